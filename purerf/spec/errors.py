@@ -1,0 +1,17 @@
+"""One family of errors for bad input. Each message names the place and the cause."""
+
+
+class InputError(ValueError):
+    """purerf was given something that it cannot use."""
+
+
+class DataError(InputError):
+    """A row, a target, a weight or a table is at fault."""
+
+
+class ParameterError(InputError):
+    """A parameter is out of range, or does not go with another."""
+
+
+class ModelFileError(InputError):
+    """A saved model is damaged, too large, or from a later version."""
