@@ -1,0 +1,1 @@
+"""Questions about a model or a data set, as pure functions."""

@@ -1,0 +1,204 @@
+"""Build a checked `Dataset` from the caller's rows, targets and weights."""
+
+from collections.abc import Collection, Iterable, Sequence
+from itertools import compress
+from math import inf, isinf, isnan
+from typing import Any, TypeAlias
+
+from purerf.api.cells import as_list, as_rows, check_width, frame_names, plain
+from purerf.spec.data import Dataset, Feature, Number, Schema, Task, Value
+from purerf.spec.errors import DataError
+
+Rows: TypeAlias = Iterable[Any]
+
+
+def classification(
+    rows: Rows,
+    labels: Iterable[Any],
+    names: Iterable[str] | None = None,
+    weights: Iterable[float] | None = None,
+    *,
+    categorical: Collection[str | int] = (),
+    target: str | None = None,
+) -> Dataset:
+    """A data set whose targets are labels: all text, all ints or all bools.
+
+    `rows` is any iterable of sequences, an array or a data frame. A column of text is
+    categorical, and so is one that `categorical` gives by name or position. `target` names the
+    labels.
+
+    >>> data = classification([[4.2, "red"], [None, "blue"]], ["a", "b"], names=["size", "hue"])
+    >>> [feature.kind for feature in data.schema.features], data.schema.labels
+    (['numeric', 'categorical'], ('a', 'b'))
+    """
+    return _dataset("classification", rows, labels, names, weights, categorical, target)
+
+
+def regression(
+    rows: Rows,
+    targets: Iterable[float],
+    names: Iterable[str] | None = None,
+    weights: Iterable[float] | None = None,
+    *,
+    categorical: Collection[str | int] = (),
+    target: str | None = None,
+) -> Dataset:
+    """A data set whose targets are finite numbers. The rest is as for `classification`.
+
+    >>> regression([[1], [2]], [0.5, 3])
+    <Dataset: regression, 2 x 1>
+    """
+    return _dataset("regression", rows, targets, names, weights, categorical, target)
+
+
+def default_names(width: int) -> tuple[str, ...]:
+    """The names of columns that were given none."""
+    return tuple(f"x{index}" for index in range(width))
+
+
+def _dataset(
+    task: Task,
+    rows: Rows,
+    targets: Iterable[Any],
+    names: Iterable[str] | None,
+    weights: Iterable[float] | None,
+    categorical: Collection[str | int],
+    target: str | None,
+) -> Dataset:
+    table = as_rows(rows)
+    if not table or not table[0]:
+        raise DataError(f"there are no {'columns' if table else 'rows'} to learn from")
+    check_width(table, len(table[0]))
+    named = _names(frame_names(rows) if names is None else as_list(names, "names"), len(table[0]))
+    declared = _declared(rows, categorical, named)
+    checked_weights = (1,) * len(table) if weights is None else _weights(weights, len(table))
+    checked_targets = _targets(task, targets, len(table))
+
+    columns = [_column(column, name) for column, name in zip(zip(*table), named)]
+    features = tuple(
+        _feature(name, column, name in declared, checked_weights)
+        for name, column in zip(named, columns)
+    )
+    labels = set(compress(checked_targets, checked_weights)) if task == "classification" else ()
+    series_name = getattr(targets, "name", None)
+    name = target or (series_name if isinstance(series_name, str) else "") or "target"
+    schema = Schema(features, tuple(sorted(labels)), str(name))
+    return Dataset(schema, tuple(zip(*columns)), checked_targets, checked_weights)
+
+
+def _names(names: Sequence[object] | None, width: int) -> tuple[str, ...]:
+    if names is None:
+        return default_names(width)
+    if len(names) != width:
+        raise DataError(f"there are {len(names)} names for {width} columns")
+    seen: set[str] = set()
+    for name in map(str, names):
+        if name in seen:
+            raise DataError(f"two columns are named {name!r}")
+        seen.add(name)
+    return tuple(map(str, names))
+
+
+def position_of(column: object, names: Sequence[str]) -> int:
+    """Find a column by its name or its position."""
+    if isinstance(column, str) and column in names:
+        return names.index(column)
+    if type(column) is int and 0 <= column < len(names):
+        return column
+    raise DataError(f"there is no column {column!r}; the columns are {', '.join(names)}")
+
+
+def _declared(rows: object, categorical: Collection[str | int], names: Sequence[str]) -> set[str]:
+    listed = [categorical] if isinstance(categorical, str) else categorical
+    by_type = [str(kind) == "category" for kind in getattr(rows, "dtypes", ())]
+    return {names[position_of(column, names)] for column in listed} | {*compress(names, by_type)}
+
+
+def _column(column: Sequence[Value], name: str) -> Sequence[Value]:
+    """One column's values, as all numbers or all text, with None where they are missing."""
+    types = set(map(type, column))
+    if (
+        types <= {str, type(None)}
+        or (types == {float} and not isnan(sum(column)))
+        or (types == {int} and max(map(abs, column)) < 2**1023)
+    ):
+        return column
+    place = f"column {name!r}"
+    values = [plain(value, row, place) for row, value in enumerate(column)]
+    types = set(map(type, values)) - {type(None)}
+    if str in types and len(types) > 1:
+        raise _mixed(values, place, [str], "text and numbers")
+    if len(types) > 1 or bool in types:
+        # One type sorts faster than two. An int stays an int if no float can hold it.
+        whole = float if float in types else int
+        return [v if v is None or whole(v) != v else whole(v) for v in values]
+    return values
+
+
+def _mixed(values: Sequence[Value], place: str, types: list[type], what: str) -> DataError:
+    """Point to the first value of the rarer kind, which is the likely mistake."""
+    present = [(row, value) for row, value in enumerate(values) if value is not None]
+    kinds = [
+        [cell for cell in present if (type(cell[1]) in types) is side] for side in (True, False)
+    ]
+    common, rare = sorted(kinds, key=lambda cells: (-len(cells), cells[0][0]))
+    return DataError(
+        f"row {rare[0][0]}, {place}: {rare[0][1]!r} does not go with {common[0][1]!r}"
+        f" in row {common[0][0]}; {what} cannot be mixed"
+    )
+
+
+def _feature(
+    name: str, column: Sequence[Value], declared: bool, weights: Sequence[Number]
+) -> Feature:
+    first = next((value for value in column if value is not None), None)
+    if isinstance(first, str):
+        return Feature(name, "categorical", tuple(sorted({*compress(column, weights)} - {None})))
+    if not declared:
+        return Feature(name)
+    for row, value in enumerate(column):
+        if value is not None and isinf(value):
+            raise DataError(f"row {row}, column {name!r}: {value} cannot be a category")
+    categories = sorted({*compress(column, weights)} - {None})
+    return Feature(name, "categorical", tuple(map(_whole_as_int, categories)))
+
+
+def _whole_as_int(value: Value) -> Value:
+    return int(value) if type(value) is float and value.is_integer() else value
+
+
+def _one_for_each_row(items: object, what: str, height: int) -> list[Value]:
+    values = as_list(items, f"{what}s")
+    if len(values) != height:
+        raise DataError(f"there are {len(values)} {what}s for {height} rows")
+    values = [plain(value, row, what) for row, value in enumerate(values)]
+    if None in values:
+        raise DataError(f"row {values.index(None)}: the {what} is missing")
+    return values
+
+
+def _targets(task: Task, targets: object, height: int) -> tuple[Value, ...]:
+    if task == "regression":
+        values = _one_for_each_row(targets, "target", height)
+        for row, value in enumerate(values):
+            if isinstance(value, str) or isinf(value):
+                raise DataError(f"row {row}: the target {value!r} is not a finite number")
+        return tuple(values)
+    labels = list(map(_whole_as_int, _one_for_each_row(targets, "label", height)))
+    types = list(map(type, labels))
+    if float in types:
+        row = types.index(float)
+        raise DataError(f"row {row}: the label {labels[row]} is not whole; is this regression?")
+    if len(set(types)) > 1:
+        raise _mixed(labels, "label", types[:1], "text, ints and bools")
+    return tuple(labels)
+
+
+def _weights(weights: object, height: int) -> tuple[Number, ...]:
+    values = _one_for_each_row(weights, "weight", height)
+    for row, value in enumerate(values):
+        if isinstance(value, str) or not 0 <= value < inf:
+            raise DataError(f"row {row}: the weight {value!r} is not a finite number of 0 or more")
+    if not any(values):
+        raise DataError("every weight is zero")
+    return tuple(values)

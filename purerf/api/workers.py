@@ -1,0 +1,58 @@
+"""Run independent jobs here or on an executor, with the same result either way."""
+
+import os
+from collections.abc import Callable
+from itertools import pairwise
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
+
+from purerf.api.parameters import whole
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+Result = TypeVar("Result")
+
+# Called with the number of jobs that have just finished, as `tqdm.update` expects.
+Progress: TypeAlias = Callable[[int], object]
+
+
+def run_jobs(
+    job: Callable[[int], Result],
+    count: int,
+    executor: "Executor | None" = None,
+    batches: int | None = None,
+    progress: Progress | None = None,
+) -> list[Result]:
+    """`[job(index) for index in range(count)]`, or the first error, and never a part of the list.
+
+    A job carries its data with it, so an executor gets the jobs in a few batches: by default,
+    two for each processor of this machine.
+
+    >>> run_jobs(str, 3)
+    ['0', '1', '2']
+    """
+    size = 2 * (os.cpu_count() or 1) if batches is None else whole("batches", batches, 1)
+    report = progress or (lambda finished: None)
+    results: list[Result] = []
+    if executor is None:
+        for index in range(count):
+            results.append(job(index))
+            report(1)
+        return results
+
+    from concurrent.futures import as_completed  # It brings in `logging`, which is slow to load.
+
+    size = min(size, count)
+    edges = [count * part // size for part in range(size + 1)]
+    futures = [executor.submit(_run_batch, job, range(*span)) for span in pairwise(edges)]
+    try:
+        for future in as_completed(futures):
+            report(len(future.result()))
+    finally:
+        for future in futures:
+            future.cancel()
+    return [result for future in futures for result in future.result()]
+
+
+def _run_batch(job: Callable[[int], Result], indices: range) -> list[Result]:
+    return [job(index) for index in indices]

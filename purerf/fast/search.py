@@ -1,0 +1,109 @@
+"""The fast search: what `LiteralSearch` returns, from a shortlist and not from scratch."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import partial
+
+from attrs import frozen
+
+from purerf.fast.lines import missing_tally
+from purerf.fast.merit import first_best, weighted_gain
+from purerf.fast.subsets import best_subset
+from purerf.fast.table import Drawn, Node, Table, draw, tabulate
+from purerf.fast.tallies import Tally
+from purerf.fast.thresholds import best_threshold
+from purerf.spec.data import Bag, Dataset
+from purerf.spec.logarithms import Exact
+from purerf.spec.parameters import Growth
+from purerf.spec.questions import IsMissing, OneOf, Question
+from purerf.spec.search import Searches, Split
+from purerf.spec.tree import Leaf
+
+
+@frozen
+class FastSearch:
+    """A `Search` whose node is a list of distinct rows, and their tally."""
+
+    table: Table
+    drawn: Drawn
+    root: Node
+    root_weight: int
+    leaves: dict[Tally, Leaf]
+
+    def count(self, node: Node) -> int:
+        return node[1] & self.table.packing.mask
+
+    def is_pure(self, node: Node) -> bool:
+        rows, targets = node[0], self.table.targets
+        first = targets[rows[0]]
+        for row in reversed(rows):  # noqa: SIM110 (`all` takes four times as long on a leaf)
+            if targets[row] != first:
+                return False
+        return True
+
+    def leaf(self, node: Node) -> Leaf:
+        tally = node[1]
+        if (leaf := self.leaves.get(tally)) is None:
+            leaf = self.leaves[tally] = self.table.packing.leaf(tally, self.root_weight)
+        return leaf
+
+    def best_split(self, node: Node, features: Sequence[int]) -> Split[Node] | None:
+        table = self.table
+        if not table.categorical and not table.incomplete:
+            return best_threshold(self.drawn, node, features)
+        numeric = [feature for feature in features if feature not in table.categorical]
+        split = best_threshold(self.drawn, node, numeric) if numeric else None
+        finalists = []
+        for feature in features:
+            if split and split[0].feature == feature:
+                finalists.append((split[0], split[1][1]))
+            if finalist := self._best_without_threshold(node, feature):
+                finalists.append(finalist)
+        if not finalists:
+            return None
+        lefts = [left for _, left in finalists]
+        question, left = finalists[
+            first_best(table.growth.criterion, table.packing, node[1], lefts)
+        ]
+        if isinstance(question, OneOf | IsMissing):
+            return self._divide(node, question, left)
+        return split
+
+    def decrease(self, left: Node, right: Node) -> Exact:
+        table = self.table
+        gain = weighted_gain(table.growth.criterion, table.packing, left[1] + right[1], left[1])
+        return Fraction(1, self.root_weight) * gain
+
+    def _best_without_threshold(self, node: Node, feature: int) -> tuple[Question, Tally] | None:
+        table = self.table
+        if feature in table.categorical:
+            return best_subset(self.drawn, node, feature)
+        if feature in table.incomplete:
+            missing = missing_tally(self.drawn, node[0], feature)
+            if table.packing.is_legal(node[1], missing, table.growth.min_samples_leaf):
+                return IsMissing(feature), missing
+        return None
+
+    def _divide(self, node: Node, question: OneOf | IsMissing, left: Tally) -> Split[Node]:
+        (rows, total), column = node, self.table.columns[question.feature]
+        if isinstance(question, OneOf):
+            members = question.members | {None} if question.missing_left else question.members
+            left_rows = [row for row in rows if column[row] in members]
+        else:
+            left_rows = [row for row in rows if column[row] is None or column[row] != column[row]]
+        taken = set(left_rows)
+        right_rows = [row for row in rows if row not in taken]
+        return question, (left_rows, left), (right_rows, total - left)
+
+
+def fast_search(data: Dataset, growth: Growth) -> Searches:
+    """The default `SearchMethod`."""
+    return partial(_search_bag, tabulate(data, growth))
+
+
+def _search_bag(table: Table, bag: Bag) -> FastSearch:
+    drawn = draw(table, bag)
+    root_weight = table.packing.weight(drawn.root[1])
+    return FastSearch(
+        table, drawn, drawn.root, root_weight, table.leaves.setdefault(root_weight, {})
+    )

@@ -1,0 +1,90 @@
+"""Categorical candidates, from one tally for each category: `spec.splits.subsets` in integers."""
+
+from collections.abc import Callable, Mapping
+from itertools import accumulate
+
+from purerf.fast.merit import first_best
+from purerf.fast.table import Drawn, Node
+from purerf.fast.tallies import Packing, Tally
+from purerf.spec.data import Category, Value
+from purerf.spec.questions import IsMissing, OneOf, Question
+from purerf.spec.splits import FEW_CATEGORIES, numbered_subset
+
+
+def best_subset(drawn: Drawn, node: Node, feature: int) -> tuple[Question, Tally] | None:
+    """The best legal question about a categorical feature, and the tally of its left side."""
+    (rows, total), table, of_row = node, drawn.table, drawn.tallies
+    packing, column = table.packing, table.columns[feature]
+    tallies: dict[Value, Tally] = {}
+    for row in rows:
+        category = column[row]
+        tallies[category] = tallies.get(category, 0) + of_row[row]
+    if len(tallies) == 1:
+        return None
+
+    missing = tallies.pop(None, 0)
+    lefts, members_at = subset_tallies(packing, total, tallies)
+    if missing:
+        lefts = [left + extra for left in lefts for extra in (missing, 0)] + [missing]
+    legal = [left for left in lefts if packing.is_legal(total, left, table.growth.min_samples_leaf)]
+    if not legal:
+        return None
+    left = legal[first_best(table.growth.criterion, packing, total, legal)]
+    position, missing_right = divmod(lefts.index(left), 2 if missing else 1)
+    if missing and 2 * position == len(lefts) - 1:
+        return IsMissing(feature), missing
+
+    members = frozenset(members_at(position))
+    excess = packing.weight(left) - packing.weight(total - left)
+    missing_left = not missing_right if missing else excess >= 0
+    if excess > 0:
+        return OneOf(feature, frozenset(tallies) - members, not missing_left), total - left
+    return OneOf(feature, members, missing_left), left
+
+
+def subset_tallies(
+    packing: Packing, total: Tally, tallies: Mapping[Category, Tally]
+) -> tuple[list[Tally], Callable[[int], list[Category]]]:
+    """The tally of each subset in the family, and a function from a position to its members.
+
+    Only the winner's members are ever listed, so many categories cost a sort and no more.
+    """
+    categories = sorted(tallies)
+    shifts = [shift for shift, part in zip(packing.shifts, packing.sums(total)) if part]
+    if len(shifts) > 2 and len(categories) <= FEW_CATEGORIES:
+        sums = [0]
+        for category in categories[:-1]:
+            sums += [tally + tallies[category] for tally in sums]
+        return sums[1:], lambda position: numbered_subset(categories, position + 1)
+
+    orders = [
+        sorted(categories, key=_mean(packing, shift, tallies))
+        for shift in (shifts if len(shifts) > 2 else shifts[-1:])
+    ]
+    sums = []
+    for order in orders:
+        sums += accumulate(map(tallies.__getitem__, order[:-1]))
+
+    def members(position: int) -> list[Category]:
+        which, last = divmod(position, len(categories) - 1)
+        return orders[which][: last + 1]
+
+    return sums, members
+
+
+def _mean(
+    packing: Packing, shift: int, tallies: Mapping[Category, Tally]
+) -> Callable[[Category], int]:
+    """A sort key that orders categories exactly as one field over their weight does.
+
+    Two different fractions whose denominators are under 2**bits differ by more than
+    2**(-2 * bits), so that many binary places tell them apart.
+    """
+    bits, mask = packing.bits, packing.mask
+    field = -1 if shift == packing.shifts[-1] else mask
+
+    def mean(category: Category) -> int:
+        tally = tallies[category]
+        return ((tally >> shift & field) << 2 * bits) // (tally >> bits & mask)
+
+    return mean
