@@ -1,0 +1,1 @@
+"""The `purerf` command: argument parsing and printing, and nothing else."""

@@ -1,0 +1,93 @@
+"""The options that name a table or a model, and say how to read it."""
+
+import sys
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Iterable
+from typing import Any
+
+import purerf as rf
+from purerf.files.example import EXAMPLE_CREDIT, EXAMPLE_PATH, EXAMPLE_TARGET
+from purerf.files.loading import MAX_BYTES
+from purerf.spec.predict import Model
+
+
+def add_model_options(parser: ArgumentParser) -> None:
+    """MODEL."""
+    parser.add_argument("model", metavar="MODEL", help="a file that `purerf fit -o` wrote")
+    parser.add_argument(
+        "--max-bytes", type=int, default=MAX_BYTES, metavar="N", help="refuse a larger model file"
+    )
+
+
+def model_from(options: Namespace) -> Model:
+    """The model that the options name."""
+    return rf.load(options.model, max_bytes=options.max_bytes)
+
+
+def add_table_options(parser: ArgumentParser) -> None:
+    """FILE, and how it is written."""
+    parser.add_argument("file", nargs="?", metavar="FILE", help="a CSV file")
+    parser.add_argument("--example", action="store_true", help="use the bundled table as FILE")
+    group = parser.add_argument_group("how FILE is written (worked out from it by default)")
+    group.add_argument("--encoding", default="utf-8", metavar="NAME", help="default: utf-8")
+    group.add_argument("--delimiter", metavar="CHARACTER", help="what is between cells")
+    group.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
+    group.add_argument("--header", action=BooleanOptionalAction, help="the first row holds names")
+    group.add_argument("--missing", **_REPEATED, metavar="WORD", help="one more word for missing")
+
+
+def add_training_options(parser: ArgumentParser) -> None:
+    """FILE, and what its columns are for."""
+    add_table_options(parser)
+    group = parser.add_argument_group("columns (by name, or `first` or `last`)")
+    group.add_argument("--target", metavar="COLUMN", help="the column to predict")
+    group.add_argument("--task", choices=["classification", "regression"], help="what it holds")
+    group.add_argument("--weights", metavar="COLUMN", help="the column of row weights")
+    group.add_argument("--drop", **_REPEATED, metavar="COLUMN", help="leave a column out")
+    group.add_argument(
+        "--categorical", **_REPEATED, metavar="COLUMN", help="read a column as text, as it is"
+    )
+    group.add_argument(
+        "--not-missing", **_REPEATED, metavar="WORD", help="keep a word such as NA as a category"
+    )
+
+
+_REPEATED: dict[str, Any] = {"action": "append", "default": []}
+
+
+def table_path(options: Namespace) -> str:
+    """FILE, or the example in its place."""
+    if options.example == (options.file is not None):
+        raise rf.ParameterError("give either a FILE or --example")
+    return str(EXAMPLE_PATH if options.example else options.file)
+
+
+def dialect_from(options: Namespace) -> dict[str, Any]:
+    """The keywords that `read_csv` and `read_rows` share."""
+    dialect = chosen(options, ["encoding", "delimiter", "decimal", "header", "missing"])
+    return dialect | {"delimiter": "\t"} if options.delimiter in ("\\t", "tab") else dialect
+
+
+def training_data(options: Namespace) -> rf.Dataset:
+    """Read the table, and tell of anything that was left out."""
+    path, target = table_path(options), options.target
+    if options.example:
+        tell([f"Data: {EXAMPLE_CREDIT}"])
+        target = target or EXAMPLE_TARGET
+    if target is None:
+        raise rf.ParameterError("name the column to predict with --target (or --target last)")
+    roles = chosen(options, ["task", "weights", "drop", "categorical", "not_missing"])
+    data = rf.read_csv(path, target, **roles, **dialect_from(options))
+    tell(data.notes)
+    return data
+
+
+def chosen(options: Namespace, names: Iterable[str]) -> dict[str, Any]:
+    """Those of these options that were given, so that the library's defaults hold for the rest."""
+    return {name: getattr(options, name) for name in names if getattr(options, name) is not None}
+
+
+def tell(notes: Iterable[str]) -> None:
+    """Notes go to standard error, apart from the results."""
+    for note in notes:
+        print(note, file=sys.stderr)

@@ -1,0 +1,29 @@
+"""Write a file whole, or leave it as it was."""
+
+import os
+from pathlib import Path
+from typing import TypeAlias
+
+FilePath: TypeAlias = str | os.PathLike[str]
+
+
+def write_atomically(path: FilePath, text: str) -> None:
+    """Write beside the file and then rename, so that a failure never leaves half of one."""
+    content = text.encode()
+    if Path(path).exists() and not Path(path).is_file():  # A pipe or a device is not replaced.
+        Path(path).write_bytes(content)
+        return
+    target = Path(path).resolve()
+    draft = target.with_name(f".purerf-{os.urandom(8).hex()}.tmp")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from error
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,146 @@
+"""Read a saved model, trusting nothing in it. `docs/model-format.md` is the schema."""
+
+import re
+from itertools import pairwise
+from pathlib import Path
+from reprlib import repr as brief
+from typing import Any
+
+from attrs import fields_dict
+
+from purerf.api.parameters import checked_bagging, checked_growth, one_of, whole
+from purerf.files.atomic import FilePath
+from purerf.files.loading_trees import tree_from
+from purerf.files.saving import FORMAT, VERSION
+from purerf.files.strict_json import fields, number, parse, typed
+from purerf.spec.data import Feature, Schema
+from purerf.spec.errors import InputError, ModelFileError
+from purerf.spec.forest import Forest
+from purerf.spec.grow import DecisionTree
+from purerf.spec.keys import Key
+from purerf.spec.parameters import Growth
+from purerf.spec.predict import Model
+
+MAX_BYTES = 2**30
+
+_FIELDS = "format version model task target labels features parameters key trees".split()  # noqa: SIM905
+_GROWTH = list(fields_dict(Growth))
+
+
+def load(path: FilePath, *, max_bytes: int = MAX_BYTES) -> Model:
+    """`loads` for a file."""
+    try:
+        _check_size(Path(path).stat().st_size, max_bytes)
+        with Path(path).open("rb") as file:
+            content = bytearray()  # A pipe has no size, so the reading itself must stop.
+            while len(content) <= max_bytes and (chunk := file.read(2**20)):
+                content += chunk
+        return loads(bytes(content), max_bytes=max_bytes)
+    except ModelFileError as error:
+        raise ModelFileError(f"{path}: {error}") from None
+
+
+def loads(text: str | bytes, *, max_bytes: int = MAX_BYTES) -> Model:
+    """The model that `dumps` wrote. No code is run, and anything amiss is a `ModelFileError`.
+
+    >>> tree = rf.fit_tree(rf.regression([[1], [2]], [0.5, 3]))
+    >>> loads(rf.dumps(tree)) == tree
+    True
+    """
+    if not isinstance(text, str | bytes):
+        raise ModelFileError(f"loads takes JSON text, not a {type(text).__name__}; try load")
+    _check_size(len(text), max_bytes)
+    document = parse(text.removeprefix("\ufeff") if isinstance(text, str) else text)
+    try:
+        return _model(_current(document))
+    except InputError as error:
+        raise ModelFileError(str(error)) from None
+
+
+def _check_size(size: int, max_bytes: int) -> None:
+    if size > max_bytes:
+        raise ModelFileError(
+            f"the model is over the limit of {max_bytes:,} bytes;"
+            " if you trust it and have the memory, raise max_bytes"
+        )
+
+
+def _current(document: object) -> dict[str, Any]:
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise ModelFileError(f'this is not a purerf model: it lacks "format": "{FORMAT}"')
+    version = typed(document.get("version"), int, "version")
+    if version > VERSION:
+        raise ModelFileError(
+            f"the format is version {brief(version)}, newer than the {VERSION} that this purerf"
+            " reads; upgrade purerf"
+        )
+    number(version, "version", least=1)
+    return fields(document, _FIELDS, "the model")
+
+
+def _model(document: dict[str, Any]) -> Model:
+    is_forest = one_of("model", document["model"], ("tree", "forest")) == "forest"
+    extra = ["n_estimators", "max_samples", "voting"] if is_forest else []
+    parameters = fields(document["parameters"], _GROWTH + extra, "parameters")
+    schema = _schema(document)
+    typed(parameters["criterion"], str, "criterion")
+    typed(parameters["max_features"], int, "max_features")
+    growth = checked_growth(schema, **{name: parameters[name] for name in _GROWTH})
+
+    listed = typed(document["trees"], list, "trees")
+    expected = whole("n_estimators", parameters.get("n_estimators", 1), 1)
+    if len(listed) != expected:
+        raise ModelFileError(f"there are {len(listed)} trees, and there should be {expected}")
+    known = [frozenset(feature.categories) for feature in schema.features]
+    trees = tuple(tree_from(nodes, schema, known, place) for place, nodes in enumerate(listed))
+    if not is_forest:
+        key = None if document["key"] is None else _key(document["key"])
+        return DecisionTree(schema, growth, key, trees[0])
+
+    draws = parameters["max_samples"]
+    rows = 1 if draws is None else whole("max_samples", draws, 1)
+    bagging = checked_bagging(schema, rows, draws is not None, draws, parameters["voting"])
+    return Forest(schema, growth, bagging, _key(document["key"]), trees)
+
+
+def _key(value: object) -> Key:
+    digits = typed(value, str, "key")
+    if not re.fullmatch("[0-9a-f]{32}", digits):
+        raise ModelFileError(f"key must be 32 hexadecimal digits, not {brief(digits)}")
+    return Key(int(digits, 16))
+
+
+def _schema(document: dict[str, Any]) -> Schema:
+    features = tuple(map(_feature, typed(document["features"], list, "features")))
+    labels = _ascending(document["labels"], "labels", [{str}, {int}, {bool}])
+    schema = Schema(features, labels, typed(document["target"], str, "target"))
+    if not features or len(set(schema.names)) < len(features):
+        raise ModelFileError("there must be at least one feature, and no two of one name")
+    one_of(f"task, with {len(labels)} labels,", document["task"], [schema.task])
+    return schema
+
+
+def _feature(value: object) -> Feature:
+    kind = one_of(
+        "a feature's kind", typed(value, dict, "a feature").get("kind"), ("numeric", "categorical")
+    )
+    feature = fields(value, ["name", "kind"] + ["categories"] * (kind != "numeric"), "a feature")
+    name = typed(feature["name"], str, "a feature's name")
+    if kind == "numeric":
+        return Feature(name)
+    what = f"the categories of {brief(name)}"
+    return Feature(
+        name, "categorical", _ascending(feature["categories"], what, [{str}, {int, float}])
+    )
+
+
+def _ascending(value: object, what: str, families: list[set[type]]) -> tuple[Any, ...]:
+    items = typed(value, list, what)
+    if not any(family.issuperset(map(type, items)) for family in families):
+        raise ModelFileError(f"{what} must be all of one allowed type, not {brief(items)}")
+    for item in items:
+        if type(item) in (int, float):
+            number(item, what)
+    if not all(one < other for one, other in pairwise(items)):
+        raise ModelFileError(f"{what} must be in ascending order, without repeats")
+    return tuple(items)

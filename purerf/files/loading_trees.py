@@ -1,0 +1,93 @@
+"""Read one saved tree: a flat list of nodes that point to their children by position."""
+
+from collections.abc import Sequence
+from math import fsum, inf
+from reprlib import repr as brief
+from typing import Any
+
+from purerf.files.strict_json import fields, index, number, typed
+from purerf.spec.data import Category, Schema
+from purerf.spec.errors import ModelFileError
+from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
+from purerf.spec.tree import Leaf, Tree, leaves, unfold
+
+# Shares are rounded, perhaps to single precision by another writer, so they add up only nearly.
+SUM_TOLERANCE = 1e-6
+
+_LEAF = ("value", "count", "cover")
+_BRANCH = ("feature", "missing", "left", "right")
+
+
+def tree_from(
+    value: object, schema: Schema, categories: Sequence[frozenset[Category]], place: int
+) -> Tree:
+    """Node 0 is the root, and every node must be reached from it exactly once."""
+    nodes = typed(value, list, f"tree {place}")
+    reached: set[int] = set()
+
+    def step(position: int) -> Leaf | tuple[Question, int, int]:
+        try:
+            if position in reached:
+                raise ModelFileError("it is reached twice, through a cycle or a shared child")
+            reached.add(position)
+            node = typed(nodes[position], dict, "it")
+            if "value" in node:
+                return _leaf(node, schema)
+            question = _question(node, schema, categories)
+            size = len(nodes)
+            return question, index(node["left"], size, "left"), index(node["right"], size, "right")
+        except ModelFileError as error:
+            raise ModelFileError(f"tree {place}, node {position}: {error}") from None
+
+    if not nodes:
+        raise ModelFileError(f"tree {place} has no nodes")
+    tree = unfold(step, 0)
+    if len(reached) < len(nodes):
+        stray = min(set(range(len(nodes))) - reached)
+        raise ModelFileError(f"tree {place}, node {stray}: it is not reached from the root")
+    _check_whole([leaf.cover for leaf in leaves(tree)], f"tree {place}: the covers")
+    return tree
+
+
+def _check_whole(shares: Sequence[float], what: str) -> None:
+    if abs(fsum(shares) - 1) > SUM_TOLERANCE:
+        raise ModelFileError(f"{what} add up to {fsum(shares)}, and not to 1")
+
+
+def _leaf(node: dict[str, Any], schema: Schema) -> Leaf:
+    fields(node, _LEAF, "the leaf")
+    listed, expected = typed(node["value"], list, "value"), len(schema.labels) or 1
+    if len(listed) != expected:
+        raise ModelFileError(f"value has {len(listed)} numbers, and should have {expected}")
+    if schema.labels:
+        value = tuple([float(number(share, "a class share", 0, 1)) for share in listed])
+        _check_whole(value, "the class shares")
+    else:
+        value = (float(number(listed[0], "value")),)
+    number(typed(node["count"], int, "count"), "count", least=1)
+    return Leaf(value, node["count"], float(number(node["cover"], "cover", 0, 1)))
+
+
+def _question(
+    node: dict[str, Any], schema: Schema, categories: Sequence[frozenset[Category]]
+) -> Question:
+    position = index(node.get("feature"), len(schema.features), "feature")
+    test = "threshold" if schema.features[position].kind == "numeric" else "members"
+    fields(node, (*_BRANCH, test) if test in node else _BRANCH, "the branch")
+    if node["missing"] not in ("left", "right"):
+        raise ModelFileError(f"missing must be 'left' or 'right', not {brief(node['missing'])}")
+    missing_left = node["missing"] == "left"
+    if test not in node:
+        if not missing_left:
+            raise ModelFileError(f"the branch lacks the field {test!r}")
+        return IsMissing(position)
+    if test == "threshold":
+        threshold = -inf if node[test] == "-Infinity" else number(node[test], test)
+        return AtMost(position, threshold, missing_left)
+    members = typed(node[test], list, test)
+    for member in members:
+        if type(member) not in (str, int, float) or member not in categories[position]:
+            raise ModelFileError(
+                f"the member {brief(member)} is not among the feature's categories"
+            )
+    return OneOf(position, frozenset(members), missing_left)
