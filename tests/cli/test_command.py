@@ -1,0 +1,135 @@
+"""The command, as a user runs it."""
+
+import csv
+import io
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import purerf as rf
+from purerf.cli.main import COMMANDS, main
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="sends signals")
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("table.csv").write_text("x,kind,y\n1,a,=1+1\n2,b,<b>\n3,a,=1+1\n4,b,<b>\n")
+
+    def run(line, status=0):
+        try:
+            assert main(line.split()) == status
+        except SystemExit as stop:
+            assert stop.code == status  # noqa: PT017
+        return capsys.readouterr()
+
+    return run
+
+
+def start(*arguments):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen([sys.executable, "-m", "purerf", *arguments], **pipes, process_group=0)
+
+
+def test_the_example(run):
+    out, err = run("fit --example")
+    assert "100/100" in err
+    assert "Wolberg" in err
+    assert "30 numeric" in out
+    summary = json.loads(run("fit --example --json --quiet").out)
+    assert 0.95 < summary["out_of_bag"]["score"] < 0.975
+    assert summary["out_of_bag"]["baseline"] == 357 / 569
+    assert f"accuracy {summary['out_of_bag']['score']:.3f} on 569 rows" in out
+
+
+def test_the_command_saves_what_the_library_fits(run):
+    run("fit --example --seed 5 --trees 4 --max-features 0.2 --criterion entropy -o m.json")
+    parameters = {"n_estimators": 4, "max_features": 0.2, "criterion": "entropy"}
+    assert rf.load("m.json") == rf.fit_forest(rf.breast_cancer(), rf.Key(5), **parameters)
+    run("fit --example --model bagging --trees 1 --max-depth 1 -o m.json")
+    assert rf.load("m.json").growth.max_features == 30
+
+
+def test_jobs_change_no_byte(tmp_path):
+    for jobs in "12":
+        with start("fit", "--example", "--jobs", jobs, "-o", tmp_path / jobs) as process:
+            process.communicate()
+    assert (tmp_path / "1").read_bytes() == (tmp_path / "2").read_bytes()
+
+
+def test_labels_stay_text(run):
+    run("fit table.csv --target y --model tree -o m.json")
+    rows = list(csv.reader(io.StringIO(run("predict m.json table.csv --proba").out)))
+    assert rows[:3] == [
+        ["prediction", "p(<b>)", "p(=1+1)"],
+        ["'=1+1", "0.0", "1.0"],
+        ["<b>", "1.0", "0.0"],
+    ]
+    assert json.loads(run("predict m.json table.csv --json").out) == {
+        "predictions": ["=1+1", "<b>"] * 2
+    }
+    assert "kind in {'b'} or missing: '<b>' (2 samples)" in run("show m.json").out
+    assert "label=\"'<b>' (2 samples)\"" in run("show m.json --dot").out
+
+
+def test_regression(run):
+    assert "root mean squared error" in run("fit table.csv --target x --task regression -o m").out
+    expected = rf.predict(rf.load("m"), [["a", "=1+1"], ["b", "<b>"]] * 2)
+    run("predict m table.csv -o answers.csv")
+    assert Path("answers.csv").read_text().split() == ["prediction", *map(repr, expected)]
+    assert "regression model has none" in run("predict m table.csv --proba", status=2).err
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("", "required"),
+        ("fit", "FILE or --example"),
+        ("fit table.csv", "--target"),
+        ("fit absent.csv --target y", "absent.csv: No such file"),
+        ("fit table.csv --target z", "'x', 'kind', 'y'"),
+        ("fit table.csv --target x", "--task"),
+        ("fit table.csv --target y --seed -1", "seed"),
+        ("fit table.csv --target y --jobs 0", "--jobs"),
+        ("fit table.csv --target y --encoding klingon", "klingon"),
+        ("fit table.csv --target y --model tree --voting hard", "--voting does not apply"),
+        ("fit table.csv --target y -o table.csv", "also an input"),
+        ("fit table.csv --target y -o absent/m.json", "folder is missing"),
+        ("show table.csv", "table.csv: this is not JSON"),
+    ],
+)
+def test_bad_input(run, line, cause):
+    out, err = run(line, status=2)
+    assert (out, cause in err) == ("", True)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_has_an_example(run, command):
+    assert f"\n  purerf {command} " in run(f"{command} --help").out
+
+
+@posix_only
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_interrupt(jobs, tmp_path):
+    with start(
+        "fit", "--example", "--trees=500000", "--jobs", jobs, "-o", tmp_path / "m"
+    ) as process:
+        while process.stderr.read(1) not in (b"%", b""):  # Wait for the progress bar.
+            pass
+        os.killpg(process.pid, signal.SIGINT)
+        _, err = process.communicate(timeout=60)
+    assert (process.returncode, b"Traceback" in err, list(tmp_path.iterdir())) == (130, False, [])
+
+
+@posix_only
+def test_closed_pipe():
+    with start("fit", "--example", "--quiet", "--trees=1") as process:
+        process.stdout.close()
+        err = process.stderr.read()
+    assert (process.returncode, b"Error" in err) == (141, False)
