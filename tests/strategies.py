@@ -40,7 +40,9 @@ ANY_WEIGHTS = [
 # Entropies of these take over a thousand digits to tell apart, so only tiny tables get them.
 EXTREME_WEIGHTS = st.sampled_from([5e-324, 1e-200, 1, 1.7e308])
 
-keys = st.integers(0, 2**128 - 1).map(rf.Key)
+keys = st.builds(rf.Key, st.integers(0, 2**128 - 1)) | st.builds(
+    rf.Key, st.just(0), st.integers(0, 9)
+)
 
 
 def build(task, rows, targets, weights=None):

@@ -55,7 +55,7 @@ def _summary(options: Namespace, data: rf.Dataset, model: Model) -> dict[str, An
         ],
         "notes": data.notes,
         "model": options.model,
-        "seed": model.key and model.key.seed,
+        "seed": model.key and options.seed,
         "trees": len(trees),
         "leaves": sum(len(leaves(tree)) for tree in trees),
         "out_of_bag": estimate and {name: getattr(estimate, name) for name in scored},

@@ -1,8 +1,8 @@
-"""Bins: a table of two classes as bytes, which Python can slice and count at the speed of C.
+"""Bins: a table as bytes, which Python can slice and count at the speed of C.
 
-Each value falls in one of at most 127 quantile bins of its column. Each row becomes one byte
-for each feature: twice its bin, plus its class. Bins only ever rule thresholds out. The
-threshold that wins always comes from the real values.
+Each value falls in one of at most 255 quantile bins of its column, and each row becomes one
+byte for each feature. Bins only ever rule thresholds out. The threshold that wins always comes
+from the real values.
 """
 
 from bisect import bisect_left, bisect_right
@@ -13,8 +13,8 @@ from attrs import frozen
 
 from purerf.spec.data import Number
 
-BINS = 127
-MISSING = 127  # The bin of a missing value.
+MISSING = 255  # The bin of a missing value.
+ROWS_IN_A_BIN = 4  # With fewer, more bins would cost more to find than they save.
 
 
 @frozen
@@ -23,6 +23,8 @@ class Bins:
 
     of_row: bytes
     """The bin of each row."""
+    edges: list[Number]
+    """The least value of each bin but the first."""
     constant: tuple[bool, ...]
     """Whether each bin holds only one value, and so no threshold."""
 
@@ -30,26 +32,26 @@ class Bins:
 def binned(column: Sequence[Number], complete: bool) -> Bins:
     """Cut a column at its quantiles. A value that fills a bin shares it with no larger one.
 
-    >>> bins = binned([5.0, 0.0, float("nan"), 0.0], complete=False)
+    >>> bins = binned([0, 0, 0, 0, 0, 5, 6, 7, float("nan")], complete=False)
     >>> list(bins.of_row), bins.constant
-    ([1, 0, 127, 0], (True, True))
+    ([0, 0, 0, 0, 0, 1, 1, 1, 255], (True, False))
     """
     ordered = sorted(column if complete else [value for value in column if value == value])
     if not ordered:
-        return Bins(bytes([MISSING]) * len(column), ())
+        return Bins(bytes([MISSING]) * len(column), [], ())
     starts = _bin_starts(ordered)
     edges = [ordered[start] for start in starts[1:]]
     bins = bytes(map(bisect_right, repeat(edges), column))
     if not complete:
         bins = bytes([found if value == value else MISSING for found, value in zip(bins, column)])
     spans = pairwise([*starts, len(ordered)])
-    return Bins(bins, tuple([ordered[start] == ordered[stop - 1] for start, stop in spans]))
+    return Bins(bins, edges, tuple([ordered[start] == ordered[stop - 1] for start, stop in spans]))
 
 
 def _bin_starts(ordered: Sequence[Number]) -> list[int]:
-    starts = [0]
-    for quantile in range(1, BINS):
-        value = ordered[quantile * len(ordered) // BINS]
+    starts, count = [0], min(MISSING, len(ordered) // ROWS_IN_A_BIN)
+    for quantile in range(1, count):
+        value = ordered[quantile * len(ordered) // count]
         start = bisect_left(ordered, value)
         if start <= starts[-1]:
             start = bisect_right(ordered, value)
@@ -58,13 +60,38 @@ def _bin_starts(ordered: Sequence[Number]) -> list[int]:
     return starts
 
 
-def coded_rows(columns: Sequence[Bins], classes: Sequence[int]) -> list[bytes]:
-    """Each row's bytes.
+def coded_rows(columns: Sequence[Bins]) -> list[bytes]:
+    """Each row's bins.
 
-    >>> columns = [Bins(bytes([0, 3]), ()), Bins(bytes([2, 1]), ())]
-    >>> [list(row) for row in coded_rows(columns, classes=[0, 1])]
-    [[0, 4], [7, 3]]
+    >>> [list(row) for row in coded_rows([Bins(bytes([0, 3]), [], ()), Bins(bytes([2, 1]), [], ())])]
+    [[0, 2], [3, 1]]
     """
-    by_column, height = b"".join([column.of_row for column in columns]), len(classes)
-    encodings = [bytes(range(label, 256, 2)) * 2 for label in (0, 1)]
-    return [by_column[row::height].translate(encodings[label]) for row, label in enumerate(classes)]
+    by_column, height = b"".join([column.of_row for column in columns]), len(columns[0].of_row)
+    return [by_column[row::height] for row in range(height)]
+
+
+def marking(low: int, high: int) -> bytes:
+    """A table for `bytes.translate` that turns the bins from `low` up to `high` into ones.
+
+    >>> list(bytes([0, 1, 2, 3]).translate(marking(1, 3)))
+    [0, 1, 1, 0]
+    """
+    return bytes(low) + b"\1" * (high - low) + bytes(256 - high)
+
+
+def left_of(
+    below: Number,
+    missing_left: bool,
+    bins: Bins,
+    binned: bytes,
+    rows: Sequence[int],
+    column: Sequence[Number],
+) -> bytearray:
+    """A one for each of a node's rows that goes left. Only one bin's values need looking at."""
+    divided = bisect_right(bins.edges, below)
+    mask = bytearray(binned.translate(marking(0, divided)[:MISSING] + bytes([missing_left])))
+    position = binned.find(divided)
+    while position >= 0:
+        mask[position] = column[rows[position]] <= below
+        position = binned.find(divided, position + 1)
+    return mask

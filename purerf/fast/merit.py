@@ -29,14 +29,14 @@ def weighted_gain(criterion: Criterion, packing: Packing, total: Tally, left: Ta
 def first_best(criterion: Criterion, packing: Packing, total: Tally, lefts: Sequence[Tally]) -> int:
     """The position of the first left side with the highest gain."""
     # The commonest tie by far is the same two sides again, perhaps swapped.
-    positions: dict[Tally, int] = {}
-    for position, left in enumerate(lefts):
-        if left not in positions and total - left not in positions:
-            positions[left] = position
-    if len(positions) == 1:
+    distinct: dict[Tally, None] = {}
+    for left in lefts:
+        if total - left not in distinct:
+            distinct[left] = None
+    if len(distinct) == 1:
         return 0
     best_of = _best_by_entropy if criterion == "entropy" else _best_by_squares
-    return positions[best_of(packing, total, list(positions))]
+    return lefts.index(best_of(packing, total, list(distinct)))
 
 
 def _separation(packing: Packing, total: Tally, left: Tally) -> tuple[int, int]:

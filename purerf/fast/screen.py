@@ -1,7 +1,7 @@
 """The screen: in a large node of two classes, discard most thresholds without sorting.
 
-A node's column is a string of `bins` codes, and `bytes.translate` picks a class and a range of
-bins out of it at a few nanoseconds a row. Counts stand for weights, so these must be equal.
+Each class's part of a column is a string of bins, and `bytes.translate` counts those below an
+edge at a few nanoseconds a row.
 
 The bound. Take a range of bins, with some rows of class 0 and some of class 1. Wherever a
 threshold falls inside, the left side gets between none and all of each. The impurity that a
@@ -18,50 +18,50 @@ from heapq import heappop, heappush
 from math import inf, log2
 from typing import TypeAlias
 
-from purerf.fast.bins import BINS, MISSING, Bins
+from purerf.fast.bins import MISSING, Bins
 
-FEW_SAMPLES = 10  # A range this small is quicker to sweep than to halve.
+FEW_SAMPLES = 6  # A range this small is quicker to sort than to halve.
 MARGIN = 1e-12  # Times the node's size, this is many times the rounding error of a cost.
 
-# The cost of a split, from the counts of class 0 and class 1 on the left and on the right.
+# The cost of a split, from the counts of class 0 and class 1 on its left and in the whole node.
 Cost: TypeAlias = Callable[[int, int, int, int], float]
 
-# A feature, and whether its missing values are on the left.
-Choice: TypeAlias = tuple[int, bool]
+# A feature's place in the order of ties, the feature, and whether its missing values are left.
+Choice: TypeAlias = tuple[int, int, bool]
 
-# The first bin, the one after the last, and the counts of class 0 and class 1 to the left.
-Window: TypeAlias = tuple[int, int, int, int]
+# A choice, its first bin, the bin after its last, and the counts of each class to their left.
+Window: TypeAlias = tuple[Choice, int, int, int, int]
 
-# A bound on the cost, the choice, the window, and its codes of class 0 and of class 1.
-Span: TypeAlias = tuple[float, Choice, int, int, int, int, bytes, bytes]
+# A bound on the cost, a window, the counts of each class that are left of every threshold, and
+# the bins of each class up to the window's end.
+Span: TypeAlias = tuple[float, Choice, int, int, int, int, int, int, bytes, bytes]
 
-_CODES = bytes(range(256))
-_BELOW = [_CODES[: 2 * edge] for edge in range(BINS + 1)]
-_FROM = [_CODES[2 * edge :] for edge in range(BINS + 1)]
-_NOT_ZEROS = _CODES[1::2] + _FROM[MISSING]
-_NOT_ONES = _CODES[::2] + _FROM[MISSING]
+_FROM = [bytes(range(edge, 256)) for edge in range(256)]
 
 
-def gini_cost(left_zeros: int, left_ones: int, right_zeros: int, right_ones: int) -> float:
+def gini_cost(zeros: int, ones: int, all_zeros: int, all_ones: int) -> float:
     """Half the Gini impurity of each side, times its size.
 
-    >>> gini_cost(1, 0, 2, 2)
+    >>> gini_cost(1, 0, 3, 2)
     1.0
     """
-    left = left_zeros * left_ones / (left_zeros + left_ones or 1)
-    return left + right_zeros * right_ones / (right_zeros + right_ones or 1)
+    all_zeros -= zeros
+    all_ones -= ones
+    return zeros * ones / (zeros + ones or 1) + all_zeros * all_ones / (all_zeros + all_ones or 1)
 
 
 def entropy_cost(
-    terms: Sequence[float], left_zeros: int, left_ones: int, right_zeros: int, right_ones: int
+    terms: Sequence[float], zeros: int, ones: int, all_zeros: int, all_ones: int
 ) -> float:
     """The entropy of each side, times its size.
 
-    >>> entropy_cost(entropy_terms(5), 1, 0, 2, 2)
+    >>> entropy_cost(entropy_terms(5), 1, 0, 3, 2)
     4.0
     """
-    left = terms[left_zeros + left_ones] - terms[left_zeros] - terms[left_ones]
-    return left + terms[right_zeros + right_ones] - terms[right_zeros] - terms[right_ones]
+    all_zeros -= zeros
+    all_ones -= ones
+    left = terms[zeros + ones] - terms[zeros] - terms[ones]
+    return left + (terms[all_zeros + all_ones] - terms[all_zeros] - terms[all_ones])
 
 
 def entropy_terms(most: int) -> list[float]:
@@ -71,78 +71,75 @@ def entropy_terms(most: int) -> list[float]:
 
 def surviving_windows(
     columns: dict[int, bytes], bins: Sequence[Bins], totals: Sequence[int], cost: Cost, least: int
-) -> dict[Choice, Window]:
-    """Windows that enclose every best threshold with at least `least` samples on each side."""
-    all_zeros, all_ones = totals
-    size = all_zeros + all_ones
-    margin, ceiling = MARGIN * size, inf
-    heap = _whole_columns(columns, bins, totals)
-    windows: dict[Choice, Window] = {}
+) -> list[Window]:
+    """Windows that enclose every best threshold with at least `least` samples on each side.
 
-    def consider(
-        choice: Choice, low: int, high: int, zeros_before: int, ones_before: int,
-        zeros: bytes, ones: bytes,
-    ) -> None:  # fmt: skip
-        zeros_after, ones_after = all_zeros - zeros_before, all_ones - ones_before
-        more_zeros, more_ones = len(zeros), len(ones)
-        if high - low == 1 and bins[choice[0]].constant[low]:  # Only its two ends are splits.
-            first = cost(zeros_before, ones_before, zeros_after, ones_after)
-            second = cost(
-                zeros_before + more_zeros, ones_before + more_ones,
-                zeros_after - more_zeros, ones_after - more_ones,
-            )  # fmt: skip
-        else:
-            first = cost(
-                zeros_before + more_zeros, ones_before, zeros_after - more_zeros, ones_after
-            )
-            second = cost(
-                zeros_before, ones_before + more_ones, zeros_after, ones_after - more_ones
-            )
-        bound = first if first < second else second
-        if bound <= ceiling:
-            heappush(heap, (bound, choice, low, high, zeros_before, ones_before, zeros, ones))
-
+    A column holds its bins of class 0, and then those of class 1. Names that end in 0 and 1
+    count the samples of those classes on the left of a span's start, its middle or its end.
+    """
+    all0, all1 = totals
+    margin, most, ceiling = MARGIN * (all0 + all1), all0 + all1 - least, inf
+    heap, small = _whole_columns(columns, bins, all0), []
     while heap and heap[0][0] <= ceiling:
-        _, choice, low, high, zeros_before, ones_before, zeros, ones = heappop(heap)
-        if high - low <= 1 or len(zeros) + len(ones) <= FEW_SAMPLES:
-            window = (low, high, zeros_before, ones_before)
-            windows[choice] = _hull(window, windows.get(choice, window))
+        bound, choice, low, high, start0, start1, base0, base1, zeros, ones = heappop(heap)
+        end0, end1 = base0 + len(zeros), base1 + len(ones)
+        if high - low <= 1 or end0 + end1 - start0 - start1 <= FEW_SAMPLES:
+            if high - low == 1 and bins[choice[1]].constant[low]:  # Only its ends are splits.
+                bound = min(cost(start0, start1, all0, all1), cost(end0, end1, all0, all1))
+            small.append((choice, low, high, start0, start1, end0 + end1, bound))
             continue
+
         middle = (low + high) // 2
-        low_zeros, low_ones = (
-            zeros.translate(None, _FROM[middle]),
-            ones.translate(None, _FROM[middle]),
-        )
-        left_zeros, left_ones = zeros_before + len(low_zeros), ones_before + len(low_ones)
-        if least <= left_zeros + left_ones <= size - least:
-            edge = (
-                cost(left_zeros, left_ones, all_zeros - left_zeros, all_ones - left_ones) + margin
-            )
-            if edge < ceiling:
-                ceiling = edge
-        if low_zeros or low_ones:
-            consider(choice, low, middle, zeros_before, ones_before, low_zeros, low_ones)
-        zeros, ones = zeros.translate(None, _BELOW[middle]), ones.translate(None, _BELOW[middle])
-        if zeros or ones:
-            consider(choice, middle, high, left_zeros, left_ones, zeros, ones)
-    return windows
+        low_zeros = zeros.translate(None, _FROM[middle])
+        low_ones = ones.translate(None, _FROM[middle])
+        middle0, middle1 = base0 + len(low_zeros), base1 + len(low_ones)
+        edge = cost(middle0, middle1, all0, all1) + margin
+        if edge < ceiling and least <= middle0 + middle1 <= most:
+            ceiling = edge
+        if middle0 > start0 or middle1 > start1:
+            one, other = cost(middle0, start1, all0, all1), cost(start0, middle1, all0, all1)
+            if (bound := one if one < other else other) <= ceiling:
+                span = bound, choice, low, middle, start0, start1, base0, base1, low_zeros, low_ones
+                heappush(heap, span)
+        if end0 > middle0 or end1 > middle1:
+            one, other = cost(end0, middle1, all0, all1), cost(middle0, end1, all0, all1)
+            if (bound := one if one < other else other) <= ceiling:
+                span = bound, choice, middle, high, middle0, middle1, base0, base1, zeros, ones
+                heappush(heap, span)
+    return _joined(small, ceiling, gap=(all0 + all1) // 8)
 
 
-def _whole_columns(
-    columns: dict[int, bytes], bins: Sequence[Bins], totals: Sequence[int]
-) -> list[Span]:
+def _whole_columns(columns: dict[int, bytes], bins: Sequence[Bins], all0: int) -> list[Span]:
     """One span for each choice, in the order of a heap."""
     spans: list[Span] = []
-    for feature, column in sorted(columns.items()):
-        zeros, ones = column.translate(None, _NOT_ZEROS), column.translate(None, _NOT_ONES)
-        missing_zeros, missing_ones = totals[0] - len(zeros), totals[1] - len(ones)
-        end = len(bins[feature].constant)
-        spans.append((-1.0, (feature, False), 0, end, 0, 0, zeros, ones))
-        if missing_zeros or missing_ones:
-            spans.append((-1.0, (feature, True), 0, end, missing_zeros, missing_ones, zeros, ones))
+    for place, (feature, column) in enumerate(columns.items()):
+        zeros, ones, end = column[:all0], column[all0:], len(bins[feature].constant)
+        missing0 = missing1 = 0
+        if MISSING in column:
+            missing0, missing1 = zeros.count(MISSING), ones.count(MISSING)
+            zeros, ones = (
+                zeros.translate(None, _FROM[MISSING]),
+                ones.translate(None, _FROM[MISSING]),
+            )
+        spans.append((-1.0, (place, feature, False), 0, end, 0, 0, 0, 0, zeros, ones))
+        if missing0 or missing1:
+            choice = place, feature, True
+            spans.append(
+                (-1.0, choice, 0, end, missing0, missing1, missing0, missing1, zeros, ones)
+            )
     return spans
 
 
-def _hull(one: Window, other: Window) -> Window:
-    low, _, zeros_before, ones_before = min(one, other)
-    return low, max(one[1], other[1]), zeros_before, ones_before
+def _joined(
+    spans: list[tuple[Choice, int, int, int, int, int, float]], ceiling: float, gap: int
+) -> list[Window]:
+    """Each window costs a pass over the node, so those within `gap` samples become one."""
+    windows: list[Window] = []
+    previous_end = 0
+    for choice, low, high, start0, start1, end, bound in sorted(spans):
+        if bound <= ceiling:
+            if windows and windows[-1][0] == choice and start0 + start1 <= previous_end + gap:
+                _, low, _, start0, start1 = windows.pop()
+            windows.append((choice, low, high, start0, start1))
+            previous_end = end
+    return windows

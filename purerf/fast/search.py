@@ -1,17 +1,17 @@
 """The fast search: what `LiteralSearch` returns, from a shortlist and not from scratch."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial
 
 from attrs import frozen
 
+from purerf.fast import thresholds, two_classes
 from purerf.fast.lines import missing_tally
 from purerf.fast.merit import first_best, weighted_gain
 from purerf.fast.subsets import best_subset
 from purerf.fast.table import Drawn, Node, Table, draw, tabulate
 from purerf.fast.tallies import Tally
-from purerf.fast.thresholds import best_threshold
 from purerf.spec.data import Bag, Dataset
 from purerf.spec.logarithms import Exact
 from purerf.spec.parameters import Growth
@@ -29,6 +29,7 @@ class FastSearch:
     root: Node
     root_weight: int
     leaves: dict[Tally, Leaf]
+    best_threshold: Callable[[Drawn, Node, Sequence[int]], Split[Node] | None]
 
     def count(self, node: Node) -> int:
         return node[1] & self.table.packing.mask
@@ -50,9 +51,9 @@ class FastSearch:
     def best_split(self, node: Node, features: Sequence[int]) -> Split[Node] | None:
         table = self.table
         if not table.categorical and not table.incomplete:
-            return best_threshold(self.drawn, node, features)
+            return self.best_threshold(self.drawn, node, features)
         numeric = [feature for feature in features if feature not in table.categorical]
-        split = best_threshold(self.drawn, node, numeric) if numeric else None
+        split = self.best_threshold(self.drawn, node, numeric) if numeric else None
         finalists = []
         for feature in features:
             if split and split[0].feature == feature:
@@ -104,6 +105,6 @@ def fast_search(data: Dataset, growth: Growth) -> Searches:
 def _search_bag(table: Table, bag: Bag) -> FastSearch:
     drawn = draw(table, bag)
     root_weight = table.packing.weight(drawn.root[1])
-    return FastSearch(
-        table, drawn, drawn.root, root_weight, table.leaves.setdefault(root_weight, {})
-    )
+    leaves = table.leaves.setdefault(root_weight, {})
+    method = two_classes if table.bins else thresholds
+    return FastSearch(table, drawn, drawn.root, root_weight, leaves, method.best_threshold)

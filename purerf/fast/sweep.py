@@ -1,8 +1,7 @@
 """The sweep: score every threshold in floats, and keep those that might be best.
 
 A line is a node's rows sorted by one feature. Moving them to the left one by one updates the
-score of the split in a few operations. A score is the gain times the node's weight, plus a
-constant of the node.
+score of the split in a few operations. Scores rise and fall with the gain.
 
 Rounding cannot lose the winner. Let u be 2**-53, and let a node have n rows and weight W, with
 weights scaled to at most 1 and targets to between 0 and 1. Every running sum then stays within
@@ -13,7 +12,7 @@ dropped only when it trails another by a `slack` of more than twice that bound.
 """
 
 from collections.abc import Sequence
-from math import inf, log2, sqrt
+from math import dist, hypot, inf, log2
 from typing import TypeAlias
 
 from purerf.fast.table import Drawn, Table
@@ -35,80 +34,72 @@ UNDERFLOW = 1e-100  # Far more than can be lost by sums and squares that sink to
 def sweep_amounts(drawn: Drawn, total: Tally, rows: int, lines: list[Line]) -> list[Contender]:
     """Squared error, and Gini impurity for two classes, which is twice that of a 0 or a 1.
 
-    A side of weight w and amount s scores s**2 / w. Since s <= w, an error in s moves that by
-    at most twice as much, and an error in w by at most as much. With the padding itself, the
-    two sides are off by under 4 paddings.
+    Let the sides weigh w and v, and let the left's amount exceed its share by d. The score is
+    d**2 / (w * v), which is (d**2 / w + d**2 / v) / W. Now |d| is at most w and at most v, and
+    is off by under 2 paddings, so each of those two terms is off by under 12.
     """
     table, weights, amounts = drawn.table, drawn.weights, drawn.amounts
-    packing = table.packing
-    last = packing.shifts[-1]
-    whole = packing.weight(total) / table.weight_unit
-    amount = (total >> last) / table.amount_unit
+    packing, last = table.packing, table.packing.shifts[-1]
+    whole = (total >> packing.bits & packing.mask) / table.weight_unit
     padding = (rows + 2) * ROUNDING * whole + UNDERFLOW
     whole += 2 * padding
-    slack, floor, found = SLACK * 4 * padding, -inf, []
+    mean = (total >> last) / table.amount_unit / whole
+    slack, floor, found = SLACK * 24 * padding / whole, -1.0, []
     for line in lines:
         _, column, order, start, _ = line
-        weight, left = padding, 0.0
+        weight, amount, previous = padding, 0.0, order[0]
         if start:
             weight += packing.weight(start) / table.weight_unit
-            left = (start >> last) / table.amount_unit
-        previous = column[order[0]]
+            amount = (start >> last) / table.amount_unit
         for row in order:
-            if column[row] != previous:
-                previous = column[row]
-                right = amount - left
-                score = left * left / weight + right * right / (whole - weight)
-                if score >= floor:
-                    found.append((score, line, row))
-                    if score - slack > floor:
-                        floor = score - slack
+            excess = amount - mean * weight
+            if (
+                excess * excess >= floor * weight * (whole - weight)
+                and column[row] != column[previous]
+            ):
+                score = excess * excess / (weight * (whole - weight))
+                found.append((score, line, row))
+                if score - slack > floor:
+                    floor = score - slack
             weight += weights[row]
-            left += amounts[row]
-    return [contender for contender in found if contender[0] >= floor]
+            amount += amounts[row]
+            previous = row
+    return _surviving(found, floor)
 
 
 def sweep_gini(drawn: Drawn, total: Tally, rows: int, lines: list[Line]) -> list[Contender]:
     """Gini impurity for any number of classes.
 
-    A side scores the sum of its squared class weights, over its weight. The right side's
-    squares come from the left's, as |T - L|**2 = |T|**2 - 2 T.L + |L|**2. That cancellation is
-    exact for whole weights. Otherwise it is off by up to 4 paddings times W, and the padding is
-    raised to the root of that, so that dividing by it leaves an error of one more padding.
+    A side scores the sum of its squared class weights, over its weight. That is its weight less
+    its total impurity, which a sample raises by between none and twice its own weight. So a
+    score is off by under 8 paddings, and one that trails by some amount cannot catch up until
+    half that much weight has moved.
     """
     table, weights, classes = drawn.table, drawn.weights, drawn.table.targets
-    totals = _class_weights(table, total)
-    whole, total_squares = sum(totals), sum([part * part for part in totals])
+    totals = tuple(_class_weights(table, total))
+    whole = sum(totals)
     padding = (rows + len(totals)) * ROUNDING * whole + UNDERFLOW
-    if table.weight_unit > 1 or total_squares >= 2**52:
-        padding = sqrt(4 * padding * whole) + UNDERFLOW
     whole += 2 * padding
-    slack, floor, found = SLACK * 5 * padding, -inf, []
+    slack, floor, found = SLACK * 8 * padding, -1.0, []
     for line in lines:
         _, column, order, start, _ = line
-        left, weight, squares, cross = [0.0] * len(totals), padding, 0.0, 0.0
-        if start:
-            left = _class_weights(table, start)
-            weight += sum(left)
-            squares = sum([part * part for part in left])
-            cross = sum([part * other for part, other in zip(left, totals)])
-        previous = column[order[0]]
+        left = _class_weights(table, start) if start else [0.0] * len(totals)
+        previous, weight, resume = column[order[0]], padding + (sum(left) if start else 0.0), 0.0
         for row in order:
             if column[row] != previous:
                 previous = column[row]
-                right_squares = total_squares - cross - cross + squares
-                score = squares / weight + right_squares / (whole - weight)
-                if score >= floor:
-                    found.append((score, line, row))
-                    if score - slack > floor:
-                        floor = score - slack
-            label, moved = classes[row], weights[row]
-            before = left[label]
-            left[label] = after = before + moved
-            squares += (before + after) * moved
-            cross += totals[label] * moved
+                if weight >= resume:
+                    here, there = hypot(*left), dist(totals, left)
+                    score = here * here / weight + there * there / (whole - weight)
+                    resume = weight + 0.5 * (floor - score)
+                    if score >= floor:
+                        found.append((score, line, row))
+                        if score - slack > floor:
+                            floor = score - slack
+            moved = weights[row]
+            left[classes[row]] += moved
             weight += moved
-    return [contender for contender in found if contender[0] >= floor]
+    return _surviving(found, floor)
 
 
 def sweep_entropy(drawn: Drawn, total: Tally, rows: int, lines: list[Line]) -> list[Contender]:
@@ -156,9 +147,13 @@ def sweep_entropy(drawn: Drawn, total: Tally, rows: int, lines: list[Line]) -> l
             running += term - terms[label]
             terms[label] = term
             weight += moved
+    return _surviving(found, floor)
+
+
+def _surviving(found: list[Contender], floor: float) -> list[Contender]:
     return [contender for contender in found if contender[0] >= floor]
 
 
 def _class_weights(table: Table, tally: Tally) -> list[float]:
-    unit = table.weight_unit
-    return [part / unit for part in table.packing.sums(tally)]
+    unit, mask = table.weight_unit, table.packing.mask
+    return [(tally >> shift & mask) / unit for shift in table.packing.shifts]

@@ -1,5 +1,6 @@
 """A data set as the search wants it: prepared once, then weighted by each tree's bag."""
 
+from bisect import bisect_left
 from functools import partial
 from math import nan
 from operator import mul
@@ -13,20 +14,11 @@ from purerf.spec.data import Bag, Dataset, Value
 from purerf.spec.parameters import Growth
 from purerf.spec.tree import Leaf
 
-# Below this many distinct rows, sweeping a node is quicker than screening it first.
-SCREEN_FROM = 40
+# Below this many rows, binning a table takes longer than it saves.
+BINS_FROM = 50
 
-# The distinct rows of a node, and their tally.
+# The rows of a node, and their tally.
 Node = tuple[list[int], Tally]
-
-
-@frozen
-class Screening:
-    """What the screen needs."""
-
-    bins: list[Bins]
-    coded_rows: list[bytes]
-    cost: screen.Cost
 
 
 @frozen
@@ -49,7 +41,10 @@ class Table:
     amounts: list[float]
     """The last field of each tally, over `amount_unit`."""
     amount_unit: int
-    screening: Screening | None
+    bins: list[Bins]
+    """Empty unless the table is one for `two_classes`, as are the next two."""
+    coded_rows: list[bytes]
+    cost: screen.Cost
     leaves: dict[int, dict[Tally, Leaf]] = field(factory=dict)
     """Leaves are immutable, so trees of the same total weight share those that they can."""
 
@@ -63,7 +58,6 @@ class Drawn:
     tallies: list[Tally]
     weights: list[float]
     amounts: list[float]
-    coded_rows: list[bytes]
 
 
 def tabulate(data: Dataset, growth: Growth) -> Table:
@@ -86,14 +80,13 @@ def tabulate(data: Dataset, growth: Growth) -> Table:
     weight_unit = max(weights)
     amount_unit = weight_unit * max([a // w for a, w in zip(amounts, weights) if w]) or 1
 
-    screening = None
-    if len(data.schema.labels) == 2 and weight_unit == 1 and len(targets) >= SCREEN_FROM:
+    bins: list[Bins] = []
+    if len(data.schema.labels) == 2 and weight_unit == 1 and len(targets) >= BINS_FROM:
         bins = [
             binned([nan] * len(column) if index in categorical else column, complete)
             for index, column in enumerate(columns)
             for complete in [index not in incomplete | categorical]
         ]
-        screening = Screening(bins, coded_rows(bins, targets), _cost(growth, len(targets)))
     return Table(
         growth=growth,
         columns=columns,
@@ -106,7 +99,9 @@ def tabulate(data: Dataset, growth: Growth) -> Table:
         weight_unit=weight_unit,
         amounts=[amount / amount_unit for amount in amounts],
         amount_unit=amount_unit,
-        screening=screening,
+        bins=bins,
+        coded_rows=coded_rows(bins) if bins else [],
+        cost=_cost(growth, len(targets) if bins else 0),
     )
 
 
@@ -118,6 +113,11 @@ def _cost(growth: Growth, most_samples: int) -> screen.Cost:
 
 def draw(table: Table, bag: Bag) -> Drawn:
     """Weight each row by how often the bag holds it."""
+    if table.bins:  # Here samples are counted and not weighed, so repeats stay as they are.
+        rows = sorted(bag, key=table.targets.__getitem__)
+        ones = len(rows) - bisect_left(rows, 1, key=table.targets.__getitem__)
+        root = rows, table.packing.of_counts(len(rows) - ones, ones)
+        return Drawn(table, root, table.tallies, table.weights, table.amounts)
     times = [0] * len(table.tallies)
     for row in bag:
         times[row] += 1
@@ -128,5 +128,4 @@ def draw(table: Table, bag: Bag) -> Drawn:
         tallies=tallies,
         weights=list(map(mul, table.weights, times)),
         amounts=list(map(mul, table.amounts, times)),
-        coded_rows=list(map(mul, table.screening.coded_rows, times)) if table.screening else [],
     )

@@ -11,7 +11,7 @@ from purerf.fast.tallies import Tally
 from purerf.spec.data import Number
 from purerf.spec.questions import AtMost
 from purerf.spec.search import Split
-from purerf.spec.splits import Placement, threshold_between
+from purerf.spec.splits import threshold_between
 
 # The tally of a threshold's left side, its line, and how many of the line's rows are left of it.
 Cut = tuple[Tally, Line, int]
@@ -26,9 +26,12 @@ def best_threshold(drawn: Drawn, node: Node, features: Sequence[int]) -> Split[N
         score = sweep.sweep_entropy
     else:
         score = sweep.sweep_gini if len(table.packing.shifts) > 2 else sweep.sweep_amounts
-    cuts = _tallied(drawn, score(drawn, total, len(rows), lines_of(drawn, node, features)))
-    if len(cuts) <= 1:
-        return _divide(drawn, node, cuts[0]) if cuts else None
+    contenders = score(drawn, total, len(rows), lines_of(drawn, node, features))
+    if not contenders:
+        return None
+    cuts = _tallied(drawn, contenders)
+    if len(cuts) == 1:
+        return _divide(drawn, node, cuts[0])
     if table.incomplete:
         cuts.sort(key=lambda cut: _precedence(cut, features))
     best = first_best(table.growth.criterion, table.packing, total, [cut[0] for cut in cuts])
@@ -72,30 +75,52 @@ def _precedence(cut: Cut, features: Sequence[int]) -> tuple[int, Number, bool]:
 
 
 def _divide(drawn: Drawn, node: Node, cut: Cut) -> Split[Node]:
-    (rows, total), table = node, drawn.table
-    left, (feature, column, order, _, missing_left), position = cut
-    below, right = column[order[position - 1]], total - left
-    threshold = _threshold(below, column[order[position]], table.growth.thresholds)
+    rows, total = node
+    tally, (feature, column, order, _, missing_left), position = cut
+    below, above = column[order[position - 1]], column[order[position]]
     if len(order) == len(rows):
-        left_rows, right_rows = order[:position], order[position:]
-    elif missing_left:  # Every comparison with NaN is false.
-        left_rows = [row for row in rows if not column[row] > below]
-        right_rows = [row for row in rows if column[row] > below]
+        left, right = (order[:position], tally), (order[position:], total - tally)
     else:
-        left_rows = [row for row in rows if column[row] <= below]
-        right_rows = [row for row in rows if not column[row] <= below]
-    if not (missing_left or (feature in table.incomplete and missing_tally(drawn, rows, feature))):
-        missing_left = table.packing.weight(left) >= table.packing.weight(right)
-    return AtMost(feature, threshold, missing_left), (left_rows, left), (right_rows, right)
+        left_rows, right_rows = parted(rows, column, below, missing_left)
+        left, right = (left_rows, tally), (right_rows, total - tally)
+    return at_most(drawn, feature, below, above, missing_left, left, right), left, right
 
 
-def _threshold(below: Number, above: Number, placement: Placement) -> Number:
-    """For two floats or two ints, `(a + b) / 2` is the rounded midpoint unless it overflows.
+def parted(
+    rows: list[int], column: Sequence[Number], below: Number, missing_left: bool
+) -> tuple[list[int], list[int]]:
+    """The rows on each side, in their old order. Every comparison with NaN is false."""
+    left, right = [], []
+    for row in rows:
+        if not column[row] > below if missing_left else column[row] <= below:
+            left.append(row)
+        else:
+            right.append(row)
+    return left, right
 
-    Either the sum is exact, or it is large enough for its halving to be.
+
+def at_most(
+    drawn: Drawn,
+    feature: int,
+    below: Number,
+    above: Number,
+    missing_left: bool,
+    left: Node,
+    right: Node,
+) -> AtMost:
+    """The question that tells two neighbouring values apart.
+
+    For two floats or two ints, `(a + b) / 2` is the rounded midpoint unless it overflows:
+    either the sum is exact, or it is large enough for its halving to be.
     """
-    if placement == "midpoint" and type(below) is type(above):
-        midpoint = (below + above) / 2
-        if below <= midpoint < above:
-            return midpoint + 0.0
-    return threshold_between(below, above, placement)
+    table = drawn.table
+    if not missing_left and not (
+        feature in table.incomplete and missing_tally(drawn, right[0], feature)
+    ):
+        weight_field = table.packing.mask << table.packing.bits
+        missing_left = left[1] & weight_field >= right[1] & weight_field
+    threshold = (below + above) / 2 + 0.0
+    placement = table.growth.thresholds
+    if placement != "midpoint" or type(below) is not type(above) or not below <= threshold < above:
+        threshold = threshold_between(below, above, placement)
+    return AtMost(feature, threshold, missing_left)

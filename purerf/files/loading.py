@@ -105,9 +105,11 @@ def _model(document: dict[str, Any]) -> Model:
 
 def _key(value: object) -> Key:
     digits = typed(value, str, "key")
-    if not re.fullmatch("[0-9a-f]{32}", digits):
-        raise ModelFileError(f"key must be 32 hexadecimal digits, not {brief(digits)}")
-    return Key(int(digits, 16))
+    if not re.fullmatch("[0-9a-f]{32}([0-9a-f]{8})*", digits):
+        raise ModelFileError(
+            f"key must be 32 hexadecimal digits, and 8 more for each index, not {brief(digits)}"
+        )
+    return bytes.__new__(Key, bytes.fromhex(digits))
 
 
 def _schema(document: dict[str, Any]) -> Schema:

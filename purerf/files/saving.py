@@ -31,7 +31,7 @@ def dumps(model: Model) -> str:
         "labels": schema.labels,
         "features": list(map(_feature, schema.features)),
         "parameters": _parameters(model),
-        "key": model.key and f"{model.key.seed:032x}",
+        "key": model.key and model.key.hex(),
     }
     # 1, 1.0 and True are equal members of a set, so the feature's own spelling is written.
     spellings = [dict(zip(feature.categories, feature.categories)) for feature in schema.features]

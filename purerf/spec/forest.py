@@ -35,7 +35,7 @@ def bag_of(forest: Forest, rows: Bag, index: int) -> Bag:
 
     >>> forest = Forest(Schema(()), Growth("gini", 1), Bagging(max_samples=4), Key(0), trees=())
     >>> draws(child(Key(0), 7), 4, 4), bag_of(forest, [10, 11, 12, 13], 7)
-    ([2, 3, 0, 2], [12, 13, 10, 12])
+    ([1, 0, 1, 2], [11, 10, 11, 12])
     """
     if forest.bagging.max_samples is None:
         return rows
@@ -48,7 +48,7 @@ def left_out(forest: Forest, rows: Bag, index: int) -> set[int]:
 
     >>> forest = Forest(Schema(()), Growth("gini", 1), Bagging(max_samples=4), Key(0), trees=())
     >>> sorted(left_out(forest, [10, 11, 12, 13], 7))
-    [11]
+    [13]
     """
     return set(rows) - set(bag_of(forest, rows, index))
 

@@ -1,43 +1,53 @@
 """Keys: randomness as a pure function.
 
-There is no generator whose state moves on. A key names an endless stream of bytes, which is
-SHAKE128 (FIPS 202) of the key, and it names child keys, whose streams are unrelated to it.
-Each tree and each node has a key of its own, so they can be grown in any order, on any
-machine, in any language. All integers are encoded with their least significant byte first.
+There is no generator whose state moves on. A key is a path: a seed, and then the index of each
+child taken on the way down. It names an endless stream of bytes, SHAKE128 (FIPS 202) of that
+path, which is unrelated to the stream of any other path. Each tree and each node has a key of
+its own, so they can be grown in any order, on any machine, in any language.
+
+All integers are encoded with their least significant byte first.
 """
 
 from hashlib import shake_128
 from struct import unpack
-
-from attrs import frozen
+from typing import Self
 
 from purerf.spec.errors import ParameterError
 
 
-@frozen
-class Key:
-    """A 128-bit integer. The same key always gives the same draws.
+class Key(bytes):
+    """The 16 bytes of a seed, followed by 4 for each index on the path.
 
-    >>> Key(42)
-    Key(seed=42)
+    >>> Key(42, 1).hex(" ", 4)
+    '2a000000 00000000 00000000 00000000 01000000'
     """
 
-    seed: int
+    __slots__ = ()
 
-    def __attrs_post_init__(self) -> None:
-        if type(self.seed) is not int or not 0 <= self.seed < 2**128:
-            raise ParameterError(f"a seed is an int from 0 to 2**128 - 1, not {self.seed!r}")
+    def __new__(cls, seed: int, *path: int) -> Self:
+        if type(seed) is not int or not 0 <= seed < 2**128:
+            raise ParameterError(f"a seed is an int from 0 to 2**128 - 1, not {seed!r}")
+        if not all(type(index) is int and 0 <= index < 2**32 for index in path):
+            raise ParameterError(f"a key's path holds ints from 0 to 2**32 - 1, not {path!r}")
+        indices = b"".join(index.to_bytes(4, "little") for index in path)
+        return bytes.__new__(cls, seed.to_bytes(16, "little") + indices)
+
+    def __getnewargs__(self) -> tuple[int, ...]:  # type: ignore[override]
+        return int.from_bytes(self[:16], "little"), *unpack(f"<{len(self) // 4 - 4}I", self[16:])
+
+    def __repr__(self) -> str:
+        return f"Key({', '.join(map(str, self.__getnewargs__()))})"
+
+    __str__ = __repr__
 
 
 def child(key: Key, index: int) -> Key:
-    """The first 16 bytes of SHAKE128 of the key's 16 bytes followed by the index's 8.
+    """One step further down.
 
-    >>> child(Key(1), 2).seed.to_bytes(16, "little") == shake_128(
-    ...     bytes([1] + [0] * 15 + [2] + [0] * 7)).digest(16)
-    True
+    >>> child(Key(42, 1), 7)
+    Key(42, 1, 7)
     """
-    message = key.seed.to_bytes(16, "little") + index.to_bytes(8, "little")
-    return Key(int.from_bytes(shake_128(message).digest(16), "little"))
+    return bytes.__new__(Key, key + index.to_bytes(4, "little"))
 
 
 def words(key: Key, count: int) -> tuple[int, ...]:
@@ -46,7 +56,7 @@ def words(key: Key, count: int) -> tuple[int, ...]:
     >>> words(Key(0), 3)
     (13402537867906879119, 7527734924183243991, 17613986187875755013)
     """
-    return unpack(f"<{count}Q", shake_128(key.seed.to_bytes(16, "little")).digest(8 * count))
+    return unpack(f"<{count}Q", shake_128(key).digest(8 * count))
 
 
 def draws(key: Key, size: int, count: int) -> list[int]:

@@ -8,7 +8,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import purerf as rf
-from purerf.fast import bins, lines, merit, screen, sweep, table
+from purerf.fast import bins, merit, screen, sweep, table, two_classes
 from tests import strategies as some
 
 
@@ -18,18 +18,18 @@ def assert_same_tree(data, parameters, fit=rf.fit_tree):
 
 
 @contextmanager
-def screening_everything(bin_count=bins.BINS, few_samples=1):
+def screening_everything(rows_in_a_bin=1, few_samples=1, screen_from=3):
     """Small tables then take the path of large ones, and can be checked in their thousands."""
     with (
-        patch.object(table, "SCREEN_FROM", 3),
-        patch.object(lines, "SCREEN_FROM", 3),
-        patch.object(bins, "BINS", bin_count),
+        patch.object(table, "BINS_FROM", 2),
+        patch.object(two_classes, "SCREEN_FROM", screen_from),
+        patch.object(bins, "ROWS_IN_A_BIN", rows_in_a_bin),
         patch.object(screen, "FEW_SAMPLES", few_samples),
     ):
         yield
 
 
-def two_classes(sizes):
+def equally_weighted(sizes):
     weights = [st.just(1), st.sampled_from([0, 0.1, 0.1, 0.1])]
     return some.datasets(["classification"], labels=[st.booleans()], weights=weights, sizes=sizes)
 
@@ -46,9 +46,13 @@ def test_forests(case):
     assert_same_tree(*case, fit=rf.fit_forest)
 
 
-@given(some.forest_cases(two_classes((3, 20))), st.sampled_from([2, 5, 127]), st.integers(1, 4))
-def test_screened_forests(case, bin_count, few_samples):
-    with screening_everything(bin_count, few_samples):
+@settings(max_examples=3 * settings().max_examples)
+@given(
+    some.forest_cases(equally_weighted((3, 20))),
+    st.tuples(st.integers(1, 5), st.integers(1, 4), st.sampled_from([2, 2, 8, 99])),
+)
+def test_two_classes_by_the_screen_and_by_runs(case, sizes):
+    with screening_everything(*sizes):
         assert_same_tree(case[0], case[1] | {"n_estimators": 2}, fit=rf.fit_forest)
 
 
@@ -73,10 +77,10 @@ def large_cases(draw, classes, size):
 
 
 @pytest.mark.parametrize("classes", [0, 2, 4])
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(draws=st.data())
 def test_large_nodes(classes, draws):
-    data, parameters = draws.draw(large_cases(classes, size=table.SCREEN_FROM + 60))
+    data, parameters = draws.draw(large_cases(classes, size=two_classes.SCREEN_FROM + 10))
     assert_same_tree(data, parameters | {"max_depth": 2})
 
 
@@ -85,7 +89,7 @@ def test_large_nodes(classes, draws):
 def test_the_screen_changes_nothing_in_tables_too_large_for_the_definition(case, key):
     data, parameters = case
     screened = rf.fit_forest(data, key, n_estimators=1, max_features=2, **parameters)
-    with patch.object(table, "SCREEN_FROM", 10**9):
+    with patch.object(table, "BINS_FROM", 10**9):
         assert screened == rf.fit_forest(data, key, n_estimators=1, max_features=2, **parameters)
 
 
@@ -134,4 +138,4 @@ def test_an_entropy_filter_without_a_margin_is_caught():
 
 def test_a_screen_that_is_slightly_too_tight_is_caught():
     with screening_everything(), patch.object(screen, "MARGIN", -1e-12):
-        assert_some_tree_differs(some.cases(two_classes((3, 12))))
+        assert_some_tree_differs(some.cases(equally_weighted((3, 12))))
