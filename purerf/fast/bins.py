@@ -63,7 +63,8 @@ def _bin_starts(ordered: Sequence[Number]) -> list[int]:
 def coded_rows(columns: Sequence[Bins]) -> list[bytes]:
     """Each row's bins.
 
-    >>> [list(row) for row in coded_rows([Bins(bytes([0, 3]), [], ()), Bins(bytes([2, 1]), [], ())])]
+    >>> columns = [Bins(bytes(bins), [], ()) for bins in ([0, 3], [2, 1])]
+    >>> [list(row) for row in coded_rows(columns)]
     [[0, 2], [3, 1]]
     """
     by_column, height = b"".join([column.of_row for column in columns]), len(columns[0].of_row)

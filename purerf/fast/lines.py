@@ -25,9 +25,9 @@ def lines_of(drawn: Drawn, node: Node, features: Sequence[int]) -> list[Line]:
 
 
 def missing_tally(drawn: Drawn, rows: list[int], feature: int) -> Tally:
-    """The tally of the rows whose number is missing. Only NaN differs from itself."""
-    column, tallies = drawn.table.columns[feature], drawn.tallies
-    return sum([tallies[row] for row in rows if column[row] != column[row]])
+    """The tally of the rows that lack a feature."""
+    missing = filter(drawn.table.incomplete[feature].__contains__, rows)
+    return sum(map(drawn.tallies.__getitem__, missing))
 
 
 def _legal_part(drawn: Drawn, total: Tally, line: Line) -> Line:

@@ -1,6 +1,6 @@
 """Merit: the exact gain of a split, from the tallies of its node and of its left side."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from math import fsum, log2
 
@@ -22,12 +22,14 @@ def weighted_gain(criterion: Criterion, packing: Packing, total: Tally, left: Ta
     """
     if criterion == "entropy":
         return _bits(packing, total) - _bits(packing, left) - _bits(packing, total - left)
-    numerator, denominator = _separation(packing, total, left)
+    numerator, denominator = next(_separations(packing, total, [left]))
     return Fraction(numerator, denominator * packing.weight(total) * packing.scale**2)
 
 
 def first_best(criterion: Criterion, packing: Packing, total: Tally, lefts: Sequence[Tally]) -> int:
     """The position of the first left side with the highest gain."""
+    if len(lefts) == 1:
+        return 0
     # The commonest tie by far is the same two sides again, perhaps swapped.
     distinct: dict[Tally, None] = {}
     for left in lefts:
@@ -39,25 +41,34 @@ def first_best(criterion: Criterion, packing: Packing, total: Tally, lefts: Sequ
     return lefts.index(best_of(packing, total, list(distinct)))
 
 
-def _separation(packing: Packing, total: Tally, left: Tally) -> tuple[int, int]:
-    """A fraction that is proportional to the gain in squared error, and so in Gini impurity.
+def _separations(
+    packing: Packing, total: Tally, lefts: Iterable[Tally]
+) -> Iterator[tuple[int, int]]:
+    """For each left side, a fraction in proportion to its gain in squared error or Gini impurity.
 
     Gini impurity is the squared error of the labels written as vectors of one 1 and many 0s.
     A side of weight w and sums L, in a node of weight W and sums T, takes away a squared error
-    of sum((L * W - T * w) ** 2) / (w * (W - w) * W).
+    of sum((L * W - T * w) ** 2) / (w * (W - w) * W). With two classes both terms are the same.
     """
-    whole, weight = packing.weight(total), packing.weight(left)
-    numerator = 0
-    for left_sum, total_sum in zip(packing.sums(left), packing.sums(total)):
-        if total_sum:
-            numerator += (left_sum * whole - total_sum * weight) ** 2
-    return numerator, weight * (whole - weight)
+    bits, mask, last = packing.bits, packing.mask, packing.shifts[-1]
+    whole, fields = total >> bits & mask, len(packing.shifts)
+    sums = [total >> last] if fields <= 2 else packing.sums(total)
+    for left in lefts:
+        weight = left >> bits & mask
+        if fields <= 2:
+            excess = (left >> last) * whole - sums[0] * weight
+            numerator = fields * excess * excess
+        else:
+            numerator = 0
+            for shift, part in zip(packing.shifts, sums):
+                if part:
+                    numerator += ((left >> shift & mask) * whole - part * weight) ** 2
+        yield numerator, weight * (whole - weight)
 
 
 def _best_by_squares(packing: Packing, total: Tally, lefts: list[Tally]) -> Tally:
     best, best_numerator, best_denominator = 0, -1, 1
-    for left in lefts:
-        numerator, denominator = _separation(packing, total, left)
+    for left, (numerator, denominator) in zip(lefts, _separations(packing, total, lefts)):
         if numerator * best_denominator > best_numerator * denominator:
             best, best_numerator, best_denominator = left, numerator, denominator
     return best

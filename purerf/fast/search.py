@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial
+from itertools import compress
+from operator import not_
 
 from attrs import frozen
 
@@ -89,12 +91,11 @@ class FastSearch:
         (rows, total), column = node, self.table.columns[question.feature]
         if isinstance(question, OneOf):
             members = question.members | {None} if question.missing_left else question.members
-            left_rows = [row for row in rows if column[row] in members]
+            answers = [column[row] in members for row in rows]
         else:
-            left_rows = [row for row in rows if column[row] is None or column[row] != column[row]]
-        taken = set(left_rows)
-        right_rows = [row for row in rows if row not in taken]
-        return question, (left_rows, left), (right_rows, total - left)
+            answers = list(map(self.table.incomplete[question.feature].__contains__, rows))
+        left_rows, right_rows = compress(rows, answers), compress(rows, map(not_, answers))
+        return question, (list(left_rows), left), (list(right_rows), total - left)
 
 
 def fast_search(data: Dataset, growth: Growth) -> Searches:

@@ -1,7 +1,7 @@
 """Categorical candidates, from one tally for each category: `spec.splits.subsets` in integers."""
 
-from collections.abc import Callable, Mapping
-from itertools import accumulate
+from collections.abc import Callable, Mapping, Sequence
+from itertools import accumulate, compress
 
 from purerf.fast.merit import first_best
 from purerf.fast.table import Drawn, Node
@@ -26,8 +26,10 @@ def best_subset(drawn: Drawn, node: Node, feature: int) -> tuple[Question, Tally
     lefts, members_at = subset_tallies(packing, total, tallies)
     if missing:
         lefts = [left + extra for left in lefts for extra in (missing, 0)] + [missing]
-    legal = [left for left in lefts if packing.is_legal(total, left, table.growth.min_samples_leaf)]
-    if not legal:
+    legal, least = lefts, table.growth.min_samples_leaf
+    if least > 1 and not (
+        legal := [left for left in lefts if packing.is_legal(total, left, least)]
+    ):
         return None
     left = legal[first_best(table.growth.criterion, packing, total, legal)]
     position, missing_right = divmod(lefts.index(left), 2 if missing else 1)
@@ -50,7 +52,9 @@ def subset_tallies(
     Only the winner's members are ever listed, so many categories cost a sort and no more.
     """
     categories = sorted(tallies)
-    shifts = [shift for shift, part in zip(packing.shifts, packing.sums(total)) if part]
+    shifts: Sequence[int] = packing.shifts
+    if len(shifts) > 2:  # Only the classes in the node count.
+        shifts = list(compress(shifts, packing.sums(total)))
     if len(shifts) > 2 and len(categories) <= FEW_CATEGORIES:
         sums = [0]
         for category in categories[:-1]:

@@ -1,11 +1,13 @@
 """A data set as the search wants it: prepared once, then weighted by each tree's bag."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from functools import partial
+from itertools import repeat
 from math import nan
 from operator import mul
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from purerf.fast import screen
 from purerf.fast.bins import Bins, binned, coded_rows
@@ -29,8 +31,8 @@ class Table:
     columns: list[list[Value]]
     """A missing number is NaN here, which compares without an error. A missing category is None."""
     categorical: frozenset[int]
-    incomplete: frozenset[int]
-    """The features that have missing values."""
+    incomplete: dict[int, frozenset[int]]
+    """For each feature that has missing values, the rows that lack it."""
     targets: list[Value]
     """Each row's number, or the position of its label."""
     packing: Packing
@@ -41,10 +43,10 @@ class Table:
     amounts: list[float]
     """The last field of each tally, over `amount_unit`."""
     amount_unit: int
-    bins: list[Bins]
-    """Empty unless the table is one for `two_classes`, as are the next two."""
-    coded_rows: list[bytes]
-    cost: screen.Cost
+    bins: Sequence[Bins] = ()
+    """This and the next two are for `two_classes`. It is empty in any other table."""
+    coded_rows: Sequence[bytes] = ()
+    cost: screen.Cost = screen.gini_cost
     leaves: dict[int, dict[Tally, Leaf]] = field(factory=dict)
     """Leaves are immutable, so trees of the same total weight share those that they can."""
 
@@ -62,53 +64,52 @@ class Drawn:
 
 def tabulate(data: Dataset, growth: Growth) -> Table:
     """Prepare a data set for bags no longer than itself."""
-    features = data.schema.features
-    categorical = frozenset(i for i, feature in enumerate(features) if feature.kind != "numeric")
-    columns = list(map(list, zip(*data.rows)))
-    incomplete = frozenset(index for index, column in enumerate(columns) if None in column)
-    for index in incomplete - categorical:
-        columns[index] = [nan if value is None else value for value in columns[index]]
-
-    targets: list[Value] = list(data.targets)
-    if data.task == "classification":
-        position = {label: index for index, label in enumerate(data.schema.labels)}
-        targets = [position.get(label, 0) for label in targets]
-
     packing, tallies = pack(data)
     weights = list(map(packing.weight, tallies))
     amounts = [tally >> packing.shifts[-1] for tally in tallies]
     weight_unit = max(weights)
-    amount_unit = weight_unit * max([a // w for a, w in zip(amounts, weights) if w]) or 1
-
-    bins: list[Bins] = []
-    if len(data.schema.labels) == 2 and weight_unit == 1 and len(targets) >= BINS_FROM:
-        bins = [
-            binned([nan] * len(column) if index in categorical else column, complete)
-            for index, column in enumerate(columns)
-            for complete in [index not in incomplete | categorical]
-        ]
-    return Table(
-        growth=growth,
-        columns=columns,
-        categorical=categorical,
-        incomplete=incomplete,
-        targets=targets,
+    widest = max([amount // weight for amount, weight in zip(amounts, weights) if weight])
+    amount_unit = weight_unit * widest or 1
+    position: dict[Value, int] = {label: index for index, label in enumerate(data.schema.labels)}
+    table = Table(
+        growth,
+        *_columns(data),
+        targets=list(map(position.get, data.targets, repeat(0)) if position else data.targets),
         packing=packing,
         tallies=tallies,
         weights=[weight / weight_unit for weight in weights],
         weight_unit=weight_unit,
         amounts=[amount / amount_unit for amount in amounts],
         amount_unit=amount_unit,
-        bins=bins,
-        coded_rows=coded_rows(bins) if bins else [],
-        cost=_cost(growth, len(targets) if bins else 0),
     )
+    counting = len(position) == 2 and weight_unit == 1 and len(tallies) >= BINS_FROM
+    return _with_bins(table) if counting else table
 
 
-def _cost(growth: Growth, most_samples: int) -> screen.Cost:
-    if growth.criterion == "entropy":
-        return partial(screen.entropy_cost, screen.entropy_terms(most_samples))
-    return screen.gini_cost
+def _columns(data: Dataset) -> tuple[list[list[Value]], frozenset[int], dict[int, frozenset[int]]]:
+    features = enumerate(data.schema.features)
+    categorical = frozenset(index for index, feature in features if feature.kind != "numeric")
+    columns, incomplete = list(map(list, zip(*data.rows))), {}
+    for index, column in enumerate(columns):
+        if None in column:
+            incomplete[index] = frozenset(row for row, value in enumerate(column) if value is None)
+            if index not in categorical:
+                columns[index] = [nan if value is None else value for value in column]
+    return columns, categorical, incomplete
+
+
+def _with_bins(table: Table) -> Table:
+    height = len(table.tallies)
+    bins = [
+        Bins(bytes(height), [], ())
+        if index in table.categorical
+        else binned(column, complete=index not in table.incomplete)
+        for index, column in enumerate(table.columns)
+    ]
+    cost = table.cost
+    if table.growth.criterion == "entropy":
+        cost = partial(screen.entropy_cost, screen.entropy_terms(height))
+    return evolve(table, bins=bins, coded_rows=coded_rows(bins), cost=cost)
 
 
 def draw(table: Table, bag: Bag) -> Drawn:

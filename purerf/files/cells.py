@@ -12,7 +12,7 @@ MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "?"})
 
 _INTEGER = re.compile(r"[+-]?[0-9]{1,308}")
 _DECIMAL = re.compile(r"[+-]?(([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[+-]?[0-9]+)?|inf|infinity)", re.I)
-_PLAIN_DIGITS = re.compile(r"[-+.0-9]*")
+_PLAIN_DIGITS = re.compile(r"[-+.0-9eE]*")
 _GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 _DRESSED = re.compile(r"[-+−(<>~ ]*[$€£¥]?[- ]*[0-9][0-9,.'’\s]*([%$€£¥)]|(?<=\s)[^\s0-9]{1,4})?")  # noqa: RUF001
 

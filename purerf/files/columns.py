@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from reprlib import repr as brief
 
 from attrs import frozen
@@ -45,6 +46,10 @@ class Column:
     missing: frozenset[str]
     decimal: str
 
+    @cached_property
+    def _plain(self) -> list[Number] | None:
+        return plain_numbers(self.cells)
+
     def fault(self, cell: str, problem: str) -> DataError:
         """An error about the first cell that is spelled this way."""
         line = self.lines[self.cells.index(cell)]
@@ -57,7 +62,7 @@ class Column:
 
     def is_numeric(self) -> bool:
         """Whether at least half of what is there looks like numbers. Then it all has to be."""
-        if plain_numbers(self.cells[:1]) and plain_numbers(self.cells):
+        if self._plain:
             return True
         present = [text for text in self.texts() if text is not None]
         numerals = set(filter(resembles_number, set(present)))
@@ -66,8 +71,8 @@ class Column:
 
     def numbers(self, advice: str = "") -> Sequence[Number | None]:
         """The cells as numbers, with None for the missing ones."""
-        if self.decimal == "." and (plain := plain_numbers(self.cells)):
-            return plain
+        if self.decimal == "." and self._plain:
+            return self._plain
         numbers = {cell: number_in(cell, self.decimal) for cell in dict.fromkeys(self.cells)}
         for cell, number in numbers.items():
             if cell.lower() in self.missing:

@@ -116,7 +116,7 @@ def test_near_ties(criterion, draws):
 
 
 def assert_some_tree_differs(cases):
-    @settings(max_examples=3000, phases=[Phase.generate], database=None, report_multiple_bugs=False)
+    @settings(max_examples=3000, phases=[Phase.generate], derandomize=True, database=None)
     @given(cases)
     def compare(case):
         assert_same_tree(*case)

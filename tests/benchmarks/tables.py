@@ -1,0 +1,80 @@
+"""The tables to time, and the two libraries' forests on them."""
+
+from functools import cache
+
+import numpy as np
+from attrs import evolve, frozen
+from sklearn import datasets, ensemble
+
+import purerf as rf
+
+
+@frozen
+class Table:
+    """Each library gets its natural input: lists for purerf, and arrays for scikit-learn."""
+
+    task: str
+    rows: list
+    targets: list
+    array: np.ndarray
+    weights: list | None = None
+
+    @property
+    def trees(self):
+        return 100 if len(self.rows) < 5000 else 20
+
+    def data(self):
+        return getattr(rf, self.task)(self.rows, self.targets, weights=self.weights)
+
+    def ours(self, **parameters):
+        return rf.fit_forest(self.data(), rf.Key(0), **{"n_estimators": self.trees} | parameters)
+
+    def theirs(self):
+        if self.task == "classification":
+            forest = ensemble.RandomForestClassifier(self.trees, random_state=0)
+        else:
+            third = max(1, self.array.shape[1] // 3)
+            forest = ensemble.RandomForestRegressor(self.trees, max_features=third, random_state=0)
+        return forest.fit(self.array, self.targets)
+
+
+def of_arrays(task, array, targets):
+    return Table(task, array.tolist(), targets.tolist(), array)
+
+
+@cache
+def bundled(name):
+    task = "regression" if name == "diabetes" else "classification"
+    return of_arrays(task, *getattr(datasets, f"load_{name}")(return_X_y=True))
+
+
+def two_classes(size):
+    """20 features, of which 10 inform and 2 are redundant. 5% of the labels are drawn at random."""
+    arrays = datasets.make_classification(size, 20, n_informative=10, flip_y=0.05, random_state=0)
+    return of_arrays("classification", *arrays)
+
+
+def friedman(size):
+    return of_arrays("regression", *datasets.make_friedman1(size, noise=1, random_state=0))
+
+
+def of_dataset(data):
+    """scikit-learn's trees have no categories, so it gets their positions as numbers."""
+    codes = [dict(map(reversed, enumerate(f.categories))) for f in data.schema.features]
+    coded = [[code.get(value, value) for code, value in zip(codes, row)] for row in data.rows]
+    return Table(data.task, list(data.rows), list(data.targets), np.array(coded, dtype=float))
+
+
+def with_weights(table):
+    return evolve(table, weights=np.random.default_rng(0).uniform(0.5, 2, len(table.rows)).tolist())
+
+
+def with_gaps(table):
+    gaps = np.random.default_rng(0).random(table.array.shape) < 0.1
+    return evolve(table, rows=np.where(gaps, np.nan, table.array).tolist())
+
+
+def with_categories(table):
+    """Every column cut at its deciles, and named in an order that hides theirs."""
+    ranks = table.array.argsort(axis=0).argsort(axis=0) * 10 // len(table.rows)
+    return evolve(table, rows=np.array(list("dhajbfcige"))[ranks].tolist())
