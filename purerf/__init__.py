@@ -1,4 +1,4 @@
-"""purerf: decision trees and random forests as an executable specification.
+"""purerf: decision trees, forests and boosting as an executable specification.
 
 >>> import purerf as rf
 >>> data = rf.classification([[1.0], [2.0], [8.0], [9.0]], ["low", "low", "high", "high"])
@@ -8,12 +8,34 @@
 The definitions are in `purerf.spec`. Start reading there.
 """
 
+from purerf.analysis.correlation import (
+    correlated_groups,
+    feature_correlations,
+    representative_importance,
+)
+from purerf.analysis.curves import score_by_trees
 from purerf.analysis.gains import threshold_gains
+from purerf.analysis.generators import noisy_diagonal, xor
 from purerf.analysis.importance import impurity_importance
 from purerf.analysis.out_of_bag import out_of_bag
+from purerf.analysis.permutation import permutation_importance
+from purerf.analysis.pruning import choose_ccp_alpha, pruning_path
+from purerf.analysis.sampling import disjoint_parts, select_features, train_test_split
+from purerf.analysis.scores import (
+    accuracy,
+    confusion_matrix,
+    log_loss,
+    mean_squared_error,
+    r2,
+    score,
+)
+from purerf.analysis.validation import cross_validate, sweep
+from purerf.analysis.variance import bias_variance, tree_correlation
 from purerf.api.datasets import classification, regression
-from purerf.api.fit import fit_forest, fit_tree
-from purerf.api.predict import predict, predict_proba
+from purerf.api.fit import fit_extra_trees, fit_forest, fit_tree
+from purerf.api.fit_boosted import fit_adaboost, fit_gradient_boosting
+from purerf.api.fit_special import fit_id3, fit_optimal_tree
+from purerf.api.predict import predict, predict_proba, staged_predict, staged_predict_proba
 from purerf.fast.search import fast_search
 from purerf.files.example import breast_cancer
 from purerf.files.loading import load, loads
@@ -21,47 +43,84 @@ from purerf.files.prediction_table import read_rows
 from purerf.files.saving import dumps, save
 from purerf.files.training_table import read_csv
 from purerf.show.dot import to_dot
+from purerf.show.path import decision_path
 from purerf.show.text import to_text
+from purerf.spec.adaboost import AdaBoost
+from purerf.spec.boost import GradientBoosting
 from purerf.spec.data import Dataset
 from purerf.spec.errors import DataError, InputError, ModelFileError, ParameterError
 from purerf.spec.forest import Forest
 from purerf.spec.grow import DecisionTree
 from purerf.spec.keys import Key
+from purerf.spec.models import Model
 from purerf.spec.search import literal_search
 from purerf.spec.tree import Branch, Leaf, Tree
 
 __version__ = "0.1.0.dev0"
 
 __all__ = [
+    "AdaBoost",
     "Branch",
     "DataError",
     "Dataset",
     "DecisionTree",
     "Forest",
+    "GradientBoosting",
     "InputError",
     "Key",
     "Leaf",
+    "Model",
     "ModelFileError",
     "ParameterError",
     "Tree",
+    "accuracy",
+    "bias_variance",
     "breast_cancer",
+    "choose_ccp_alpha",
     "classification",
+    "confusion_matrix",
+    "correlated_groups",
+    "cross_validate",
+    "decision_path",
+    "disjoint_parts",
     "dumps",
     "fast_search",
+    "feature_correlations",
+    "fit_adaboost",
+    "fit_extra_trees",
     "fit_forest",
+    "fit_gradient_boosting",
+    "fit_id3",
+    "fit_optimal_tree",
     "fit_tree",
     "impurity_importance",
     "literal_search",
     "load",
     "loads",
+    "log_loss",
+    "mean_squared_error",
+    "noisy_diagonal",
     "out_of_bag",
+    "permutation_importance",
     "predict",
     "predict_proba",
+    "pruning_path",
+    "r2",
     "read_csv",
     "read_rows",
     "regression",
+    "representative_importance",
     "save",
+    "score",
+    "score_by_trees",
+    "select_features",
+    "staged_predict",
+    "staged_predict_proba",
+    "sweep",
     "threshold_gains",
     "to_dot",
     "to_text",
+    "train_test_split",
+    "tree_correlation",
+    "xor",
 ]

@@ -16,6 +16,8 @@ def saved_models():
     for weights in None, [0.1 + noise % 7 / 3 for noise in d]:
         data = rf.regression(rows, numbers, weights=weights)
         yield rf.fit_forest(data, rf.Key(1), n_estimators=3)
+        yield rf.fit_extra_trees(data, rf.Key(1), n_estimators=3, ccp_alpha=1)
+        yield rf.fit_gradient_boosting(data, rf.Key(1), n_estimators=5, subsample=0.5)
         for classes in 2, 5:
             data = rf.classification(rows, [int(y) % classes for y in numbers], weights=weights)
             yield rf.fit_tree(data, criterion="entropy", min_impurity_decrease=0.004)

@@ -55,6 +55,7 @@ def datasets(
     tasks=("classification", "regression"),
     values=(*NUMBERS, *CATEGORIES),
     labels=LABELS,
+    targets=TARGETS,
     weights=ANY_WEIGHTS,
     sizes=(1, 14),
 ):
@@ -68,7 +69,7 @@ def datasets(
         return draw(st.lists(cells, min_size=size, max_size=size))
 
     columns = [column(values, may_be_missing=True) for _ in range(draw(st.integers(1, 3)))]
-    targets = column(labels if task == "classification" else TARGETS)
+    targets = column(labels if task == "classification" else targets)
     row_weights = column(
         [*weights, EXTREME_WEIGHTS] if weights is ANY_WEIGHTS and size < 6 else weights
     )
@@ -112,9 +113,39 @@ def forest_cases(draw, data=None):
     }
 
 
+@st.composite
+def boosting_cases(draw, tasks=("classification", "regression")):
+    """A data set with targets of ordinary size, and parameters for either kind of boosting."""
+    data = draw(datasets(tasks, weights=MILD_WEIGHTS, targets=TARGETS[:3]))
+    parameters = {
+        "n_estimators": st.integers(1, 4),
+        "learning_rate": st.sampled_from([0.1, 0.5, 1]),
+        "max_depth": st.integers(1, 3),
+    }
+    return data, draw(st.fixed_dictionaries(parameters))
+
+
+def fitted(fit, strategy):
+    return strategy.map(lambda case: fit(case[0], **case[1]))
+
+
+def trees_and_forests():
+    return fitted(rf.fit_tree, cases()) | fitted(rf.fit_forest, forest_cases())
+
+
 def models():
-    trees = cases().map(lambda case: rf.fit_tree(case[0], **case[1]))
-    return trees | forest_cases().map(lambda case: rf.fit_forest(case[0], **case[1]))
+    labelled = ["classification"]
+    return st.one_of(
+        trees_and_forests(),
+        fitted(rf.fit_gradient_boosting, boosting_cases()),
+        fitted(rf.fit_adaboost, boosting_cases(labelled)),
+        datasets(labelled, CATEGORIES).filter(all_categorical).map(rf.fit_id3),
+        datasets(labelled, NUMBERS).map(rf.fit_optimal_tree),
+    )
+
+
+def all_categorical(data):
+    return all(feature.kind == "categorical" for feature in data.schema.features)
 
 
 def new_rows(schema):

@@ -41,7 +41,9 @@ def threshold_gains(
     [(1.5, 0.167), (2.5, 0.5), (3.5, 0.167)]
     """
     parameters.check_dataset(data)
-    growth = parameters.checked_growth(data.schema, criterion, None, None, 2, 1, 0.0, thresholds)
+    growth = parameters.checked_growth(
+        data.schema, {"criterion": criterion, "thresholds": thresholds}
+    )
     position = position_of(feature, data.schema.names)
     if data.schema.features[position].kind != "numeric":
         raise ParameterError(

@@ -9,7 +9,11 @@ from math import dist, frexp, fsum, ldexp, log2
 
 from purerf.analysis.scores import rounded
 from purerf.api.predict import check_model
-from purerf.spec.predict import Model, Output, voters
+from purerf.spec.errors import ParameterError
+from purerf.spec.forest import Forest
+from purerf.spec.grow import DecisionTree
+from purerf.spec.models import Model, trees_of
+from purerf.spec.predict import Output
 from purerf.spec.questions import Question
 from purerf.spec.tree import fold, leaves
 
@@ -28,7 +32,11 @@ def impurity_importance(model: Model, *, normalize: bool = True) -> dict[str, fl
     ({'x0': 1.0, 'x1': 0.0}, {'x0': 25.0, 'x1': 0.0})
     """
     check_model(model)
-    trees = voters(model)[0]
+    if not isinstance(model, DecisionTree | Forest):
+        raise ParameterError(
+            "impurity importance is for a tree or a forest; use permutation_importance"
+        )
+    trees = trees_of(model)
     decrease = _entropy_decrease if model.growth.criterion == "entropy" else _squares_decrease
     decreases: list[list[float]] = [[] for _ in model.schema.features]
     exponent = 0

@@ -71,19 +71,19 @@ def _dataset(
     check_width(table, len(table[0]))
     named = _names(frame_names(rows) if names is None else as_list(names, "names"), len(table[0]))
     declared = _declared(rows, categorical, named)
-    checked_weights = (1,) * len(table) if weights is None else _weights(weights, len(table))
-    checked_targets = _targets(task, targets, len(table))
+    row_weights = checked_weights(weights, len(table))
+    row_targets = checked_targets(task, targets, len(table))
 
     columns = [_column(column, name) for column, name in zip(zip(*table), named)]
     features = tuple(
-        _feature(name, column, name in declared, checked_weights)
+        _feature(name, column, name in declared, row_weights)
         for name, column in zip(named, columns)
     )
-    labels = set(compress(checked_targets, checked_weights)) if task == "classification" else ()
+    labels = set(compress(row_targets, row_weights)) if task == "classification" else ()
     series_name = getattr(targets, "name", None)
     name = target or (series_name if isinstance(series_name, str) else "") or "target"
     schema = Schema(features, tuple(sorted(labels)), str(name))
-    return Dataset(schema, tuple(zip(*columns)), checked_targets, checked_weights)
+    return Dataset(schema, tuple(zip(*columns)), row_targets, row_weights)
 
 
 def _names(names: Sequence[object] | None, width: int) -> tuple[str, ...]:
@@ -109,7 +109,7 @@ def position_of(column: object, names: Sequence[str]) -> int:
 
 
 def _declared(rows: object, categorical: Collection[str | int], names: Sequence[str]) -> set[str]:
-    listed = [categorical] if isinstance(categorical, str) else categorical
+    listed = [categorical] if isinstance(categorical, str | int) else categorical
     by_type = [str(kind) == "category" for kind in getattr(rows, "dtypes", ())]
     return {names[position_of(column, names)] for column in listed} | {*compress(names, by_type)}
 
@@ -177,7 +177,8 @@ def _one_for_each_row(items: object, what: str, height: int) -> list[Value]:
     return values
 
 
-def _targets(task: Task, targets: object, height: int) -> tuple[Value, ...]:
+def checked_targets(task: Task, targets: object, height: int) -> tuple[Value, ...]:
+    """One finite number, or one label, for each row."""
     if task == "regression":
         values = _one_for_each_row(targets, "target", height)
         for row, value in enumerate(values):
@@ -194,7 +195,10 @@ def _targets(task: Task, targets: object, height: int) -> tuple[Value, ...]:
     return tuple(labels)
 
 
-def _weights(weights: object, height: int) -> tuple[Number, ...]:
+def checked_weights(weights: object, height: int) -> tuple[Number, ...]:
+    """One weight for each row, by default 1."""
+    if weights is None:
+        return (1,) * height
     values = _one_for_each_row(weights, "weight", height)
     for row, value in enumerate(values):
         if isinstance(value, str) or not 0 <= value < inf:

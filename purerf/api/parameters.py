@@ -3,41 +3,95 @@
 from collections.abc import Collection
 from math import isqrt
 from numbers import Integral, Real
-from typing import Literal, TypeAlias, TypeVar, get_args
+from typing import Literal, TypeAlias, TypedDict, TypeVar, get_args
 
 from purerf.spec.data import Dataset, Schema
 from purerf.spec.errors import ParameterError
 from purerf.spec.impurity import Criterion
 from purerf.spec.keys import Key
-from purerf.spec.parameters import Bagging, Growth, Voting
+from purerf.spec.parameters import Bagging, Boosting, Growth, Splitter, Voting
 from purerf.spec.splits import Placement
 
 Option = TypeVar("Option")
 MaxFeatures: TypeAlias = int | float | Literal["auto", "sqrt", "log2"] | None
 
 
-def checked_growth(
-    schema: Schema,
-    criterion: Criterion | None,
-    max_features: MaxFeatures,
-    max_depth: int | None,
-    min_samples_split: int,
-    min_samples_leaf: int,
-    min_impurity_decrease: float,
-    thresholds: Placement,
-) -> Growth:
-    """The parameters of a tree."""
+class GrowthOptions(TypedDict, total=False):
+    """The parameters of a tree, as every fitting function takes them. See `Growth`."""
+
+    criterion: Criterion | None
+    max_features: MaxFeatures
+    max_depth: int | None
+    min_samples_split: int
+    min_samples_leaf: int
+    min_impurity_decrease: float
+    thresholds: Placement
+    splitter: Splitter
+    ccp_alpha: float | None
+
+
+def checked_growth(schema: Schema, options: GrowthOptions) -> Growth:
+    """The parameters of a tree on this schema, with the defaults for those not given."""
+    for name in options.keys() - GrowthOptions.__optional_keys__:
+        hint = "; randomness comes from key=Key(seed)" if name in ("random_state", "seed") else ""
+        raise ParameterError(f"there is no parameter {name!r}{hint}")
     criteria: list[Criterion] = ["gini", "entropy"] if schema.labels else ["squared_error"]
-    chosen = criteria[0] if criterion is None else criterion
-    return Growth(
-        criterion=one_of(f"criterion for {schema.task}", chosen, criteria),
-        max_features=feature_count(max_features, schema),
-        max_depth=None if max_depth is None else whole("max_depth", max_depth, 0),
-        min_samples_split=whole("min_samples_split", min_samples_split, 2),
-        min_samples_leaf=whole("min_samples_leaf", min_samples_leaf, 1),
-        min_impurity_decrease=not_negative("min_impurity_decrease", min_impurity_decrease),
-        thresholds=one_of("thresholds", thresholds, ("midpoint", "lower")),
+    criterion, depth, alpha = (
+        options.get("criterion"),
+        options.get("max_depth"),
+        options.get("ccp_alpha"),
     )
+    growth = Growth(
+        criterion=one_of(f"criterion for {schema.task}", criterion or criteria[0], criteria),
+        max_features=feature_count(options.get("max_features"), schema),
+        max_depth=None if depth is None else whole("max_depth", depth, 0),
+        min_samples_split=whole("min_samples_split", options.get("min_samples_split", 2), 2),
+        min_samples_leaf=whole("min_samples_leaf", options.get("min_samples_leaf", 1), 1),
+        min_impurity_decrease=not_negative(
+            "min_impurity_decrease", options.get("min_impurity_decrease", 0)
+        ),
+        thresholds=one_of("thresholds", options.get("thresholds", "midpoint"), get_args(Placement)),
+        splitter=one_of("splitter", options.get("splitter", "best"), ("best", "random")),
+        ccp_alpha=None if alpha is None else not_negative("ccp_alpha", alpha),
+    )
+    if growth.splitter == "random" and growth.thresholds != "midpoint":
+        raise ParameterError("splitter='random' draws its thresholds, so it takes no thresholds=")
+    return growth
+
+
+def check_draws(key: Key | None, growth: Growth, schema: Schema, subsample: float = 1.0) -> None:
+    """Whatever draws at random needs a key."""
+    if key is not None:
+        return check_key(key)
+    for name, draws in [
+        ("max_features", growth.max_features < len(schema.features)),
+        ("splitter='random'", growth.splitter == "random"),
+        ("subsample", subsample < 1),
+    ]:
+        if draws:
+            raise ParameterError(f"{name} draws at random, so it needs key=Key(seed)")
+    return None
+
+
+def checked_boosting(learning_rate: float, subsample: float = 1.0) -> Boosting:
+    """The parameters of boosting."""
+    return Boosting(
+        positive("learning_rate", learning_rate, 1e6), positive("subsample", subsample, 1)
+    )
+
+
+def positive(name: str, value: object, most: float) -> float:
+    """A float above 0, and at most `most`."""
+    if isinstance(value, float | Real) and not isinstance(value, bool) and 0 < value <= most:  # type: ignore[operator]
+        return float(value)
+    raise ParameterError(f"{name} must be above 0 and at most {most:,.0f}, not {value!r}")
+
+
+def check_labelled(data: Dataset, what: str) -> None:
+    """Some models only classify."""
+    check_dataset(data)
+    if data.task != "classification":
+        raise ParameterError(f"{what} predicts labels, and this data is for regression")
 
 
 def checked_bagging(

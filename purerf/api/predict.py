@@ -1,6 +1,6 @@
 """Predict: check each row against the model's columns, and let the trees vote."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from operator import contains, ne
 from weakref import finalize
 
@@ -9,10 +9,14 @@ from attrs import frozen
 from purerf.api.cells import as_rows, check_width, frame_names, plain
 from purerf.api.datasets import Rows, default_names
 from purerf.fast.bitsets import Bitsets, bitsets_of
-from purerf.fast.predict import Voters, prepare, probe_of, total_ballot
+from purerf.fast.predict import Prepared, prepare, probe_of, summed
+from purerf.spec.additive import Additive
 from purerf.spec.data import Feature, Row, Schema, Target, Value
 from purerf.spec.errors import DataError, ParameterError
-from purerf.spec.predict import Model, Output, answer, voters
+from purerf.spec.forest import Forest
+from purerf.spec.models import Model
+from purerf.spec.predict import Output, answer
+from purerf.spec.tree import leaves
 
 NUMBERS = frozenset({int, float, bool})
 TEXT = frozenset({str})
@@ -33,10 +37,14 @@ def predict_proba(model: Model, rows: Rows) -> list[Output]:
     >>> predict_proba(rf.fit_tree(rf.classification([[0]] * 4, "abbb")), [[0]])
     [(0.25, 0.75)]
     """
+    _check_has_labels(model)
+    return outputs(model, rows)
+
+
+def _check_has_labels(model: Model) -> None:
     check_model(model)
     if model.schema.task == "regression":
         raise ParameterError("a regression model has no class shares; use predict")
-    return outputs(model, rows)
 
 
 def check_model(model: object) -> None:
@@ -45,11 +53,29 @@ def check_model(model: object) -> None:
         raise ParameterError(f"expected a fitted model, not a {type(model).__name__}")
 
 
+def staged_predict(model: Model, rows: Rows) -> Iterator[list[Target]]:
+    """The predictions after each round of boosting, or each further tree of a forest.
+
+    >>> data = rf.regression([[0], [1]], [0, 8])
+    >>> model = rf.fit_gradient_boosting(data, n_estimators=2, learning_rate=0.5)
+    >>> list(staged_predict(model, [[1]]))
+    [[6.0], [7.0]]
+    """
+    stages = staged_outputs(model, rows)
+    return ([answer(model.schema, output) for output in stage] for stage in stages)
+
+
+def staged_predict_proba(model: Model, rows: Rows) -> Iterator[list[Output]]:
+    """The class shares at each stage of `staged_predict`."""
+    _check_has_labels(model)
+    return staged_outputs(model, rows)
+
+
 @frozen
 class Predictor:
     """A model as `purerf.fast` runs it, and the types that each column takes as they are."""
 
-    voters: Voters
+    prepared: Prepared
     bitsets: Bitsets | None
     types: list[frozenset[type]]
 
@@ -62,27 +88,67 @@ def predictor_of(model: Model) -> Predictor:
     """The model, prepared."""
     if id(model) not in _predictors:
         check_model(model)
-        features = model.schema.features
-        prepared = prepare(*voters(model), len(features))
-        bitsets = bitsets_of(prepared.walks, len(features))
+        features, prepared = model.schema.features, prepare(model)
+        bitsets = bitsets_of(prepared.walks, len(features)) if isinstance(model, Forest) else None
         _predictors[id(model)] = Predictor(prepared, bitsets, list(map(_types, features)))
         finalize(model, _predictors.pop, id(model), None)
     return _predictors[id(model)]
 
 
 def outputs(model: Model, rows: Rows) -> list[Output]:
-    """`spec.predict.vote` for each row."""
+    """`spec.models.output_of` for each row."""
     predictor = predictor_of(model)
-    walks, bitsets, types = predictor.voters.walks, predictor.bitsets, predictor.types
-    results = []
-    for index, row in enumerate(_in_model_order(model.schema, rows)):
-        if not all(map(contains, types, map(type, row))) or any(map(ne, row, row)):
-            cells = zip(row, model.schema.features, types)
-            total = total_ballot(walks, probe_of(tuple([_cell(index, *cell) for cell in cells])))
+    prepared, bitsets = predictor.prepared, predictor.bitsets
+    return [
+        prepared.output(
+            bitsets.summed(row)
+            if bitsets and complete
+            else summed(prepared.walks, row + row if complete else probe_of(row), prepared.empty())
+        )
+        for row, complete in _checked(model.schema, predictor.types, rows)
+    ]
+
+
+def checked_rows(model: Model, rows: Rows) -> list[Row]:
+    """The rows as the specification takes them."""
+    return [row for row, _ in _checked(model.schema, predictor_of(model).types, rows)]
+
+
+def probes_of(model: Model, rows: Rows) -> list[Row]:
+    """The rows, checked and ready for the model's walks."""
+    return list(map(probe_of, checked_rows(model, rows)))
+
+
+def staged_outputs(model: Model, rows: Rows) -> Iterator[list[Output]]:
+    """`outputs` after each round or tree. Each stage adds to the one before."""
+    probes, prepared = probes_of(model, rows), predictor_of(model).prepared
+    if isinstance(model, Additive):
+        scores, size = (
+            [model.base] * len(probes),
+            len(model.base) // len(leaves(model.trees[0])[0].value),
+        )
+        for start in range(0, len(prepared.walks), size):
+            walks = prepared.walks[start : start + size]
+            scores = [
+                model.added(old, summed(walks, probe, [])) for old, probe in zip(scores, probes)
+            ]
+            yield list(map(model.output, scores))
+    else:
+        totals = [0] * len(probes)
+        for walk in prepared.walks:
+            totals = [summed([walk], probe, total) for probe, total in zip(probes, totals)]
+            yield list(map(prepared.output, totals))
+
+
+def _checked(
+    schema: Schema, types: list[frozenset[type]], rows: Rows
+) -> Iterator[tuple[Row, bool]]:
+    """Each row in plain values, and whether it is sure to have none missing."""
+    for index, row in enumerate(_in_model_order(schema, rows)):
+        if all(map(contains, types, map(type, row))) and not any(map(ne, row, row)):
+            yield row, True
         else:
-            total = bitsets.total_ballot(row) if bitsets else total_ballot(walks, row + row)
-        results.append(predictor.voters.mean(total, len(walks)))
-    return results
+            yield tuple([_cell(index, *cell) for cell in zip(row, schema.features, types)]), False
 
 
 def _types(feature: Feature) -> frozenset[type]:

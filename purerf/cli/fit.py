@@ -6,7 +6,6 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
-from collections import Counter
 from math import sqrt
 from typing import Any
 
@@ -16,7 +15,7 @@ from purerf.cli.models import add_parameter_options, fit_model
 from purerf.cli.outputs import aligned, as_json, check_output
 from purerf.cli.running import add_running_options
 from purerf.show.words import counted, printable
-from purerf.spec.predict import Model, voters
+from purerf.spec.models import Model, trees_of
 from purerf.spec.tree import leaves
 
 SHOWN = 5
@@ -41,7 +40,10 @@ def run(options: Namespace) -> None:
 
 
 def _summary(options: Namespace, data: rf.Dataset, model: Model) -> dict[str, Any]:
-    importance, trees = rf.impurity_importance(model), voters(model)[0]
+    importance = (
+        rf.impurity_importance(model) if isinstance(model, rf.DecisionTree | rf.Forest) else {}
+    )
+    trees = trees_of(model)
     estimate = rf.out_of_bag(model, data) if isinstance(model, rf.Forest) else None
     scored = ("metric", "score", "baseline", "covered")
     return {
@@ -50,51 +52,54 @@ def _summary(options: Namespace, data: rf.Dataset, model: Model) -> dict[str, An
         "target": data.schema.target,
         "labels": data.schema.labels,
         "features": [
-            {"name": f.name, "kind": f.kind, "missing": column.count(None), "importance": share}
-            for f, column, share in zip(data.schema.features, zip(*data.rows), importance.values())
+            {
+                "name": feature.name,
+                "kind": feature.kind,
+                "missing": column.count(None),
+                "importance": importance.get(feature.name),
+            }
+            for feature, column in zip(data.schema.features, zip(*data.rows))
         ],
         "notes": data.notes,
         "model": options.model,
-        "seed": model.key and options.seed,
+        "seed": getattr(model, "key", None) and options.seed,
         "trees": len(trees),
         "leaves": sum(len(leaves(tree)) for tree in trees),
+        "stopped": model.stopped if isinstance(model, rf.AdaBoost) else None,
         "out_of_bag": estimate and {name: getattr(estimate, name) for name in scored},
     }
 
 
 def _in_words(summary: dict[str, Any]) -> str:
-    features, labels = summary["features"], summary["labels"]
-    kinds = Counter(feature["kind"] for feature in features)
-    categorical = [feature["name"] for feature in features if feature["kind"] == "categorical"]
-    missing = sum(feature["missing"] for feature in features)
-    holds = f"{len(labels)} classes ({_some(labels)})" if labels else "a number"
-    size = f"{counted(summary['trees'], 'tree')}, {summary['leaves']:,} leaves"
+    size = f"{counted(summary['trees'], 'tree')}, {counted(summary['leaves'], 'leaf', 'leaves')}"
     seed = "" if summary["seed"] is None else f", seed {summary['seed']}"
-    rows = [
-        [
-            "Rows",
-            f"{summary['rows']:,}" + f", with {counted(missing, 'missing value')}" * (missing > 0),
-        ],
-        [
-            "Features",
-            f"{kinds['numeric']} numeric, {kinds['categorical']} categorical"
-            + f" ({_some(categorical)})" * bool(categorical),
-        ],
+    stopped = f", stopped early: {summary['stopped']}" if summary["stopped"] else ""
+    model = ["Model", f"{summary['model']}: {size}{seed}{stopped}"]
+    text = aligned([*_data_rows(summary), model, *_score_rows(summary)])
+    used = [feature for feature in summary["features"] if feature["importance"]]
+    top = sorted(used, key=lambda feature: -feature["importance"])[:SHOWN]
+    ranked = "".join(f"\n  {one['importance']:.3f}  {printable(one['name'])}" for one in top)
+    return f"{text}\n\nTop features, by impurity importance{ranked}" if top else text
+
+
+def _data_rows(summary: dict[str, Any]) -> list[list[str]]:
+    features, labels = summary["features"], summary["labels"]
+    categorical = [feature["name"] for feature in features if feature["kind"] == "categorical"]
+    kinds = f"{len(features) - len(categorical)} numeric, {len(categorical)} categorical"
+    missing = sum(feature["missing"] for feature in features)
+    gaps = f", with {counted(missing, 'missing value')}" if missing else ""
+    holds = f"{len(labels)} classes ({_some(labels)})" if labels else "a number"
+    return [
+        ["Rows", f"{summary['rows']:,}{gaps}"],
+        ["Features", f"{kinds} ({_some(categorical)})" if categorical else kinds],
         ["Target", f"{printable(summary['target'])}: {holds}"],
-        ["Model", f"{summary['model']}: {size}{seed}"],
-        *_score_rows(summary),
     ]
-    top = sorted(features, key=lambda feature: -feature["importance"])[:SHOWN]
-    ranked = [f"  {f['importance']:.3f}  {printable(f['name'])}" for f in top if f["importance"]]
-    return "\n".join(
-        [aligned(rows), "", "Top features, by impurity importance", *(ranked or ["  none"])]
-    )
 
 
 def _score_rows(summary: dict[str, Any]) -> list[list[str]]:
     estimate = summary["out_of_bag"]
     if not estimate or not estimate["covered"]:
-        return [["Out of bag", "no score, since no row was left out of training"]]
+        return [["Out of bag", "no row was left out, so use `purerf evaluate` for a score"]]
     score, baseline, rows = (
         estimate["score"],
         estimate["baseline"],

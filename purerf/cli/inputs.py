@@ -8,7 +8,7 @@ from typing import Any
 import purerf as rf
 from purerf.files.example import EXAMPLE_CREDIT, EXAMPLE_PATH, EXAMPLE_TARGET
 from purerf.files.loading import MAX_BYTES
-from purerf.spec.predict import Model
+from purerf.spec.models import Model
 
 
 def add_model_options(parser: ArgumentParser) -> None:

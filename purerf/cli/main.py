@@ -7,11 +7,17 @@ from collections.abc import Sequence
 from inspect import cleandoc
 
 import purerf
-from purerf.cli import fit, predict, show
+from purerf.cli import evaluate, fit, importance, predict, show
 from purerf.cli.running import WorkerError
 from purerf.spec.errors import InputError
 
-COMMANDS = {"fit": fit, "predict": predict, "show": show}
+COMMANDS = {
+    "fit": fit,
+    "predict": predict,
+    "show": show,
+    "evaluate": evaluate,
+    "importance": importance,
+}
 
 BAD_INPUT = 2
 INTERRUPTED = 130  # As a shell reports SIGINT.
@@ -20,7 +26,7 @@ CLOSED_PIPE = 141  # As a shell reports SIGPIPE.
 
 def parser() -> ArgumentParser:
     """Each subcommand's help is the docstring of its module."""
-    top = ArgumentParser(prog="purerf", description="Exact decision trees and random forests.")
+    top = ArgumentParser(prog="purerf", description="Exact trees, forests and boosting.")
     top.add_argument("--version", action="version", version=f"purerf {purerf.__version__}")
     commands = top.add_subparsers(required=True, metavar="COMMAND", dest="command")
     for name, module in COMMANDS.items():

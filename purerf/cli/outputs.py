@@ -3,13 +3,20 @@
 import json
 import os
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from math import isfinite
 from pathlib import Path
 
+from purerf.analysis.scores import METRICS
 from purerf.files.atomic import write_atomically
 from purerf.spec.errors import ParameterError
+
+
+def add_metric_option(parser: ArgumentParser) -> None:
+    """--metric."""
+    metrics = [metric for suitable in METRICS.values() for metric in suitable]
+    parser.add_argument("--metric", choices=metrics, help="default: accuracy or mean_squared_error")
 
 
 def check_output(options: Namespace, *inputs: str) -> None:
@@ -44,6 +51,15 @@ def _finite(value: object) -> object:
     if isinstance(value, list | tuple):
         return list(map(_finite, value))
     return json.dumps(value) if isinstance(value, float) and not isfinite(value) else value
+
+
+def figure(number: float, sign: str = "") -> str:
+    """Four decimals where those say enough, and otherwise four digits.
+
+    >>> [figure(number) for number in (0.95, 0, 31415.9, 2e-7)]
+    ['0.9500', '0.0000', '3.142e+04', '2e-07']
+    """
+    return format(number, sign + (".4f" if number == 0 or 5e-5 <= abs(number) < 10 else ".4g"))
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:

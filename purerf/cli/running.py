@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from purerf.api.parameters import whole
 from purerf.api.workers import Progress
+from purerf.spec.errors import InputError
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -41,7 +42,11 @@ def progress_bar(options: Namespace, total: int, unit: str) -> Iterator[Progress
     tqdm.monitor_interval = 0  # Its thread would make forking workers unsafe.
     interval = 0.1 if sys.stderr.isatty() else 10
     with tqdm(total=total, unit=unit, mininterval=interval, miniters=1) as bar:
-        yield bar.update
+        try:
+            yield bar.update
+        except InputError:
+            bar.leave = False
+            raise
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from argparse import ArgumentParser, Namespace
 import purerf as rf
 from purerf.cli.inputs import add_model_options, model_from, tell
 from purerf.cli.outputs import check_output, emit
-from purerf.spec.predict import voters
+from purerf.spec.models import trees_of
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -26,6 +26,6 @@ def run(options: Namespace) -> None:
     model = model_from(options)
     render = rf.to_dot if options.dot else rf.to_text
     text = render(model, tree=options.tree, max_depth=options.max_depth)
-    if (count := len(voters(model)[0])) > 1:
+    if (count := len(trees_of(model))) > 1:
         tell([f"Tree {options.tree} of trees 0 to {count - 1}. Choose another with --tree."])
     emit(options, text + "\n")

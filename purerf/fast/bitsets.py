@@ -34,7 +34,7 @@ class Bitsets:
     ballots: list[tuple[int, int]]
     """Each packed ballot, and the leaves that cast it."""
 
-    def total_ballot(self, row: Row) -> int:
+    def summed(self, row: Row) -> int:
         places = map(bisect_left, self.thresholds, row)
         reached: int = reduce(and_, map(getitem, self.survivors, places))
         total = 0

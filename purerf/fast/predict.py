@@ -1,24 +1,28 @@
-"""Fast prediction: `spec.predict.vote` on nested tuples, with ballots packed into integers.
+"""Fast prediction: `spec.models.output_of` on nested tuples, with ballots packed into integers.
 
 Every question becomes `probe[slot] <= limit`. A row's probe is the row twice over: first with
 NaN for each missing value, which fails every comparison, and then with minus infinity, which
 passes every one. A threshold reads the half that sends missing values its way.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from math import inf, nan
+from operator import lshift
 from typing import Any, TypeAlias
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from purerf.fast.tallies import scaled
-from purerf.spec.data import Category, Row
-from purerf.spec.parameters import Voting
+from purerf.spec.additive import Additive
+from purerf.spec.data import Category, Row, Value, scaled
+from purerf.spec.models import Model, Voted, trees_of, voting_of
 from purerf.spec.predict import Output, ballot
 from purerf.spec.questions import AtMost, IsMissing, Question
-from purerf.spec.tree import Tree, fold, leaves
+from purerf.spec.tree import Leaf, Tree, fold, leaves
 
-# A packed ballot, or a tuple of a slot, a limit, the walk for yes and the walk for no.
+# The sum of some leaves: an int of packed ballots, or a list of values to add.
+Total: TypeAlias = Any
+
+# A leaf's total, or a tuple of a slot, a limit, the walk for yes and the walk for no.
 Walk: TypeAlias = Any
 
 
@@ -36,32 +40,51 @@ class Missing:
 
 
 @frozen
-class Voters:
-    """Trees ready to walk. A ballot's numbers, times `scale`, are the fields of one integer."""
+class Prepared:
+    """A model ready to walk. `empty()` is the sum of no leaves, and `output` finishes a sum."""
 
     walks: list[Walk]
-    scale: int
-    mask: int
-    shifts: range
-
-    def mean(self, total: int, count: int) -> Output:
-        """The mean of `count` ballots from their sum. Dividing two ints rounds correctly."""
-        divisor, mask = self.scale * count, self.mask
-        return tuple([(total >> shift & mask) / divisor for shift in self.shifts])
+    empty: Callable[[], Total]
+    output: Callable[[Total], Output]
 
 
-def prepare(trees: Sequence[Tree], voting: Voting, width: int) -> Voters:
-    """Rewrite trees on `width` features for walking."""
+def prepare(model: Model) -> Prepared:
+    """An additive model's leaves become lists, which add up to one list in the trees' order."""
+    if not isinstance(model, Additive):
+        return _prepare_vote(model)
+    width = len(model.schema.features)
+    walks = [walk_of(tree, width, lambda leaf: list(leaf.value)) for tree in model.trees]
+    twin = evolve(model)  # The result must not keep the model itself alive.
+    return Prepared(walks, list, lambda values: twin.output(twin.added(twin.base, values)))
+
+
+def _prepare_vote(model: Voted) -> Prepared:
+    """A leaf becomes one integer: its tree's say, then each number of its ballot times that."""
+    trees, (voting, says) = trees_of(model), voting_of(model)
+    whole_says = scaled(says)[0]
     values = {leaf.value for tree in trees for leaf in leaves(tree)}
-    numbers, scale = scaled([number for value in values for number in ballot(value, voting)])
-    fields, bits = len(numbers) // len(values), (scale * len(trees)).bit_length()
-    shifts = range(0, fields * bits, bits)
+    numbers, scale = scaled([n for value in values for n in (1, *ballot(value, voting))])
+    fields, bits = len(numbers) // len(values), (scale * sum(whole_says)).bit_length()
+    mask, shifts = 2**bits - 1, range(0, fields * bits, bits)
     ballots = zip(*[iter(numbers)] * fields)
-    packed = {
-        value: sum(map(int.__lshift__, parts, shifts)) for value, parts in zip(values, ballots)
-    }
+    packed = {value: sum(map(lshift, parts, shifts)) for value, parts in zip(values, ballots)}
 
-    def branch(question: Question, left: Walk, right: Walk) -> Walk:
+    def mean(total: int) -> Output:
+        """Dividing two ints rounds correctly. The last field has no end, and may be negative."""
+        divisor = total & mask
+        inner = [(total >> shift & mask) / divisor for shift in shifts[1:-1]]
+        return *inner, (total >> shifts[-1]) / divisor
+
+    def walk(tree: Tree, say: int) -> Walk:
+        return walk_of(tree, len(model.schema.features), lambda leaf: say * packed[leaf.value])
+
+    return Prepared(list(map(walk, trees, whole_says)), int, mean)
+
+
+def walk_of(tree: Tree, width: int, on_leaf: Callable[[Leaf], Total]) -> Walk:
+    """Rewrite a tree on `width` features. What stands for a leaf must not be a tuple."""
+
+    def on_branch(question: Question, left: Walk, right: Walk) -> Walk:
         if isinstance(question, IsMissing):
             return question.feature, Missing(), left, right
         if isinstance(question, AtMost):
@@ -70,9 +93,7 @@ def prepare(trees: Sequence[Tree], voting: Voting, width: int) -> Voters:
         members = question.members | {nan} if question.missing_left else question.members
         return question.feature, Members(members), left, right
 
-    walks = [fold(tree, lambda leaf: packed[leaf.value], branch) for tree in trees]
-    # A lone field is a regression's number, which may be negative or large. It needs no mask.
-    return Voters(walks, scale, 2**bits - 1 if fields > 1 else -1, shifts)
+    return fold(tree, on_leaf, on_branch)
 
 
 def probe_of(row: Row) -> Row:
@@ -86,9 +107,8 @@ def probe_of(row: Row) -> Row:
     return tuple([blank if value is None else value for blank in (nan, -inf) for value in row])
 
 
-def total_ballot(walks: Iterable[Walk], probe: Row) -> int:
-    """The sum of the trees' packed ballots for one row."""
-    total = 0
+def summed(walks: Iterable[Walk], probe: Sequence[Value], total: Total) -> Total:
+    """Add the leaf that a row reaches in each tree to `total`."""
     for node in walks:
         while type(node) is tuple:
             slot, limit, left, right = node

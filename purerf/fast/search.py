@@ -9,16 +9,18 @@ from operator import not_
 from attrs import frozen
 
 from purerf.fast import thresholds, two_classes
+from purerf.fast.extra import random_finalist
 from purerf.fast.lines import missing_tally
 from purerf.fast.merit import first_best, weighted_gain
 from purerf.fast.subsets import best_subset
 from purerf.fast.table import Drawn, Node, Table, draw, tabulate
 from purerf.fast.tallies import Tally
-from purerf.spec.data import Bag, Dataset
+from purerf.spec.data import Bag, Dataset, Value
+from purerf.spec.keys import Key
 from purerf.spec.logarithms import Exact
 from purerf.spec.parameters import Growth
-from purerf.spec.questions import IsMissing, OneOf, Question
-from purerf.spec.search import Searches, Split
+from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
+from purerf.spec.search import Split
 from purerf.spec.tree import Leaf
 
 
@@ -50,27 +52,41 @@ class FastSearch:
             leaf = self.leaves[tally] = self.table.packing.leaf(tally, self.root_weight)
         return leaf
 
-    def best_split(self, node: Node, features: Sequence[int]) -> Split[Node] | None:
-        table = self.table
-        if not table.categorical and not table.incomplete:
+    def best_split(
+        self, node: Node, features: Sequence[int], key: Key | None
+    ) -> Split[Node] | None:
+        table, split = self.table, None
+        if key and table.growth.splitter == "random":
+            options = [random_finalist(self.drawn, node, feature, key) for feature in features]
+        elif not table.categorical and not table.incomplete:
             return self.best_threshold(self.drawn, node, features)
-        numeric = [feature for feature in features if feature not in table.categorical]
-        split = self.best_threshold(self.drawn, node, numeric) if numeric else None
-        finalists = []
-        for feature in features:
-            if split and split[0].feature == feature:
-                finalists.append((split[0], split[1][1]))
-            if finalist := self._best_without_threshold(node, feature):
-                finalists.append(finalist)
-        if not finalists:
+        else:
+            numeric = [feature for feature in features if feature not in table.categorical]
+            split = self.best_threshold(self.drawn, node, numeric) if numeric else None
+            options = []
+            for feature in features:
+                if split and split[0].feature == feature:
+                    options.append((split[0], split[1][1]))
+                options.append(self._best_without_threshold(node, feature))
+        if not (finalists := list(filter(None, options))):
             return None
         lefts = [left for _, left in finalists]
         question, left = finalists[
             first_best(table.growth.criterion, table.packing, node[1], lefts)
         ]
-        if isinstance(question, OneOf | IsMissing):
-            return self._divide(node, question, left)
-        return split
+        if split and question is split[0]:
+            return split
+        left_rows, right_rows = self._parted(node[0], question)
+        return question, (left_rows, left), (right_rows, node[1] - left)
+
+    def values(self, node: Node, feature: int) -> set[Value]:
+        distinct = set(map(self.table.columns[feature].__getitem__, node[0]))
+        return {value if value == value else None for value in distinct}
+
+    def divide(self, node: Node, question: Question) -> tuple[Node, Node]:
+        left_rows, right_rows = self._parted(node[0], question)
+        left = sum(map(self.drawn.tallies.__getitem__, left_rows))
+        return (left_rows, left), (right_rows, node[1] - left)
 
     def decrease(self, left: Node, right: Node) -> Exact:
         table = self.table
@@ -87,18 +103,19 @@ class FastSearch:
                 return IsMissing(feature), missing
         return None
 
-    def _divide(self, node: Node, question: OneOf | IsMissing, left: Tally) -> Split[Node]:
-        (rows, total), column = node, self.table.columns[question.feature]
+    def _parted(self, rows: list[int], question: Question) -> tuple[list[int], list[int]]:
+        column = self.table.columns[question.feature]
+        if isinstance(question, AtMost):
+            return thresholds.parted(rows, column, question.threshold, question.missing_left)
         if isinstance(question, OneOf):
             members = question.members | {None} if question.missing_left else question.members
             answers = [column[row] in members for row in rows]
         else:
-            answers = list(map(self.table.incomplete[question.feature].__contains__, rows))
-        left_rows, right_rows = compress(rows, answers), compress(rows, map(not_, answers))
-        return question, (list(left_rows), left), (list(right_rows), total - left)
+            answers = list(map(self.table.incomplete.get(question.feature, ()).__contains__, rows))
+        return list(compress(rows, answers)), list(compress(rows, map(not_, answers)))
 
 
-def fast_search(data: Dataset, growth: Growth) -> Searches:
+def fast_search(data: Dataset, growth: Growth) -> Callable[[Bag], FastSearch]:
     """The default `SearchMethod`."""
     return partial(_search_bag, tabulate(data, growth))
 

@@ -1,6 +1,6 @@
 """Categorical candidates, from one tally for each category: `spec.splits.subsets` in integers."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import accumulate, compress
 
 from purerf.fast.merit import first_best
@@ -13,12 +13,8 @@ from purerf.spec.splits import FEW_CATEGORIES, numbered_subset
 
 def best_subset(drawn: Drawn, node: Node, feature: int) -> tuple[Question, Tally] | None:
     """The best legal question about a categorical feature, and the tally of its left side."""
-    (rows, total), table, of_row = node, drawn.table, drawn.tallies
-    packing, column = table.packing, table.columns[feature]
-    tallies: dict[Value, Tally] = {}
-    for row in rows:
-        category = column[row]
-        tallies[category] = tallies.get(category, 0) + of_row[row]
+    (rows, total), table, packing = node, drawn.table, drawn.table.packing
+    tallies = tallies_by_category(drawn, rows, feature)
     if len(tallies) == 1:
         return None
 
@@ -36,11 +32,35 @@ def best_subset(drawn: Drawn, node: Node, feature: int) -> tuple[Question, Tally
     if missing and 2 * position == len(lefts) - 1:
         return IsMissing(feature), missing
 
-    members = frozenset(members_at(position))
+    members, missing_left = frozenset(members_at(position)), not missing_right if missing else None
+    return lighter_first(packing, total, left, feature, members, tallies, missing_left)
+
+
+def tallies_by_category(drawn: Drawn, rows: list[int], feature: int) -> dict[Value, Tally]:
+    """None stands for the missing values."""
+    column, of_row = drawn.table.columns[feature], drawn.tallies
+    tallies: dict[Value, Tally] = {}
+    for row in rows:
+        category = column[row]
+        tallies[category] = tallies.get(category, 0) + of_row[row]
+    return tallies
+
+
+def lighter_first(
+    packing: Packing,
+    total: Tally,
+    left: Tally,
+    feature: int,
+    members: frozenset[Category],
+    categories: Iterable[Category],
+    missing_left: bool | None,
+) -> tuple[Question, Tally]:
+    """A subset's question and its left side. `missing_left` is None if nothing is missing."""
     excess = packing.weight(left) - packing.weight(total - left)
-    missing_left = not missing_right if missing else excess >= 0
+    if missing_left is None:
+        missing_left = excess >= 0
     if excess > 0:
-        return OneOf(feature, frozenset(tallies) - members, not missing_left), total - left
+        return OneOf(feature, frozenset(categories) - members, not missing_left), total - left
     return OneOf(feature, members, missing_left), left
 
 

@@ -82,8 +82,8 @@ def tabulate(data: Dataset, growth: Growth) -> Table:
         amounts=[amount / amount_unit for amount in amounts],
         amount_unit=amount_unit,
     )
-    counting = len(position) == 2 and weight_unit == 1 and len(tallies) >= BINS_FROM
-    return _with_bins(table) if counting else table
+    counting = len(position) == 2 and weight_unit == 1 and growth.splitter == "best"
+    return _with_bins(table) if counting and len(tallies) >= BINS_FROM else table
 
 
 def _columns(data: Dataset) -> tuple[list[list[Value]], frozenset[int], dict[int, frozenset[int]]]:

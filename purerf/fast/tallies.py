@@ -9,12 +9,11 @@ Adding two tallies adds every field at once, so `sum` tallies a node exactly at 
 and the right side of a split is the node's tally minus the left's.
 """
 
-from collections.abc import Sequence
 from typing import TypeAlias
 
 from attrs import frozen
 
-from purerf.spec.data import Dataset, Number
+from purerf.spec.data import Dataset, scaled
 from purerf.spec.tree import Leaf
 
 Tally: TypeAlias = int
@@ -80,14 +79,3 @@ def pack(data: Dataset) -> tuple[Packing, list[Tally]]:
         packing = Packing(bits, 2**bits - 1, shifts, min(targets), scale)
         units = [target - packing.lowest << shifts[0] for target in targets]
     return packing, [1 + weight * (unit + (1 << bits)) for weight, unit in zip(weights, units)]
-
-
-def scaled(numbers: Sequence[Number]) -> tuple[list[int], int]:
-    """The numbers times the least power of two that makes them all whole, and that power.
-
-    >>> scaled([0.5, 3, -0.25])
-    ([2, 12, -1], 4)
-    """
-    ratios = [number.as_integer_ratio() for number in numbers]
-    scale = max([denominator for _, denominator in ratios])
-    return [numerator * (scale // denominator) for numerator, denominator in ratios], scale

@@ -31,11 +31,11 @@ def best_threshold(drawn: Drawn, node: Node, features: Sequence[int]) -> Split[N
         return None
     cuts = _tallied(drawn, contenders)
     if len(cuts) == 1:
-        return _divide(drawn, node, cuts[0])
+        return divided(drawn, node, cuts[0])
     if table.incomplete:
         cuts.sort(key=lambda cut: _precedence(cut, features))
     best = first_best(table.growth.criterion, table.packing, total, [cut[0] for cut in cuts])
-    return _divide(drawn, node, cuts[best])
+    return divided(drawn, node, cuts[best])
 
 
 def _separate_pair(drawn: Drawn, node: Node, features: Sequence[int]) -> Split[Node] | None:
@@ -49,7 +49,7 @@ def _separate_pair(drawn: Drawn, node: Node, features: Sequence[int]) -> Split[N
                 one, other = other, one
             if column[one] < column[other]:
                 line = (feature, column, [one, other], 0, False)
-                return _divide(drawn, node, (drawn.tallies[one], line, 1))
+                return divided(drawn, node, (drawn.tallies[one], line, 1))
     return None
 
 
@@ -74,7 +74,8 @@ def _precedence(cut: Cut, features: Sequence[int]) -> tuple[int, Number, bool]:
     return features.index(feature), column[order[position]], not missing_left
 
 
-def _divide(drawn: Drawn, node: Node, cut: Cut) -> Split[Node]:
+def divided(drawn: Drawn, node: Node, cut: Cut) -> Split[Node]:
+    """A cut's question and its two sides."""
     rows, total = node
     tally, (feature, column, order, _, missing_left), position = cut
     below, above = column[order[position - 1]], column[order[position]]

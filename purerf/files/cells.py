@@ -13,7 +13,7 @@ MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "?"})
 _INTEGER = re.compile(r"[+-]?[0-9]{1,308}")
 _DECIMAL = re.compile(r"[+-]?(([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[+-]?[0-9]+)?|inf|infinity)", re.I)
 _PLAIN_DIGITS = re.compile(r"[-+.0-9eE]*")
-_GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
+_GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _DRESSED = re.compile(r"[-+−(<>~ ]*[$€£¥]?[- ]*[0-9][0-9,.'’\s]*([%$€£¥)]|(?<=\s)[^\s0-9]{1,4})?")  # noqa: RUF001
 
 
@@ -70,22 +70,24 @@ def resembles_number(cell: str) -> bool:
 
 
 def decimal_mark(columns: Sequence[Sequence[str]], delimiter: str) -> str:
-    """The comma if the file shows that it is one. A 1,234 that could be either is left to fail.
+    """The mark that the file shows. If its 1,234 or 1.234 could be either, the one that fails it.
 
     >>> decimal_mark([["1,5", "2"]], ";"), decimal_mark([["1,234", "987"]], ";")
     (',', '.')
     """
-    suspects = [column for column in columns if "," in "".join(column)] if delimiter != "," else []
-    commas = [[cell for cell in column if _has_mark(cell, ",")] for column in suspects]
-    count = sum(map(len, commas))
-    if not count or count <= sum(_has_mark(cell, ".") for column in columns for cell in column):
+    if delimiter == "," or (delimiter != ";" and not any("," in "".join(one) for one in columns)):
         return "."
-    for column, cells in zip(suspects, commas):
+    marked = {
+        mark: [[cell for cell in column if _has_mark(cell, mark)] for column in columns]
+        for mark in ".,"
+    }
+    mark = max(marked, key=lambda mark: sum(map(len, marked[mark])))
+    for column, cells in zip(columns, marked[mark]):
         if not all(map(_GROUPED.fullmatch, cells)):
-            return ","
+            return mark
         if delimiter == ";" and cells and not any(map(_INTEGER.fullmatch, column)):
-            return ","
-    return "."
+            return mark
+    return "," if mark == "." and delimiter == ";" and any(marked[mark]) else "."
 
 
 def _has_mark(cell: str, mark: str) -> bool:

@@ -71,8 +71,11 @@ class Column:
 
     def numbers(self, advice: str = "") -> Sequence[Number | None]:
         """The cells as numbers, with None for the missing ones."""
-        if self.decimal == "." and self._plain:
-            return self._plain
+        numbers = (self.decimal == "." and self._plain) or self._read_one_by_one(advice)
+        codes = {number_in(word, self.decimal) for word in self.missing} - {None}  # Such as -999.
+        return [None if number in codes else number for number in numbers] if codes else numbers
+
+    def _read_one_by_one(self, advice: str) -> Sequence[Number | None]:
         numbers = {cell: number_in(cell, self.decimal) for cell in dict.fromkeys(self.cells)}
         for cell, number in numbers.items():
             if cell.lower() in self.missing:
@@ -104,10 +107,10 @@ def read_columns(
 ) -> tuple[Sheet, list[Column]]:
     """A file's table, and its columns."""
     one_of("decimal", dialect.decimal, (".", ",", None))
-    records, delimiter = read_records(path, dialect.encoding, dialect.delimiter)
-    sheet = sheet_of(records, dialect.header, wanted)
+    records, blanks, delimiter = read_records(path, dialect.encoding, dialect.delimiter)
+    sheet = sheet_of(records, blanks, dialect.header, wanted)
     decimal = dialect.decimal or decimal_mark(sheet.columns, delimiter)
-    missing = MISSING | {word.strip().lower() for word in listed(dialect.missing)}
+    missing = MISSING | {str(word).strip().lower() for word in listed(dialect.missing)}
     return sheet, [
         Column(name, cells, sheet.lines, missing, decimal)
         for name, cells in zip(sheet.names, sheet.columns)
@@ -116,7 +119,7 @@ def read_columns(
 
 def listed(words: Collection[str]) -> list[str]:
     """One word given alone is not a list of its letters."""
-    return [words] if isinstance(words, str) else list(words)
+    return [words] if isinstance(words, str | int) else list(words)
 
 
 @contextmanager

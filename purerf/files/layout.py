@@ -23,10 +23,14 @@ class Sheet:
     columns: list[tuple[str, ...]]
     lines: list[int]
     """The line of the file where each row starts."""
+    blanks: list[int]
+    """The lines of the blank rows between the others."""
     notes: list[str]
 
 
-def sheet_of(records: list[Record], header: bool | None, wanted: Collection[str]) -> Sheet:
+def sheet_of(
+    records: list[Record], blanks: list[int], header: bool | None, wanted: Collection[str]
+) -> Sheet:
     """Lay records out. `wanted` holds the names of the columns that the caller expects."""
     keys = {folded(name) for name in wanted}
     start = _table_start(records, keys)
@@ -49,7 +53,8 @@ def sheet_of(records: list[Record], header: bool | None, wanted: Collection[str]
         columns.pop()
     unnamed = frozenset(index for index in range(len(columns)) if not headings[index])
     names = [headings[index] or f"column{index + 1}" for index in range(len(columns))]
-    return Sheet(names, unnamed, columns, [line for line, _ in body], notes)
+    inside = [line for line in blanks if first_line < line < body[-1][0]]
+    return Sheet(names, unnamed, columns, [line for line, _ in body], inside, notes)
 
 
 def _filled_width(cells: list[str]) -> int:
@@ -90,7 +95,8 @@ def _is_header(first: Record, body: list[Record], keys: set[str]) -> bool:
         return True
     if False in votes and True not in votes and not counts_columns:
         return False
-    raise DataError(f"line {line} could be a header or data; use --header or --no-header")
+    hint = ", or if it should have several columns, --delimiter" * (len(cells) == 1)
+    raise DataError(f"line {line} could be a header or data; use --header or --no-header{hint}")
 
 
 def _stands_out(cell: str, below: list[str]) -> bool | None:
@@ -115,7 +121,8 @@ def _fitted(record: Record, first: list[str], first_line: int, header: bool) -> 
         raise DataError(f"line {line} repeats the header; remove it")
     if len(cells) < _filled_width(first) or any(cells[len(first) :]):
         raise DataError(
-            f"line {line} has {len(cells)} cells, but line {first_line} has {len(first)}"
+            f"line {line} has {len(cells)} cell{'s' * (len(cells) > 1)},"
+            f" but line {first_line} has {len(first)}"
         )
     return (cells + [""] * len(first))[: len(first)]
 

@@ -1,30 +1,22 @@
 """Read a saved model, trusting nothing in it. `docs/model-format.md` is the schema."""
 
-import re
 from itertools import pairwise
 from pathlib import Path
 from reprlib import repr as brief
 from typing import Any
 
-from attrs import fields_dict
-
-from purerf.api.parameters import checked_bagging, checked_growth, one_of, whole
+from purerf.api.parameters import one_of
 from purerf.files.atomic import FilePath
-from purerf.files.loading_trees import tree_from
+from purerf.files.loading_kinds import READERS
 from purerf.files.saving import FORMAT, VERSION
 from purerf.files.strict_json import fields, number, parse, typed
 from purerf.spec.data import Feature, Schema
 from purerf.spec.errors import InputError, ModelFileError
-from purerf.spec.forest import Forest
-from purerf.spec.grow import DecisionTree
-from purerf.spec.keys import Key
-from purerf.spec.parameters import Growth
-from purerf.spec.predict import Model
+from purerf.spec.models import Model
 
 MAX_BYTES = 2**30
 
-_FIELDS = "format version model task target labels features parameters key trees".split()  # noqa: SIM905
-_GROWTH = list(fields_dict(Growth))
+_FIELDS = ["format", "version", "model", "task", "target", "labels", "features", "trees"]
 
 
 def load(path: FilePath, *, max_bytes: int = MAX_BYTES) -> Model:
@@ -75,41 +67,13 @@ def _current(document: object) -> dict[str, Any]:
             " reads; upgrade purerf"
         )
     number(version, "version", least=1)
-    return fields(document, _FIELDS, "the model")
+    return document
 
 
 def _model(document: dict[str, Any]) -> Model:
-    is_forest = one_of("model", document["model"], ("tree", "forest")) == "forest"
-    extra = ["n_estimators", "max_samples", "voting"] if is_forest else []
-    parameters = fields(document["parameters"], _GROWTH + extra, "parameters")
-    schema = _schema(document)
-    typed(parameters["criterion"], str, "criterion")
-    typed(parameters["max_features"], int, "max_features")
-    growth = checked_growth(schema, **{name: parameters[name] for name in _GROWTH})
-
-    listed = typed(document["trees"], list, "trees")
-    expected = whole("n_estimators", parameters.get("n_estimators", 1), 1)
-    if len(listed) != expected:
-        raise ModelFileError(f"there are {len(listed)} trees, and there should be {expected}")
-    known = [frozenset(feature.categories) for feature in schema.features]
-    trees = tuple(tree_from(nodes, schema, known, place) for place, nodes in enumerate(listed))
-    if not is_forest:
-        key = None if document["key"] is None else _key(document["key"])
-        return DecisionTree(schema, growth, key, trees[0])
-
-    draws = parameters["max_samples"]
-    rows = 1 if draws is None else whole("max_samples", draws, 1)
-    bagging = checked_bagging(schema, rows, draws is not None, draws, parameters["voting"])
-    return Forest(schema, growth, bagging, _key(document["key"]), trees)
-
-
-def _key(value: object) -> Key:
-    digits = typed(value, str, "key")
-    if not re.fullmatch("[0-9a-f]{32}([0-9a-f]{8})*", digits):
-        raise ModelFileError(
-            f"key must be 32 hexadecimal digits, and 8 more for each index, not {brief(digits)}"
-        )
-    return bytes.__new__(Key, bytes.fromhex(digits))
+    read, particulars = READERS[one_of("model", document.get("model", ""), READERS)]
+    fields(document, _FIELDS + particulars, "the model")
+    return read(document, _schema(document))
 
 
 def _schema(document: dict[str, Any]) -> Schema:

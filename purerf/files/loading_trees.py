@@ -1,11 +1,11 @@
 """Read one saved tree: a flat list of nodes that point to their children by position."""
 
 from collections.abc import Sequence
-from math import fsum, inf
+from math import inf
 from reprlib import repr as brief
 from typing import Any
 
-from purerf.files.strict_json import fields, index, number, typed
+from purerf.files.strict_json import fields, index, number, numbers, typed
 from purerf.spec.data import Category, Schema
 from purerf.spec.errors import ModelFileError
 from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
@@ -18,7 +18,16 @@ _LEAF = ("value", "count", "cover")
 _BRANCH = ("feature", "missing", "left", "right")
 
 
-def tree_from(
+def trees_from(document: dict[str, Any], schema: Schema, count: int) -> tuple[Tree, ...]:
+    """The trees of a saved model, which should be so many."""
+    listed = typed(document["trees"], list, "trees")
+    if len(listed) != count:
+        raise ModelFileError(f"there are {len(listed)} trees, and there should be {count}")
+    categories = [frozenset(feature.categories) for feature in schema.features]
+    return tuple(_tree(nodes, schema, categories, place) for place, nodes in enumerate(listed))
+
+
+def _tree(
     value: object, schema: Schema, categories: Sequence[frozenset[Category]], place: int
 ) -> Tree:
     """Node 0 is the root, and every node must be reached from it exactly once."""
@@ -50,21 +59,17 @@ def tree_from(
 
 
 def _check_whole(shares: Sequence[float], what: str) -> None:
-    if abs(fsum(shares) - 1) > SUM_TOLERANCE:
-        raise ModelFileError(f"{what} add up to {fsum(shares)}, and not to 1")
+    if abs(sum(shares) - 1) > SUM_TOLERANCE:
+        raise ModelFileError(f"{what} add up to {sum(shares)}, and not to 1")
 
 
 def _leaf(node: dict[str, Any], schema: Schema) -> Leaf:
     fields(node, _LEAF, "the leaf")
-    listed, expected = typed(node["value"], list, "value"), len(schema.labels) or 1
-    if len(listed) != expected:
-        raise ModelFileError(f"value has {len(listed)} numbers, and should have {expected}")
+    value = numbers(node["value"], "value", len(schema.labels) or 1)
     if schema.labels:
-        value = tuple([float(number(share, "a class share", 0, 1)) for share in listed])
+        number(min(value), "a class share", least=0)
         _check_whole(value, "the class shares")
-    else:
-        value = (float(number(listed[0], "value")),)
-    number(typed(node["count"], int, "count"), "count", least=1)
+    number(typed(node["count"], int, "count"), "count", least=0)
     return Leaf(value, node["count"], float(number(node["cover"], "cover", 0, 1)))
 
 

@@ -37,6 +37,10 @@ def read_rows(
     with naming(path):
         sheet, columns = read_columns(path, dialect, schema.names)
         notes, by_feature = list(sheet.notes), []
+        if sheet.blanks:
+            notes.append(
+                f"Blank rows get no answer: {len(sheet.blanks)}, from line {sheet.blanks[0]}."
+            )
         for feature, position in zip(schema.features, _positions(schema, sheet)):
             by_feature.append(_values(columns[position], feature))
             notes += _unseen(feature, by_feature[-1])
@@ -56,8 +60,8 @@ def _positions(schema: Schema, sheet: Sheet) -> Sequence[int]:
             return range(width)
         raise DataError(f"the file has {len(sheet.names)} columns, and the model reads {width}")
     raise DataError(
-        "the file has no header, and columns are matched by name. The model reads: "
-        + ", ".join(map(repr, schema.names))
+        "no header was found, and columns are matched by name. If there is one, see --header and"
+        " --delimiter. The model reads: " + ", ".join(map(repr, schema.names))
     )
 
 

@@ -23,18 +23,21 @@ SAMPLE_CHARACTERS = 2**20
 SAMPLE_RECORDS = 200
 
 
-def read_records(path: FilePath, encoding: str, delimiter: str | None) -> tuple[list[Record], str]:
-    """The records that are not blank, and the delimiter."""
+def read_records(
+    path: FilePath, encoding: str, delimiter: str | None
+) -> tuple[list[Record], list[int], str]:
+    """The records that have something in them, the lines of the blank ones, and the delimiter."""
     text = _read_text(path, encoding)
     if delimiter is None:
         sample = text[:SAMPLE_CHARACTERS]
         delimiter = max(DELIMITERS, key=lambda candidate: _regularity(sample, candidate))
     elif len(delimiter) != 1 or delimiter in '"\r\n':
         raise ParameterError(f"the delimiter must be one character, not {delimiter!r}")
-    records = list(_records(text, delimiter))
+    every = list(_records(text, delimiter))
+    records = [record for record in every if record[1]]
     if not records:
         raise DataError("the file is empty")
-    return records, delimiter
+    return records, [line for line, cells in every if not cells], delimiter
 
 
 def _read_text(path: FilePath, encoding: str) -> str:
@@ -55,13 +58,12 @@ def _records(text: str, delimiter: str) -> Iterator[Record]:
     text = re.sub(f'" +(?=[{re.escape(delimiter)}\r\n]|$)', '"', text) if delimiter != " " else text
     lines = io.StringIO(text, newline="")
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = 1
+    line, quotes_nothing = 1, '""' in text
     try:
         for record in reader:
             cells = list(map(str.strip, record))
             # A lone "" is how a table of one column writes a missing value.
-            if any(cells) or (record == [""] and '""' in text):
-                yield line, cells
+            yield line, cells if any(cells) or (record == [""] and quotes_nothing) else []
             line = reader.line_num + 1
     except csv.Error as error:
         raise DataError(f"line {line}: {error}; is a quote left open or out of place?") from None
@@ -73,7 +75,7 @@ def _regularity(sample: str, delimiter: str) -> int:
     if delimiter in sample:
         with suppress(DataError):
             for _, cells in islice(_records(sample, delimiter), SAMPLE_RECORDS):
-                widths[len(cells)] += 1
+                widths[len(cells)] += bool(cells)
     agreeing = max((count for width, count in widths.items() if width > 1), default=0)
     # With nothing to go on the file has one column, and the comma is the usual guess.
     return 2 * agreeing if 2 * agreeing >= widths.total() > 0 else int(delimiter == ",")

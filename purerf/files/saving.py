@@ -8,9 +8,13 @@ from attrs import asdict
 
 from purerf.api.predict import check_model
 from purerf.files.atomic import FilePath, write_atomically
+from purerf.spec.adaboost import AdaBoost
+from purerf.spec.boost import GradientBoosting
 from purerf.spec.data import Category, Feature
+from purerf.spec.errors import ParameterError
 from purerf.spec.forest import Forest
-from purerf.spec.predict import Model, voters
+from purerf.spec.grow import DecisionTree
+from purerf.spec.models import Model, trees_of
 from purerf.spec.questions import AtMost, IsMissing, Question
 from purerf.spec.tree import Leaf, Tree, preorder
 
@@ -21,22 +25,21 @@ VERSION = 1
 def dumps(model: Model) -> str:
     """Strict JSON in ASCII, with a line for each tree. Equal models give equal text."""
     check_model(model)
-    schema, is_forest = model.schema, isinstance(model, Forest)
+    schema, (kind, particulars) = model.schema, _particulars(model)
     header = {
         "format": FORMAT,
         "version": VERSION,
-        "model": "forest" if is_forest else "tree",
+        "model": kind,
         "task": schema.task,
         "target": schema.target,
         "labels": schema.labels,
         "features": list(map(_feature, schema.features)),
-        "parameters": _parameters(model),
-        "key": model.key and model.key.hex(),
+        **particulars,
     }
     # 1, 1.0 and True are equal members of a set, so the feature's own spelling is written.
     spellings = [dict(zip(feature.categories, feature.categories)) for feature in schema.features]
     fields = [f"{_text(name)}:{_text(value)}" for name, value in header.items()]
-    trees = ",\n".join(_text(_nodes(tree, spellings)) for tree in voters(model)[0])
+    trees = ",\n".join(_text(_nodes(tree, spellings)) for tree in trees_of(model))
     return "{\n" + ",\n".join(fields) + f',\n"trees":[\n{trees}\n]\n}}\n'
 
 
@@ -55,10 +58,28 @@ def _feature(feature: Feature) -> dict[str, object]:
     )
 
 
-def _parameters(model: Model) -> dict[str, object]:
-    if isinstance(model, Forest):
-        return asdict(model.growth) | {"n_estimators": len(model.trees)} | asdict(model.bagging)
-    return asdict(model.growth)
+def _particulars(model: Model) -> tuple[str, dict[str, object]]:
+    """The name of a model's kind, and the fields that depend on it."""
+    parameters: dict[str, object]
+    fitted: dict[str, object] = {}
+    match model:
+        case DecisionTree():
+            kind, parameters = "tree", {}
+        case Forest():
+            kind, parameters = "forest", {"n_estimators": len(model.trees), **asdict(model.bagging)}
+        case GradientBoosting():
+            rounds, fitted = len(model.trees) // len(model.base), {"base": model.base}
+            kind, parameters = (
+                "gradient_boosting",
+                {"n_estimators": rounds, **asdict(model.boosting)},
+            )
+        case AdaBoost():
+            kind, fitted = "adaboost", {"says": model.says, "stopped": model.stopped}
+            parameters = {"n_estimators": len(model.trees), "learning_rate": model.learning_rate}
+        case _:
+            raise ParameterError(f"a {type(model).__name__} cannot be saved")
+    key = model.key and model.key.hex()
+    return kind, {"parameters": asdict(model.growth) | parameters, "key": key, **fitted}
 
 
 def _nodes(tree: Tree, spellings: list[dict[Category, Category]]) -> list[dict[str, Any]]:

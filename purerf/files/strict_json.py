@@ -72,3 +72,11 @@ def index(value: object, size: int, what: str) -> int:
     if type(value) is not int or not 0 <= value < size:
         raise ModelFileError(f"{what} must be a position from 0 to {size - 1}, not {brief(value)}")
     return value
+
+
+def numbers(value: object, what: str, count: int) -> tuple[float, ...]:
+    """A list of so many finite numbers."""
+    listed = typed(value, list, what)
+    if len(listed) != count:
+        raise ModelFileError(f"{what} has {len(listed)} numbers, and should have {count}")
+    return tuple([float(number(item, what)) for item in listed])

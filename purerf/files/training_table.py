@@ -118,8 +118,17 @@ def _labels(column: Column, texts: list[str | None]) -> Sequence[Value]:
     if None in numbers.values() or any(cell[0] == "0" and cell[1:2].isdigit() for cell in numbers):
         column.check_spellings(texts)
         return texts
-    whole = all(number % 1 == 0 for number in numbers.values())
-    return [numbers[cell] if whole else str(float(numbers[cell])) for cell in column.cells]
+    if all(number % 1 == 0 for number in numbers.values()):
+        return [numbers[cell] for cell in column.cells]
+    first: dict[Value, str] = {}
+    for cell in dict.fromkeys(column.cells):
+        if (other := first.setdefault(numbers[cell], cell)) != cell:
+            raise column.fault(
+                cell,
+                f"is the same number as {other!r}. Spell them alike, or keep them apart with"
+                f" --categorical {column.name!r}.",
+            )
+    return [cell.replace(column.decimal, ".") for cell in column.cells]
 
 
 def _feature(

@@ -3,8 +3,8 @@
 from itertools import count
 
 from purerf.api.parameters import whole
-from purerf.show.words import condition, outcome, tree_of
-from purerf.spec.predict import Model
+from purerf.show.words import forks_of, is_multiway, outcome, printable, tree_of
+from purerf.spec.models import Model
 from purerf.spec.tree import Leaf
 
 
@@ -34,12 +34,16 @@ def to_dot(model: Model, *, tree: int = 0, max_depth: int | None = None) -> str:
     while pending:
         name, node, level = pending.pop()
         if isinstance(node, Leaf) or level == limit:
-            lines.append(f"{name} [label={quoted(outcome(model.schema, node))}, style=rounded]")
+            lines.append(f"{name} [label={quoted(outcome(model, node))}, style=rounded]")
             continue
-        left, right = next(names), next(names)
-        lines.append(f"{name} [label={quoted(condition(model.schema, node.question))}]")
-        lines += f'{name} -> {left} [label="yes"]', f'{name} -> {right} [label="no"]'
-        pending += (right, node.right, level + 1), (left, node.left, level + 1)
+        _, conditions, sides = zip(*forks_of(model, node))
+        title, edges = conditions[0], ("yes", "no")
+        if is_multiway(model):
+            title, edges = printable(model.schema.names[node.question.feature]), conditions
+        children = [(next(names), side, level + 1) for side in sides]
+        lines.append(f"{name} [label={quoted(title)}]")
+        lines += [f"{name} -> {to[0]} [label={quoted(edge)}]" for to, edge in zip(children, edges)]
+        pending += reversed(children)
     return "digraph tree {\n" + "".join(f"  {line};\n" for line in lines) + "}"
 
 

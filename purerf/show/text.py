@@ -1,8 +1,8 @@
 """A tree as nested rules."""
 
 from purerf.api.parameters import whole
-from purerf.show.words import condition, outcome, tree_of
-from purerf.spec.predict import Model
+from purerf.show.words import forks_of, outcome, tree_of
+from purerf.spec.models import Model
 from purerf.spec.tree import Leaf, Tree
 
 # Past this depth a line gives its level as a number, or the text would grow quadratically.
@@ -26,12 +26,11 @@ def to_text(model: Model, *, tree: int = 0, max_depth: int | None = None) -> str
     while pending:
         rule, node, level = pending.pop()
         if isinstance(node, Leaf) or level == limit:
-            lines.append(f"{_indent(level)}{rule}: {outcome(model.schema, node)}")
+            lines.append(f"{_indent(level)}{rule}: {outcome(model, node)}")
             continue
         if level:
             lines.append(_indent(level) + rule)
-        pending.append((condition(model.schema, node.question, False), node.right, level + 1))
-        pending.append((condition(model.schema, node.question, True), node.left, level + 1))
+        pending += [(words, side, level + 1) for _, words, side in reversed(forks_of(model, node))]
     return "\n".join(lines)
 
 

@@ -1,18 +1,23 @@
 """The words for questions and leaves. Numbers that decide are never shortened."""
 
+from typing import cast
+
 from purerf.api.parameters import whole
 from purerf.api.predict import check_model
+from purerf.spec.additive import Additive
 from purerf.spec.data import Schema, Value
 from purerf.spec.errors import ParameterError
-from purerf.spec.predict import Model, answer, voters
-from purerf.spec.questions import AtMost, IsMissing, Question
+from purerf.spec.grow import DecisionTree
+from purerf.spec.models import Model, trees_of
+from purerf.spec.predict import answer
+from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
 from purerf.spec.tree import Branch, Leaf, Tree, leaves
 
 
 def tree_of(model: Model, position: int) -> Tree:
     """One of a model's trees."""
     check_model(model)
-    trees = voters(model)[0]
+    trees = trees_of(model)
     if whole("tree", position, 0) >= len(trees):
         raise ParameterError(f"there is no tree {position}; they run from 0 to {len(trees) - 1}")
     return trees[position]
@@ -56,14 +61,40 @@ def condition(schema: Schema, question: Question, yes: bool = True) -> str:
     return f"{test} or missing" if question.missing_left == yes else test
 
 
-def outcome(schema: Schema, tree: Tree) -> str:
+def forks_of(model: Model, branch: Branch) -> list[tuple[Question | None, str, Tree]]:
+    """The ways on from a branch: a question, or None for "otherwise", in words, and its tree.
+
+    An ID3 tree's chain of questions about one feature is one many-way fork.
+    """
+    schema, question = model.schema, branch.question
+    if not is_multiway(model):
+        yes, no = condition(schema, question), condition(schema, question, yes=False)
+        return [(question, yes, branch.left), (None, no, branch.right)]
+    name, node = printable(schema.names[question.feature]), cast(Tree, branch)
+    forks: list[tuple[Question | None, str, Tree]] = []
+    while isinstance(node, Branch) and (asked := node.question).feature == question.feature:
+        words = condition(schema, asked)
+        if isinstance(asked, OneOf) and len(asked.members) == 1 and not asked.missing_left:
+            words = f"{name} = {value_text(*asked.members)}"
+        forks.append((asked, words, node.left))
+        node = node.right
+    return [*forks, (None, f"any other {name}", node)]
+
+
+def is_multiway(model: Model) -> bool:
+    """Whether a model is an ID3 tree."""
+    return isinstance(model, DecisionTree) and model.growth.splitter == "multiway"
+
+
+def outcome(model: Model, tree: Tree) -> str:
     """A leaf's answer and its evidence, or the size of a subtree that is not shown."""
     if isinstance(tree, Branch):
         hidden = leaves(tree)
-        return (
-            f"... ({counted(sum(leaf.count for leaf in hidden), 'sample')}, {len(hidden):,} leaves)"
-        )
-    return f"{value_text(answer(schema, tree.value))} ({_evidence(schema, tree)})"
+        samples = counted(sum(leaf.count for leaf in hidden), "sample")
+        return f"... ({samples}, {len(hidden):,} leaves)"
+    if isinstance(model, Additive):
+        return f"add {', '.join(map(value_text, tree.value))} ({counted(tree.count, 'sample')})"
+    return f"{value_text(answer(model.schema, tree.value))} ({_evidence(model.schema, tree)})"
 
 
 def _evidence(schema: Schema, leaf: Leaf) -> str:
@@ -71,10 +102,10 @@ def _evidence(schema: Schema, leaf: Leaf) -> str:
     return f"{samples}, share {min(share, 0.999):.3g}" if schema.labels and share < 1 else samples
 
 
-def counted(count: int, noun: str) -> str:
+def counted(count: int, noun: str, plural: str = "") -> str:
     """A count and its noun.
 
     >>> counted(1, "row"), counted(1500, "row")
     ('1 row', '1,500 rows')
     """
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -9,6 +9,7 @@ there on no sum is ever rounded.
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from operator import mul
 from typing import Any, Literal, TypeAlias
 
 from attrs import field, frozen
@@ -123,3 +124,24 @@ def weight_of(samples: Iterable[Sample]) -> Fraction:
     Fraction(5, 4)
     """
     return sum((sample.weight for sample in samples), Fraction(0))
+
+
+def scaled(numbers: Iterable[Number]) -> tuple[list[int], int]:
+    """The numbers times the least power of two that makes them all whole, and that power.
+
+    >>> scaled([0.5, 3, -0.25])
+    ([2, 12, -1], 4)
+    """
+    ratios = [number.as_integer_ratio() for number in numbers]
+    scale = max([denominator for _, denominator in ratios], default=1)
+    return [numerator * (scale // denominator) for numerator, denominator in ratios], scale
+
+
+def weighted_sum(weights: Iterable[Number], numbers: Iterable[Number]) -> Fraction:
+    """The exact sum of the products.
+
+    >>> weighted_sum([1, 1, 0.5], [1e30, -1e30, 3])
+    Fraction(3, 2)
+    """
+    (left, left_scale), (right, right_scale) = scaled(weights), scaled(numbers)
+    return Fraction(sum(map(mul, left, right)), left_scale * right_scale)

@@ -12,12 +12,14 @@ from attrs import frozen
 from purerf.spec.data import Schema
 from purerf.spec.keys import Key, child, permutation
 from purerf.spec.parameters import Growth
+from purerf.spec.prune import links, pruned
 from purerf.spec.search import Node, Search, Split
 from purerf.spec.tree import Leaf, Tree, depth, leaves, unfold
 
 LEFT, RIGHT = 0, 1
 
-# A node that is yet to grow: its samples, its depth, its parent's key, and its side.
+# A node that is yet to grow: its samples, its depth, its parent's key, and its side. Half of all
+# nodes turn out to be leaves and need no key, so a node derives its own only when it draws.
 Bud: TypeAlias = tuple[Node, int, Key | None, int]
 
 
@@ -44,7 +46,7 @@ def grow(search: Search[Node], growth: Growth, width: int, key: Key | None) -> T
     >>> tree.question.threshold, tree.left.value, tree.right.value
     (2.5, (5.0,), (9.0,))
     """
-    least_decrease = Fraction(growth.min_impurity_decrease) or None
+    least_decrease = Fraction(growth.min_impurity_decrease)
 
     def step(bud: Bud[Node]) -> Leaf | Split[Bud[Node]]:
         node, level, parent_key, side = bud
@@ -55,17 +57,19 @@ def grow(search: Search[Node], growth: Growth, width: int, key: Key | None) -> T
         ):
             return search.leaf(node)
 
-        node_key = parent_key and child(parent_key, side)
+        node_key = None if parent_key is None else child(parent_key, side)
         split = choose(search, node, growth.max_features, width, node_key)
         if split is None:
             return search.leaf(node)
 
         question, left, right = split
-        if least_decrease is not None and search.decrease(left, right) < least_decrease:
+        # No gain is negative, so the default limit of 0 needs no arithmetic.
+        if growth.min_impurity_decrease > 0 and search.decrease(left, right) < least_decrease:
             return search.leaf(node)
         return question, (left, level + 1, node_key, LEFT), (right, level + 1, node_key, RIGHT)
 
-    return unfold(step, (search.root, 0, key, LEFT))
+    tree = unfold(step, (search.root, 0, key, LEFT))
+    return tree if growth.ccp_alpha is None else pruned(links(search, tree), growth.ccp_alpha)
 
 
 def choose(
@@ -81,10 +85,10 @@ def choose(
     {2}
     """
     if key is None:
-        return search.best_split(node, range(width))
-    if split := search.best_split(node, permutation(key, width, max_features)):
+        return search.best_split(node, range(width), None)
+    if split := search.best_split(node, permutation(key, width, max_features), key):
         return split
     for feature in permutation(key, width, width)[max_features:]:
-        if split := search.best_split(node, [feature]):
+        if split := search.best_split(node, [feature], key):
             return split
     return None

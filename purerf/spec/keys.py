@@ -8,6 +8,7 @@ its own, so they can be grown in any order, on any machine, in any language.
 All integers are encoded with their least significant byte first.
 """
 
+from collections.abc import Sequence
 from hashlib import shake_128
 from struct import unpack
 from typing import Self
@@ -85,3 +86,12 @@ def permutation(key: Key, size: int, count: int) -> list[int]:
     """
     remaining = list(range(size))
     return [remaining.pop(word % len(remaining)) for word in words(key, count)]
+
+
+def shuffled(key: Key, rows: Sequence[int]) -> list[int]:
+    """Give each row the next word, and sort by those. For many rows this beats `permutation`.
+
+    >>> shuffled(Key(0), [10, 11, 12])  # The second word is the least, and the third the most.
+    [11, 10, 12]
+    """
+    return [row for _, row in sorted(zip(words(key, len(rows)), rows))]

@@ -9,10 +9,11 @@ Fractional weights make the powers far too large to multiply out, so this takes 
 2. Otherwise compute it to more and more digits. It is not zero, so its sign must show.
 """
 
+from contextlib import suppress
 from decimal import Context
 from fractions import Fraction
 from functools import lru_cache
-from math import gcd
+from math import fsum, gcd, log
 from typing import TypeAlias
 
 from attrs import frozen
@@ -51,10 +52,10 @@ class LogSum:
         return isinstance(other, LogSum | Fraction) and not coprime((self - other).terms)
 
     def __lt__(self, other: "Exact") -> bool:
-        return estimate(self - other) < 0
+        return sign(self - other) < 0
 
     def __gt__(self, other: "Exact") -> bool:
-        return estimate(self - other) > 0
+        return sign(self - other) > 0
 
     def __float__(self) -> float:
         return float(estimate(self))
@@ -92,6 +93,20 @@ def coprime(terms: tuple[Term, ...]) -> list[Term]:
             pending += (coefficient, base // shared), (rival_coefficient, rival // shared)
             pending.append((coefficient + rival_coefficient, shared))
     return [(coefficient, base) for base, coefficient in settled.items()]
+
+
+def sign(number: LogSum) -> float | Fraction:
+    """A number of the same sign. Floats settle it when they are far from doubt.
+
+    >>> sign(log2(Fraction(1, 3))) < 0
+    True
+    """
+    with suppress(OverflowError, ValueError):
+        parts = [coefficient * log(base) for coefficient, base in number.terms]
+        # Each part is off by a few in 1e16, so this margin is about a million times its error.
+        if abs(total := fsum(parts)) > 1e-9 * fsum(map(abs, parts)) + 1e-300:
+            return total
+    return estimate(number)
 
 
 def estimate(number: LogSum) -> Fraction:

@@ -11,6 +11,7 @@ from purerf.spec.impurity import Criterion
 from purerf.spec.splits import Placement
 
 Voting: TypeAlias = Literal["soft", "hard"]
+Splitter: TypeAlias = Literal["best", "random", "multiway", "optimal"]
 
 
 @frozen
@@ -31,6 +32,10 @@ class Growth:
     """A node is a leaf if its best gain, times its share of the tree's weight, is less."""
     thresholds: Placement = "midpoint"
     """Where a threshold sits between two neighbouring values."""
+    splitter: Splitter = "best"
+    """CART's search, or that of `extra` trees, of `id3`, or of `optimal` trees."""
+    ccp_alpha: float | None = None
+    """The price of a leaf, if the grown tree is then pruned."""
 
 
 @frozen
@@ -41,3 +46,11 @@ class Bagging:
     """How many draws make a bag. With None there is no bootstrap: each tree gets every row."""
     voting: Voting = "soft"
     """Whether a tree votes with its leaf's class shares, or with its leaf's label."""
+
+
+@frozen
+class Boosting:
+    """How far each round of boosting goes, and on how many rows."""
+
+    learning_rate: float
+    subsample: float = 1.0

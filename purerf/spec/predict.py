@@ -8,14 +8,10 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import TypeAlias
 
-from purerf.spec.data import Row, Schema, Target
-from purerf.spec.forest import Forest
-from purerf.spec.grow import DecisionTree
+from purerf.spec.data import Number, Row, Schema, Target, weighted_sum
 from purerf.spec.parameters import Voting
 from purerf.spec.questions import goes_left
 from purerf.spec.tree import Branch, Leaf, Tree
-
-Model: TypeAlias = DecisionTree | Forest
 
 # The share of each label in ascending order, or for regression the one predicted number.
 Output: TypeAlias = tuple[float, ...]
@@ -43,7 +39,7 @@ def winner(shares: Output) -> int:
 
 
 def ballot(value: Output, voting: Voting) -> Output:
-    """A leaf's vote: its value as it is, or everything for its winner.
+    """A leaf's vote: its value as it is, which regression always takes, or all for its winner.
 
     >>> ballot((0.4, 0.6), "soft"), ballot((0.4, 0.6), "hard")
     ((0.4, 0.6), (0.0, 1.0))
@@ -54,22 +50,19 @@ def ballot(value: Output, voting: Voting) -> Output:
     return tuple(float(position == chosen) for position in range(len(value)))
 
 
-def vote(trees: Sequence[Tree], voting: Voting, row: Row) -> Output:
-    """The mean of the trees' ballots.
+def vote(
+    trees: Sequence[Tree], voting: Voting, row: Row, says: Sequence[Number] | None = None
+) -> Output:
+    """The mean of the trees' ballots. Each has an equal say, unless `says` weights them.
 
     >>> trees = [Leaf(value, 4, 1.0) for value in [(0.25, 0.75), (0.25, 0.75), (1.0, 0.0)]]
     >>> vote(trees, "soft", ()), vote(trees, "hard", ())
     ((0.5, 0.5), (0.3333333333333333, 0.6666666666666666))
     """
+    says = says or [1] * len(trees)
     ballots = [ballot(leaf_for(tree, row).value, voting) for tree in trees]
-    return tuple(float(sum(map(Fraction, votes)) / len(trees)) for votes in zip(*ballots))
-
-
-def voters(model: Model) -> tuple[Sequence[Tree], Voting]:
-    """A model's trees, and how they vote."""
-    if isinstance(model, Forest):
-        return model.trees, model.bagging.voting
-    return [model.root], "soft"
+    total = sum(map(Fraction, says))
+    return tuple(float(weighted_sum(says, votes) / total) for votes in zip(*ballots))
 
 
 def answer(schema: Schema, output: Output) -> Target:

@@ -5,15 +5,17 @@ search's own affair, and that is where a faster one finds its speed. `LiteralSea
 definition: it holds a list, and tries every candidate from scratch.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 from attrs import frozen
 
-from purerf.spec.data import Bag, Dataset, Sample, Schema, samples_of, weight_of
+from purerf.spec.data import Bag, Dataset, Sample, Schema, Value, samples_of, weight_of
+from purerf.spec.extra import random_candidates
 from purerf.spec.impurity import gain, mean, shares_of
+from purerf.spec.keys import Key
 from purerf.spec.logarithms import Exact
 from purerf.spec.parameters import Growth
 from purerf.spec.questions import Question
@@ -32,7 +34,11 @@ class Search(Protocol[Node]):
     def count(self, node: Node, /) -> int: ...
     def is_pure(self, node: Node, /) -> bool: ...
     def leaf(self, node: Node, /) -> Leaf: ...
-    def best_split(self, node: Node, features: Sequence[int], /) -> Split[Node] | None: ...
+    def best_split(
+        self, node: Node, features: Sequence[int], key: Key | None, /
+    ) -> Split[Node] | None: ...
+    def values(self, node: Node, feature: int, /) -> set[Value]: ...
+    def divide(self, node: Node, question: Question, /) -> tuple[Node, Node]: ...
     def decrease(self, left: Node, right: Node, /) -> Exact: ...
 
 
@@ -47,7 +53,7 @@ class LiteralSearch:
 
     >>> schema = Schema((Feature("x"),), labels=("a", "b"))
     >>> search = LiteralSearch(schema, Growth("gini", 1), column([1, 2, 3, 4], "abab"))
-    >>> question, left, right = search.best_split(search.root, [0])
+    >>> question, left, right = search.best_split(search.root, [0], None)
     >>> question  # 3.5 is as good, and comes later.
     AtMost(feature=0, threshold=1.5, missing_left=False)
     >>> search.leaf(right)
@@ -77,13 +83,13 @@ class LiteralSearch:
         return Leaf(tuple(map(float, value)), len(samples), float(cover))
 
     def best_split(
-        self, samples: list[Sample], features: Sequence[int]
+        self, samples: list[Sample], features: Sequence[int], key: Key | None
     ) -> Split[list[Sample]] | None:
         """The legal split of highest gain, even if that is zero. `max` keeps the first of a tie."""
         splits = (
             (question, *partition(question, samples))
             for feature in features
-            for question in candidates(samples, self.schema, feature, self.growth.thresholds)
+            for question in self._candidates(samples, feature, key)
         )
         legal = (
             (question, left, right)
@@ -91,6 +97,21 @@ class LiteralSearch:
             if min(len(left), len(right)) >= self.growth.min_samples_leaf
         )
         return max(legal, key=lambda split: gain(self.growth.criterion, *split[1:]), default=None)
+
+    def _candidates(
+        self, samples: list[Sample], feature: int, key: Key | None
+    ) -> Iterator[Question]:
+        if key and self.growth.splitter == "random":
+            return random_candidates(samples, self.schema, feature, key)
+        return candidates(samples, self.schema, feature, self.growth.thresholds)
+
+    def values(self, samples: list[Sample], feature: int) -> set[Value]:
+        return {sample.row[feature] for sample in samples}
+
+    def divide(
+        self, samples: list[Sample], question: Question
+    ) -> tuple[list[Sample], list[Sample]]:
+        return partition(question, samples)
 
     def decrease(self, left: list[Sample], right: list[Sample]) -> Exact:
         """What a split takes off the whole tree's impurity: its gain, times its node's cover."""

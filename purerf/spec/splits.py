@@ -6,7 +6,7 @@ values, each of these is tried with them on the left and then on the right, and 
 comes last.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise
 from math import isinf
@@ -48,17 +48,32 @@ def candidates(
     AtMost(feature=0, threshold=1.5, missing_left=False)
     IsMissing(feature=0)
     """
-    values = {sample.row[feature] for sample in samples}
-    present = sorted(values - {None})
+    present = sorted({sample.row[feature] for sample in samples} - {None})
     if schema.features[feature].kind == "numeric":
-        for below, above in pairwise(present):
-            at_most = AtMost(feature, threshold_between(below, above, placement), True)
-            yield from missing_sides(at_most, samples)
-    else:
-        for members in subsets(samples, schema.task, feature, present):
-            for one_of in missing_sides(OneOf(feature, frozenset(members), True), samples):
-                yield lighter_side_first(one_of, samples, present)
-    if present and None in values:
+        cuts = (threshold_between(below, above, placement) for below, above in pairwise(present))
+        return completed(samples, feature, (AtMost(feature, cut, True) for cut in cuts))
+    family = subsets(samples, schema.task, feature, present)
+    return completed(samples, feature, (OneOf(feature, frozenset(one), True) for one in family))
+
+
+def completed(
+    samples: Sequence[Sample], feature: int, questions: Iterable[AtMost | OneOf]
+) -> Iterator[Question]:
+    """Settle where each question sends missing and unseen values, and add "is missing".
+
+    The questions arrive with missing values on the left, as a placeholder.
+
+    >>> list(completed(column([1, None], "ab"), 0, []))
+    [IsMissing(feature=0)]
+    """
+    values = {sample.row[feature] for sample in samples}
+    for question in questions:
+        if isinstance(question, AtMost):
+            yield from missing_sides(question, samples)
+        else:
+            for sided in missing_sides(question, samples):
+                yield lighter_side_first(sided, samples, values - {None})
+    if None in values and len(values) > 1:
         yield IsMissing(feature)
 
 
@@ -114,10 +129,9 @@ def subsets(
     if task == "regression":
         yield from prefixes(sorted(categories, key=lambda category: mean(shares[category])))
     elif len(labels) > 2 and len(categories) <= FEW_CATEGORIES:
-        # The last category is never a member, or each split would come twice.
-        for number in range(1, 2 ** len(categories) // 2):
-            yield numbered_subset(categories, number)
+        yield from every_subset(categories)
     else:
+        # With two labels, sorting by the smaller one's share would only reverse the order.
         for label in labels if len(labels) > 2 else labels[1:]:
             order = sorted(categories, key=lambda category: shares[category].get(label, 0))
             yield from prefixes(order)
@@ -132,17 +146,26 @@ def prefixes(order: Sequence[Category]) -> Iterator[Sequence[Category]]:
     return (order[:length] for length in range(1, len(order)))
 
 
+def every_subset(categories: Sequence[Category]) -> Iterator[Sequence[Category]]:
+    """Count in binary. The last category is never a member, or each split would come twice.
+
+    >>> ["".join(subset) for subset in every_subset("abcd")]
+    ['a', 'b', 'ab', 'c', 'ac', 'bc', 'abc']
+    """
+    return (numbered_subset(categories, number) for number in range(1, 2 ** len(categories[:-1])))
+
+
 def numbered_subset(categories: Sequence[Category], number: int) -> list[Category]:
     """The subset that holds category i if the number has bit i set.
 
-    >>> ["".join(numbered_subset("abcd", number)) for number in range(1, 8)]
-    ['a', 'b', 'ab', 'c', 'ac', 'bc', 'abc']
+    >>> numbered_subset("abcd", 0b101)
+    ['a', 'c']
     """
     return [category for bit, category in enumerate(categories) if number >> bit & 1]
 
 
 def lighter_side_first(
-    question: OneOf, samples: Sequence[Sample], categories: Sequence[Category]
+    question: OneOf, samples: Sequence[Sample], categories: Iterable[Category]
 ) -> OneOf:
     """Make the members the lighter side, so that an unseen category goes with the heavier.
 

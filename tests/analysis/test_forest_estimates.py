@@ -70,7 +70,7 @@ def test_importance_is_the_mean_decrease(case):
     assert rf.impurity_importance(forest, normalize=False) == pytest.approx(expected, abs=1e-12)
 
 
-@given(some.models())
+@given(some.trees_and_forests())
 def test_importances_are_shares_even_of_extreme_targets(model):
     shares = rf.impurity_importance(model).values()
     assert min(shares) >= 0

@@ -14,6 +14,8 @@ import cartlet
 import m2cgen
 import numpy as np
 import pandas as pd
+from sklearn import ensemble
+from sklearn.inspection import permutation_importance
 from sklearn.tree import DecisionTreeClassifier
 
 import purerf as rf
@@ -106,6 +108,42 @@ def prediction():
     yield Comparison(work, SKLEARN, together, partial(theirs.predict_proba, array))
 
 
+def family():
+    for name, kind in [
+        ("breast_cancer", ensemble.GradientBoostingClassifier),
+        ("diabetes", ensemble.GradientBoostingRegressor),
+    ]:
+        table, work = tables.bundled(name), f"Gradient boosting, {name.replace('_', ' ')}"
+        ours = partial(lambda table: rf.fit_gradient_boosting(table.data()), table)
+        yield Comparison(work, SKLEARN, ours, partial(kind().fit, table.array, table.targets), 5)
+
+    table = tables.bundled("breast_cancer")
+    data, arrays = table.data(), (table.array, table.targets)
+    for work, fit, kind in [
+        ("AdaBoost", rf.fit_adaboost, ensemble.AdaBoostClassifier),
+        ("Extra-trees", partial(rf.fit_extra_trees, key=rf.Key(0)), ensemble.ExtraTreesClassifier),
+    ]:
+        theirs = partial(kind().fit, *arrays)
+        yield Comparison(f"{work}, breast cancer", SKLEARN, partial(fit, data), theirs)
+
+    ours, theirs = table.ours(n_estimators=200), ensemble.RandomForestClassifier(200).fit(*arrays)
+    yield Comparison(
+        "Permutation importance, 200 trees, 30 repeats",
+        SKLEARN,
+        partial(rf.permutation_importance, ours, data, rf.Key(0), n_repeats=30),
+        partial(permutation_importance, theirs, *arrays, n_repeats=30),
+        0.5,
+    )
+
+    random = np.random.default_rng(0)
+    noise = rf.classification(random.random((200, 4)), random.integers(0, 2, 200))
+    greedy, work = (
+        partial(rf.fit_tree, noise, max_depth=2),
+        "Optimal tree, depth 2, 200 x 4 of noise",
+    )
+    yield Comparison(work, "purerf, greedy", partial(rf.fit_optimal_tree, noise), greedy)
+
+
 def around_a_fit(name, table, read, path):
     """Reading, saving, loading and scoring. Their peers are compiled, and pickle checks nothing."""
     data, ours, theirs = table.data(), table.ours(), table.theirs()
@@ -185,4 +223,6 @@ def scaling():
     yield Comparison(work, "purerf, none", with_two_workers, alone, 1 / 1.7, time.perf_counter)
 
 
-GROUPS = {group.__name__: group for group in (small, large, variants, prediction, files, scaling)}
+GROUPS = {
+    group.__name__: group for group in (small, large, variants, prediction, family, files, scaling)
+}

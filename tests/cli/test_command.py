@@ -12,7 +12,9 @@ from pathlib import Path
 import pytest
 
 import purerf as rf
+from purerf.cli.evaluate import USUAL
 from purerf.cli.main import COMMANDS, main
+from purerf.cli.models import KINDS
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="sends signals")
 
@@ -78,6 +80,50 @@ def test_labels_stay_text(run):
     assert "label=\"'<b>' (2 samples)\"" in run("show m.json --dot").out
 
 
+@pytest.mark.parametrize("model", KINDS)
+def test_every_model_is_fitted_saved_shown_and_used(run, model):
+    run(f"fit table.csv --target y --drop x --model {model} -o m.json")
+    assert run("predict m.json table.csv").out.split()[1:] == ["'=1+1", "<b>"] * 2
+    assert "kind" in run("show m.json").out
+    assert run("show m.json --dot").out.startswith("digraph")
+
+
+def test_alpha_by_cross_validation(run):
+    out, err = run("fit --example --model tree --ccp-alpha cv -o m.json")
+    alpha = rf.choose_ccp_alpha(rf.breast_cancer(), rf.Key(0)).alpha
+    assert (repr(alpha) in err, "1 tree" in out) == (True, True)
+    assert rf.load("m.json") == rf.fit_tree(rf.breast_cancer(), ccp_alpha=alpha)
+
+
+def test_evaluate(run):
+    out, err = run("evaluate --example --trees 3 --folds 2 --repeats 1")
+    assert [line.split()[0] for line in out.splitlines()[1:6]] == [*USUAL, "constant"]
+    assert ("10/10" in err, out.splitlines()[5].endswith("worse")) == (True, True)
+    found = json.loads(run("evaluate --example --model tree --seed 4 --json").out)
+    fits = {"tree": lambda data, key: rf.fit_tree(data)}
+    expected = rf.cross_validate(fits, rf.breast_cancer(), rf.Key(4), n_repeats=2)
+    assert found["scores"]["tree"]["values"] == list(expected.scores["tree"].values)
+
+
+@pytest.mark.parametrize(("model", "rows"), [("forest", "out of bag"), ("adaboost", "held out")])
+def test_importance(run, model, rows):
+    line = f"importance --example --model {model} --trees 10 --repeats 2"
+    found = json.loads(run(line + " --json").out)
+    assert (found["rows"], len(found["features"])) == (rows, 30)
+    size = next(group for group in found["groups"] if "worst radius" in group["members"])
+    assert size["mean"] > max(feature["mean"] for feature in found["features"])
+    assert "Shuffled together" in run(line).out
+
+
+@pytest.mark.parametrize("line", ["evaluate --folds=2 --repeats=1", "importance --repeats=1"])
+def test_jobs_change_no_analysis(line):
+    printed = []
+    for jobs in "12":
+        with start(*line.split(), "--example", "--trees=3", "--jobs", jobs) as process:
+            printed.append(process.communicate()[0])
+    assert printed[0] == printed[1] != b""
+
+
 def test_regression(run):
     assert "root mean squared error" in run("fit table.csv --target x --task regression -o m").out
     expected = rf.predict(rf.load("m"), [["a", "=1+1"], ["b", "<b>"]] * 2)
@@ -101,6 +147,11 @@ def test_regression(run):
         ("fit table.csv --target y --model tree --voting hard", "--voting does not apply"),
         ("fit table.csv --target y -o table.csv", "also an input"),
         ("fit table.csv --target y -o absent/m.json", "folder is missing"),
+        ("fit table.csv --target y --model id3", "'x' is numeric"),
+        ("fit table.csv --target y --ccp-alpha cv", "--ccp-alpha cv does not apply"),
+        ("fit --example --model optimal --max-depth 3", "past the limit"),
+        ("evaluate table.csv --target y --quiet", "4 rows cannot be divided into 5 folds"),
+        ("evaluate --example --metric r2 --quiet", "metric for classification"),
         ("show table.csv", "table.csv: this is not JSON"),
     ],
 )

@@ -1,20 +1,21 @@
-"""Fast prediction returns what `spec.predict.vote` defines."""
+"""Fast prediction returns what `spec.models.output_of` defines."""
 
 import gc
 from math import inf, nextafter
 
+from attrs import evolve
 from hypothesis import given
 from hypothesis import strategies as st
 
 import purerf as rf
 from purerf.api import predict
-from purerf.spec.predict import vote, voters
+from purerf.spec.models import output_of
 from purerf.spec.tree import preorder
 from tests import strategies as some
 
 
 def assert_as_defined(model, rows):
-    assert predict.outputs(model, rows) == [vote(*voters(model), row) for row in rows]
+    assert predict.outputs(model, rows) == [output_of(model, row) for row in rows]
 
 
 @given(some.models(), st.data())
@@ -44,3 +45,14 @@ def test_a_prepared_model_is_not_kept_alive_or_mistaken_for_another():
     for target in range(50):
         assert rf.predict(rf.fit_tree(rf.regression([[0]], [target])), [[0]]) == [target]
     assert len(predict._predictors) <= before
+
+
+@given(some.models(), st.data())
+def test_each_stage_is_the_model_cut_short(model, draws):
+    rows = draws.draw(some.new_rows(model.schema))
+    stages = list(predict.staged_outputs(model, rows))
+    assert stages[-1] == predict.outputs(model, rows)
+    for count, stage in enumerate(stages[:-1], 1):
+        says = {"says": model.says[:count]} if isinstance(model, rf.AdaBoost) else {}
+        trees = model.trees[: count * len(model.trees) // len(stages)]
+        assert stage == [output_of(evolve(model, trees=trees, **says), row) for row in rows]

@@ -41,6 +41,24 @@ def test_trees(task, values, draws):
     assert_same_tree(*draws.draw(some.cases(some.datasets([task], values, sizes=(1, 20)))))
 
 
+@settings(max_examples=2 * settings().max_examples)
+@given(some.forest_cases(), st.sampled_from([None, 0.01]))
+def test_extra_trees_and_pruning(case, alpha):
+    parameters = case[1] | {"thresholds": "midpoint", "splitter": "random", "ccp_alpha": alpha}
+    assert_same_tree(case[0], parameters, fit=rf.fit_forest)
+
+
+@given(some.boosting_cases(["classification"]))
+def test_boosting(case):
+    assert_same_tree(*case, fit=rf.fit_gradient_boosting)
+    assert_same_tree(*case, fit=rf.fit_adaboost)
+
+
+@given(some.datasets(["classification"], some.CATEGORIES).filter(some.all_categorical))
+def test_id3(data):
+    assert_same_tree(data, {}, fit=rf.fit_id3)
+
+
 @given(some.forest_cases())
 def test_forests(case):
     assert_same_tree(*case, fit=rf.fit_forest)

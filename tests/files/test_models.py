@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import purerf as rf
+from tests import strategies as some
 
 ROWS = [[1, "a"], [2, "a"], [3, "b"], [3, "c"], [None, "c"], [float("-inf"), "a"]]
 DATA = rf.classification(ROWS, "xyxyzz", names=["size", "kind"], weights=[1, 2, 0.5, 3, 4, 1])
@@ -102,18 +103,32 @@ def paths(value, path=()):
 SCALARS = st.none() | st.booleans() | st.integers(-1, 5) | st.floats() | st.text(max_size=2)
 
 
+KINDS = [
+    FOREST,
+    rf.fit_adaboost(DATA, n_estimators=2),
+    rf.fit_gradient_boosting(DATA, n_estimators=1),
+]
+PLACES = [(text, path) for text in map(rf.dumps, KINDS) for path in paths(json.loads(text)) if path]
+
+
 @settings(max_examples=1000)
 @given(
-    st.sampled_from(list(paths(json.loads(rf.dumps(FOREST))))[1:]),
+    st.sampled_from(PLACES),
     st.recursive(SCALARS | st.just(10**400), st.lists, max_leaves=3) | st.just({}),
 )
-def test_any_damage_is_refused_or_leaves_a_working_model(path, value):
+def test_any_damage_is_refused_or_leaves_a_working_model(place, value):
     try:
-        model = rf.loads(changed(rf.dumps(FOREST), path, value))
+        model = rf.loads(changed(*place, value))
     except rf.ModelFileError:
         return
     assert rf.loads(rf.dumps(model)) == model
     assert rf.predict(model, [[1, None]])[0] in model.schema.labels
+
+
+@given(some.models())
+def test_every_kind_of_model_round_trips(model):
+    loaded = rf.loads(rf.dumps(model))
+    assert (loaded, hash(loaded), rf.to_text(loaded)) == (model, hash(model), rf.to_text(model))
 
 
 def test_an_oversized_file_is_refused_unread(tmp_path):

@@ -85,6 +85,7 @@ REFUSED = {
     "line 3, column 'mass': '12 kg' is not a plain number": CLEAN.replace("3800", "12 kg"),
     "line 3, column 'mass': '1,234'": CLEAN.replace("3800", '"1,234"'),
     "line 3, column 'mass': '1,234'.*--decimal": SEMICOLONS.replace("3800", "1,234"),
+    "line 3, column 'mass': '3.800'.*--decimal": "species;mass\na;950\nb;3.800\n",
     "line 2, column 'price': '\\$1'": with_column("price", ["$1", "$2"] * 4),
     "line 3, column 'mass': 'unknown'.*--missing": CLEAN.replace("3800", "unknown"),
     "line 3, column 'mass': '1e999'": CLEAN.replace("3800", "1e999"),
@@ -210,3 +211,22 @@ def test_one_column_to_predict_on(read, write):
         (None,),
         (2,),
     )
+
+
+def test_a_number_can_stand_for_a_missing_value(read, write):
+    text = "x,y\n1,a\n-999,b\n-999.0,b\n"
+    data = read(text, "y", missing=["-999"])
+    assert data.rows == rf.read_rows(write(text), data.schema, missing=["-999"]).rows
+    assert data.rows == ((1,), (None,), (None,))
+
+
+def test_labels_that_look_like_decimals_keep_their_spelling(read):
+    assert read("x,y\n1,3.9\n2,3.10\n", "y", task="classification").targets == ("3.9", "3.10")
+    with pytest.raises(rf.DataError, match=r"'3\.10' is the same number as '3\.1'"):
+        read("x,y\n1,3.1\n2,3.10\n", "y", task="classification")
+
+
+def test_blank_rows_to_predict_on_get_a_note(read, write):
+    schema = read(CLEAN).schema
+    table = rf.read_rows(write(CLEAN.replace("3800,Adelie\n", "3800,Adelie\n,,,\n") + "\n"), schema)
+    assert (len(table.rows), table.notes) == (7, ("Blank rows get no answer: 1, from line 4.",))

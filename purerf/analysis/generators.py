@@ -1,0 +1,42 @@
+"""Two small problems on the unit square, drawn by key, that show how trees think."""
+
+from collections.abc import Callable
+
+from purerf.api import parameters
+from purerf.api.datasets import classification
+from purerf.spec.data import Dataset
+from purerf.spec.errors import ParameterError
+from purerf.spec.keys import Key, words
+
+
+def noisy_diagonal(key: Key, size: int = 60, noise: float = 0.1) -> Dataset:
+    """Label 1 above the diagonal, which a tree can only follow as a staircase.
+
+    Each label is flipped with chance `noise`, so no model is right more than 1 - noise of the time.
+
+    >>> noisy_diagonal(Key(0))
+    <Dataset: classification, 60 x 2>
+    """
+    return _on_the_square(lambda x, y: y > x, key, size, noise)
+
+
+def xor(key: Key, size: int = 60, noise: float = 0.0) -> Dataset:
+    """Label 1 in two opposite quarters. Neither feature says anything by itself.
+
+    >>> data = xor(Key(0))
+    >>> all(label == ((x > 0.5) != (y > 0.5)) for (x, y), label in zip(data.rows, data.targets))
+    True
+    """
+    return _on_the_square(lambda x, y: (x > 0.5) != (y > 0.5), key, size, noise)
+
+
+def _on_the_square(
+    rule: Callable[[float, float], bool], key: Key, size: int, noise: float
+) -> Dataset:
+    parameters.check_key(key)
+    if parameters.not_negative("noise", noise) > 1:
+        raise ParameterError(f"noise is a chance, from 0 to 1, not {noise!r}")
+    uniform = [(word >> 11) / 2**53 for word in words(key, 3 * parameters.whole("size", size, 1))]
+    rows = list(zip(uniform[::3], uniform[1::3]))
+    labels = [int(rule(*row) != (flip < noise)) for row, flip in zip(rows, uniform[2::3])]
+    return classification(rows, labels, names=["x", "y"], target="label")

@@ -1,0 +1,82 @@
+"""Fit the two trees that are not CART: ID3, and the optimal tree."""
+
+from math import log10
+
+from attrs import evolve
+
+from purerf.api import parameters
+from purerf.fast.optimal import best_tree
+from purerf.fast.search import fast_search
+from purerf.spec.data import Dataset, usable_rows
+from purerf.spec.errors import DataError, ParameterError
+from purerf.spec.grow import DecisionTree
+from purerf.spec.id3 import grow_multiway
+from purerf.spec.search import SearchMethod
+from purerf.spec.splits import Placement
+
+DEEPEST_OPTIMAL = 6
+MOST_STEPS = 3 * 10**8
+SUBSET_STEPS = 30  # No bound skips a subset, so one costs about as much as this many rows.
+
+
+def fit_id3(
+    data: Dataset, *, max_depth: int | None = None, search: SearchMethod = fast_search
+) -> DecisionTree:
+    """Grow a tree with one branch for each category. Every feature must be categorical.
+
+    >>> fit_id3(rf.classification([["a"], ["b"], ["c"]], "xyx")).growth.splitter
+    'multiway'
+    """
+    parameters.check_labelled(data, "ID3")
+    for feature in data.schema.features:
+        if feature.kind != "categorical":
+            raise DataError(
+                f"ID3 needs categories, and {feature.name!r} is numeric;"
+                " declare it categorical or leave it out"
+            )
+    checked = parameters.checked_growth(
+        data.schema, {"criterion": "entropy", "max_depth": max_depth}
+    )
+    growth, width = evolve(checked, splitter="multiway"), len(data.schema.features)
+    root = grow_multiway(search(data, growth)(usable_rows(data)), width, growth.max_depth)
+    return DecisionTree(data.schema, growth, None, root)
+
+
+def fit_optimal_tree(
+    data: Dataset, max_depth: int = 2, *, thresholds: Placement = "midpoint"
+) -> DecisionTree:
+    """The tree of at most this depth with the least weight of errors, and then fewest leaves.
+
+    With n rows, p features and c candidate questions at the root, the search takes up to
+    c ** (max_depth - 1) * n * p steps. Past 300 million of them it is refused at once.
+
+    >>> fit_optimal_tree(rf.classification([[0], [1], [2]], "aba"))
+    <DecisionTree: classification, leaves=3, depth=2>
+    """
+    parameters.check_labelled(data, "an optimal tree")
+    depth = parameters.whole("max_depth", max_depth, 0)
+    if depth > DEEPEST_OPTIMAL:
+        raise ParameterError(f"max_depth of an optimal tree is at most {DEEPEST_OPTIMAL}")
+    if (steps := _steps(data, depth)) > MOST_STEPS:
+        raise ParameterError(
+            f"an optimal tree of depth {depth} on this table takes about 10**{log10(steps):.1f}"
+            f" steps, past the limit of {MOST_STEPS:,}; use less depth, or fewer rows or features"
+        )
+    checked = parameters.checked_growth(data.schema, {"max_depth": depth, "thresholds": thresholds})
+    growth = evolve(checked, splitter="optimal")
+    search = fast_search(data, growth)(usable_rows(data))
+    return DecisionTree(data.schema, growth, None, best_tree(search, search.root, depth))
+
+
+def _steps(data: Dataset, depth: int) -> int:
+    rows = [data.rows[row] for row in usable_rows(data)]
+    questions, last_level = 0, len(rows) * len(data.schema.features)
+    for feature, column in zip(data.schema.features, zip(*rows)):
+        present, sides = len(set(column) - {None}), 1 + (None in column)
+        if feature.kind == "numeric":
+            questions += sides * present
+        else:
+            questions += sides * 2**present // 2
+            last_level += SUBSET_STEPS * sides * 2**present // 2
+    steps: int = questions ** (depth - 1) * last_level if depth else 0
+    return steps

@@ -1,0 +1,72 @@
+"""Compare kinds of model on a table, under repeated stratified validation.
+
+examples:
+  purerf evaluate --example --jobs 2
+  purerf evaluate houses.csv --target price --model forest --model boosting --metric r2
+"""
+
+from argparse import ArgumentParser, Namespace
+from functools import partial
+
+from attrs import asdict
+
+import purerf as rf
+from purerf.analysis.scores import LOSSES
+from purerf.analysis.validation import Validation
+from purerf.cli.inputs import add_training_options, training_data
+from purerf.cli.models import add_parameter_options, fit_kind, parameters_by_model
+from purerf.cli.outputs import add_metric_option, aligned, as_json, figure
+from purerf.cli.running import add_running_options, progress_bar, workers
+
+USUAL = ["tree", "bagging", "forest", "boosting"]
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--folds", type=int, default=5, metavar="N", help="default: 5")
+    parser.add_argument("--repeats", type=int, default=2, metavar="N", help="default: 2")
+    add_metric_option(parser)
+    add_training_options(parser)
+    add_parameter_options(parser, several=True)
+    add_running_options(parser)
+
+
+def run(options: Namespace) -> None:
+    by_model = parameters_by_model(options, options.model or USUAL)
+    data = training_data(options)
+    fits = {name: partial(fit_kind, name, parameters) for name, parameters in by_model.items()}
+    total = (len(fits) + 1) * options.folds * options.repeats
+    with workers(options) as executor, progress_bar(options, total, "fit") as progress:
+        validation = rf.cross_validate(
+            {**fits, "constant": partial(rf.fit_tree, max_depth=0)},
+            data,
+            rf.Key(options.seed),
+            n_splits=options.folds,
+            n_repeats=options.repeats,
+            metric=options.metric,
+            executor=executor,
+            progress=progress,
+        )
+    pick = min if validation.metric in LOSSES else max
+    best = pick(validation.scores, key=lambda name: validation.scores[name].mean)
+    if options.json:
+        differences = {
+            name: asdict(validation.difference(name, best)) for name in validation.scores
+        }
+        print(as_json(asdict(validation) | {"best": best, "differences": differences}), end="")
+    else:
+        print(_in_words(validation, best))
+
+
+def _in_words(validation: Validation, best: str) -> str:
+    rows = [["Model", validation.metric, "Deviation", f"Against {best}", ""]]
+    for name, spread in validation.scores.items():
+        gap = validation.difference(name, best)
+        against = f"{figure(gap.mean, '+')} +- {figure(gap.standard_error)}"
+        verdict = "worse" if abs(gap.mean) > 2 * gap.standard_error else "too close to call"
+        comparison = ["", ""] if name == best else [against, verdict]
+        rows.append([name, figure(spread.mean), figure(spread.deviation), *comparison])
+    return (
+        f"{aligned(rows)}\n\nMeans and deviations are over {len(validation.scores[best].values)}"
+        " folds. Differences are paired, with one standard\nerror that allows for shared training"
+        ' rows. "Worse" is by more than two of those.'
+    )
