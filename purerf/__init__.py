@@ -8,6 +8,7 @@
 The definitions are in `purerf.spec`. Start reading there.
 """
 
+from purerf import backends
 from purerf.analysis.correlation import (
     correlated_groups,
     feature_correlations,
@@ -48,7 +49,13 @@ from purerf.show.text import to_text
 from purerf.spec.adaboost import AdaBoost
 from purerf.spec.boost import GradientBoosting
 from purerf.spec.data import Dataset
-from purerf.spec.errors import DataError, InputError, ModelFileError, ParameterError
+from purerf.spec.errors import (
+    DataError,
+    InputError,
+    ModelFileError,
+    ParameterError,
+    UnsupportedError,
+)
 from purerf.spec.forest import Forest
 from purerf.spec.grow import DecisionTree
 from purerf.spec.keys import Key
@@ -73,7 +80,9 @@ __all__ = [
     "ModelFileError",
     "ParameterError",
     "Tree",
+    "UnsupportedError",
     "accuracy",
+    "backends",
     "bias_variance",
     "breast_cancer",
     "choose_ccp_alpha",

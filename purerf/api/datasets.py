@@ -69,7 +69,9 @@ def _dataset(
     if not table or not table[0]:
         raise DataError(f"there are no {'columns' if table else 'rows'} to learn from")
     check_width(table, len(table[0]))
-    named = _names(frame_names(rows) if names is None else as_list(names, "names"), len(table[0]))
+    named = checked_names(
+        frame_names(rows) if names is None else as_list(names, "names"), len(table[0])
+    )
     declared = _declared(rows, categorical, named)
     row_weights = checked_weights(weights, len(table))
     row_targets = checked_targets(task, targets, len(table))
@@ -86,7 +88,8 @@ def _dataset(
     return Dataset(schema, tuple(zip(*columns)), row_targets, row_weights)
 
 
-def _names(names: Sequence[object] | None, width: int) -> tuple[str, ...]:
+def checked_names(names: Sequence[object] | None, width: int) -> tuple[str, ...]:
+    """A different name for each column."""
     if names is None:
         return default_names(width)
     if len(names) != width:

@@ -105,13 +105,20 @@ def outputs(model: Model, rows: Rows) -> list[Output]:
             if bitsets and complete
             else summed(prepared.walks, row + row if complete else probe_of(row), prepared.empty())
         )
-        for row, complete in _checked(model.schema, predictor.types, rows)
+        for row, complete in _checked(model, predictor.types, rows)
     ]
 
 
 def checked_rows(model: Model, rows: Rows) -> list[Row]:
     """The rows as the specification takes them."""
-    return [row for row, _ in _checked(model.schema, predictor_of(model).types, rows)]
+    return [row for row, _ in _checked(model, predictor_of(model).types, rows)]
+
+
+def plain_rows(model: Model, rows: Rows) -> list[Row]:
+    """The rows checked, and as yet unchanged by the model's own way of reading them."""
+    features, types = model.schema.features, predictor_of(model).types
+    ordered = enumerate(_in_model_order(model.schema, rows))
+    return [tuple([_cell(at, *cell) for cell in zip(row, features, types)]) for at, row in ordered]
 
 
 def probes_of(model: Model, rows: Rows) -> list[Row]:
@@ -140,15 +147,15 @@ def staged_outputs(model: Model, rows: Rows) -> Iterator[list[Output]]:
             yield list(map(prepared.output, totals))
 
 
-def _checked(
-    schema: Schema, types: list[frozenset[type]], rows: Rows
-) -> Iterator[tuple[Row, bool]]:
-    """Each row in plain values, and whether it is sure to have none missing."""
+def _checked(model: Model, types: list[frozenset[type]], rows: Rows) -> Iterator[tuple[Row, bool]]:
+    """Each row as the trees see it, and whether it is sure to have no missing value."""
+    schema, read = model.schema, model.read if isinstance(model, Additive) else None
     for index, row in enumerate(_in_model_order(schema, rows)):
-        if all(map(contains, types, map(type, row))) and not any(map(ne, row, row)):
-            yield row, True
-        else:
-            yield tuple([_cell(index, *cell) for cell in zip(row, schema.features, types)]), False
+        complete = all(map(contains, types, map(type, row))) and not any(map(ne, row, row))
+        if not complete:
+            row = tuple([_cell(index, *cell) for cell in zip(row, schema.features, types)])
+        seen = read(row) if read else row
+        yield seen, complete and seen is row
 
 
 def _types(feature: Feature) -> frozenset[type]:

@@ -1,19 +1,27 @@
 """The options that name a table or a model, and say how to read it."""
 
+import json
+import runpy
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import purerf as rf
 from purerf.files.example import EXAMPLE_CREDIT, EXAMPLE_PATH, EXAMPLE_TARGET
 from purerf.files.loading import MAX_BYTES
+from purerf.spec.data import Schema
 from purerf.spec.models import Model
 
 
 def add_model_options(parser: ArgumentParser) -> None:
     """MODEL."""
-    parser.add_argument("model", metavar="MODEL", help="a file that `purerf fit -o` wrote")
+    parser.add_argument("model", metavar="MODEL", help="purerf's, XGBoost's, LightGBM's or ONNX")
+    parser.add_argument(
+        "--set", **_REPEATED, metavar="NAME=VALUE", help="a parameter that MODEL does not record"
+    )
     parser.add_argument(
         "--max-bytes", type=int, default=MAX_BYTES, metavar="N", help="refuse a larger model file"
     )
@@ -21,13 +29,42 @@ def add_model_options(parser: ArgumentParser) -> None:
 
 def model_from(options: Namespace) -> Model:
     """The model that the options name."""
-    return rf.load(options.model, max_bytes=options.max_bytes)
+    parameters = {}
+    for setting in options.set:
+        name, equals, text = setting.partition("=")
+        if not equals or name in ("source", "max_bytes"):
+            raise rf.ParameterError(f"--set takes a parameter's NAME=VALUE, not {setting!r}")
+        try:
+            parameters[name] = json.loads(text)
+        except ValueError:
+            parameters[name] = text
+    return rf.backends.load(options.model, max_bytes=options.max_bytes, **parameters)
+
+
+def function_from(place: str, name: str) -> Callable[..., Any]:
+    """The user's own function, from a Python file or a module. This runs that code."""
+    sys.path.insert(0, str(Path(place).parent if place.endswith(".py") else Path.cwd()))
+    try:
+        names = runpy.run_path(place) if place.endswith(".py") else vars(import_module(place))
+    except Exception as error:
+        raise rf.ParameterError(
+            f"{place} failed to load: {type(error).__name__}: {error}"
+        ) from None
+    if name not in names:
+        raise rf.ParameterError(f"{place} defines no {name!r}")
+    function: Callable[..., Any] = names[name]
+    return function
 
 
 def add_table_options(parser: ArgumentParser) -> None:
     """FILE, and how it is written."""
     parser.add_argument("file", nargs="?", metavar="FILE", help="a CSV file")
     parser.add_argument("--example", action="store_true", help="use the bundled table as FILE")
+    add_dialect_options(parser)
+
+
+def add_dialect_options(parser: ArgumentParser) -> None:
+    """How a table is written."""
     group = parser.add_argument_group("how FILE is written (worked out from it by default)")
     group.add_argument("--encoding", default="utf-8", metavar="NAME", help="default: utf-8")
     group.add_argument("--delimiter", metavar="CHARACTER", help="what is between cells")
@@ -68,8 +105,8 @@ def dialect_from(options: Namespace) -> dict[str, Any]:
     return dialect | {"delimiter": "\t"} if options.delimiter in ("\\t", "tab") else dialect
 
 
-def training_data(options: Namespace) -> rf.Dataset:
-    """Read the table, and tell of anything that was left out."""
+def training_data(options: Namespace, schema: Schema | None = None) -> rf.Dataset:
+    """Read the table, and tell of anything left out. A model's text columns are kept as text."""
     path, target = table_path(options), options.target
     if options.example:
         tell([f"Data: {EXAMPLE_CREDIT}"])
@@ -77,6 +114,9 @@ def training_data(options: Namespace) -> rf.Dataset:
     if target is None:
         raise rf.ParameterError("name the column to predict with --target (or --target last)")
     roles = chosen(options, ["task", "weights", "drop", "categorical", "not_missing"])
+    for feature in schema.features if schema else ():
+        if any(isinstance(category, str) for category in feature.categories[:1]):
+            roles["categorical"] = [*roles["categorical"], feature.name]
     data = rf.read_csv(path, target, **roles, **dialect_from(options))
     tell(data.notes)
     return data

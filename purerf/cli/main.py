@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from inspect import cleandoc
 
 import purerf
-from purerf.cli import evaluate, fit, importance, predict, show
+from purerf.cli import audit, compare, evaluate, fit, importance, predict, show
 from purerf.cli.running import WorkerError
 from purerf.spec.errors import InputError
 
@@ -17,6 +17,8 @@ COMMANDS = {
     "show": show,
     "evaluate": evaluate,
     "importance": importance,
+    "audit": audit,
+    "compare": compare,
 }
 
 BAD_INPUT = 2

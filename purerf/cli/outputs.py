@@ -12,6 +12,8 @@ from purerf.analysis.scores import METRICS
 from purerf.files.atomic import write_atomically
 from purerf.spec.errors import ParameterError
 
+FAULT = 1  # The exit status when a check finds one.
+
 
 def add_metric_option(parser: ArgumentParser) -> None:
     """--metric."""

@@ -27,6 +27,12 @@ def add_running_options(parser: ArgumentParser) -> None:
     group.add_argument(
         "--jobs", type=int, default=1, metavar="N", help="worker processes; -1 for one a processor"
     )
+    add_printing_options(parser)
+
+
+def add_printing_options(parser: ArgumentParser) -> None:
+    """The options of every command that shows a progress bar."""
+    group = parser.add_argument_group("printing")
     group.add_argument("--json", action="store_true", help="print the results as JSON")
     group.add_argument("--quiet", action="store_true", help="show no progress bar")
 

@@ -134,7 +134,7 @@ def find_column(wanted: str, names: Sequence[str]) -> int:
     1
     """
     matches = [index for index, name in enumerate(names) if name == wanted] or [
-        index for index, name in enumerate(names) if folded(name) == folded(wanted)
+        index for index, name in enumerate(names) if _heading(name) == _heading(wanted)
     ]
     if len(matches) > 1:
         places = " and ".join(f"{index + 1} ({names[index]!r})" for index in matches)
@@ -146,6 +146,10 @@ def find_column(wanted: str, names: Sequence[str]) -> int:
             f"there is no column {wanted!r}.{guess} The columns are: {', '.join(map(repr, names))}"
         )
     return matches[0]
+
+
+def _heading(name: str) -> str:
+    return folded(name.replace("_", " "))  # LightGBM, for one, writes a space that way.
 
 
 def select_column(wanted: str | int, names: Sequence[str]) -> int:

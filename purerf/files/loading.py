@@ -1,5 +1,7 @@
 """Read a saved model, trusting nothing in it. `docs/model-format.md` is the schema."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from reprlib import repr as brief
@@ -7,7 +9,7 @@ from typing import Any
 
 from purerf.api.parameters import one_of
 from purerf.files.atomic import FilePath
-from purerf.files.loading_kinds import READERS
+from purerf.files.loading_kinds import KINDS, Document
 from purerf.files.saving import FORMAT, VERSION
 from purerf.files.strict_json import fields, number, parse, typed
 from purerf.spec.data import Feature, Schema
@@ -22,14 +24,20 @@ _FIELDS = ["format", "version", "model", "task", "target", "labels", "features",
 def load(path: FilePath, *, max_bytes: int = MAX_BYTES) -> Model:
     """`loads` for a file."""
     try:
-        _check_size(Path(path).stat().st_size, max_bytes)
-        with Path(path).open("rb") as file:
-            content = bytearray()  # A pipe has no size, so the reading itself must stop.
-            while len(content) <= max_bytes and (chunk := file.read(2**20)):
-                content += chunk
-        return loads(bytes(content), max_bytes=max_bytes)
+        return loads(read_limited(path, max_bytes), max_bytes=max_bytes)
     except ModelFileError as error:
         raise ModelFileError(f"{path}: {error}") from None
+
+
+def read_limited(path: FilePath, max_bytes: int) -> bytes:
+    """A model file's content."""
+    _check_size(Path(path).stat().st_size, max_bytes)
+    content = bytearray()
+    with Path(path).open("rb") as file:
+        while chunk := file.read(2**20):  # A pipe has no size, so the reading itself must stop.
+            content += chunk
+            _check_size(len(content), max_bytes)
+    return bytes(content)
 
 
 def loads(text: str | bytes, *, max_bytes: int = MAX_BYTES) -> Model:
@@ -42,9 +50,14 @@ def loads(text: str | bytes, *, max_bytes: int = MAX_BYTES) -> Model:
     if not isinstance(text, str | bytes):
         raise ModelFileError(f"loads takes JSON text, not a {type(text).__name__}; try load")
     _check_size(len(text), max_bytes)
-    document = parse(text.removeprefix("\ufeff") if isinstance(text, str) else text)
+    return model_from(parse(text.removeprefix("\ufeff") if isinstance(text, str) else text))
+
+
+def model_from(document: object) -> Model:
+    """The model that some parsed JSON holds."""
     try:
-        return _model(_current(document))
+        current = _current(document)
+        return READERS[one_of("model", current.get("model", ""), READERS)](current)
     except InputError as error:
         raise ModelFileError(str(error)) from None
 
@@ -70,13 +83,21 @@ def _current(document: object) -> dict[str, Any]:
     return document
 
 
-def _model(document: dict[str, Any]) -> Model:
-    read, particulars = READERS[one_of("model", document.get("model", ""), READERS)]
-    fields(document, _FIELDS + particulars, "the model")
-    return read(document, _schema(document))
+def _with_schema(
+    read: Callable[[Document, Schema], Model], own_fields: list[str], document: Document
+) -> Model:
+    fields(document, _FIELDS + own_fields, "the model")
+    return read(document, schema_from(document))
 
 
-def _schema(document: dict[str, Any]) -> Schema:
+# The reader of each kind of model. `purerf.backends` adds one.
+READERS: dict[str, Callable[[Document], Model]] = {
+    name: partial(_with_schema, *kind) for name, kind in KINDS.items()
+}
+
+
+def schema_from(document: Document) -> Schema:
+    """The features, the labels and the target's name."""
     features = tuple(map(_feature, typed(document["features"], list, "features")))
     labels = _ascending(document["labels"], "labels", [{str}, {int}, {bool}])
     schema = Schema(features, labels, typed(document["target"], str, "target"))

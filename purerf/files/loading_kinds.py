@@ -84,7 +84,7 @@ def _key(document: Document) -> Key | None:
 
 
 # For each kind, its reader and the fields that it adds to those of every model.
-READERS: dict[str, tuple[Callable[[Document, Schema], Model], list[str]]] = {
+KINDS: dict[str, tuple[Callable[[Document, Schema], Model], list[str]]] = {
     "tree": (_tree, ["parameters", "key"]),
     "forest": (_forest, ["parameters", "key"]),
     "gradient_boosting": (_gradient_boosting, ["parameters", "key", "base"]),

@@ -1,7 +1,6 @@
 """Read one saved tree: a flat list of nodes that point to their children by position."""
 
 from collections.abc import Sequence
-from math import inf
 from reprlib import repr as brief
 from typing import Any
 
@@ -18,17 +17,31 @@ _LEAF = ("value", "count", "cover")
 _BRANCH = ("feature", "missing", "left", "right")
 
 
-def trees_from(document: dict[str, Any], schema: Schema, count: int) -> tuple[Tree, ...]:
-    """The trees of a saved model, which should be so many."""
+def trees_from(
+    document: dict[str, Any], schema: Schema, count: int, lenient: bool = False
+) -> tuple[Tree, ...]:
+    """The trees of a saved model, which should be so many.
+
+    If lenient, a node may leave out its count, its cover or its side for missing values, and a
+    leaf may hold any numbers.
+    """
     listed = typed(document["trees"], list, "trees")
-    if len(listed) != count:
-        raise ModelFileError(f"there are {len(listed)} trees, and there should be {count}")
+    if len(listed) != count or not count:
+        raise ModelFileError(
+            f"there are {len(listed)} trees, and there should be {count or 'some'}"
+        )
     categories = [frozenset(feature.categories) for feature in schema.features]
-    return tuple(_tree(nodes, schema, categories, place) for place, nodes in enumerate(listed))
+    return tuple(
+        _tree(nodes, schema, categories, place, lenient) for place, nodes in enumerate(listed)
+    )
 
 
 def _tree(
-    value: object, schema: Schema, categories: Sequence[frozenset[Category]], place: int
+    value: object,
+    schema: Schema,
+    categories: Sequence[frozenset[Category]],
+    place: int,
+    lenient: bool,
 ) -> Tree:
     """Node 0 is the root, and every node must be reached from it exactly once."""
     nodes = typed(value, list, f"tree {place}")
@@ -41,8 +54,10 @@ def _tree(
             reached.add(position)
             node = typed(nodes[position], dict, "it")
             if "value" in node:
-                return _leaf(node, schema)
-            question = _question(node, schema, categories)
+                return _leaf({"count": 0, "cover": 0} | node if lenient else node, schema, lenient)
+            question = _question(
+                {"missing": "right"} | node if lenient else node, schema, categories
+            )
             size = len(nodes)
             return question, index(node["left"], size, "left"), index(node["right"], size, "right")
         except ModelFileError as error:
@@ -54,7 +69,8 @@ def _tree(
     if len(reached) < len(nodes):
         stray = min(set(range(len(nodes))) - reached)
         raise ModelFileError(f"tree {place}, node {stray}: it is not reached from the root")
-    _check_whole([leaf.cover for leaf in leaves(tree)], f"tree {place}: the covers")
+    if not lenient:
+        _check_whole([leaf.cover for leaf in leaves(tree)], f"tree {place}: the covers")
     return tree
 
 
@@ -63,9 +79,10 @@ def _check_whole(shares: Sequence[float], what: str) -> None:
         raise ModelFileError(f"{what} add up to {sum(shares)}, and not to 1")
 
 
-def _leaf(node: dict[str, Any], schema: Schema) -> Leaf:
+def _leaf(node: dict[str, Any], schema: Schema, lenient: bool) -> Leaf:
     fields(node, _LEAF, "the leaf")
-    value = numbers(node["value"], "value", len(schema.labels) or 1)
+    size = len(typed(node["value"], list, "value")) if lenient else len(schema.labels)
+    value = numbers(node["value"], "value", size or 1)
     if schema.labels:
         number(min(value), "a class share", least=0)
         _check_whole(value, "the class shares")
@@ -87,7 +104,11 @@ def _question(
             raise ModelFileError(f"the branch lacks the field {test!r}")
         return IsMissing(position)
     if test == "threshold":
-        threshold = -inf if node[test] == "-Infinity" else number(node[test], test)
+        threshold = (
+            float(node[test])
+            if node[test] in ("-Infinity", "Infinity")
+            else number(node[test], test)
+        )
         return AtMost(position, threshold, missing_left)
     members = typed(node[test], list, test)
     for member in members:

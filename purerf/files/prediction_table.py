@@ -50,12 +50,19 @@ def read_rows(
 def _positions(schema: Schema, sheet: Sheet) -> Sequence[int]:
     """By name. Where names are only positions, the file's width must leave no doubt."""
     width = len(schema.features)
+    if schema.names == default_names(width) and not set(schema.names) <= set(sheet.names):
+        if len(sheet.names) != width:
+            raise DataError(
+                f"the model has no column names, so the file must hold just its {width} columns,"
+                f" in order, and it has {len(sheet.names)}"
+            )
+        return range(width)
     if len(sheet.unnamed) < len(sheet.names):
         return [find_column(name, sheet.names) for name in schema.names]
     learned = [name.removeprefix("column") for name in (*schema.names, schema.target)]
     if all(map(str.isdecimal, learned)) and len(sheet.names) == max(map(int, learned)):
         return [find_column(name, sheet.names) for name in schema.names]
-    if all(map(str.isdecimal, learned)) or schema.names == default_names(width):
+    if all(map(str.isdecimal, learned)):
         if len(sheet.names) == width:
             return range(width)
         raise DataError(f"the file has {len(sheet.names)} columns, and the model reads {width}")

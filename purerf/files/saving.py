@@ -1,6 +1,7 @@
 """Write a model as JSON. `docs/model-format.md` is the schema."""
 
 import json
+from functools import singledispatch
 from math import isinf
 from typing import Any
 
@@ -16,7 +17,7 @@ from purerf.spec.forest import Forest
 from purerf.spec.grow import DecisionTree
 from purerf.spec.models import Model, trees_of
 from purerf.spec.questions import AtMost, IsMissing, Question
-from purerf.spec.tree import Leaf, Tree, preorder
+from purerf.spec.tree import Leaf, Tree, preorder, right_sides
 
 FORMAT = "purerf"
 VERSION = 1
@@ -25,7 +26,7 @@ VERSION = 1
 def dumps(model: Model) -> str:
     """Strict JSON in ASCII, with a line for each tree. Equal models give equal text."""
     check_model(model)
-    schema, (kind, particulars) = model.schema, _particulars(model)
+    schema, (kind, own_fields) = model.schema, particulars(model)
     header = {
         "format": FORMAT,
         "version": VERSION,
@@ -34,7 +35,7 @@ def dumps(model: Model) -> str:
         "target": schema.target,
         "labels": schema.labels,
         "features": list(map(_feature, schema.features)),
-        **particulars,
+        **own_fields,
     }
     # 1, 1.0 and True are equal members of a set, so the feature's own spelling is written.
     spellings = [dict(zip(feature.categories, feature.categories)) for feature in schema.features]
@@ -58,7 +59,8 @@ def _feature(feature: Feature) -> dict[str, object]:
     )
 
 
-def _particulars(model: Model) -> tuple[str, dict[str, object]]:
+@singledispatch
+def particulars(model: Model) -> tuple[str, dict[str, object]]:
     """The name of a model's kind, and the fields that depend on it."""
     parameters: dict[str, object]
     fitted: dict[str, object] = {}
@@ -83,18 +85,14 @@ def _particulars(model: Model) -> tuple[str, dict[str, object]]:
 
 
 def _nodes(tree: Tree, spellings: list[dict[Category, Category]]) -> list[dict[str, Any]]:
-    nodes: list[dict[str, Any]] = []
-    waiting: list[dict[str, Any]] = []  # The branches whose right sides are still to come.
-    for position, node in enumerate(preorder(tree), 1):
-        if isinstance(node, Leaf):
-            nodes.append({"value": node.value, "count": node.count, "cover": node.cover})
-            if waiting:
-                waiting.pop()["right"] = position
-        else:
-            nodes.append(_question(node, spellings[node.feature]))
-            nodes[-1]["left"] = position
-            waiting.append(nodes[-1])
-    return nodes
+    nodes = preorder(tree)
+    rights = right_sides(nodes)
+    return [
+        {"value": node.value, "count": node.count, "cover": node.cover}
+        if isinstance(node, Leaf)
+        else _question(node, spellings[node.feature]) | {"left": at + 1, "right": rights[at]}
+        for at, node in enumerate(nodes)
+    ]
 
 
 def _question(question: Question, spelling: dict[Category, Category]) -> dict[str, Any]:
@@ -102,7 +100,9 @@ def _question(question: Question, spelling: dict[Category, Category]) -> dict[st
         return {"feature": question.feature, "missing": "left"}
     missing = "left" if question.missing_left else "right"
     if isinstance(question, AtMost):
-        threshold = "-Infinity" if isinf(question.threshold) else question.threshold
+        threshold = (
+            json.dumps(question.threshold) if isinf(question.threshold) else question.threshold
+        )
         return {"feature": question.feature, "threshold": threshold, "missing": missing}
     members = sorted(spelling[member] for member in question.members)
     return {"feature": question.feature, "members": members, "missing": missing}

@@ -93,7 +93,8 @@ def outcome(model: Model, tree: Tree) -> str:
         samples = counted(sum(leaf.count for leaf in hidden), "sample")
         return f"... ({samples}, {len(hidden):,} leaves)"
     if isinstance(model, Additive):
-        return f"add {', '.join(map(value_text, tree.value))} ({counted(tree.count, 'sample')})"
+        evidence = f" ({counted(tree.count, 'sample')})" if tree.count else ""
+        return f"add {', '.join(map(value_text, tree.value))}{evidence}"
     return f"{value_text(answer(model.schema, tree.value))} ({_evidence(model.schema, tree)})"
 
 

@@ -15,7 +15,7 @@ from typing import TypeAlias
 
 from attrs import frozen
 
-from purerf.spec.data import Schema
+from purerf.spec.data import Row, Schema
 from purerf.spec.predict import Output
 from purerf.spec.tree import Tree
 
@@ -40,6 +40,10 @@ class Additive:
         if self.schema.task == "regression":
             return "identity"
         return "logistic" if len(self.base) < len(self.schema.labels) else "softmax"
+
+    def read(self, row: Row) -> Row:
+        """The row as the trees see it."""
+        return row
 
     def added(self, scores: Scores, values: Sequence[float]) -> Scores:
         """The scores after the leaf values of some whole rounds."""

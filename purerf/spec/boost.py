@@ -81,6 +81,7 @@ def rounds(model: GradientBoosting, data: Dataset, method: SearchMethod) -> Iter
     """
     scores, targets, width = [model.base] * len(data.rows), goals(data), len(data.schema.features)
     usable, regression = usable_rows(data), Schema(data.schema.features)
+    rate = step_length(model.boosting.learning_rate, len(data.schema.labels))
     for number in count():
         key = model.key and child(model.key, number)
         bag = subsample(usable, model.boosting.subsample, key)
@@ -91,7 +92,7 @@ def rounds(model: GradientBoosting, data: Dataset, method: SearchMethod) -> Iter
             search = method(evolve(data, schema=regression, targets=residuals), model.growth)(bag)
             shape = grow(search, model.growth, width, key and child(key, turn))
             curvatures = [p * (1 - p) if data.schema.labels else 1 for p in predicted]
-            step = partial(newton_step, model, data.weights, residuals, curvatures)
+            step = partial(newton_step, rate, data.weights, residuals, curvatures)
             trees.append(with_values(shape, data.rows, bag, step))
             steps.append([leaf_for(trees[-1], row).value[0] for row in data.rows])
         yield trees
@@ -109,21 +110,29 @@ def subsample(rows: Bag, fraction: float, key: Key | None) -> Bag:
     return shuffled(key, rows)[: max(1, int(fraction * len(rows)))]
 
 
+def step_length(learning_rate: float, labels: int) -> Fraction:
+    """With k > 2 labels all the scores move at once, so each goes only (k - 1) / k of the way.
+
+    >>> step_length(0.5, 2), step_length(0.5, 3)
+    (Fraction(1, 2), Fraction(1, 3))
+    """
+    return Fraction(learning_rate) * (Fraction(labels - 1, labels) if labels > 2 else 1)
+
+
 def newton_step(
-    model: GradientBoosting,
+    rate: Fraction,
     weights: Sequence[Number],
     residuals: Sequence[float],
     curvatures: Sequence[float],
     rows: Bag,
 ) -> float:
-    """Some rows' summed residual over their summed curvature, times the learning rate.
+    """Some rows' summed residual over their summed curvature, times the rate.
 
     Squared error has a curvature of 1, so the step is the mean residual. Log loss has p (1 - p).
-    With k > 2 labels all the scores move at once, so each goes only (k - 1) / k of the way.
+
+    >>> newton_step(Fraction(1), [1, 1], [0.5, 0.5], [0.25, 0.25], [0, 1])
+    2.0
     """
-    rate, labels = Fraction(model.boosting.learning_rate), len(model.schema.labels)
-    if labels > 2:
-        rate *= Fraction(labels - 1, labels)
     own = [weights[row] for row in rows]
     curvature = weighted_sum(own, [curvatures[row] for row in rows])
     if curvature < FLAT * weighted_sum(own, [1] * len(rows)):

@@ -15,3 +15,7 @@ class ParameterError(InputError):
 
 class ModelFileError(InputError):
     """A saved model is damaged, too large, or from a later version."""
+
+
+class UnsupportedError(InputError):
+    """Another library's model uses something that purerf would have to approximate."""

@@ -37,6 +37,7 @@ def output_of(model: Model, row: Row) -> Output:
     (0.25, 0.75)
     """
     if isinstance(model, Additive):
+        row = model.read(row)
         values = [value for tree in model.trees for value in leaf_for(tree, row).value]
         return model.output(model.added(model.base, values))
     voting, says = voting_of(model)

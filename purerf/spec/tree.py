@@ -150,3 +150,18 @@ def depth(tree: Tree) -> int:
     0
     """
     return fold(tree, lambda leaf: 0, lambda question, left, right: 1 + max(left, right))
+
+
+def right_sides(nodes: Sequence[Leaf | Question]) -> dict[int, int]:
+    """For each branch of a tree in preorder, the position of its right side.
+
+    >>> right_sides([IsMissing(0), Leaf((1.0,), 1, 0.5), Leaf((0.0,), 1, 0.5)])
+    {0: 2}
+    """
+    rights, waiting = {}, []
+    for at, node in enumerate(nodes):
+        if not isinstance(node, Leaf):
+            waiting.append(at)
+        elif waiting:
+            rights[waiting.pop()] = at + 1
+    return rights

@@ -19,6 +19,8 @@ from sklearn.inspection import permutation_importance
 from sklearn.tree import DecisionTreeClassifier
 
 import purerf as rf
+from purerf import backends, check
+from purerf.check.comparing.probes import probes_for
 from tests.benchmarks import tables
 from tests.benchmarks.measure import Comparison, process_seconds, python, repeated
 
@@ -144,6 +146,48 @@ def family():
     yield Comparison(work, "purerf, greedy", partial(rf.fit_optimal_tree, noise), greedy)
 
 
+def checks():
+    for name, table in [
+        ("breast cancer", tables.bundled("breast_cancer")),
+        ("diabetes", tables.bundled("diabetes")),
+    ]:
+        data, grow = table.data(), partial(table.ours, n_estimators=20, max_features=None)
+        kind = (
+            ensemble.RandomForestClassifier
+            if data.schema.labels
+            else ensemble.RandomForestRegressor
+        )
+        for work, features in ("a forest", "sqrt"), ("bagging", None):
+            theirs = kind(20, max_features=features, random_state=0).fit(table.array, table.targets)
+            yield Comparison(
+                f"Audit of {work}, {name}",
+                "purerf, growing",
+                partial(check.audit, theirs, data),
+                grow,
+                2,
+            )
+
+    table = tables.bundled("diabetes")
+    model = backends.load(
+        ensemble.RandomForestRegressor(36, random_state=0).fit(table.array, table.targets)
+    )
+    rows, recorded = [probe.row for probe in probes_for(model, False).probes], {}
+
+    def replay(batch):
+        """The backend's own time is not ours, so after the first run it answers from memory."""
+        return recorded.get(len(batch)) or recorded.setdefault(len(batch), rf.predict(model, batch))
+
+    nodes = check.compare(model, replay).nodes
+    work = f"Compare, {nodes:,} nodes and {len(rows):,} probes"
+    yield Comparison(
+        work,
+        "purerf, predicting",
+        partial(check.compare, model, replay),
+        partial(rf.predict, model, rows),
+        5,
+    )
+
+
 def around_a_fit(name, table, read, path):
     """Reading, saving, loading and scoring. Their peers are compiled, and pickle checks nothing."""
     data, ours, theirs = table.data(), table.ours(), table.theirs()
@@ -224,5 +268,6 @@ def scaling():
 
 
 GROUPS = {
-    group.__name__: group for group in (small, large, variants, prediction, family, files, scaling)
+    group.__name__: group
+    for group in (small, large, variants, prediction, family, checks, files, scaling)
 }

@@ -124,6 +124,25 @@ def test_jobs_change_no_analysis(line):
     assert printed[0] == printed[1] != b""
 
 
+def test_audit(run):
+    run("fit --example --trees 2 -o m.json")
+    out, err = run("audit m.json --example")
+    assert (out.startswith("OK."), "2/2" in err) == (True, True)
+    run("fit table.csv --target y --model tree -o m.json")
+    assert json.loads(run("audit m.json table.csv --json").out)["counts"] == {"optimal": 3}
+    Path("table.csv").write_text(Path("table.csv").read_text().replace("3,a", "3,b"))
+    assert "NOT OK" in run("audit m.json table.csv", status=1).out
+
+
+def test_compare(run):
+    run("fit table.csv --target x --task regression --drop y --model tree -o m.json")
+    assert run("compare m.json m.json --rows table.csv").out.startswith("OK")
+    Path("served.py").write_text("def score(row):\n    return 3 if row[0] == 'b' else 2\n")
+    found = json.loads(run("compare m.json served.py:score --one-row --json", status=1).out)
+    assert [finding["row"] for finding in found["findings"]] == [["an unseen category"]]
+    assert "defines no 'other'" in run("compare m.json served.py:other", status=2).err
+
+
 def test_regression(run):
     assert "root mean squared error" in run("fit table.csv --target x --task regression -o m").out
     expected = rf.predict(rf.load("m"), [["a", "=1+1"], ["b", "<b>"]] * 2)
@@ -152,7 +171,7 @@ def test_regression(run):
         ("fit --example --model optimal --max-depth 3", "past the limit"),
         ("evaluate table.csv --target y --quiet", "4 rows cannot be divided into 5 folds"),
         ("evaluate --example --metric r2 --quiet", "metric for classification"),
-        ("show table.csv", "table.csv: this is not JSON"),
+        ("show table.csv", "table.csv: this is not purerf's"),
     ],
 )
 def test_bad_input(run, line, cause):

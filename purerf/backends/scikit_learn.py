@@ -1,0 +1,227 @@
+"""scikit-learn's fitted trees, forests, extra-trees, bagging and gradient boosting."""
+
+import sys
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from attrs import evolve
+
+from purerf.backends import scikit_learn_histogram
+from purerf.backends.building import (
+    Fork,
+    at_most,
+    features_of,
+    labels_of,
+    share,
+    tree_from,
+)
+from purerf.backends.model import Arithmetic, Imported, Link, Source
+from purerf.backends.profile import Profile
+from purerf.backends.recipe import Recipe, amended, refusal
+from purerf.backends.single import LARGEST_SINGLE, lowered, single
+from purerf.spec.data import Schema
+from purerf.spec.errors import UnsupportedError
+from purerf.spec.tree import Leaf, Tree
+
+LIBRARY = "scikit-learn"
+
+_CURRENT = Profile(
+    "scikit-learn 1.8 and later",
+    versions=("1.9",),
+    single_inputs=True,
+    smallest_gap=single(1e-7),
+    smallest_impurity=2.0**-52,
+    limits_count="distinct rows",
+    draw_ends_at="varying feature",
+    unseen_missing="larger or right",
+    gain_rounding=1e-12,
+    leaf_rounding=1e-12,
+)
+# Each profile, under the first version that it is for.
+PROFILES = {
+    (0, 0): evolve(_CURRENT, name="scikit-learn before 1.8", versions=("1.7",)),
+    (1, 8): _CURRENT,
+}
+
+_TREES = ("DecisionTree", "ExtraTree")
+_CRITERIA = {"log_loss": "entropy", "friedman_mse": "squared_error"}
+
+
+def read(estimator: Any) -> Imported:
+    """A fitted estimator. A subclass could predict in any way, so only these very classes."""
+    name = type(estimator).__name__
+    kind = _kind(estimator)
+    if kind not in _READERS:
+        hint = "; pass its last step, and transform the rows" if name == "Pipeline" else ""
+        raise UnsupportedError(f"scikit-learn's {name} is not supported{hint}")
+    if not hasattr(estimator, "n_features_in_"):
+        raise UnsupportedError(f"this {name} has not been fitted")
+    if getattr(estimator, "n_outputs_", 1) > 1:
+        raise UnsupportedError("several targets at once are not supported")
+    if tuple(map(int, _version().split(".")[:2])) < (1, 4):
+        raise UnsupportedError("scikit-learn before 1.4 is not supported")
+    return _READERS[kind](estimator)
+
+
+def _kind(estimator: Any) -> str:
+    own = type(estimator).__module__.startswith("sklearn.")
+    return type(estimator).__name__.removesuffix("Classifier").removesuffix("Regressor") * own
+
+
+def _version() -> str:
+    return str(sys.modules["sklearn"].__version__)
+
+
+def _schema(estimator: Any, trees: Sequence[Tree], named: dict[int, Sequence[Any]]) -> Schema:
+    names = list(getattr(estimator, "feature_names_in_", ()))
+    labels = labels_of(estimator.classes_) if hasattr(estimator, "classes_") else ()
+    return Schema(features_of(names, estimator.n_features_in_, trees, named), labels)
+
+
+def _tree(
+    fitted: Any, value: Callable[[list[float]], Sequence[float]], columns: Sequence[int]
+) -> Tree:
+    arrays = fitted.tree_
+    left, right = arrays.children_left.tolist(), arrays.children_right.tolist()
+    features, thresholds = arrays.feature.tolist(), arrays.threshold.tolist()
+    values, missing_left = arrays.value.tolist(), arrays.missing_go_to_left.tolist()
+    counts, weights = arrays.n_node_samples.tolist(), arrays.weighted_n_node_samples.tolist()
+
+    def node(at: int) -> Leaf | Fork:
+        if left[at] < 0:
+            return Leaf(tuple(value(values[at][0])), counts[at], share(weights[at], weights[0]))
+        threshold = lowered(thresholds[at], cast=True)
+        return at_most(
+            columns[features[at]], threshold, bool(missing_left[at]), left[at], right[at]
+        )
+
+    return tree_from(node, range(len(left)))
+
+
+def _recipe(tree: Any, **more: Any) -> Recipe:
+    """From one fitted tree, whose parameters its ensemble has already passed on."""
+    criterion = _CRITERIA.get(tree.criterion, tree.criterion)
+    known = criterion in ("gini", "entropy", "squared_error")
+    refused = more.pop("refused", "") or refusal(
+        {
+            f"criterion={tree.criterion!r}": not known,
+            "class_weight (fold it into the data's weights)": tree.class_weight is not None,
+            "min_weight_fraction_leaf": tree.min_weight_fraction_leaf,
+            "monotonic_cst": tree.monotonic_cst is not None,
+            "min_impurity_decrease with friedman_mse": tree.criterion == "friedman_mse"
+            and tree.min_impurity_decrease,
+            "a leaf limit given as a fraction": isinstance(tree.min_samples_leaf, float)
+            or isinstance(tree.min_samples_split, float),
+        }
+    )
+    if refused:
+        return Recipe(refused=refused)
+    same = ["splitter", "max_depth", "max_leaf_nodes", "min_samples_split", "min_samples_leaf"]
+    given = {name: getattr(tree, name) for name in [*same, "min_impurity_decrease", "ccp_alpha"]}
+    return amended(
+        Recipe(), given | {"criterion": criterion, "max_features": tree.max_features_} | more
+    )
+
+
+def _averaged(
+    estimator: Any, members: Sequence[Any], trees: Sequence[Tree], **more: Any
+) -> Imported:
+    schema = _schema(estimator, trees, {})
+    source = Source(LIBRARY, _version(), single_inputs=True, largest_input=LARGEST_SINGLE)
+    base = (0.0,) * (len(schema.labels) or 1)
+    recipe = _recipe(members[0], **more)
+    return Imported(schema, base, tuple(trees), source, Arithmetic(divisor=len(trees)), (), recipe)
+
+
+def _single_tree(estimator: Any) -> Imported:
+    return _averaged(
+        estimator, [estimator], [_tree(estimator, tuple, range(estimator.n_features_in_))]
+    )
+
+
+def _draws(estimator: Any) -> dict[str, Any]:
+    # Since weights went into the draw, an ensemble has had to keep them to repeat it.
+    return {"bootstrap": True, "weighted_bags": not hasattr(estimator, "_sample_weight")}
+
+
+def _bags(estimator: Any) -> tuple[list[int], ...]:
+    return tuple(drawn.tolist() for drawn in estimator.estimators_samples_)
+
+
+def _forest(estimator: Any) -> Imported:
+    members, more = estimator.estimators_, _draws(estimator) if estimator.bootstrap else {}
+    trees = [_tree(member, tuple, range(estimator.n_features_in_)) for member in members]
+    in_the_draw = (
+        not more.get("weighted_bags", True) and estimator.class_weight != "balanced_subsample"
+    )
+    if estimator.class_weight is not None and not in_the_draw:
+        more["refused"] = "class_weight (fold it into the data's weights)"
+    model = _averaged(estimator, members, trees, **more)
+    return evolve(model, bags=_bags(estimator)) if estimator.bootstrap else model
+
+
+def _bagging(estimator: Any) -> Imported:
+    members, width = estimator.estimators_, estimator.n_features_in_
+    if _kind(members[0]) not in _TREES:
+        raise UnsupportedError(f"bagging of {type(members[0]).__name__} is not supported")
+    # A tree sees its own order of the columns only if it was not given them all.
+    reordered = estimator.bootstrap_features or len(estimator.estimators_features_[0]) != width
+    subspaces = [drawn.tolist() for drawn in estimator.estimators_features_]
+    if not reordered and any(drawn != list(range(width)) for drawn in subspaces):
+        raise UnsupportedError("this bagging would fit and predict on different columns")
+    trees = [_tree(member, tuple, drawn) for member, drawn in zip(members, subspaces)]
+    model = _averaged(estimator, members, trees, **_draws(estimator))
+    return evolve(model, bags=_bags(estimator), subspaces=tuple(subspaces))
+
+
+def _gradient_boosting(estimator: Any) -> Imported:
+    if estimator.init not in (None, "zero"):
+        raise UnsupportedError("gradient boosting from an init estimator is not supported")
+    rate, width, members = estimator.learning_rate, estimator.n_features_in_, estimator.estimators_
+    trees = [_tree(one, lambda value: [rate * value[0]], range(width)) for one in members.flat]
+    schema = _schema(estimator, trees, {})
+    base = _initial_scores(estimator)
+    link: Link = "identity" if not schema.labels else "logistic" if len(base) == 1 else "softmax"
+    slope = 2.0 if estimator.loss == "exponential" else 1.0
+    refused = refusal(
+        {
+            f"loss={estimator.loss!r}": estimator.loss not in ("squared_error", "log_loss"),
+            "subsample, whose rows are not recorded": estimator.subsample < 1,
+            "n_iter_no_change, whose held-out rows are not recorded": estimator.n_iter_no_change,
+        }
+    )
+    return Imported(
+        schema,
+        base,
+        tuple(trees),
+        Source(LIBRARY, _version(), True, accepts_missing=False, largest_input=LARGEST_SINGLE),
+        Arithmetic(link, slope, labels_by="scores, ties up"),
+        recipe=_recipe(members[0, 0], method="residuals", learning_rate=rate, refused=refused),
+    )
+
+
+def _initial_scores(estimator: Any) -> tuple[float, ...]:
+    """By scikit-learn's own link function, so that every bit is as it computes it."""
+    if estimator.init == "zero":
+        return (0.0,) * int(estimator.estimators_.shape[1])
+    if not hasattr(estimator, "classes_"):
+        return (estimator.init_.constant_.item(),)
+    shares = estimator.init_.class_prior_.clip(2.0**-52, 1 - 2.0**-52)
+    scores = estimator._loss.link.link(shares[1:] if len(shares) == 2 else shares.reshape(1, -1))
+    return tuple(scores.ravel().tolist())
+
+
+def _histogram_boosting(estimator: Any) -> Imported:
+    source = Source(LIBRARY, _version())
+    return scikit_learn_histogram.read(estimator, partial(_schema, estimator), source)
+
+
+_READERS: dict[str, Callable[[Any], Imported]] = {
+    **dict.fromkeys(_TREES, _single_tree),
+    "RandomForest": _forest,
+    "ExtraTrees": _forest,
+    "Bagging": _bagging,
+    "GradientBoosting": _gradient_boosting,
+    "HistGradientBoosting": _histogram_boosting,
+}

@@ -1,0 +1,55 @@
+"""What needs no other library: rewritten comparisons, and files that are not models."""
+
+import pickle
+from math import inf, nextafter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import purerf as rf
+from purerf import backends
+from purerf.backends.single import lowered, single
+
+
+@given(
+    st.floats(allow_nan=False) | st.floats(allow_nan=False, width=32), st.booleans(), st.booleans()
+)
+def test_a_lowered_threshold_is_the_exact_boundary(threshold, strict, cast):
+    def original(x):
+        x = single(x) if cast else x
+        return x < threshold if strict else x <= threshold
+
+    boundary = lowered(threshold, strict=strict, cast=cast)
+    assert original(boundary) or (strict and threshold == -inf)
+    assert boundary == inf or not original(nextafter(boundary, inf))
+
+
+class Trap:
+    def __reduce__(self):
+        return pytest.fail, ("it was unpickled",)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("model.bin", pickle.dumps(Trap()), "pickle"),
+        ("model.pkl", pickle.dumps(Trap(), 0), "pickle"),
+        ("model.txt", b"hello", "not purerf's or XGBoost's"),
+        ("model.txt", b"tree\nversion=v4\n", "LightGBM model is damaged or cut short"),
+        ("model.json", b'{"learner": {}}', "XGBoost model .* lacks 'objective'"),
+        ("model.json", b'{"a": 1}', "not a purerf model"),
+    ],
+)
+def test_what_is_not_a_model(tmp_path, name, content, cause):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(rf.InputError, match=f"{name}: .*{cause}"):
+        backends.load(tmp_path / name)
+
+
+def test_our_own_models_pass_through(tmp_path):
+    tree = rf.fit_tree(rf.regression([[0], [1]], [5, 7]))
+    rf.save(tree, tmp_path / "tree.json")
+    assert backends.load(tree) == backends.load(tmp_path / "tree.json") == tree
+    with pytest.raises(rf.UnsupportedError, match="list"):
+        backends.load([tree])

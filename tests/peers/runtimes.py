@@ -1,0 +1,51 @@
+"""Deploy a model through the real converters and runtimes, and get a prediction function."""
+
+import m2cgen
+import numpy as np
+import onnxmltools
+import onnxruntime
+import treelite
+from onnx import TensorProto
+from onnxmltools.convert.common.data_types import FloatTensorType
+from skl2onnx import to_onnx
+
+
+def library_of(model):
+    return type(model).__module__.partition(".")[0]
+
+
+def exported(model):
+    width = model.n_features_in_
+    if library_of(model) == "sklearn":
+        return to_onnx(model, np.zeros((1, width), "float32"))
+    convert = getattr(onnxmltools, f"convert_{library_of(model)}")
+    return convert(model, initial_types=[("x", FloatTensorType([None, width]))])
+
+
+def by_onnx_runtime(graph):
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level, options.intra_op_num_threads = 3, 1
+    session = onnxruntime.InferenceSession(graph.SerializeToString(), options)
+    first = graph.graph.input[0]
+    kind = "float32" if first.type.tensor_type.elem_type == TensorProto.FLOAT else "float64"
+    return lambda rows: session.run(None, {first.name: np.array(rows, dtype=kind)})
+
+
+def by_onnx(model):
+    return by_onnx_runtime(exported(model))
+
+
+def by_treelite(model):
+    if library_of(model) == "sklearn":
+        converted = treelite.sklearn.import_model(model)
+    elif library_of(model) == "xgboost":
+        converted = treelite.frontend.from_xgboost(model.get_booster())
+    else:
+        converted = treelite.frontend.from_lightgbm(model.booster_)
+    return lambda rows: treelite.gtil.predict(converted, np.array(rows, dtype=float), nthread=1)
+
+
+def by_m2cgen(model):
+    generated = {}
+    exec(m2cgen.export_to_python(model), generated)
+    return lambda rows: list(map(generated["score"], rows))
