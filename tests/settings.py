@@ -5,16 +5,17 @@ import pkgutil
 from importlib import import_module
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 import purerf.spec
-
-pytest.register_assert_rewrite("tests.laws")
 
 patient = settings(deadline=None, suppress_health_check=list(HealthCheck))
 settings.register_profile("explore", patient, derandomize=False)
 settings.register_profile("repeatable", patient, derandomize=True, database=None)
 settings.register_profile("thorough", patient, derandomize=False, max_examples=3000)
+settings.register_profile(
+    "mutation", patient, derandomize=True, max_examples=12, phases=[Phase.generate], database=None
+)
 settings.load_profile("repeatable" if os.environ.get("CI") else "explore")
 
 

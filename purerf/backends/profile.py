@@ -24,7 +24,7 @@ class Profile:
     smallest_impurity: float = 0.0
     """A node that is no more impure than this is a leaf."""
     smallest_gain: float | None = None
-    """A split must gain more than this, times its weight. With None, a gain of zero will do."""
+    """A split that gains no more than this, times its weight, may be passed over."""
     limits_count: Literal["samples", "distinct rows", "hessians"] = "samples"
     """What `min_samples_leaf` counts. "hessians" estimates a count from their share."""
     draw_ends_at: Literal["legal split", "varying feature"] = "legal split"

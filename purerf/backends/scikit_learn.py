@@ -32,6 +32,7 @@ _CURRENT = Profile(
     single_inputs=True,
     smallest_gap=single(1e-7),
     smallest_impurity=2.0**-52,
+    smallest_gain=0.0,  # It means to take a gain of zero, but may round one to less.
     limits_count="distinct rows",
     draw_ends_at="varying feature",
     unseen_missing="larger or right",

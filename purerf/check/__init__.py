@@ -2,9 +2,24 @@
 
 audit       was it trained right?
 compare     does a deployment of it predict the same?
+conform     does the backend obey the laws? This needs Hypothesis, as `strategies` does.
+vectors     cases with their right answers, for those who want no Python
 """
 
 from purerf.check.auditing.audit import audit
+from purerf.check.cases import vectors
 from purerf.check.comparing.compare import compare
+from purerf.check.kit.adapter import Adapter, Supports
+from purerf.check.kit.conform import as_pytest, conform, obeys, shrink
 
-__all__ = ["audit", "compare"]
+__all__ = [
+    "Adapter",
+    "Supports",
+    "as_pytest",
+    "audit",
+    "compare",
+    "conform",
+    "obeys",
+    "shrink",
+    "vectors",
+]

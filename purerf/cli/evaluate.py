@@ -15,8 +15,9 @@ from purerf.analysis.scores import LOSSES
 from purerf.analysis.validation import Validation
 from purerf.cli.inputs import add_training_options, training_data
 from purerf.cli.models import add_parameter_options, fit_kind, parameters_by_model
-from purerf.cli.outputs import add_metric_option, aligned, as_json, figure
+from purerf.cli.outputs import add_metric_option, as_json, figure
 from purerf.cli.running import add_running_options, progress_bar, workers
+from purerf.show.columns import aligned
 
 USUAL = ["tree", "bagging", "forest", "boosting"]
 

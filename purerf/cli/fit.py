@@ -12,8 +12,9 @@ from typing import Any
 import purerf as rf
 from purerf.cli.inputs import add_training_options, table_path, tell, training_data
 from purerf.cli.models import add_parameter_options, fit_model
-from purerf.cli.outputs import aligned, as_json, check_output
+from purerf.cli.outputs import as_json, check_output
 from purerf.cli.running import add_running_options
+from purerf.show.columns import aligned
 from purerf.show.words import counted, printable
 from purerf.spec.models import Model, trees_of
 from purerf.spec.tree import leaves

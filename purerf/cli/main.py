@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from inspect import cleandoc
 
 import purerf
-from purerf.cli import audit, compare, evaluate, fit, importance, predict, show
+from purerf.cli import audit, compare, conform, evaluate, fit, importance, predict, show, vectors
 from purerf.cli.running import WorkerError
 from purerf.spec.errors import InputError
 
@@ -19,6 +19,8 @@ COMMANDS = {
     "importance": importance,
     "audit": audit,
     "compare": compare,
+    "conform": conform,
+    "vectors": vectors,
 }
 
 BAD_INPUT = 2

@@ -4,7 +4,6 @@ import json
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
 from math import isfinite
 from pathlib import Path
 
@@ -62,14 +61,3 @@ def figure(number: float, sign: str = "") -> str:
     ['0.9500', '0.0000', '3.142e+04', '2e-07']
     """
     return format(number, sign + (".4f" if number == 0 or 5e-5 <= abs(number) < 10 else ".4g"))
-
-
-def aligned(rows: Sequence[Sequence[str]]) -> str:
-    """Rows of cells, with each column padded to one width.
-
-    >>> print(aligned([["a", "1"], ["long", "2"]]))
-    a     1
-    long  2
-    """
-    widths = [max(map(len, column)) for column in zip(*rows)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -1,6 +1,7 @@
 """Write a model as JSON. `docs/model-format.md` is the schema."""
 
 import json
+from bisect import bisect_left
 from functools import singledispatch
 from math import isinf
 from typing import Any
@@ -11,7 +12,7 @@ from purerf.api.predict import check_model
 from purerf.files.atomic import FilePath, write_atomically
 from purerf.spec.adaboost import AdaBoost
 from purerf.spec.boost import GradientBoosting
-from purerf.spec.data import Category, Feature
+from purerf.spec.data import Feature, Schema
 from purerf.spec.errors import ParameterError
 from purerf.spec.forest import Forest
 from purerf.spec.grow import DecisionTree
@@ -34,13 +35,11 @@ def dumps(model: Model) -> str:
         "task": schema.task,
         "target": schema.target,
         "labels": schema.labels,
-        "features": list(map(_feature, schema.features)),
+        "features": list(map(feature_as_json, schema.features)),
         **own_fields,
     }
-    # 1, 1.0 and True are equal members of a set, so the feature's own spelling is written.
-    spellings = [dict(zip(feature.categories, feature.categories)) for feature in schema.features]
     fields = [f"{_text(name)}:{_text(value)}" for name, value in header.items()]
-    trees = ",\n".join(_text(_nodes(tree, spellings)) for tree in trees_of(model))
+    trees = ",\n".join(_text(_nodes(tree, schema)) for tree in trees_of(model))
     return "{\n" + ",\n".join(fields) + f',\n"trees":[\n{trees}\n]\n}}\n'
 
 
@@ -53,7 +52,8 @@ def _text(value: object) -> str:
     return json.dumps(value, allow_nan=False, check_circular=False, separators=(",", ":"))
 
 
-def _feature(feature: Feature) -> dict[str, object]:
+def feature_as_json(feature: Feature) -> dict[str, object]:
+    """Only a categorical feature has categories."""
     return asdict(
         feature, filter=lambda field, _: field.name != "categories" or feature.kind != "numeric"
     )
@@ -84,18 +84,19 @@ def particulars(model: Model) -> tuple[str, dict[str, object]]:
     return kind, {"parameters": asdict(model.growth) | parameters, "key": key, **fitted}
 
 
-def _nodes(tree: Tree, spellings: list[dict[Category, Category]]) -> list[dict[str, Any]]:
+def _nodes(tree: Tree, schema: Schema) -> list[dict[str, Any]]:
     nodes = preorder(tree)
     rights = right_sides(nodes)
     return [
         {"value": node.value, "count": node.count, "cover": node.cover}
         if isinstance(node, Leaf)
-        else _question(node, spellings[node.feature]) | {"left": at + 1, "right": rights[at]}
+        else question_as_json(node, schema) | {"left": at + 1, "right": rights[at]}
         for at, node in enumerate(nodes)
     ]
 
 
-def _question(question: Question, spelling: dict[Category, Category]) -> dict[str, Any]:
+def question_as_json(question: Question, schema: Schema) -> dict[str, Any]:
+    """A branch's fields, short of its children."""
     if isinstance(question, IsMissing):
         return {"feature": question.feature, "missing": "left"}
     missing = "left" if question.missing_left else "right"
@@ -104,5 +105,7 @@ def _question(question: Question, spelling: dict[Category, Category]) -> dict[st
             json.dumps(question.threshold) if isinf(question.threshold) else question.threshold
         )
         return {"feature": question.feature, "threshold": threshold, "missing": missing}
-    members = sorted(spelling[member] for member in question.members)
+    # 1, 1.0 and True are equal members of a set, so the feature's own spelling is written.
+    categories = schema.features[question.feature].categories
+    members = [categories[bisect_left(categories, member)] for member in sorted(question.members)]
     return {"feature": question.feature, "members": members, "missing": missing}

@@ -33,8 +33,12 @@ class Key(bytes):
         indices = b"".join(index.to_bytes(4, "little") for index in path)
         return bytes.__new__(cls, seed.to_bytes(16, "little") + indices)
 
+    @property
+    def seed(self) -> int:
+        return int.from_bytes(self[:16], "little")
+
     def __getnewargs__(self) -> tuple[int, ...]:  # type: ignore[override]
-        return int.from_bytes(self[:16], "little"), *unpack(f"<{len(self) // 4 - 4}I", self[16:])
+        return self.seed, *unpack(f"<{len(self) // 4 - 4}I", self[16:])
 
     def __repr__(self) -> str:
         return f"Key({', '.join(map(str, self.__getnewargs__()))})"

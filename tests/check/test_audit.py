@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import purerf as rf
 from purerf import backends, check
+from purerf.check.kit import brute_force as brute
 from purerf.spec.questions import AtMost
-from tests import brute_force as brute
 from tests import strategies as some
 from tests.check.faults import replaced, with_subtree
 
@@ -89,12 +89,7 @@ def test_another_split_passes_exactly_when_it_is_as_good(profile, data, draws):
 
 
 def preorder_with_cases(tree, cases):
-    pending, found = [(tree, cases)], []
-    while pending:
-        found.append(pending.pop())
-        if isinstance(node := found[-1][0], rf.Branch):
-            pending += reversed(list(zip((node.left, node.right), brute.sides(node, found[-1][1]))))
-    return found
+    return [(node, reaching) for node, _, reaching in brute.visit(tree, cases)]
 
 
 DATA = rf.noisy_diagonal(rf.Key(0), 40)

@@ -132,6 +132,7 @@ def test_scikit_learn_collapses_on_offset_or_tiny_targets(kind, change):
     [
         ("tree", [16777216, 16777217], [0, 1], {}, "convention", False),
         ("tree", [0, 8e-8, 1.6e-7, 2.4e-7], [0, 0, 1, 1], {}, "convention", False),
+        ("tree", [0, 1, 1], [15, 19, 11], {}, "convention", True),
         ("tree", [0, 1], [0, 1e-8], {}, "convention", False),
         ("tree", [0, 1], [1e8, 1e8 + 1], {}, "rounding", False),
         ("tree", [0, 1, 2], [3.3] * 3, {}, "rounding", True),

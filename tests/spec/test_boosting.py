@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 
 import purerf as rf
+from purerf.check.kit import exact_laws as laws
 from purerf.spec.predict import leaf_for
 from purerf.spec.tree import leaves
-from tests import laws
 from tests import strategies as some
 
 LABELLED = ["classification"]

@@ -9,12 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import purerf as rf
+from purerf.check.kit import brute_force as brute
+from purerf.check.kit import exact_laws as laws
 from purerf.spec.data import samples_of, usable_rows
 from purerf.spec.optimal import best_tree
 from purerf.spec.search import LiteralSearch
 from purerf.spec.tree import depth, leaves
-from tests import brute_force as brute
-from tests import laws
 from tests import strategies as some
 
 LABELLED = ["classification"]

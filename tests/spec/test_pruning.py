@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import purerf as rf
+from purerf.check.kit import brute_force as brute
 from purerf.spec.tree import leaves
-from tests import brute_force as brute
 from tests import strategies as some
 
 cases = some.cases(some.datasets(targets=some.TARGETS[:5], sizes=(1, 9)), limits=["max_depth"])
@@ -40,7 +40,7 @@ def test_the_pruned_tree_is_the_smallest_of_least_cost(case, draws):
     best = min(prunings(rf.fit_tree(data, **parameters).root, every), key=cost)
     pruned = rf.fit_tree(data, **parameters, ccp_alpha=alpha).root
     found = [cases for node, _, cases in brute.visit(pruned, every) if isinstance(node, rf.Leaf)]
-    assert found[::-1] == best
+    assert found == best
 
 
 @given(cases)

@@ -1,0 +1,208 @@
+"""Backends that each make one small, realistic mistake, and others that are right but different."""
+
+import random
+from collections import Counter
+from itertools import pairwise
+from math import log
+
+from purerf import check
+from purerf.backends.single import single
+from tests.check.toy import Toy
+
+SHARED = random.Random(0)
+
+
+def toy(**methods):
+    kind = type("Variant", (Toy,), methods)
+    return check.Adapter(kind.fit_tree, kind.fit_forest, kind.fit_boosting)
+
+
+def reading(change):
+    """With every feature value changed, in training and in prediction."""
+
+    def changed(row):
+        return tuple(value if isinstance(value, str) else change(value) for value in row)
+
+    return toy(
+        cases=lambda self, data: [(changed(x), y, w) for x, y, w in Toy.cases(self, data)],
+        predict=lambda self, node, row: Toy.predict(self, node, changed(row)),
+    )
+
+
+def strictly(self, test, row):
+    value = row[test[0]]
+    return Toy.goes_left(self, test, row) and (
+        isinstance(test[1], set) or value is None or value != test[1]
+    )
+
+
+def uncentred(self, cases):
+    if self.criterion != "squared_error":
+        return Toy.impurity(self, cases)
+    mean = sum(w * y for _, y, w in cases) / self.weight(cases)
+    return sum(w * y * y for _, y, w in cases) / self.weight(cases) - mean * mean
+
+
+def too_late(self, cases):
+    """It finds the best split first, and only then looks at the leaf limit."""
+    best = Toy(self.criterion).choose(cases)
+    return best if best and self.is_legal(*best[1:]) else None
+
+
+def for_the_tree(self, cases):
+    if not hasattr(self, "features"):
+        self.features = self.order(len(cases[0][0]))[: self.max_features]
+    splits = list(self.splits(cases, self.features))
+    return self.best(splits) if splits else None
+
+
+def only_those_drawn(self, cases):
+    splits = list(self.splits(cases, self.order(len(cases[0][0]))[: self.max_features]))
+    return self.best(splits) if splits else None
+
+
+def unweighted(cases):
+    return [(row, target, 1) for row, target, _ in cases]
+
+
+def sorting_the_batch(data, **parameters):
+    predict = Toy.fit_tree(data, **parameters)
+    return lambda rows: predict(sorted(rows, key=repr))
+
+
+WRONG_TREES = {
+    "< for <=": toy(goes_left=strictly),
+    "a float32 cast": reading(lambda value: value if value is None else single(value)),
+    "missing values read as zero": reading(lambda value: value or 0),
+    "an overflowing midpoint": toy(
+        threshold=lambda self, a, b: min((a + b) / 2, b) if a / 2 + b / 2 < b else a
+    ),
+    "a midpoint that rounds up": toy(threshold=lambda self, a, b: a / 2 + b / 2),
+    "thresholds kept to six decimals": toy(
+        threshold=lambda self, a, b: round(Toy.threshold(self, a, b), 6)
+    ),
+    "an epsilon between values": toy(
+        thresholds=lambda self, values: [
+            self.threshold(a, b) for a, b in pairwise(values) if b - a > 1e-7
+        ]
+    ),
+    "a skipped last candidate": toy(
+        thresholds=lambda self, values: Toy.thresholds(self, values)[:-1]
+    ),
+    "a skipped first candidate": toy(
+        thresholds=lambda self, values: Toy.thresholds(self, values)[1:]
+    ),
+    "a skipped last feature": toy(order=lambda self, width: Toy.order(self, max(1, width - 1))),
+    "an epsilon on gain": toy(
+        is_worthwhile=lambda self, left, right: (
+            not 0 < self.gain(left, right) < 1e-9 and Toy.is_worthwhile(self, left, right)
+        )
+    ),
+    "a stop at zero gain": toy(
+        is_worthwhile=lambda self, *sides: self.gain(*sides) > 0 and Toy.is_worthwhile(self, *sides)
+    ),
+    "unweighted child impurity": toy(
+        gain=lambda self, a, b: self.impurity(a + b) - (self.impurity(a) + self.impurity(b)) / 2
+    ),
+    "variance from uncentred sums": toy(impurity=uncentred),
+    "Gini for entropy": toy(entropy=Toy.gini),
+    "the error rate for Gini": toy(gini=lambda self, shares: 1 - max(shares)),
+    "entropy in nats": toy(entropy=lambda self, shares: Toy.entropy(self, shares) * log(2)),
+    "a leaf limit off by one": toy(
+        is_legal=lambda self, a, b: self.least_leaf == 1 or min(len(a), len(b)) > self.least_leaf
+    ),
+    "a leaf limit on one side only": toy(
+        is_legal=lambda self, left, right: len(left) >= self.least_leaf
+    ),
+    "a leaf limit on weight": toy(
+        is_legal=lambda self, *sides: (
+            self.least_leaf == 1 or min(map(self.weight, sides)) >= self.least_leaf
+        )
+    ),
+    "a leaf limit applied too late": toy(choose=too_late),
+    "a split limit off by one": toy(
+        stops=lambda self, cases, depth: (
+            Toy.stops(self, cases, depth) or 2 < len(cases) == self.least_split
+        )
+    ),
+    "a root of depth one": toy(stops=lambda self, cases, depth: Toy.stops(self, cases, depth + 1)),
+    "a decrease not scaled by cover": toy(
+        is_worthwhile=lambda self, a, b: self.gain(a, b) >= (self.least_decrease or -1)
+    ),
+    "weights ignored in splits": toy(
+        gain=lambda self, a, b: Toy.gain(self, unweighted(a), unweighted(b))
+    ),
+    "weights ignored in leaves": toy(
+        answer=lambda self, cases: Toy.answer(self, unweighted(cases))
+    ),
+    "the first label, not the commonest": toy(
+        answer=lambda self, cases: (
+            self.mean(cases) if self.criterion == "squared_error" else cases[0][1]
+        )
+    ),
+    "missing values always on the right": toy(missing_sides=lambda self: [False]),
+    "no split on missingness alone": toy(missing_alone=lambda self, feature: []),
+    "one category against the rest": toy(
+        subsets=lambda self, values: [
+            one for one in Toy.subsets(self, values) if len(one) in (1, len(values) - 1)
+        ]
+    ),
+    "new categories on the lighter side": toy(
+        is_lighter=lambda self, test, a, b: Toy.is_lighter(self, test, b, a)
+    ),
+    "ties broken by global state": toy(
+        best=lambda self, splits: Toy.best(self, SHARED.sample(splits, len(splits)))
+    ),
+    "answers in sorted order": check.Adapter(sorting_the_batch),
+}
+
+WRONG_ENSEMBLES = {
+    "sampling without replacement": toy(
+        bag=lambda self, cases: self.stream.sample(cases, len(cases))
+    ),
+    "a last row that is never drawn": toy(
+        bag=lambda self, cases: self.stream.choices(cases[:-1], k=len(cases))
+    ),
+    "repeats dropped from the bag": toy(
+        bag=lambda self, cases: list(Counter(Toy.bag(self, cases)))
+    ),
+    "the same seed for every tree": toy(
+        streams=classmethod(lambda _, seed, n: [random.Random(seed) for _ in range(n)])
+    ),
+    "a seed that is ignored": toy(
+        streams=classmethod(lambda _, seed, count: Toy.streams(0, count))
+    ),
+    "shared random state": toy(streams=classmethod(lambda _, seed, count: [SHARED] * count)),
+    "features drawn for each tree": toy(choose=for_the_tree),
+    "no draw going on": toy(choose=only_those_drawn),
+    "features not shuffled": toy(order=lambda self, width: list(range(width))),
+    "trees summed": toy(combine=lambda self, answers: sum(answers)),
+    "boosting from zero": toy(start=lambda self, cases: 0),
+    "residuals without the learning rate": toy(
+        residual=lambda self, target, steps, rate: target - sum(steps)
+    ),
+}
+
+
+def seeded_ties(self, splits):
+    return Toy.best(self, random.Random(len(splits)).sample(splits, len(splits)))
+
+
+RIGHT = {
+    "plain floats": toy(),
+    "the last of a tie, lower thresholds, the larger label": toy(
+        best=lambda self, splits: Toy.best(self, splits[::-1]),
+        threshold=lambda self, below, above: below,
+        answer=lambda self, cases: (
+            self.mean(cases)
+            if self.criterion == "squared_error"
+            else max(sorted(self.shares(cases), reverse=True), key=self.shares(cases).get)
+        ),
+    ),
+    "shuffled ties, `<` the upper value, one stream for all trees": toy(
+        best=seeded_ties,
+        threshold=lambda self, below, above: above,
+        goes_left=strictly,
+        streams=classmethod(lambda _, seed, count: [random.Random(seed)] * count),
+    ),
+}
