@@ -21,6 +21,7 @@ from purerf.analysis.importance import impurity_importance
 from purerf.analysis.out_of_bag import out_of_bag
 from purerf.analysis.permutation import permutation_importance
 from purerf.analysis.pruning import choose_ccp_alpha, pruning_path
+from purerf.analysis.regions import decision_regions
 from purerf.analysis.sampling import disjoint_parts, select_features, train_test_split
 from purerf.analysis.scores import (
     accuracy,
@@ -91,6 +92,7 @@ __all__ = [
     "correlated_groups",
     "cross_validate",
     "decision_path",
+    "decision_regions",
     "disjoint_parts",
     "dumps",
     "fast_search",

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 from attrs import frozen
 
 from purerf.analysis.sampling import fold_rows, held_out
-from purerf.analysis.scores import Metric, metric_for, score
+from purerf.analysis.scores import LOSSES, Metric, metric_for, score
 from purerf.analysis.spread import Spread, spread_of
 from purerf.api.workers import Progress, run_jobs
 from purerf.files.saving import dumps
@@ -45,6 +45,12 @@ class Validation:
     metric: Metric
     n_splits: int
     scores: dict[str, Spread]
+
+    @property
+    def best(self) -> str:
+        """The model of the best mean score."""
+        pick = min if self.metric in LOSSES else max
+        return pick(self.scores, key=lambda name: self.scores[name].mean)
 
     def difference(self, one: str, other: str) -> Difference:
         """Paired, so that an easy or a hard fold cancels out."""

@@ -11,11 +11,10 @@ from functools import partial
 from attrs import asdict
 
 import purerf as rf
-from purerf.analysis.scores import LOSSES
-from purerf.analysis.validation import Validation
+from purerf.analysis.summaries import comparison_rows
 from purerf.cli.inputs import add_training_options, training_data
 from purerf.cli.models import add_parameter_options, fit_kind, parameters_by_model
-from purerf.cli.outputs import add_metric_option, as_json, figure
+from purerf.cli.outputs import add_metric_option, as_json
 from purerf.cli.running import add_running_options, progress_bar, workers
 from purerf.show.columns import aligned
 
@@ -47,27 +46,16 @@ def run(options: Namespace) -> None:
             executor=executor,
             progress=progress,
         )
-    pick = min if validation.metric in LOSSES else max
-    best = pick(validation.scores, key=lambda name: validation.scores[name].mean)
+    best = validation.best
     if options.json:
         differences = {
             name: asdict(validation.difference(name, best)) for name in validation.scores
         }
         print(as_json(asdict(validation) | {"best": best, "differences": differences}), end="")
     else:
-        print(_in_words(validation, best))
-
-
-def _in_words(validation: Validation, best: str) -> str:
-    rows = [["Model", validation.metric, "Deviation", f"Against {best}", ""]]
-    for name, spread in validation.scores.items():
-        gap = validation.difference(name, best)
-        against = f"{figure(gap.mean, '+')} +- {figure(gap.standard_error)}"
-        verdict = "worse" if abs(gap.mean) > 2 * gap.standard_error else "too close to call"
-        comparison = ["", ""] if name == best else [against, verdict]
-        rows.append([name, figure(spread.mean), figure(spread.deviation), *comparison])
-    return (
-        f"{aligned(rows)}\n\nMeans and deviations are over {len(validation.scores[best].values)}"
-        " folds. Differences are paired, with one standard\nerror that allows for shared training"
-        ' rows. "Worse" is by more than two of those.'
-    )
+        print(aligned(comparison_rows(validation)))
+        print(
+            f"\nMeans and deviations are over {options.folds * options.repeats} folds. Differences"
+            " are paired, with one standard\nerror that allows for shared training rows."
+            ' "Worse" is by more than two of those.'
+        )

@@ -10,6 +10,7 @@ from math import sqrt
 from typing import Any
 
 import purerf as rf
+from purerf.analysis.summaries import table_rows
 from purerf.cli.inputs import add_training_options, table_path, tell, training_data
 from purerf.cli.models import add_parameter_options, fit_model
 from purerf.cli.outputs import as_json, check_output
@@ -37,7 +38,7 @@ def run(options: Namespace) -> None:
         rf.save(model, options.output)
         tell([f"Saved the model as {options.output}."])
     summary = _summary(options, data, model)
-    print(as_json(summary) if options.json else _in_words(summary) + "\n", end="")
+    print(as_json(summary) if options.json else _in_words(data, summary) + "\n", end="")
 
 
 def _summary(options: Namespace, data: rf.Dataset, model: Model) -> dict[str, Any]:
@@ -71,30 +72,16 @@ def _summary(options: Namespace, data: rf.Dataset, model: Model) -> dict[str, An
     }
 
 
-def _in_words(summary: dict[str, Any]) -> str:
+def _in_words(data: rf.Dataset, summary: dict[str, Any]) -> str:
     size = f"{counted(summary['trees'], 'tree')}, {counted(summary['leaves'], 'leaf', 'leaves')}"
     seed = "" if summary["seed"] is None else f", seed {summary['seed']}"
     stopped = f", stopped early: {summary['stopped']}" if summary["stopped"] else ""
     model = ["Model", f"{summary['model']}: {size}{seed}{stopped}"]
-    text = aligned([*_data_rows(summary), model, *_score_rows(summary)])
+    text = aligned([*table_rows(data), model, *_score_rows(summary)])
     used = [feature for feature in summary["features"] if feature["importance"]]
     top = sorted(used, key=lambda feature: -feature["importance"])[:SHOWN]
     ranked = "".join(f"\n  {one['importance']:.3f}  {printable(one['name'])}" for one in top)
     return f"{text}\n\nTop features, by impurity importance{ranked}" if top else text
-
-
-def _data_rows(summary: dict[str, Any]) -> list[list[str]]:
-    features, labels = summary["features"], summary["labels"]
-    categorical = [feature["name"] for feature in features if feature["kind"] == "categorical"]
-    kinds = f"{len(features) - len(categorical)} numeric, {len(categorical)} categorical"
-    missing = sum(feature["missing"] for feature in features)
-    gaps = f", with {counted(missing, 'missing value')}" if missing else ""
-    holds = f"{len(labels)} classes ({_some(labels)})" if labels else "a number"
-    return [
-        ["Rows", f"{summary['rows']:,}{gaps}"],
-        ["Features", f"{kinds} ({_some(categorical)})" if categorical else kinds],
-        ["Target", f"{printable(summary['target'])}: {holds}"],
-    ]
 
 
 def _score_rows(summary: dict[str, Any]) -> list[list[str]]:
@@ -116,8 +103,3 @@ def _score_rows(summary: dict[str, Any]) -> list[list[str]]:
         ["Out of bag", f"root mean squared error {sqrt(score):.4g}{explained} on {rows}"],
         ["Baseline", f"root mean squared error {sqrt(baseline):.4g}, by always giving the mean"],
     ]
-
-
-def _some(items: list[object]) -> str:
-    shown = [printable(str(item)) for item in items[:SHOWN]]
-    return ", ".join(shown + ["..."] * (len(items) > SHOWN))

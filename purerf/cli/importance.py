@@ -14,9 +14,9 @@ import purerf as rf
 from purerf.analysis.scores import metric_for
 from purerf.cli.inputs import add_training_options, training_data
 from purerf.cli.models import BAGGING, KINDS, add_parameter_options, fit_model
-from purerf.cli.outputs import add_metric_option, as_json, figure
+from purerf.cli.outputs import add_metric_option, as_json
 from purerf.cli.running import add_running_options, progress_bar, workers
-from purerf.show.columns import aligned
+from purerf.show.columns import aligned, figure
 from purerf.show.words import printable
 from purerf.spec.keys import child
 

@@ -7,7 +7,18 @@ from collections.abc import Sequence
 from inspect import cleandoc
 
 import purerf
-from purerf.cli import audit, compare, conform, evaluate, fit, importance, predict, show, vectors
+from purerf.cli import (
+    audit,
+    compare,
+    conform,
+    evaluate,
+    fit,
+    importance,
+    predict,
+    report,
+    show,
+    vectors,
+)
 from purerf.cli.running import WorkerError
 from purerf.spec.errors import InputError
 
@@ -21,6 +32,7 @@ COMMANDS = {
     "compare": compare,
     "conform": conform,
     "vectors": vectors,
+    "report": report,
 }
 
 BAD_INPUT = 2

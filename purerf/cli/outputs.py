@@ -52,12 +52,3 @@ def _finite(value: object) -> object:
     if isinstance(value, list | tuple):
         return list(map(_finite, value))
     return json.dumps(value) if isinstance(value, float) and not isfinite(value) else value
-
-
-def figure(number: float, sign: str = "") -> str:
-    """Four decimals where those say enough, and otherwise four digits.
-
-    >>> [figure(number) for number in (0.95, 0, 31415.9, 2e-7)]
-    ['0.9500', '0.0000', '3.142e+04', '2e-07']
-    """
-    return format(number, sign + (".4f" if number == 0 or 5e-5 <= abs(number) < 10 else ".4g"))

@@ -20,20 +20,21 @@ class WorkerError(Exception):
     """A worker process ended before its work did."""
 
 
-def add_running_options(parser: ArgumentParser) -> None:
+def add_running_options(parser: ArgumentParser, with_json: bool = True) -> None:
     """The options of every command that takes a while."""
     group = parser.add_argument_group("running")
     group.add_argument("--seed", type=int, default=0, metavar="N", help="the key (default: 0)")
     group.add_argument(
         "--jobs", type=int, default=1, metavar="N", help="worker processes; -1 for one a processor"
     )
-    add_printing_options(parser)
+    add_printing_options(parser, with_json)
 
 
-def add_printing_options(parser: ArgumentParser) -> None:
+def add_printing_options(parser: ArgumentParser, with_json: bool = True) -> None:
     """The options of every command that shows a progress bar."""
     group = parser.add_argument_group("printing")
-    group.add_argument("--json", action="store_true", help="print the results as JSON")
+    if with_json:
+        group.add_argument("--json", action="store_true", help="print the results as JSON")
     group.add_argument("--quiet", action="store_true", help="show no progress bar")
 
 

@@ -1,0 +1,49 @@
+"""Results as rows of words, for the command and the report alike."""
+
+from collections.abc import Sequence
+
+from purerf.analysis.validation import Validation
+from purerf.show.columns import figure
+from purerf.show.words import counted, printable
+from purerf.spec.data import Dataset
+
+SHOWN = 5
+
+
+def table_rows(data: Dataset) -> list[list[str]]:
+    """What a data set holds.
+
+    >>> table_rows(rf.regression([[1, "a"], [None, "b"]], [5, 7]))[:2]
+    [['Rows', '2, with 1 missing value'], ['Features', '1 numeric, 1 categorical (x1)']]
+    """
+    features, labels = data.schema.features, data.schema.labels
+    categorical = [feature.name for feature in features if feature.kind == "categorical"]
+    kinds = f"{len(features) - len(categorical)} numeric, {len(categorical)} categorical"
+    missing = sum(row.count(None) for row in data.rows)
+    gaps = f", with {counted(missing, 'missing value')}" if missing else ""
+    holds = (
+        f"{counted(len(labels), 'class', 'classes')} ({_some(labels)})" if labels else "a number"
+    )
+    return [
+        ["Rows", f"{len(data.rows):,}{gaps}"],
+        ["Features", f"{kinds} ({_some(categorical)})" if categorical else kinds],
+        ["Target", f"{printable(data.schema.target)}: {holds}"],
+    ]
+
+
+def _some(items: Sequence[object]) -> str:
+    shown = [printable(str(item)) for item in items[:SHOWN]]
+    return ", ".join(shown + ["..."] * (len(items) > SHOWN))
+
+
+def comparison_rows(validation: Validation) -> list[list[str]]:
+    """A header, and each model beside the best. "Worse" is by over two standard errors."""
+    best = validation.best
+    rows = [["Model", validation.metric, "Deviation", f"Against {best}", ""]]
+    for name, spread in validation.scores.items():
+        gap = validation.difference(name, best)
+        against = f"{figure(gap.mean, '+')} +- {figure(gap.standard_error)}"
+        verdict = "worse" if abs(gap.mean) > 2 * gap.standard_error else "too close to call"
+        comparison = ["", ""] if name == best else [against, verdict]
+        rows.append([name, figure(spread.mean), figure(spread.deviation), *comparison])
+    return rows
