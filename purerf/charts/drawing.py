@@ -34,7 +34,7 @@ def tree(
         "y:Q", axis=None, scale=alt.Scale(domain=[ROW * (len(rows) - 0.5), -ROW / 2], nice=False)
     )
     base, colour = chart_of(rows), alt.Color("colour:N", scale=None)
-    down = base.mark_rule(color=GREY).encode(alt.X("parent_x:Q"), y, y2="parent_y:Q")
+    down = base.mark_rule(color=GREY).encode(alt.X("parent_x:Q", axis=None), y, y2="parent_y:Q")
     across = base.mark_rule(color=GREY).encode(x, y, x2="parent_x:Q")
     shape = alt.Shape("shape:N", scale=None)
     dots = base.mark_point(filled=True, size=70, opacity=1).encode(x, y, colour, shape)
