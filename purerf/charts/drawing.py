@@ -19,7 +19,8 @@ def tree(
     model: Model, report: AuditReport | None = None, *, tree: int = 0, max_depth: int = 4
 ) -> Chart:
     """The top of one tree. An audit's findings are marked on their nodes, or on what hides them."""
-    faults = {one.node: one for one in (report.findings if report else ()) if one.tree == tree}
+    findings = () if report is None else report.findings
+    faults = {finding.node: finding for finding in findings if finding.tree == tree}
     rows = _rows(model, tree_of(model, tree), whole("max_depth", max_depth, 0))
     for row in rows:
         covered = range(row["node"], row["node"] + row["size"])

@@ -49,7 +49,7 @@ def test_the_report(tmp_path):
         assert page.locator("svg:visible").count() == 8
         assert "because these are correlated" in page.locator("p", has_text=NAME).inner_text()
         before = page.locator(".stage").screenshot()
-        page.get_by_label("Depth").fill("3")
+        page.get_by_role("slider", name="Depth").fill("3")
         assert page.locator(".stage").screenshot() != before
 
 
@@ -57,7 +57,7 @@ def test_the_playground(tmp_path):
     assert main(["report", "--playground", "-o", str(tmp_path / "page.html")]) == 0
     with opened(tmp_path / "page.html") as page:
         first, second = page.locator(".stage").all()
-        box = first.get_by_label("Threshold").bounding_box()
+        box = first.get_by_role("slider", name="Threshold").bounding_box()
         middle = box["x"] + box["width"] / 2, box["y"] + 100
         page.mouse.move(box["x"] + 100, middle[1])
         page.mouse.down()
@@ -70,10 +70,10 @@ def test_the_playground(tmp_path):
         assert first.locator("table:visible").inner_text().split()[-1] == f"{expected.gain:.3f}"
 
         pictures = [second.locator("svg:visible").screenshot()]
-        second.get_by_label("Depth").fill("6")
+        second.get_by_role("slider", name="Depth").fill("6")
         pictures.append(second.locator("svg:visible").screenshot())
         for control in "Model", "Problem":
-            second.get_by_label(control).select_option("1")
+            second.get_by_role("combobox", name=control).select_option("1")
             pictures.append(second.locator("svg:visible").screenshot())
         assert len(set(pictures)) == 4
 

@@ -33,7 +33,7 @@ class Finding:
         rows = ", ".join(map(str, self.rows[:10])) + ", ..." * (len(self.rows) > 10)
         lines = [
             f"Tree {self.tree}, node {self.node} ({self.verdict}): {self.reason}.",
-            f"  where   {' and '.join(self.path) or 'the root'}",
+            f"  where   {'; '.join(self.path) or 'the root'}",
             f"  rows    {rows or 'none'}",
             f"  chosen  {self.chosen}, gaining {self.chosen_gain:.9g}",
         ]
