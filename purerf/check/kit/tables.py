@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 from hypothesis import strategies as st
 
+from purerf.analysis.gains import threshold_gains
 from purerf.backends.single import next_single, single
 from purerf.check import strategies as some
 from purerf.check.kit.adapter import SkipError, Supports
@@ -84,7 +85,23 @@ def stumps(criterion: str) -> Cases:
 
 def limited(name: str) -> Cases:
     """With one limit."""
-    return plain(fixed={name: LIMITS[name]}, shallow=False, sizes=(4, 8))
+    cases = plain(fixed={name: LIMITS[name]}, shallow=False, sizes=(4, 8))
+    if name != "min_impurity_decrease":
+        return cases
+    return lambda supports: cases(supports).flatmap(_near_the_first_gain)
+
+
+def _near_the_first_gain(case: Case) -> st.SearchStrategy[Case]:
+    """A limit a tenth under or over the root's gain shows up any error in the scale of gains."""
+    data, parameters = case
+    gains = [
+        point.gain
+        for name in data.schema.names
+        for point in threshold_gains(data, name, criterion=parameters["criterion"])
+    ]
+    near = [factor * max(gains) for factor in (0.9013, 1.1013) if any(gains)]
+    limits = st.sampled_from([*near, parameters["min_impurity_decrease"]])
+    return limits.map(lambda limit: (data, {**parameters, "min_impurity_decrease": limit}))
 
 
 def weighted(limit: str | None = None) -> Cases:
