@@ -10,7 +10,7 @@ from sklearn import datasets, ensemble, tree
 
 import purerf as rf
 from purerf.spec.forest import bag_of
-from purerf.spec.tree import preorder
+from purerf.spec.tree import leaves
 
 
 def table(seed, criterion, weighted=False, gaps=False):
@@ -64,6 +64,12 @@ def peer(criterion, **parameters):
     return kind(criterion=criterion, **parameters)
 
 
+def splits_of_mixed_nodes(model):
+    """With fractional weights, rounding now and then makes scikit-learn split a pure node too."""
+    shares = model.tree_.value[model.tree_.children_left > 0, 0]
+    return sum(len(node) == 1 or np.count_nonzero(node) > 1 for node in shares)
+
+
 def assert_same_answers(ours, theirs, rows):
     if ours.schema.task == "regression":
         assert rf.predict(ours, rows) == pytest.approx(theirs.predict(rows), rel=1e-12)
@@ -93,7 +99,7 @@ def test_trees(criterion, weighted, gaps):
         if depth:
             theirs = peer(criterion, **limits).fit(rows, targets, weights)
             ours = rf.fit_tree(data, criterion=criterion, **limits)
-            assert len(preorder(ours.root)) == theirs.tree_.node_count
+            assert len(leaves(ours.root)) == 1 + splits_of_mixed_nodes(theirs)
             assert_same_answers(ours, theirs, np.vstack([rows, table(seed + 100, criterion)[0]]))
             importance = list(rf.impurity_importance(ours).values())
             assert importance == pytest.approx(theirs.feature_importances_, abs=1e-9)
