@@ -39,8 +39,10 @@ def test_a_wrong_ensemble_is_caught(mistake):
     assert first_finding(WRONG_ENSEMBLES[mistake], ["forest", "boosting"])
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.seeds
+@pytest.mark.parametrize(
+    "seed", [pytest.param(seed, marks=[pytest.mark.slow] * (seed < 4)) for seed in range(20)]
+)
 def test_right_backends_pass(seed):
     for adapter in RIGHT.values():
         report = check.conform(adapter, seed=seed, examples=30)

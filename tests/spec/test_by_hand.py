@@ -15,7 +15,7 @@ from purerf.spec.logarithms import LogSum, log2
 from purerf.spec.models import output_of
 from purerf.spec.prune import Link, least_price
 from purerf.spec.questions import AtMost
-from purerf.spec.splits import subsets
+from purerf.spec.splits import subsets, threshold_between
 from purerf.spec.tree import leaves
 
 KEY = rf.Key(0)
@@ -80,6 +80,11 @@ def test_the_says_of_adaboost():
     assert output_of(model, (1,)) == pytest.approx((log(2) / log(6), log(3) / log(6)))
 
 
+def test_adaboost_does_not_let_all_its_weights_dwindle():
+    data = rf.classification(LINE[:3], "aba", weights=[1e-200] * 3)
+    assert rf.fit_adaboost(data, n_estimators=20).stopped is None
+
+
 def test_a_late_perfect_tree_has_more_than_twice_the_say_of_the_rest():
     data = rf.classification([[0, 0], [1, 0], [1, 1], [2, 0]], "aabb")
     model = rf.fit_adaboost(data, max_depth=2)  # The first tree gets one row in four wrong.
@@ -98,6 +103,16 @@ def test_a_random_threshold_that_rounds_up_to_the_higher_value_falls_back():
         assert repr(random_threshold(-5e-324, 5e-324, key)) in ("0.0", "-5e-324")
 
 
+def test_a_threshold_is_never_a_negative_zero():
+    found = threshold_between(-0.0, 1, "lower"), threshold_between(-1e-323, 5e-324, "midpoint")
+    assert repr(found) == "(0.0, 0.0)"
+
+
+def test_trees_that_differ_hash_differently():
+    trees = [rf.fit_tree(rf.classification(LINE, labels)).root for labels in ("abbb", "aabb")]
+    assert hash(trees[0]) != hash(trees[1])
+
+
 def test_id3_counts_a_many_way_split_as_one_level():
     data = rf.classification([(a, b, c) for a in "pq" for b in "pq" for c in "pq"], "abcdefgh")
     for levels in range(4):
@@ -114,6 +129,12 @@ def test_words_are_skipped_from_the_last_whole_multiple_on():
 def test_logarithms_mix_with_fractions_on_either_side():
     three = log2(Fraction(8))
     assert (Fraction(5) + three, Fraction(5) - three) == (Fraction(8), Fraction(2))
+
+
+def test_a_logarithm_that_nearly_cancels_still_has_all_its_digits():
+    for power in range(20, 45):
+        expected = pytest.approx(10.0**-power / log(2), rel=1e-15, abs=0)
+        assert float(log2(1 + Fraction(1, 10**power))) == expected
 
 
 @pytest.mark.parametrize("scale", [10**308, 10**400, Fraction(1, 10**323)])
