@@ -132,9 +132,9 @@ def test_logarithms_mix_with_fractions_on_either_side():
 
 
 def test_a_logarithm_that_nearly_cancels_still_has_all_its_digits():
-    for power in range(20, 45):
-        expected = pytest.approx(10.0**-power / log(2), rel=1e-15, abs=0)
-        assert float(log2(1 + Fraction(1, 10**power))) == expected
+    for power in range(40, 95):
+        expected = pytest.approx(3.0**-power / log(2), rel=1e-15, abs=0)
+        assert float(log2(1 + Fraction(1, 3**power))) == expected
 
 
 @pytest.mark.parametrize("scale", [10**308, 10**400, Fraction(1, 10**323)])
