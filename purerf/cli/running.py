@@ -75,4 +75,7 @@ def workers(options: Namespace) -> Iterator["Executor | None"]:
         except BaseException:
             for process in active_children():
                 process.terminate()
+            # A worker may have died halfway through a result. The pool would wait for the rest
+            # for ever, unless our own end of that pipe closes too.
+            pool._result_queue._writer.close()  # type: ignore[attr-defined]
             raise

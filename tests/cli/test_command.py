@@ -7,6 +7,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -36,7 +37,10 @@ def run(capsys, tmp_path, monkeypatch):
 
 def start(*arguments):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return subprocess.Popen([sys.executable, "-m", "purerf", *arguments], **pipes, process_group=0)
+    # A shell's background job ignores Ctrl-C, and would pass that on.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    command = [sys.executable, "-m", "purerf", *arguments]
+    return subprocess.Popen(command, **pipes, process_group=0, preexec_fn=listen)
 
 
 def test_the_example(run):
@@ -195,6 +199,17 @@ def test_interrupt(jobs, tmp_path):
         os.killpg(process.pid, signal.SIGINT)
         _, err = process.communicate(timeout=60)
     assert (process.returncode, b"Traceback" in err, list(tmp_path.iterdir())) == (130, False, [])
+
+
+def test_workers_are_stopped_even_halfway_through_a_result():
+    script = """if True:
+        from argparse import Namespace
+        from purerf.cli.running import workers
+        with workers(Namespace(jobs=2)) as pool:
+            for _ in pool.map(bytes, [10**8] * 9):
+                raise SystemExit(7)
+    """
+    assert subprocess.run([sys.executable, "-c", script], timeout=60, check=False).returncode == 7
 
 
 @posix_only
