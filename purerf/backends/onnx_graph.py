@@ -1,6 +1,5 @@
 """Find the one tree ensemble in an ONNX graph, and make sure that nothing else matters."""
 
-from importlib import import_module
 from struct import iter_unpack
 from typing import Any
 
@@ -59,14 +58,15 @@ def ensemble_of(model: Any) -> Ensemble:
 
 def _parsed(content: bytes) -> Any:
     try:
-        onnx, message = import_module("onnx"), import_module("google.protobuf.message")
+        import onnx
+        from google.protobuf.message import DecodeError
     except ImportError:
         raise UnsupportedError(
             "reading ONNX needs the onnx package: install purerf's `onnx` extra"
         ) from None
     try:
         return onnx.load_model_from_string(content)
-    except message.DecodeError:
+    except DecodeError:
         raise ValueError("it is not a protocol buffer") from None
 
 

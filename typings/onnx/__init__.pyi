@@ -1,0 +1,3 @@
+# Stands in for onnx, so that checking types needs neither it nor the NumPy that it brings.
+
+def load_model_from_string(s: bytes | str) -> object: ...
