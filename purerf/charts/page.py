@@ -25,7 +25,7 @@ th, td { text-align: left; padding: 0.2em 1.5em 0.2em 0; border-bottom: 1px soli
 label { margin-right: 2em; white-space: nowrap; }
 input, select { font: inherit; vertical-align: middle; }
 .beside { display: flex; flex-wrap: wrap; gap: 1em 2.5em; align-items: flex-start; }
-.figure { margin: 1em 0; overflow-x: auto; max-width: 100%; position: relative; }
+.figure { margin: 1em 0; overflow-x: auto; max-width: 100%; }
 .cut { position: absolute; border-left: 2px dashed #D55E00; }
 .handle { position: absolute; margin: 0; opacity: 0; cursor: ew-resize; }
 """
@@ -77,10 +77,10 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Html:
     )
 
 
-def figure(chart: Chart, *over: Html) -> Html:
-    """A chart as inline SVG, in which Vega has escaped the text, and anything to lay over it."""
+def figure(chart: Chart) -> Html:
+    """A chart as inline SVG, in which Vega has escaped the text."""
     drawn = vl_convert.vegalite_to_svg(chart.to_dict(validate=False), allowed_base_urls=[])
-    return element("div", Html(drawn), *over, class_="figure")
+    return element("div", Html(drawn), class_="figure")
 
 
 def beside(*parts: Html) -> Html:

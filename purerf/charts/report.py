@@ -53,6 +53,10 @@ class Study:
             self.data, child(self.key, 1), n_estimators=TREES, executor=self.executor
         )
 
+    @cached_property
+    def groups(self) -> Mapping[str, tuple[str, ...]]:
+        return rf.correlated_groups(self.data)
+
     @property
     def metric(self) -> Metric:
         return metric_for(self.whole, None)
@@ -145,9 +149,7 @@ def _likeness(study: Study) -> Iterator[Html]:
 
 
 def _which_features(study: Study) -> Iterator[Html]:
-    groups = {
-        name: members for name, members in rf.correlated_groups(study.data).items() if members[1:]
-    }
+    groups = {name: members for name, members in study.groups.items() if members[1:]}
     shuffle = partial(
         rf.permutation_importance,
         study.forest,
@@ -195,7 +197,7 @@ def _disagreement(
 
 def _closer_look(study: Study, impurity: Mapping[str, float]) -> Iterator[Html]:
     """At the two most used numeric features that are not in one group, if there are such."""
-    data, groups = study.data, rf.correlated_groups(study.data).values()
+    data, groups = study.data, study.groups.values()
     numeric = {
         one.name for one in data.schema.features if one.kind == "numeric" and impurity[one.name]
     }
