@@ -13,7 +13,7 @@ import purerf
 from purerf.cli.main import parser
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -72,5 +72,5 @@ def test_every_public_name_is_documented():
 def test_every_option_is_documented():
     commands = parser()._subparsers._group_actions[0].choices.values()
     options = {option for command in commands for option in command._option_string_actions}
-    manual = text_of(ROOT / "docs/command.md") + text_of(ROOT / "docs/tables.md")
+    manual = "".join(map(text_of, PAGES))
     assert [option for option in options - {"-h"} if option not in manual] == []

@@ -11,9 +11,12 @@ from purerf.check.cases import vectors
 from purerf.check.comparing.compare import compare
 from purerf.check.kit.adapter import Adapter, Supports
 from purerf.check.kit.conform import as_pytest, conform, obeys, shrink
+from purerf.check.report import Finding, Report
 
 __all__ = [
     "Adapter",
+    "Finding",
+    "Report",
     "Supports",
     "as_pytest",
     "audit",

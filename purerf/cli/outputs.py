@@ -12,6 +12,7 @@ from purerf.files.atomic import write_atomically
 from purerf.spec.errors import ParameterError
 
 FAULT = 1  # The exit status when a check finds one.
+EXIT_STATUS = {"passed": 0, "failed": FAULT, "inconclusive": 3}
 
 
 def add_metric_option(parser: ArgumentParser) -> None:

@@ -1,0 +1,81 @@
+"""What every check returns: its findings, and the status that follows from them."""
+
+from collections.abc import Iterable, Mapping
+from typing import Generic, Literal, TypeAlias, TypeVar
+
+from attrs import evolve, frozen
+
+from purerf.spec.errors import ParameterError
+
+Status: TypeAlias = Literal["passed", "failed", "inconclusive"]
+
+HEADLINES: Mapping[Status, str] = {
+    "passed": "OK",
+    "failed": "NOT OK",
+    "inconclusive": "INCONCLUSIVE",
+}
+
+
+@frozen(kw_only=True)
+class Finding:
+    """One fault. Each check has a subclass that adds where the fault is and how to see it."""
+
+    code: str
+    """The kind of fault. Codes are listed in the manual, and do not change between releases."""
+    reason: str
+    """The fault, in a sentence."""
+    certain: bool = True
+    """False if the finding rests on an assumption, and so may be no fault at all."""
+    accepted: str | None = None
+    """The user's reason for letting this code through, if one was given."""
+
+
+AnyFinding = TypeVar("AnyFinding", bound=Finding)
+
+
+@frozen(kw_only=True, repr=False)
+class Report(Generic[AnyFinding]):
+    """The result of a check. Print it to read it."""
+
+    findings: tuple[AnyFinding, ...] = ()
+    unchecked: tuple[str, ...] = ()
+    """What could decide the verdict and is unknown, each with what the user can supply."""
+
+    @property
+    def status(self) -> Status:
+        """A certain fault fails. Otherwise any doubt makes the report inconclusive."""
+        open_findings = [finding for finding in self.findings if finding.accepted is None]
+        if any(finding.certain for finding in open_findings):
+            return "failed"
+        return "inconclusive" if open_findings or self.unchecked else "passed"
+
+    @property
+    def ok(self) -> bool:
+        """Whether the status is "passed"."""
+        return self.status == "passed"
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+
+def checked_accept(accept: object, codes: Iterable[str]) -> Mapping[str, str]:
+    """Check the `accept=` argument, which maps some of a check's codes to the user's reasons."""
+    if accept is None:
+        return {}
+    if not isinstance(accept, Mapping):
+        raise ParameterError(f"accept must be a dictionary of codes and reasons, not {accept!r}")
+    known = sorted(codes)
+    for code, reason in accept.items():
+        if code not in known:
+            raise ParameterError(f"no finding has the code {code!r}; use one of {', '.join(known)}")
+        if not isinstance(reason, str) or not reason.strip():
+            raise ParameterError(f"accepting {code!r} needs a reason in words, not {reason!r}")
+    return dict(accept)
+
+
+def with_accepted(
+    findings: Iterable[AnyFinding], accept: Mapping[str, str]
+) -> tuple[AnyFinding, ...]:
+    """Mark the findings whose codes are accepted, and list the others first."""
+    marked = [evolve(finding, accepted=accept.get(finding.code)) for finding in findings]
+    return tuple(sorted(marked, key=lambda finding: finding.accepted is not None))
