@@ -40,10 +40,10 @@ from purerf.api.fit_special import fit_id3, fit_optimal_tree
 from purerf.api.predict import predict, predict_proba, staged_predict, staged_predict_proba
 from purerf.fast.search import fast_search
 from purerf.files.example import breast_cancer
-from purerf.files.loading import load, loads
-from purerf.files.prediction_table import read_rows
-from purerf.files.saving import dumps, save
-from purerf.files.training_table import read_csv
+from purerf.files.models.loading import load, loads
+from purerf.files.models.saving import dumps, save
+from purerf.files.tables.prediction_table import read_rows
+from purerf.files.tables.training_table import read_csv
 from purerf.show.dot import to_dot
 from purerf.show.path import decision_path
 from purerf.show.text import to_text

@@ -12,7 +12,7 @@ from purerf.analysis.sampling import fold_rows, held_out
 from purerf.analysis.scores import LOSSES, Metric, metric_for, score
 from purerf.analysis.spread import Spread, spread_of
 from purerf.api.workers import Progress, run_jobs
-from purerf.files.saving import dumps
+from purerf.files.models.saving import dumps
 from purerf.spec.data import Dataset
 from purerf.spec.errors import ParameterError
 from purerf.spec.keys import Key, child

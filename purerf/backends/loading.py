@@ -10,8 +10,8 @@ from purerf.backends import lightgbm, onnx, saved, scikit_learn, xgboost  # noqa
 from purerf.backends.model import Imported
 from purerf.backends.profile import DOUBLE_PRECISION, TEXTBOOK, Profile
 from purerf.backends.recipe import amended
-from purerf.files.loading import MAX_BYTES, model_from, read_limited
-from purerf.files.strict_json import parse
+from purerf.files.models.loading import MAX_BYTES, model_from, read_limited
+from purerf.files.models.strict_json import parse
 from purerf.spec.errors import ModelFileError, ParameterError, UnsupportedError
 from purerf.spec.models import Model
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import purerf as rf
 from purerf.files.example import EXAMPLE_CREDIT, EXAMPLE_PATH, EXAMPLE_TARGET
-from purerf.files.loading import MAX_BYTES
+from purerf.files.models.loading import MAX_BYTES
 from purerf.spec.data import Schema
 from purerf.spec.models import Model
 

@@ -13,7 +13,7 @@ import purerf as rf
 from purerf.api.predict import outputs
 from purerf.cli import inputs
 from purerf.cli.outputs import as_json, check_output, emit
-from purerf.files.cells import number_in
+from purerf.files.tables.cells import number_in
 from purerf.spec.predict import answer
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from purerf.files.training_table import read_csv
+from purerf.files.tables.training_table import read_csv
 from purerf.spec.data import Dataset
 
 EXAMPLE_PATH = Path(__file__).with_name("breast_cancer.csv")

@@ -23,8 +23,8 @@ from purerf.check import strategies as some
 from purerf.check.kit import brute_force as brute
 from purerf.check.kit.adapter import Fit
 from purerf.check.kit.law import Parameters, expect, expect_equal
-from purerf.files.loading import loads
-from purerf.files.saving import dumps
+from purerf.files.models.loading import loads
+from purerf.files.models.saving import dumps
 from purerf.spec.data import Dataset, Row
 from purerf.spec.keys import Key, shuffled
 from purerf.spec.models import trees_of

@@ -15,7 +15,7 @@ from typing import IO, Any
 
 from purerf.backends.profile import Profile
 from purerf.check.kit.adapter import Adapter, Supports
-from purerf.files.saving import feature_as_json
+from purerf.files.models.saving import feature_as_json
 from purerf.spec.data import Dataset, Row
 from purerf.spec.errors import ParameterError
 from purerf.spec.keys import Key

@@ -6,8 +6,8 @@ from difflib import get_close_matches
 
 from attrs import frozen
 
-from purerf.files.cells import MISSING, folded, resembles_number
-from purerf.files.records import Record
+from purerf.files.tables.cells import MISSING, folded, resembles_number
+from purerf.files.tables.records import Record
 from purerf.spec.errors import DataError
 
 LONGEST_TITLE = 30

@@ -9,9 +9,9 @@ from typing import Any
 
 from purerf.api.parameters import one_of
 from purerf.files.atomic import FilePath
-from purerf.files.loading_kinds import KINDS, Document
-from purerf.files.saving import FORMAT, VERSION
-from purerf.files.strict_json import fields, number, parse, typed
+from purerf.files.models.loading_kinds import KINDS, Document
+from purerf.files.models.saving import FORMAT, VERSION
+from purerf.files.models.strict_json import fields, number, parse, typed
 from purerf.spec.data import Feature, Schema
 from purerf.spec.errors import InputError, ModelFileError
 from purerf.spec.models import Model

@@ -8,8 +8,8 @@ from typing import Any, TypeAlias, cast, get_args
 from attrs import evolve, fields_dict
 
 from purerf.api import parameters as check
-from purerf.files.loading_trees import trees_from
-from purerf.files.strict_json import fields, numbers, typed
+from purerf.files.models.loading_trees import trees_from
+from purerf.files.models.strict_json import fields, numbers, typed
 from purerf.spec.adaboost import AdaBoost, Stop
 from purerf.spec.boost import GradientBoosting
 from purerf.spec.data import Schema

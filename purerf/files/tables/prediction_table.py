@@ -7,9 +7,9 @@ from attrs import frozen
 
 from purerf.api.datasets import default_names
 from purerf.files.atomic import FilePath
-from purerf.files.cells import folded
-from purerf.files.columns import Column, Dialect, naming, read_columns
-from purerf.files.layout import Sheet, find_column
+from purerf.files.tables.cells import folded
+from purerf.files.tables.columns import Column, Dialect, naming, read_columns
+from purerf.files.tables.layout import Sheet, find_column
 from purerf.spec.data import Feature, Row, Schema, Value
 from purerf.spec.errors import DataError
 

@@ -9,7 +9,7 @@ from attrs import frozen
 
 from purerf.api.parameters import one_of
 from purerf.files.atomic import FilePath
-from purerf.files.cells import (
+from purerf.files.tables.cells import (
     MISSING,
     decimal_mark,
     folded,
@@ -18,8 +18,8 @@ from purerf.files.cells import (
     plain_numbers,
     resembles_number,
 )
-from purerf.files.layout import Sheet, sheet_of
-from purerf.files.records import read_records
+from purerf.files.tables.layout import Sheet, sheet_of
+from purerf.files.tables.records import read_records
 from purerf.spec.data import Number
 from purerf.spec.errors import DataError
 

@@ -9,9 +9,9 @@ from attrs import evolve
 from purerf.api.datasets import classification, regression
 from purerf.api.parameters import one_of
 from purerf.files.atomic import FilePath
-from purerf.files.cells import number_in
-from purerf.files.columns import Column, Dialect, listed, naming, read_columns
-from purerf.files.layout import select_column
+from purerf.files.tables.cells import number_in
+from purerf.files.tables.columns import Column, Dialect, listed, naming, read_columns
+from purerf.files.tables.layout import select_column
 from purerf.spec.data import Dataset, Number, Task, Value
 from purerf.spec.errors import DataError
 

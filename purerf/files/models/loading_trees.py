@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from reprlib import repr as brief
 from typing import Any
 
-from purerf.files.strict_json import fields, index, number, numbers, typed
+from purerf.files.models.strict_json import fields, index, number, numbers, typed
 from purerf.spec.data import Category, Schema
 from purerf.spec.errors import ModelFileError
 from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
