@@ -4,94 +4,40 @@
 """
 
 import json
-import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from math import isinf
-from queue import Empty, SimpleQueue
-from threading import Thread
-from typing import IO, Any
+from typing import Any
 
 from purerf.backends.profile import Profile
 from purerf.check.kit.adapter import Adapter, Supports
+from purerf.check.program import ProcessError, Program
 from purerf.files.models.saving import feature_as_json
 from purerf.spec.data import Dataset, Row
 from purerf.spec.errors import ParameterError
 from purerf.spec.keys import Key
 
 PROTOCOL = 1
-LONGEST_REPLY = 2**26
 
 
-class ProcessError(Exception):
-    """The backend crashed, or its reply was malformed."""
-
-
-class Process:
-    """The backend's process. After a crash or a hang, the next request starts a new one."""
-
-    def __init__(self, command: Sequence[str], timeout: float) -> None:
-        self.command, self.timeout = command, timeout
-        self.running: tuple[subprocess.Popen[bytes], SimpleQueue[bytes], Thread] | None = None
-
-    def ask(self, request: dict[str, Any]) -> dict[str, Any]:
-        """Send one request, and wait for its reply."""
-        process, replies, _ = self.running = self.running or self._start()
-        assert process.stdin
-        with suppress(OSError):  # If it has gone, its silence will say so.
-            process.stdin.write(json.dumps(request, allow_nan=False).encode() + b"\n")
-            process.stdin.flush()
-        try:
-            line = replies.get(timeout=self.timeout)
-        except Empty:
-            self.stop()
-            raise TimeoutError(f"it gave no reply within {self.timeout:g} seconds") from None
-        with suppress(ValueError, RecursionError):
-            if isinstance(reply := json.loads(line), dict):
-                return reply
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(0 if line else self.timeout)
-        self.stop()
-        raise ProcessError(
-            f"its reply is not a JSON object: {line[:80]!r}"
-            if line
-            else f"it ended with status {process.returncode}"
-        )
-
-    def _start(self) -> tuple[subprocess.Popen[bytes], SimpleQueue[bytes], Thread]:
-        process = subprocess.Popen(self.command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        replies: SimpleQueue[bytes] = SimpleQueue()
-        reader = Thread(target=_read_lines, args=(process.stdout, replies), daemon=True)
-        reader.start()
-        return process, replies, reader
-
-    def stop(self) -> None:
-        """End the process, if there is one."""
-        if self.running:
-            (process, _, reader), self.running = self.running, None
-            assert process.stdin
-            with suppress(OSError):
-                process.stdin.close()
-            process.kill()
-            process.wait()
-            reader.join(1)
-
-
-def _read_lines(stream: IO[bytes], replies: SimpleQueue[bytes]) -> None:
-    with stream:
-        while line := stream.readline(LONGEST_REPLY):
-            replies.put(line)
-    replies.put(b"")
+def _ask(program: Program, request: dict[str, Any]) -> dict[str, Any]:
+    """Send one request, and wait for its reply."""
+    line = program.ask(json.dumps(request, allow_nan=False).encode())
+    with suppress(ValueError, RecursionError):
+        if isinstance(reply := json.loads(line), dict):
+            return reply
+    program.stop()
+    raise ProcessError(f"its reply is not a JSON object: {line[:80]!r}")
 
 
 @contextmanager
 def adapter_of(command: Sequence[str], timeout: float) -> Iterator[Adapter]:
     """Start a backend, and ask it what it supports."""
-    process = Process(command, timeout)
+    process = Program(command, timeout)
     try:
         try:
-            hello = process.ask({"op": "hello", "protocol": PROTOCOL})
+            hello = _ask(process, {"op": "hello", "protocol": PROTOCOL})
             fits = {kind: partial(_fit, process, kind) for kind in hello.get("fits", ["tree"])}
             profile = (
                 Profile(**{"name": command[0]} | hello["profile"]) if "profile" in hello else None
@@ -109,7 +55,7 @@ def adapter_of(command: Sequence[str], timeout: float) -> Iterator[Adapter]:
         process.stop()
 
 
-def _fit(process: Process, kind: str, data: Dataset, **parameters: Any) -> Any:
+def _fit(process: Program, kind: str, data: Dataset, **parameters: Any) -> Any:
     """A backend keeps no state: to predict for more rows, it is asked to fit again."""
     request = {
         "op": "fit",
@@ -119,7 +65,7 @@ def _fit(process: Process, kind: str, data: Dataset, **parameters: Any) -> Any:
     }
 
     def ask(rows: Sequence[Row]) -> dict[str, Any]:
-        reply = process.ask(request | {"predict": rows_as_json(rows)})
+        reply = _ask(process, request | {"predict": rows_as_json(rows)})
         if "model" not in reply and "predictions" not in reply:
             raise ProcessError(
                 str(reply.get("error", "its reply has neither a model nor predictions"))
