@@ -1,6 +1,6 @@
 """Read the models of other libraries, exactly. No library of theirs is imported but `onnx`.
 
-Each library has one module, with its reader and its conventions as `Profile`s.
+Each library has a folder, and a `Backend` record that lists its readers and its conventions.
 """
 
 from purerf.backends.loading import load

@@ -7,6 +7,7 @@ from typing import Any
 from attrs import evolve
 
 from purerf.backends import lightgbm, onnx, saved, scikit_learn, xgboost  # noqa: F401
+from purerf.backends.backend import Backend
 from purerf.backends.model import Imported
 from purerf.backends.profile import DOUBLE_PRECISION, TEXTBOOK, Profile
 from purerf.backends.recipe import amended
@@ -15,9 +16,7 @@ from purerf.files.models.strict_json import parse
 from purerf.spec.errors import ModelFileError, ParameterError, UnsupportedError
 from purerf.spec.models import Model
 
-_PROFILES: dict[str, dict[tuple[int, int], Profile]] = {
-    module.LIBRARY: module.PROFILES for module in (scikit_learn, xgboost, lightgbm)
-}
+BACKENDS = (scikit_learn.BACKEND, xgboost.BACKEND, lightgbm.BACKEND, onnx.BACKEND)
 
 
 def load(source: Any, *, max_bytes: int = MAX_BYTES, **parameters: Any) -> Model:
@@ -47,34 +46,32 @@ def _of_content(content: bytes, suffix: str, parameters: dict[str, Any]) -> Mode
         raise UnsupportedError("this is XGBoost's binary UBJSON; save the model with a .json name")
     if start.startswith(b"{"):
         return _of_object(parse(content), parameters)
-    if start.startswith(b"tree"):
-        return _amended(lightgbm.read(content.decode("utf-8-sig", "replace")), parameters)
     if content.startswith(b"\x80") or suffix in (".pkl", ".pickle", ".joblib"):
         raise UnsupportedError(
             "this is a pickle, and opening one runs its code. If you trust it, unpickle it"
             " yourself and pass the estimator to purerf.backends.load"
         )
-    if content.startswith(b"\x08") or suffix == ".onnx":
-        return _amended(onnx.read(content), parameters)
+    for backend in BACKENDS:
+        if backend.files and backend.files.recognises(content):
+            return backend.files.read(content, parameters)
     raise ModelFileError("this is not purerf's or XGBoost's JSON, LightGBM's text, or ONNX")
 
 
 def _of_object(source: Any, parameters: dict[str, Any]) -> Model:
-    library = type(source).__module__.partition(".")[0]
-    if library == "xgboost":
-        return xgboost.read_live(source, parameters)
     if isinstance(source, dict):
-        if "learner" in source:
-            return xgboost.read(source, parameters)
+        for backend in BACKENDS:
+            if backend.documents and backend.documents.recognises(source):
+                return backend.documents.read(source, parameters)
         return _amended(model_from(source), parameters)
     if isinstance(source, Model):
         return _amended(source, parameters)
     if isinstance(source, bytes | bytearray):
         return _of_content(bytes(source), "", parameters)
-    readers = {"sklearn": scikit_learn.read, "lightgbm": lightgbm.read_live, "onnx": onnx.read}
-    if library not in readers:
-        raise UnsupportedError(f"a {type(source).__name__} from {library} is not supported")
-    return _amended(readers[library](source), parameters)
+    package = type(source).__module__.partition(".")[0]
+    for backend in BACKENDS:
+        if backend.package == package:
+            return backend.read_live(source, parameters)
+    raise UnsupportedError(f"a {type(source).__name__} from {package} is not supported")
 
 
 def _amended(model: Model, parameters: dict[str, Any]) -> Model:
@@ -85,10 +82,15 @@ def _amended(model: Model, parameters: dict[str, Any]) -> Model:
     return evolve(model, recipe=amended(model.recipe, parameters))
 
 
+def backend_for(model: Model) -> Backend | None:
+    """The library that a model came from, if it is one of `BACKENDS`."""
+    library = model.source.library if isinstance(model, Imported) else None
+    return next((backend for backend in BACKENDS if backend.name == library), None)
+
+
 def profile_for(model: Model) -> Profile:
     """The conventions of a model's library at its version, or at the newest if it has none."""
     if not isinstance(model, Imported):
         return TEXTBOOK
-    profiles = _PROFILES.get(model.source.library, {(0, 0): DOUBLE_PRECISION})
-    version = tuple(int(part) for part in model.source.version.split(".")[:2] if part.isdecimal())
-    return profiles[max(first for first in profiles if first <= version or len(version) < 2)]
+    backend = backend_for(model)
+    return backend.profile_at(model.source.version) if backend else DOUBLE_PRECISION

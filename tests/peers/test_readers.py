@@ -242,7 +242,7 @@ def valid_file(kind):
 
 @pytest.mark.parametrize("kind", ["xgboost", "lightgbm", "onnx"])
 def test_every_truncation_is_refused(kind):
-    content = valid_file(kind).rstrip()
+    content = valid_file(kind) if kind == "onnx" else valid_file(kind).rstrip()
     whole = backends.load(content)
     for length in range(len(content)):
         # One cut leaves a whole file as LightGBM's own program writes it. ONNX has no end mark.

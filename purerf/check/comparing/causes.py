@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from math import inf, isclose, isinf, log, nextafter
 from typing import NamedTuple
 
-from purerf.backends.lightgbm import ZERO
+from purerf.backends.lightgbm.text import ZERO
 from purerf.backends.model import Imported, Source
 from purerf.backends.single import next_single, single, single_at_most
 from purerf.check.comparing.answers import Answer

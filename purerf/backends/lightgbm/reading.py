@@ -1,9 +1,8 @@
 """LightGBM's text model, from a file or from a live booster or estimator."""
 
 import json
-import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import fsum, inf, isnan, nextafter
 from typing import Any
 
@@ -21,33 +20,15 @@ from purerf.backends.building import (
     share,
     tree_from,
 )
+from purerf.backends.lightgbm.text import ZERO, parsed
+from purerf.backends.lightgbm.training import with_training
 from purerf.backends.model import Arithmetic, Imported, Link, Reading, Source
-from purerf.backends.profile import Profile
-from purerf.backends.recipe import Recipe, amended, refusal
-from purerf.backends.single import single
 from purerf.spec.data import Schema
 from purerf.spec.errors import UnsupportedError
 from purerf.spec.questions import OneOf
 from purerf.spec.tree import Leaf, Tree
 
 LIBRARY = "LightGBM"
-
-# LightGBM reads any value up to this size as zero.
-ZERO = single(1e-35)
-
-PROFILES = {
-    (0, 0): Profile(
-        "LightGBM",
-        versions=("4.7",),
-        single_gradients=True,
-        smallest_size=ZERO,
-        smallest_gain=0.0,
-        limits_count="hessians",
-        unseen_missing="anywhere",
-        gain_rounding=1e-6,
-        leaf_rounding=1e-6,
-    )
-}
 
 _LINKS: dict[str, Link] = {
     **dict.fromkeys(
@@ -64,11 +45,11 @@ _LINKS: dict[str, Link] = {
 _CATEGORICAL, _MISSING_LEFT, _ZERO_IS_MISSING, _NAN_IS_MISSING = 1, 2, 4, 8
 
 
-def read_live(model: Any) -> Imported:
+def read_live(model: Any, given: Mapping[str, Any]) -> Imported:
     """Like `predict`, `model_to_string` stops at the best iteration."""
     if hasattr(model, "__sklearn_is_fitted__") and not model.__sklearn_is_fitted__():
         raise UnsupportedError(f"this {type(model).__name__} has not been fitted")
-    imported = read(getattr(model, "booster_", model).model_to_string())
+    imported = read(getattr(model, "booster_", model).model_to_string(), given, model)
     source = evolve(imported.source, version=str(sys.modules["lightgbm"].__version__))
     if hasattr(model, "classes_"):
         labels = labels_of(model.classes_)
@@ -77,34 +58,20 @@ def read_live(model: Any) -> Imported:
                 "a classifier with one class or a custom objective is not supported"
             )
         imported = evolve(imported, schema=evolve(imported.schema, labels=labels))
-    if getattr(model, "class_weight", None) is not None:
-        refused = "class_weight (fold it into the data's weights)"
-        imported = evolve(imported, recipe=evolve(imported.recipe, refused=refused))
     return evolve(imported, source=source)
 
 
-def read(text: str) -> Imported:
+def read(content: str, given: Mapping[str, Any], live: Any = None) -> Imported:
     """The text of a saved model."""
     with reading("LightGBM model"):
-        body, ended, tail = text.replace("\r\n", "\n").partition("\nend of trees")
-        _, closed, last = tail.partition("\nend of parameters")
-        require(ended and closed, "it stops before its end")
-        header, *blocks = map(_fields, re.split(r"\n(?=Tree=)", body))
-        require(
-            len(blocks) == len(header["tree_sizes"].split()) > 0, "its counts of trees disagree"
-        )
-        settings = dict(re.findall(r"^\[(\w+): (.*)\]$", tail, re.M))
-        return _model(header, blocks, settings, _category_names(settings, last.strip()))
-
-
-def _fields(block: str) -> dict[str, str]:
-    return {name: value for name, _, value in (line.partition("=") for line in block.split("\n"))}
+        text = parsed(content)
+        named = _category_names(text.parameters, text.last_line)
+        return with_training(_model(text.header, text.trees, named), text, live, given)
 
 
 def _model(
     header: dict[str, str],
     blocks: list[dict[str, str]],
-    settings: dict[str, str],
     named: dict[int, Sequence[Any]],
 ) -> Imported:
     objective, *options = header.get("objective", "custom").split()
@@ -142,7 +109,6 @@ def _model(
         Source(LIBRARY),
         Arithmetic("signed square" if "sqrt" in options else _LINKS[objective], slope, rounds),
         (*readings, *(Reading(index, "truncated") for index in coded)),
-        _recipe(settings, [objective, *options], scores),
     )
 
 
@@ -210,49 +176,3 @@ def _category_names(settings: dict[str, str], last: str) -> dict[int, Sequence[A
             "its categories are mixed",
         )
     return dict(zip(columns, lists))
-
-
-def _recipe(settings: dict[str, str], objective: list[str], scores: int) -> Recipe:
-    def number(name: str) -> float:
-        return float(settings[name])
-
-    plain = objective in (["regression"], ["binary", "sigmoid:1"]) or objective[0] == "multiclass"
-    fractions = ["bagging_fraction", "pos_bagging_fraction", "neg_bagging_fraction"]
-    unused = [
-        *["max_delta_step", "path_smooth", "extra_trees", "is_unbalance", "use_quantized_grad"],
-        *[
-            "monotone_constraints",
-            "interaction_constraints",
-            "feature_contri",
-            "max_bin_by_feature",
-        ],
-        *["forcedsplits_filename", "forcedbins_filename", "zero_as_missing", "cegb_penalty_split"],
-    ]
-    refused = refusal(
-        {
-            f"the objective {' '.join(objective)}": not plain,
-            f"boosting={settings['boosting']}": settings["boosting"] != "gbdt",
-            "goss": settings.get("data_sample_strategy") == "goss",
-            "bagging, whose rows are not recorded": number("bagging_freq")
-            and min(map(number, fractions)) < 1,
-            **{name: number(name) != 1 for name in ["feature_fraction", "feature_fraction_bynode"]},
-            **{name: number(name) != 1 for name in ["scale_pos_weight", "use_missing"]},
-            **{name: settings.get(name, "").strip("0,") for name in unused},
-        }
-    )
-    return amended(
-        Recipe("newton", refused=refused, base_in_leaves=bool(number("boost_from_average"))),
-        {
-            "learning_rate": number("learning_rate"),
-            "max_depth": int(number("max_depth")) if number("max_depth") > 0 else None,
-            "max_leaf_nodes": int(number("num_leaves")),
-            "min_samples_leaf": int(number("min_data_in_leaf")),
-            "min_child_weight": number("min_sum_hessian_in_leaf"),
-            "reg_lambda": number("lambda_l2"),
-            "reg_alpha": number("lambda_l1"),
-            "gamma": number("min_gain_to_split"),
-            "softmax_curvature": scores / max(scores - 1, 1),
-            "max_bin": int(number("max_bin")),
-            "min_data_in_bin": int(number("min_data_in_bin")),
-        },
-    )

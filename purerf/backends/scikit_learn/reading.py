@@ -1,13 +1,10 @@
 """scikit-learn's fitted trees, forests, extra-trees, bagging and gradient boosting."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from attrs import evolve
-
-from purerf.backends import scikit_learn_histogram
 from purerf.backends.building import (
     Fork,
     at_most,
@@ -17,39 +14,19 @@ from purerf.backends.building import (
     tree_from,
 )
 from purerf.backends.model import Arithmetic, Imported, Link, Source
-from purerf.backends.profile import Profile
-from purerf.backends.recipe import Recipe, amended, refusal
-from purerf.backends.single import LARGEST_SINGLE, lowered, single
+from purerf.backends.scikit_learn import histogram
+from purerf.backends.scikit_learn.training import with_training
+from purerf.backends.single import LARGEST_SINGLE, lowered
 from purerf.spec.data import Schema
 from purerf.spec.errors import UnsupportedError
 from purerf.spec.tree import Leaf, Tree
 
 LIBRARY = "scikit-learn"
 
-_CURRENT = Profile(
-    "scikit-learn 1.8 and later",
-    versions=("1.9",),
-    single_inputs=True,
-    smallest_gap=single(1e-7),
-    smallest_impurity=2.0**-52,
-    smallest_gain=0.0,  # It means to take a gain of zero, but may round one to less.
-    limits_count="distinct rows",
-    draw_ends_at="varying feature",
-    unseen_missing="larger or right",
-    gain_rounding=1e-12,
-    leaf_rounding=1e-12,
-)
-# Each profile, under the first version that it is for.
-PROFILES = {
-    (0, 0): evolve(_CURRENT, name="scikit-learn before 1.8", versions=("1.7",)),
-    (1, 8): _CURRENT,
-}
-
 _TREES = ("DecisionTree", "ExtraTree")
-_CRITERIA = {"log_loss": "entropy", "friedman_mse": "squared_error"}
 
 
-def read(estimator: Any) -> Imported:
+def read(estimator: Any, given: Mapping[str, Any]) -> Imported:
     """A fitted estimator. A subclass could predict in any way, so only these very classes."""
     name = type(estimator).__name__
     kind = _kind(estimator)
@@ -62,7 +39,7 @@ def read(estimator: Any) -> Imported:
         raise UnsupportedError("several targets at once are not supported")
     if tuple(map(int, _version().split(".")[:2])) < (1, 4):
         raise UnsupportedError("scikit-learn before 1.4 is not supported")
-    return _READERS[kind](estimator)
+    return with_training(_READERS[kind](estimator), kind, estimator, given)
 
 
 def _kind(estimator: Any) -> str:
@@ -100,66 +77,20 @@ def _tree(
     return tree_from(node, range(len(left)))
 
 
-def _recipe(tree: Any, **more: Any) -> Recipe:
-    """From one fitted tree, whose parameters its ensemble has already passed on."""
-    criterion = _CRITERIA.get(tree.criterion, tree.criterion)
-    known = criterion in ("gini", "entropy", "squared_error")
-    refused = more.pop("refused", "") or refusal(
-        {
-            f"criterion={tree.criterion!r}": not known,
-            "class_weight (fold it into the data's weights)": tree.class_weight is not None,
-            "min_weight_fraction_leaf": tree.min_weight_fraction_leaf,
-            "monotonic_cst": tree.monotonic_cst is not None,
-            "min_impurity_decrease with friedman_mse": tree.criterion == "friedman_mse"
-            and tree.min_impurity_decrease,
-            "a leaf limit given as a fraction": isinstance(tree.min_samples_leaf, float)
-            or isinstance(tree.min_samples_split, float),
-        }
-    )
-    if refused:
-        return Recipe(refused=refused)
-    same = ["splitter", "max_depth", "max_leaf_nodes", "min_samples_split", "min_samples_leaf"]
-    given = {name: getattr(tree, name) for name in [*same, "min_impurity_decrease", "ccp_alpha"]}
-    return amended(
-        Recipe(), given | {"criterion": criterion, "max_features": tree.max_features_} | more
-    )
-
-
-def _averaged(
-    estimator: Any, members: Sequence[Any], trees: Sequence[Tree], **more: Any
-) -> Imported:
+def _averaged(estimator: Any, trees: Sequence[Tree]) -> Imported:
     schema = _schema(estimator, trees, {})
     source = Source(LIBRARY, _version(), single_inputs=True, largest_input=LARGEST_SINGLE)
     base = (0.0,) * (len(schema.labels) or 1)
-    recipe = _recipe(members[0], **more)
-    return Imported(schema, base, tuple(trees), source, Arithmetic(divisor=len(trees)), (), recipe)
+    return Imported(schema, base, tuple(trees), source, Arithmetic(divisor=len(trees)))
 
 
 def _single_tree(estimator: Any) -> Imported:
-    return _averaged(
-        estimator, [estimator], [_tree(estimator, tuple, range(estimator.n_features_in_))]
-    )
-
-
-def _draws(estimator: Any) -> dict[str, Any]:
-    # Since weights went into the draw, an ensemble has had to keep them to repeat it.
-    return {"bootstrap": True, "weighted_bags": not hasattr(estimator, "_sample_weight")}
-
-
-def _bags(estimator: Any) -> tuple[list[int], ...]:
-    return tuple(drawn.tolist() for drawn in estimator.estimators_samples_)
+    return _averaged(estimator, [_tree(estimator, tuple, range(estimator.n_features_in_))])
 
 
 def _forest(estimator: Any) -> Imported:
-    members, more = estimator.estimators_, _draws(estimator) if estimator.bootstrap else {}
-    trees = [_tree(member, tuple, range(estimator.n_features_in_)) for member in members]
-    in_the_draw = (
-        not more.get("weighted_bags", True) and estimator.class_weight != "balanced_subsample"
-    )
-    if estimator.class_weight is not None and not in_the_draw:
-        more["refused"] = "class_weight (fold it into the data's weights)"
-    model = _averaged(estimator, members, trees, **more)
-    return evolve(model, bags=_bags(estimator)) if estimator.bootstrap else model
+    columns = range(estimator.n_features_in_)
+    return _averaged(estimator, [_tree(one, tuple, columns) for one in estimator.estimators_])
 
 
 def _bagging(estimator: Any) -> Imported:
@@ -172,8 +103,7 @@ def _bagging(estimator: Any) -> Imported:
     if not reordered and any(drawn != list(range(width)) for drawn in subspaces):
         raise UnsupportedError("this bagging would fit and predict on different columns")
     trees = [_tree(member, tuple, drawn) for member, drawn in zip(members, subspaces)]
-    model = _averaged(estimator, members, trees, **_draws(estimator))
-    return evolve(model, bags=_bags(estimator), subspaces=tuple(subspaces))
+    return _averaged(estimator, trees)
 
 
 def _gradient_boosting(estimator: Any) -> Imported:
@@ -185,20 +115,12 @@ def _gradient_boosting(estimator: Any) -> Imported:
     base = _initial_scores(estimator)
     link: Link = "identity" if not schema.labels else "logistic" if len(base) == 1 else "softmax"
     slope = 2.0 if estimator.loss == "exponential" else 1.0
-    refused = refusal(
-        {
-            f"loss={estimator.loss!r}": estimator.loss not in ("squared_error", "log_loss"),
-            "subsample, whose rows are not recorded": estimator.subsample < 1,
-            "n_iter_no_change, whose held-out rows are not recorded": estimator.n_iter_no_change,
-        }
-    )
     return Imported(
         schema,
         base,
         tuple(trees),
         Source(LIBRARY, _version(), True, accepts_missing=False, largest_input=LARGEST_SINGLE),
         Arithmetic(link, slope, labels_by="scores, ties up"),
-        recipe=_recipe(members[0, 0], method="residuals", learning_rate=rate, refused=refused),
     )
 
 
@@ -215,7 +137,7 @@ def _initial_scores(estimator: Any) -> tuple[float, ...]:
 
 def _histogram_boosting(estimator: Any) -> Imported:
     source = Source(LIBRARY, _version())
-    return scikit_learn_histogram.read(estimator, partial(_schema, estimator), source)
+    return histogram.read(estimator, partial(_schema, estimator), source)
 
 
 _READERS: dict[str, Callable[[Any], Imported]] = {

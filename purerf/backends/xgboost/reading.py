@@ -19,28 +19,14 @@ from purerf.backends.building import (
     tree_from,
 )
 from purerf.backends.model import Arithmetic, Imported, Link, Reading, Source
-from purerf.backends.profile import Profile
-from purerf.backends.recipe import Recipe, amended, refusal
 from purerf.backends.single import LARGEST_SINGLE, lowered, single
+from purerf.backends.xgboost.training import with_training
 from purerf.spec.data import Schema
-from purerf.spec.errors import ParameterError, UnsupportedError
+from purerf.spec.errors import UnsupportedError
 from purerf.spec.questions import OneOf
 from purerf.spec.tree import Leaf, Tree
 
 LIBRARY = "XGBoost"
-
-PROFILES = {
-    (0, 0): Profile(
-        "XGBoost",
-        versions=("3.2",),
-        single_inputs=True,
-        single_gradients=True,
-        smallest_gain=single(1e-6),
-        unseen_missing="anywhere",
-        gain_rounding=1e-6,
-        leaf_rounding=1e-6,
-    )
-}
 
 _LINKS: dict[str, Link] = {
     **dict.fromkeys(["reg:squarederror", "reg:absoluteerror", "reg:pseudohubererror"], "identity"),
@@ -51,64 +37,26 @@ _LINKS: dict[str, Link] = {
     **dict.fromkeys(["multi:softprob", "multi:softmax"], "softmax"),
 }
 
-_DEFAULTS: dict[str, Any] = {
-    "tree_method": "auto",
-    "learning_rate": 0.3,
-    "max_depth": 6,
-    "max_leaves": 0,
-    "max_bin": 256,
-    "reg_lambda": 1,
-    "reg_alpha": 0,
-    "gamma": 0,
-    "min_child_weight": 1,
-    "max_delta_step": 0,
-    "subsample": 1,
-    "colsample_bytree": 1,
-    "colsample_bylevel": 1,
-    "colsample_bynode": 1,
-    "monotone_constraints": "()",
-    "interaction_constraints": "",
-    "missing": float("nan"),
-}
-_ALIASES = {
-    "eta": "learning_rate",
-    "lambda": "reg_lambda",
-    "alpha": "reg_alpha",
-    "min_split_loss": "gamma",
-}
-
 
 def read_live(model: Any, given: Mapping[str, Any]) -> Imported:
     """An estimator stops at its best iteration, and a bare booster does not."""
-    is_estimator = hasattr(model, "get_booster")
-    if is_estimator and not model.__sklearn_is_fitted__():
+    if not hasattr(model, "get_booster"):
+        return read(json.loads(model.save_raw("json")), given, model)
+    if not model.__sklearn_is_fitted__():
         raise UnsupportedError(f"this {type(model).__name__} has not been fitted")
-    booster = model.get_booster() if is_estimator else model
-    configured = json.loads(booster.save_config())["learner"]["gradient_booster"]
-    configured = configured.get("gbtree", configured)
-    settings = configured.get("tree_train_param", {}) | configured.get("gbtree_train_param", {})
-    recorded = {name: settings[name] for name in _DEFAULTS if name in settings}
-    if is_estimator:
-        recorded["missing"] = model.missing
-    imported = read(json.loads(booster.save_raw("json")), recorded | dict(given), is_estimator)
+    document = json.loads(model.get_booster().save_raw("json"))
+    imported = read(document, {"missing": model.missing, **given}, model)
     # An estimator takes infinities, which a DMatrix refuses.
-    source = evolve(imported.source, largest_input=None) if is_estimator else imported.source
-    return evolve(imported, source=source, recipe=evolve(imported.recipe, assumed=""))
+    return evolve(imported, source=evolve(imported.source, largest_input=None))
 
 
-def read(document: Any, given: Mapping[str, Any], stops_early: bool = False) -> Imported:
-    """A parsed file. It records no training parameter, so they are `given` or the defaults."""
-    settings = {_ALIASES.get(name, name): value for name, value in given.items()}
-    for name in settings.keys() - _DEFAULTS.keys():
-        raise ParameterError(f"XGBoost's {name!r} is not one of {', '.join(_DEFAULTS)}")
+def read(document: Any, given: Mapping[str, Any], live: Any = None) -> Imported:
+    """A parsed file."""
+    parameters = dict(given)
     with reading("XGBoost model"):
-        model = _model(document, stops_early, float((_DEFAULTS | settings)["missing"]))
-        recipe = _recipe(document["learner"], _DEFAULTS | settings)
-    unset = ", ".join(
-        f"{name}={_DEFAULTS[name]}" for name in list(_DEFAULTS)[:9] if name not in settings
-    )
-    assumed = f"XGBoost's files record no parameters. Those not given were taken as: {unset}."
-    return evolve(model, recipe=evolve(recipe, assumed=assumed if unset else ""))
+        missing = float(parameters.pop("missing", "nan"))
+        model = _model(document, hasattr(live, "get_booster"), missing)
+        return with_training(model, document, live, parameters)
 
 
 def _model(document: Any, stops_early: bool, missing: float) -> Imported:
@@ -227,42 +175,3 @@ def _category_names(forest: Any) -> dict[int, Sequence[Any]]:
         elif stored["values"]:
             named[index] = list(map(int, stored["values"]))
     return named
-
-
-def _recipe(learner: Any, settings: dict[str, Any]) -> Recipe:
-    objective, booster = learner["objective"], learner["gradient_booster"]
-    supported = ("reg:squarederror", "binary:logistic", "multi:softprob", "multi:softmax")
-    refused = refusal(
-        {
-            f"the objective {objective['name']}": objective["name"] not in supported,
-            "dart": booster["name"] == "dart",
-            "num_parallel_tree": "model" in booster
-            and int(booster["model"]["gbtree_model_param"]["num_parallel_tree"]) > 1,
-            "scale_pos_weight": float(
-                objective.get("reg_loss_param", {}).get("scale_pos_weight", 1)
-            )
-            != 1,
-            "max_delta_step": float(settings["max_delta_step"]),
-            "subsample, whose rows are not recorded": float(settings["subsample"]) < 1,
-            **{
-                name: float(settings[name]) < 1 for name in settings if name.startswith("colsample")
-            },
-            **{
-                name: str(settings[name]).strip("()[], 0")
-                for name in settings
-                if "constraints" in name
-            },
-            "tree_method=approx, whose bins change": settings["tree_method"] == "approx",
-        }
-    )
-    exact = settings["tree_method"] == "exact"
-    penalties = ["learning_rate", "reg_lambda", "reg_alpha", "gamma", "min_child_weight"]
-    return amended(
-        Recipe("newton", softmax_curvature=2.0, prunes_upward=exact, refused=refused),
-        {
-            **{name: single(float(settings[name])) for name in penalties},
-            "max_depth": int(settings["max_depth"]) or None,
-            "max_leaf_nodes": int(settings["max_leaves"]) or None,
-            "max_bin": None if exact else int(settings["max_bin"]),
-        },
-    )

@@ -6,7 +6,6 @@ from typing import Any, TypeAlias
 
 from purerf.backends.building import Fork, at_most, bits_set, share, tree_from
 from purerf.backends.model import Arithmetic, Imported, Link, Reading, Source
-from purerf.backends.recipe import Recipe
 from purerf.spec.data import Schema
 from purerf.spec.questions import OneOf
 from purerf.spec.tree import Leaf, Tree
@@ -39,7 +38,6 @@ def read(estimator: Any, schema_of: SchemaOf, source: Source) -> Imported:
         source,
         Arithmetic(_LINKS[type(estimator._loss.link).__name__], labels_by="scores"),
         tuple(Reading(index, "known") for index in named),
-        Recipe(refused="HistGradientBoosting"),
     )
 
 

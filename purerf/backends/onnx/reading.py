@@ -1,7 +1,7 @@
 """ONNX tree ensembles of both generations, as ONNX Runtime evaluates them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import takewhile
 from math import isfinite, isnan
 from typing import Any, NamedTuple
@@ -17,8 +17,8 @@ from purerf.backends.building import (
     tree_from,
 )
 from purerf.backends.model import Arithmetic, Imported, Link, Reading, Source
-from purerf.backends.onnx_graph import Ensemble, ensemble_of
-from purerf.backends.recipe import Recipe
+from purerf.backends.onnx.graph import Ensemble, ensemble_of
+from purerf.backends.recipe import Recipe, amended
 from purerf.backends.single import lowered
 from purerf.spec.data import Label, Schema
 from purerf.spec.errors import UnsupportedError
@@ -44,7 +44,7 @@ class Test(NamedTuple):
     if_false: int
 
 
-def read(model: Any) -> Imported:
+def read(model: Any, given_parameters: Mapping[str, Any]) -> Imported:
     """A `ModelProto`, or its bytes."""
     with reading("ONNX model"):
         ensemble = ensemble_of(model)
@@ -81,7 +81,7 @@ def read(model: Any) -> Imported:
             Source(LIBRARY, single_inputs=ensemble.single),
             Arithmetic(_link(transform, labels, trees), divisor=divisor, single=ensemble.single),
             tuple(Reading(index, "single") for index in coded if ensemble.single),
-            Recipe(refused="ONNX, which records nothing about training"),
+            amended(Recipe(refused="ONNX, which records nothing about training"), given_parameters),
         )
 
 

@@ -1,0 +1,45 @@
+"""The record that describes one library: how to recognise and read its models, and its rules."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Generic, TypeAlias, TypeVar
+
+from attrs import field, frozen
+
+from purerf.backends.profile import DOUBLE_PRECISION, Profile
+from purerf.spec.models import Model
+
+Content = TypeVar("Content")
+
+# The training parameters that the user supplies, because the source does not record them.
+Given: TypeAlias = Mapping[str, Any]
+
+
+@frozen
+class Format(Generic[Content]):
+    """One form in which a library saves its models."""
+
+    recognises: Callable[[Content], bool]
+    read: Callable[[Content, Given], Model]
+
+
+@frozen
+class Backend:
+    """A library. Each has a folder, whose `BACKEND` is one of these."""
+
+    name: str
+    """The name that its models record as their source."""
+    package: str
+    """The Python package that defines its live objects."""
+    read_live: Callable[[Any, Given], Model]
+    files: Format[bytes] | None = None
+    """Its model files that are not JSON."""
+    documents: Format[dict[str, Any]] | None = None
+    """Its JSON models, once parsed."""
+    profiles: Mapping[tuple[int, int], Profile] = field(factory=lambda: {(0, 0): DOUBLE_PRECISION})
+    """Its conventions, under the first version that each profile is for."""
+
+    def profile_at(self, version: str) -> Profile:
+        """The conventions of a version, or of the newest if the version is not known."""
+        wanted = tuple(int(part) for part in version.split(".")[:2] if part.isdecimal())
+        known = [first for first in self.profiles if first <= wanted or len(wanted) < 2]
+        return self.profiles[max(known)]

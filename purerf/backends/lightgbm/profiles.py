@@ -1,0 +1,18 @@
+"""The conventions of LightGBM, under the first version that each profile is for."""
+
+from purerf.backends.lightgbm.text import ZERO
+from purerf.backends.profile import Profile
+
+PROFILES = {
+    (0, 0): Profile(
+        "LightGBM",
+        versions=("4.7",),
+        single_gradients=True,
+        smallest_size=ZERO,
+        smallest_gain=0.0,
+        limits_count="hessians",
+        unseen_missing="anywhere",
+        gain_rounding=1e-6,
+        leaf_rounding=1e-6,
+    )
+}
