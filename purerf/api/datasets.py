@@ -1,11 +1,15 @@
 """Build a checked `Dataset` from the caller's rows, targets and weights."""
 
 from collections.abc import Collection, Iterable, Sequence
+from datetime import date
 from itertools import compress
 from math import inf, isinf, isnan
 from typing import Any, TypeAlias
 
-from purerf.api.cells import as_list, as_rows, check_width, frame_names, plain
+from attrs import evolve
+
+from purerf.api.cells import as_list, as_rows, check_width, column_names, plain
+from purerf.api.dates import seconds_of
 from purerf.spec.data import Dataset, Feature, Number, Schema, Task, Value
 from purerf.spec.errors import DataError
 
@@ -20,18 +24,22 @@ def classification(
     *,
     categorical: Collection[str | int] = (),
     target: str | None = None,
+    offsets: Iterable[float | Iterable[float]] | None = None,
 ) -> Dataset:
     """A data set whose targets are labels: all text, all ints or all bools.
 
     `rows` is any iterable of sequences, an array or a data frame. A column of text is
     categorical, and so is one that `categorical` gives by name or position. `target` names the
-    labels.
+    labels. `offsets` gives each row a starting score for boosting: a number, or with more than
+    two classes a number for each class.
 
+    >>> from purerf import classification
     >>> data = classification([[4.2, "red"], [None, "blue"]], ["a", "b"], names=["size", "hue"])
     >>> [feature.kind for feature in data.schema.features], data.schema.labels
     (['numeric', 'categorical'], ('a', 'b'))
     """
-    return _dataset("classification", rows, labels, names, weights, categorical, target)
+    data = _dataset("classification", rows, labels, names, weights, categorical, target)
+    return with_offsets(data, offsets)
 
 
 def regression(
@@ -42,13 +50,16 @@ def regression(
     *,
     categorical: Collection[str | int] = (),
     target: str | None = None,
+    offsets: Iterable[float | Iterable[float]] | None = None,
 ) -> Dataset:
     """A data set whose targets are finite numbers. The rest is as for `classification`.
 
+    >>> from purerf import regression
     >>> regression([[1], [2]], [0.5, 3])
     <Dataset: regression, 2 x 1>
     """
-    return _dataset("regression", rows, targets, names, weights, categorical, target)
+    data = _dataset("regression", rows, targets, names, weights, categorical, target)
+    return with_offsets(data, offsets)
 
 
 def default_names(width: int) -> tuple[str, ...]:
@@ -65,12 +76,13 @@ def _dataset(
     categorical: Collection[str | int],
     target: str | None,
 ) -> Dataset:
-    table = as_rows(rows)
+    listed = as_list(rows, "rows")
+    table = as_rows(listed)
     if not table or not table[0]:
         raise DataError(f"there are no {'columns' if table else 'rows'} to learn from")
     check_width(table, len(table[0]))
     named = checked_names(
-        frame_names(rows) if names is None else as_list(names, "names"), len(table[0])
+        column_names(rows, listed) if names is None else as_list(names, "names"), len(table[0])
     )
     declared = _declared(rows, categorical, named)
     row_weights = checked_weights(weights, len(table))
@@ -81,6 +93,7 @@ def _dataset(
         _feature(name, column, name in declared, row_weights)
         for name, column in zip(named, columns)
     )
+    columns = [_in_seconds(values) if f.dates else values for f, values in zip(features, columns)]
     labels = set(compress(row_targets, row_weights)) if task == "classification" else ()
     series_name = getattr(targets, "name", None)
     name = target or (series_name if isinstance(series_name, str) else "") or "target"
@@ -118,7 +131,7 @@ def _declared(rows: object, categorical: Collection[str | int], names: Sequence[
 
 
 def _column(column: Sequence[Value], name: str) -> Sequence[Value]:
-    """One column's values, as all numbers or all text, with None where they are missing."""
+    """One column's values, as all numbers, all dates or all text. None is a missing value."""
     types = set(map(type, column))
     if (
         types <= {str, type(None)}
@@ -129,6 +142,10 @@ def _column(column: Sequence[Value], name: str) -> Sequence[Value]:
     place = f"column {name!r}"
     values = [plain(value, row, place) for row, value in enumerate(column)]
     types = set(map(type, values)) - {type(None)}
+    if date_types := [kind for kind in types if issubclass(kind, date)]:
+        if len(date_types) < len(types):
+            raise _mixed(values, place, date_types, "dates and other values")
+        return values
     if str in types and len(types) > 1:
         raise _mixed(values, place, [str], "text and numbers")
     if len(types) > 1 or bool in types:
@@ -136,6 +153,10 @@ def _column(column: Sequence[Value], name: str) -> Sequence[Value]:
         whole = float if float in types else int
         return [v if v is None or whole(v) != v else whole(v) for v in values]
     return values
+
+
+def _in_seconds(dates: Sequence[date | None]) -> list[Number | None]:
+    return [None if moment is None else seconds_of(moment) for moment in dates]
 
 
 def _mixed(values: Sequence[Value], place: str, types: list[type], what: str) -> DataError:
@@ -158,7 +179,9 @@ def _feature(
     if isinstance(first, str):
         return Feature(name, "categorical", tuple(sorted({*compress(column, weights)} - {None})))
     if not declared:
-        return Feature(name)
+        return Feature(name, dates=isinstance(first, date))
+    if isinstance(first, date):
+        raise DataError(f"column {name!r} holds dates; to make them categories, pass text")
     for row, value in enumerate(column):
         if value is not None and isinf(value):
             raise DataError(f"row {row}, column {name!r}: {value} cannot be a category")
@@ -175,8 +198,9 @@ def _one_for_each_row(items: object, what: str, height: int) -> list[Value]:
     if len(values) != height:
         raise DataError(f"there are {len(values)} {what}s for {height} rows")
     values = [plain(value, row, what) for row, value in enumerate(values)]
-    if None in values:
-        raise DataError(f"row {values.index(None)}: the {what} is missing")
+    for row, value in enumerate(values):
+        if value is None or isinstance(value, date):
+            raise DataError(f"row {row}: the {what} is {'missing' if value is None else 'a date'}")
     return values
 
 
@@ -209,3 +233,30 @@ def checked_weights(weights: object, height: int) -> tuple[Number, ...]:
     if not any(values):
         raise DataError("every weight is zero")
     return tuple(values)
+
+
+def with_offsets(data: Dataset, offsets: object) -> Dataset:
+    """The data set with starting scores. Only more than two classes have several scores."""
+    if offsets is None:
+        return data
+    scores = len(data.schema.labels) if len(data.schema.labels) > 2 else 1
+    return evolve(data, offsets=checked_offsets(offsets, len(data.rows), scores))
+
+
+def checked_offsets(offsets: object, height: int, scores: int) -> tuple[tuple[float, ...], ...]:
+    """For each of `height` rows, `scores` finite numbers. One may be given without a list."""
+    listed = as_list(offsets, "offsets")
+    if len(listed) != height:
+        raise DataError(f"there are {len(listed)} offsets for {height} rows")
+    return tuple(_row_offsets(given, row, scores) for row, given in enumerate(listed))
+
+
+def _row_offsets(given: Value, row: int, scores: int) -> tuple[float, ...]:
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    values = [plain(value, row, "offset") for value in (given if several else [given])]
+    if len(values) != scores:
+        needed = "one number" if scores == 1 else f"{scores} numbers, one for each class"
+        raise DataError(f"row {row}: the offset must be {needed}, not {given!r}")
+    if not all(isinstance(value, int | float) and not isinf(value) for value in values):
+        raise DataError(f"row {row}: the offset {given!r} is missing or is not a finite number")
+    return tuple(map(float, values))

@@ -1,25 +1,22 @@
 """Predict: check each row against the model's columns, and let the trees vote."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from operator import contains, ne
 from weakref import finalize
 
 from attrs import frozen
 
-from purerf.api.cells import as_rows, check_width, frame_names, plain
-from purerf.api.datasets import Rows, default_names
+from purerf.api.datasets import Rows
+from purerf.api.rows import checked_cell, in_model_order, plain_types
 from purerf.fast.bitsets import Bitsets, bitsets_of
 from purerf.fast.predict import Prepared, prepare, probe_of, summed
 from purerf.spec.additive import Additive
-from purerf.spec.data import Feature, Row, Schema, Target, Value
-from purerf.spec.errors import DataError, ParameterError
+from purerf.spec.data import Row, Target
+from purerf.spec.errors import ParameterError
 from purerf.spec.forest import Forest
 from purerf.spec.models import Model
 from purerf.spec.predict import Output, answer
 from purerf.spec.tree import leaves
-
-NUMBERS = frozenset({int, float, bool})
-TEXT = frozenset({str})
 
 
 def predict(model: Model, rows: Rows) -> list[Target]:
@@ -90,7 +87,7 @@ def predictor_of(model: Model) -> Predictor:
         check_model(model)
         features, prepared = model.schema.features, prepare(model)
         bitsets = bitsets_of(prepared.walks, len(features)) if isinstance(model, Forest) else None
-        _predictors[id(model)] = Predictor(prepared, bitsets, list(map(_types, features)))
+        _predictors[id(model)] = Predictor(prepared, bitsets, list(map(plain_types, features)))
         finalize(model, _predictors.pop, id(model), None)
     return _predictors[id(model)]
 
@@ -117,8 +114,11 @@ def checked_rows(model: Model, rows: Rows) -> list[Row]:
 def plain_rows(model: Model, rows: Rows) -> list[Row]:
     """The rows checked, and as yet unchanged by the model's own way of reading them."""
     features, types = model.schema.features, predictor_of(model).types
-    ordered = enumerate(_in_model_order(model.schema, rows))
-    return [tuple([_cell(at, *cell) for cell in zip(row, features, types)]) for at, row in ordered]
+    ordered = enumerate(in_model_order(model.schema, rows))
+    return [
+        tuple([checked_cell(at, *cell) for cell in zip(row, features, types)])
+        for at, row in ordered
+    ]
 
 
 def probes_of(model: Model, rows: Rows) -> list[Row]:
@@ -150,42 +150,9 @@ def staged_outputs(model: Model, rows: Rows) -> Iterator[list[Output]]:
 def _checked(model: Model, types: list[frozenset[type]], rows: Rows) -> Iterator[tuple[Row, bool]]:
     """Each row as the trees see it, and whether it is sure to have no missing value."""
     schema, read = model.schema, model.read if isinstance(model, Additive) else None
-    for index, row in enumerate(_in_model_order(schema, rows)):
+    for index, row in enumerate(in_model_order(schema, rows)):
         complete = all(map(contains, types, map(type, row))) and not any(map(ne, row, row))
         if not complete:
-            row = tuple([_cell(index, *cell) for cell in zip(row, schema.features, types)])
+            row = tuple([checked_cell(index, *cell) for cell in zip(row, schema.features, types)])
         seen = read(row) if read else row
         yield seen, complete and seen is row
-
-
-def _types(feature: Feature) -> frozenset[type]:
-    if feature.kind == "numeric":
-        return NUMBERS
-    if not feature.categories:
-        return NUMBERS | TEXT
-    return TEXT if isinstance(feature.categories[0], str) else NUMBERS
-
-
-def _cell(row: int, value: Value, feature: Feature, types: frozenset[type]) -> Value:
-    if value is None or (type(value) in types and value == value and feature.kind == "numeric"):
-        return value
-    place = f"column {feature.name!r}"
-    value = plain(value, row, place)
-    if value is not None and type(value) not in types:
-        expected = "text" if str in types else "numbers"
-        raise DataError(f"row {row}, {place}: the model was trained on {expected}, not {value!r}")
-    return value
-
-
-def _in_model_order(schema: Schema, rows: Rows) -> Sequence[Row]:
-    table, given = as_rows(rows), frame_names(rows)
-    if given is not None:
-        names = schema.names
-        unclear = [name for name in names if given.count(name) != 1]
-        if not unclear:
-            positions = list(map(given.index, names))
-            return [tuple(map(row.__getitem__, positions)) for row in table]
-        if names != default_names(len(names)):
-            raise DataError(f"the data frame must have one column named {unclear[0]!r}")
-    check_width(table, len(schema.features))
-    return table

@@ -11,9 +11,10 @@ from attrs import asdict, fields_dict
 from purerf.api import parameters
 from purerf.backends.model import Arithmetic, Imported, Reading, Source
 from purerf.backends.recipe import Recipe, amended
-from purerf.files.models.loading import READERS, schema_from
+from purerf.files.models.loading import READERS
 from purerf.files.models.loading_trees import trees_from
 from purerf.files.models.saving import particulars
+from purerf.files.models.schema import schema_from
 from purerf.files.models.strict_json import fields, index, number, numbers, typed
 from purerf.spec.data import Schema
 from purerf.spec.errors import ModelFileError

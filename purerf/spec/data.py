@@ -14,6 +14,8 @@ from typing import Any, Literal, TypeAlias
 
 from attrs import field, frozen
 
+from purerf.spec.table_format import TableFormat
+
 Number: TypeAlias = int | float
 Category: TypeAlias = str | Number
 Label: TypeAlias = str | int | bool
@@ -35,6 +37,8 @@ class Feature:
     name: str
     kind: Literal["numeric", "categorical"] = "numeric"
     categories: tuple[Category, ...] = ()
+    dates: bool = False
+    """Whether the numbers stand for dates, as seconds since 1970."""
 
 
 @frozen
@@ -48,6 +52,8 @@ class Schema:
     features: tuple[Feature, ...]
     labels: tuple[Label, ...] = ()
     target: str = "target"
+    table: TableFormat | None = field(default=None, eq=False, repr=False)
+    """How the training file was read, if there was one."""
 
     @property
     def task(self) -> Task:
@@ -68,6 +74,8 @@ class Dataset:
     weights: tuple[Number, ...]
     notes: tuple[str, ...] = field(default=(), eq=False)
     """What a file reader left out, or thinks worth a look."""
+    offsets: tuple[tuple[float, ...], ...] | None = None
+    """For each row, what boosting adds to each of its scores before the first tree."""
 
     @property
     def task(self) -> Task:

@@ -13,7 +13,7 @@ from typing import Any
 from purerf.backends.profile import Profile
 from purerf.check.kit.adapter import Adapter, Supports
 from purerf.check.program import ProcessError, Program
-from purerf.files.models.saving import feature_as_json
+from purerf.files.models.schema import feature_as_json
 from purerf.spec.data import Dataset, Row
 from purerf.spec.errors import ParameterError
 from purerf.spec.keys import Key

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from reprlib import repr as brief
 from typing import Any
@@ -11,8 +10,9 @@ from purerf.api.parameters import one_of
 from purerf.files.atomic import FilePath
 from purerf.files.models.loading_kinds import KINDS, Document
 from purerf.files.models.saving import FORMAT, VERSION
+from purerf.files.models.schema import schema_from
 from purerf.files.models.strict_json import fields, number, parse, typed
-from purerf.spec.data import Feature, Schema
+from purerf.spec.data import Schema
 from purerf.spec.errors import InputError, ModelFileError
 from purerf.spec.models import Model
 
@@ -86,7 +86,7 @@ def _current(document: object) -> dict[str, Any]:
 def _with_schema(
     read: Callable[[Document, Schema], Model], own_fields: list[str], document: Document
 ) -> Model:
-    fields(document, _FIELDS + own_fields, "the model")
+    fields({"table": None} | document, [*_FIELDS, "table", *own_fields], "the model")
     return read(document, schema_from(document))
 
 
@@ -94,40 +94,3 @@ def _with_schema(
 READERS: dict[str, Callable[[Document], Model]] = {
     name: partial(_with_schema, *kind) for name, kind in KINDS.items()
 }
-
-
-def schema_from(document: Document) -> Schema:
-    """The features, the labels and the target's name."""
-    features = tuple(map(_feature, typed(document["features"], list, "features")))
-    labels = _ascending(document["labels"], "labels", [{str}, {int}, {bool}])
-    schema = Schema(features, labels, typed(document["target"], str, "target"))
-    if not features or len(set(schema.names)) < len(features):
-        raise ModelFileError("there must be at least one feature, and no two of one name")
-    one_of(f"task, with {len(labels)} labels,", document["task"], [schema.task])
-    return schema
-
-
-def _feature(value: object) -> Feature:
-    kind = one_of(
-        "a feature's kind", typed(value, dict, "a feature").get("kind"), ("numeric", "categorical")
-    )
-    feature = fields(value, ["name", "kind"] + ["categories"] * (kind != "numeric"), "a feature")
-    name = typed(feature["name"], str, "a feature's name")
-    if kind == "numeric":
-        return Feature(name)
-    what = f"the categories of {brief(name)}"
-    return Feature(
-        name, "categorical", _ascending(feature["categories"], what, [{str}, {int, float}])
-    )
-
-
-def _ascending(value: object, what: str, families: list[set[type]]) -> tuple[Any, ...]:
-    items = typed(value, list, what)
-    if not any(family.issuperset(map(type, items)) for family in families):
-        raise ModelFileError(f"{what} must be all of one allowed type, not {brief(items)}")
-    for item in items:
-        if type(item) in (int, float):
-            number(item, what)
-    if not all(one < other for one, other in pairwise(items)):
-        raise ModelFileError(f"{what} must be in ascending order, without repeats")
-    return tuple(items)

@@ -10,9 +10,10 @@ from attrs import asdict
 
 from purerf.api.predict import check_model
 from purerf.files.atomic import FilePath, write_atomically
+from purerf.files.models.schema import schema_as_json
 from purerf.spec.adaboost import AdaBoost
 from purerf.spec.boost import GradientBoosting
-from purerf.spec.data import Feature, Schema
+from purerf.spec.data import Schema
 from purerf.spec.errors import ParameterError
 from purerf.spec.forest import Forest
 from purerf.spec.grow import DecisionTree
@@ -32,10 +33,7 @@ def dumps(model: Model) -> str:
         "format": FORMAT,
         "version": VERSION,
         "model": kind,
-        "task": schema.task,
-        "target": schema.target,
-        "labels": schema.labels,
-        "features": list(map(feature_as_json, schema.features)),
+        **schema_as_json(schema),
         **own_fields,
     }
     fields = [f"{_text(name)}:{_text(value)}" for name, value in header.items()]
@@ -50,13 +48,6 @@ def save(model: Model, path: FilePath) -> None:
 
 def _text(value: object) -> str:
     return json.dumps(value, allow_nan=False, check_circular=False, separators=(",", ":"))
-
-
-def feature_as_json(feature: Feature) -> dict[str, object]:
-    """Only a categorical feature has categories."""
-    return asdict(
-        feature, filter=lambda field, _: field.name != "categories" or feature.kind != "numeric"
-    )
 
 
 @singledispatch

@@ -1,0 +1,63 @@
+"""Check the rows to predict on against a model's schema."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from purerf.api.cells import as_list, as_rows, check_width, column_names, plain
+from purerf.api.datasets import default_names
+from purerf.api.dates import seconds_of
+from purerf.spec.data import Feature, Row, Schema, Value
+from purerf.spec.errors import DataError
+
+NUMBERS = frozenset({int, float, bool})
+TEXT = frozenset({str})
+
+
+def plain_types(feature: Feature) -> frozenset[type]:
+    """The types whose values, other than NaN, a feature takes without conversion."""
+    if feature.kind == "numeric":
+        return NUMBERS
+    if not feature.categories:
+        return NUMBERS | TEXT
+    return TEXT if isinstance(feature.categories[0], str) else NUMBERS
+
+
+def checked_cell(row: int, value: Value, feature: Feature, types: frozenset[type]) -> Value:
+    """A value as the trees take it. `types` is `plain_types(feature)`."""
+    if value is None or (type(value) in types and value == value and feature.kind == "numeric"):
+        return value
+    place = f"column {feature.name!r}"
+    value = plain(value, row, place)
+    if value is None or type(value) in types:
+        return value
+    if feature.dates and isinstance(value, date):
+        return seconds_of(value)
+    if isinstance(value, bool) and (category := _category_for(value, feature)):
+        return category
+    expected = "dates" if feature.dates else "text" if str in types else "numbers"
+    raise DataError(f"row {row}, {place}: the model was trained on {expected}, not {value!r}")
+
+
+def _category_for(truth: bool, feature: Feature) -> str | None:
+    """A file spells True and False as text, so a model fitted on a file has them as categories."""
+    spellings = {str(category).lower(): str(category) for category in feature.categories}
+    if len(spellings) == len(feature.categories) and spellings.keys() <= {"true", "false"}:
+        return spellings.get(str(truth).lower(), str(truth))
+    return None
+
+
+def in_model_order(schema: Schema, rows: object) -> Sequence[Row]:
+    """The rows as tuples in the order of the features. Columns with names are matched by name."""
+    listed = as_list(rows, "rows")
+    table, given = as_rows(listed), column_names(rows, listed)
+    if given is not None:
+        position = {name: index for index, name in enumerate(given)}
+        repeated = {name for index, name in enumerate(given) if position[name] != index}
+        unclear = [name for name in schema.names if name not in position or name in repeated]
+        if not unclear:
+            positions = [position[name] for name in schema.names]
+            return [tuple(map(row.__getitem__, positions)) for row in table]
+        if schema.names != default_names(len(schema.features)):
+            raise DataError(f"the data frame must have one column named {unclear[0]!r}")
+    check_width(table, len(schema.features))
+    return table

@@ -1,0 +1,20 @@
+"""How a training file was read. No algorithm uses this: it lets new files be read the same way."""
+
+from attrs import frozen
+
+
+@frozen
+class TableFormat:
+    """What `purerf.read_csv` was told about a file, or found in it."""
+
+    columns: tuple[str, ...]
+    """All of the file's columns in order, including the target and those that were left out."""
+    header: bool = True
+    missing: tuple[str, ...] = ()
+    """Words that mean a missing value, besides the usual ones."""
+    not_missing: tuple[str, ...] = ()
+    """Usual words for a missing value that are categories or labels here."""
+    decimal: str | None = None
+    """The decimal mark, or None if the file had no fractions to show it."""
+    date_formats: tuple[tuple[str, str], ...] = ()
+    """The name and the `strptime` format of each column of dates that needs one."""
