@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import purerf as rf
 from purerf import backends
-from purerf.backends.single import lowered, single
+from purerf.backends.float32 import float32, lowered
 
 
 @given(
@@ -17,7 +17,7 @@ from purerf.backends.single import lowered, single
 )
 def test_a_lowered_threshold_is_the_exact_boundary(threshold, strict, cast):
     def original(x):
-        x = single(x) if cast else x
+        x = float32(x) if cast else x
         return x < threshold if strict else x <= threshold
 
     boundary = lowered(threshold, strict=strict, cast=cast)

@@ -5,10 +5,10 @@ import re
 from attrs import frozen
 
 from purerf.backends.building import require
-from purerf.backends.single import single
+from purerf.backends.float32 import float32
 
 # LightGBM reads any value up to this size as zero.
-ZERO = single(1e-35)
+ZERO = float32(1e-35)
 
 
 @frozen

@@ -16,10 +16,10 @@ from purerf.backends.building import (
     require,
     tree_from,
 )
+from purerf.backends.float32 import lowered
 from purerf.backends.model import Arithmetic, Imported, Link, Reading, Source
 from purerf.backends.onnx.graph import Ensemble, ensemble_of
 from purerf.backends.recipe import Recipe, amended
-from purerf.backends.single import lowered
 from purerf.spec.data import Label, Schema
 from purerf.spec.errors import UnsupportedError
 from purerf.spec.questions import OneOf

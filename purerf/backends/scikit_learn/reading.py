@@ -13,10 +13,10 @@ from purerf.backends.building import (
     share,
     tree_from,
 )
+from purerf.backends.float32 import LARGEST_FLOAT32, lowered
 from purerf.backends.model import Arithmetic, Imported, Link, Source
 from purerf.backends.scikit_learn import histogram
 from purerf.backends.scikit_learn.training import with_training
-from purerf.backends.single import LARGEST_SINGLE, lowered
 from purerf.spec.data import Schema
 from purerf.spec.errors import UnsupportedError
 from purerf.spec.tree import Leaf, Tree
@@ -79,7 +79,7 @@ def _tree(
 
 def _averaged(estimator: Any, trees: Sequence[Tree]) -> Imported:
     schema = _schema(estimator, trees, {})
-    source = Source(LIBRARY, _version(), single_inputs=True, largest_input=LARGEST_SINGLE)
+    source = Source(LIBRARY, _version(), single_inputs=True, largest_input=LARGEST_FLOAT32)
     base = (0.0,) * (len(schema.labels) or 1)
     return Imported(schema, base, tuple(trees), source, Arithmetic(divisor=len(trees)))
 
@@ -119,7 +119,7 @@ def _gradient_boosting(estimator: Any) -> Imported:
         schema,
         base,
         tuple(trees),
-        Source(LIBRARY, _version(), True, accepts_missing=False, largest_input=LARGEST_SINGLE),
+        Source(LIBRARY, _version(), True, accepts_missing=False, largest_input=LARGEST_FLOAT32),
         Arithmetic(link, slope, labels_by="scores, ties up"),
     )
 

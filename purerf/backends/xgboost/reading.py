@@ -18,8 +18,8 @@ from purerf.backends.building import (
     share,
     tree_from,
 )
+from purerf.backends.float32 import LARGEST_FLOAT32, float32, lowered
 from purerf.backends.model import Arithmetic, Imported, Link, Reading, Source
-from purerf.backends.single import LARGEST_SINGLE, lowered, single
 from purerf.backends.xgboost.training import with_training
 from purerf.spec.data import Schema
 from purerf.spec.errors import UnsupportedError
@@ -78,8 +78,8 @@ def _model(document: Any, stops_early: bool, missing: float) -> Imported:
     absent = None
     if not isnan(missing):
         absent = (
-            nextafter(lowered(single(missing), strict=True, cast=True), inf),
-            lowered(single(missing), cast=True),
+            nextafter(lowered(float32(missing), strict=True, cast=True), inf),
+            lowered(float32(missing), cast=True),
         )
         require(all(map(isfinite, absent)), f"missing={missing} is too large")
     readings = [
@@ -92,7 +92,7 @@ def _model(document: Any, stops_early: bool, missing: float) -> Imported:
         Schema(features, tuple(labels)),
         _base(sizes["base_score"], link, scores),
         tuple(trees),
-        Source(LIBRARY, version, True, largest_input=LARGEST_SINGLE, easily_lost=lost),
+        Source(LIBRARY, version, True, largest_input=LARGEST_FLOAT32, easily_lost=lost),
         Arithmetic(link, single=True),
         tuple(readings),
     )
@@ -100,11 +100,11 @@ def _model(document: Any, stops_early: bool, missing: float) -> Imported:
 
 def _base(text: str, link: Link, scores: int) -> tuple[float, ...]:
     """It is stored as an output, and taken back through the link in single precision."""
-    values = [single(float(part)) for part in text.strip("[]").split(",")]
+    values = [float32(float(part)) for part in text.strip("[]").split(",")]
     if link == "logistic":
-        values = [single(-log(single(single(1 / value) - 1))) + 0.0 for value in values]
+        values = [float32(-log(float32(float32(1 / value) - 1))) + 0.0 for value in values]
     elif link == "exp":
-        values = [single(log(value)) for value in values]
+        values = [float32(log(value)) for value in values]
     require(len(values) in (1, scores) and all(map(isfinite, values)), f"its base score is {text}")
     return tuple(values * scores if len(values) == 1 else values)
 
@@ -128,7 +128,7 @@ def _trees(
     require(scores <= count and set(turns) == set(range(scores)), "its classes and trees disagree")
     by_score: list[list[Tree]] = [[] for _ in range(scores)]
     for arrays, turn, weight in zip(stored[:count], turns, weights):
-        by_score[turn].append(_tree(arrays, single(weight), named))
+        by_score[turn].append(_tree(arrays, float32(weight), named))
     return list(chain(*zip(*by_score, strict=True))), lost
 
 
@@ -145,9 +145,9 @@ def _tree(arrays: Any, weight: float, named: dict[int, Sequence[Any]]) -> Tree:
     }
 
     def node(at: int) -> Leaf | Fork:
-        number, feature = single(float(numbers[at])), features[at]
+        number, feature = float32(float(numbers[at])), features[at]
         if left[at] == -1:
-            return Leaf((single(number * weight),), 0, share(hessians[at], hessians[0]))
+            return Leaf((float32(number * weight),), 0, share(hessians[at], hessians[0]))
         if not arrays["split_type"][at]:
             require(not isnan(number), f"node {at} has no threshold")
             threshold = lowered(number, strict=True, cast=True)
