@@ -23,7 +23,7 @@ def test_there_is_a_line_for_each_edge(case):
 def test_only_the_top():
     tree = rf.fit_tree(rf.classification([[1], [2], [3], [3]], "abbc"))
     assert rf.to_text(tree, max_depth=0) == "always: ... (4 samples, 3 leaves)"
-    assert rf.to_text(tree).endswith("|  x0 > 2.5 or missing: 'b' (2 samples, share 0.5)")
+    assert rf.to_text(tree).endswith("|  x0 > 2.5 or missing: 'b' (2 samples, probability 0.5)")
     with pytest.raises(rf.ParameterError, match="no tree 1"):
         rf.to_text(tree, tree=1)
 
