@@ -11,6 +11,7 @@ import purerf as rf
 from purerf import Branch, Leaf
 from purerf.spec.predict import leaf_for
 from purerf.spec.questions import AtMost
+from purerf.spec.tree import preorder
 
 
 @st.composite
@@ -39,27 +40,18 @@ any_tree = st.recursive(
 grown_tree = tables().map(lambda table: grow(*table))
 
 
-def nodes(tree):
+def edge_count(tree):
     match tree:
         case Leaf():
-            return [tree]
+            return 0
         case Branch(_, left, right):
-            return [tree, *nodes(left), *nodes(right)]
-
-
-def edges(tree):
-    match tree:
-        case Leaf():
-            return []
-        case Branch(_, left, right):
-            return [(tree, left), (tree, right), *edges(left), *edges(right)]
+            return 2 + edge_count(left) + edge_count(right)
 
 
 @given(any_tree | grown_tree)
 def test_a_tree_of_n_nodes_has_n_minus_one_edges(tree):
-    """Nodes are counted by identity, so a subtree with two parents would break the law."""
-    distinct_nodes = {id(node) for node in nodes(tree)}
-    assert len(edges(tree)) == len(distinct_nodes) - 1
+    nodes = preorder(tree)
+    assert edge_count(tree) == len(nodes) - 1
 
 
 # 2. Only the order of a feature's values matters.
