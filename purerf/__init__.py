@@ -15,6 +15,7 @@ from purerf.analysis.correlation import (
     representative_importance,
 )
 from purerf.analysis.curves import score_by_trees
+from purerf.analysis.dependence import partial_dependence
 from purerf.analysis.gains import threshold_gains
 from purerf.analysis.generators import noisy_diagonal, xor
 from purerf.analysis.importance import impurity_importance
@@ -31,6 +32,7 @@ from purerf.analysis.scores import (
     r2,
     score,
 )
+from purerf.analysis.shap import shap_values
 from purerf.analysis.validation import cross_validate, sweep
 from purerf.analysis.variance import bias_variance, tree_correlation
 from purerf.api.datasets import classification, regression
@@ -112,6 +114,7 @@ __all__ = [
     "mean_squared_error",
     "noisy_diagonal",
     "out_of_bag",
+    "partial_dependence",
     "permutation_importance",
     "predict",
     "predict_proba",
@@ -125,6 +128,7 @@ __all__ = [
     "score",
     "score_by_trees",
     "select_features",
+    "shap_values",
     "staged_predict",
     "staged_predict_proba",
     "sweep",

@@ -110,13 +110,18 @@ def check_fits(model: Model, data: Dataset) -> None:
     check_model(model)
     parameters.check_dataset(data)
     ours, theirs = model.schema, data.schema
-    unnamed = datasets.default_names(len(ours.features))
-    if ours.names != theirs.names and unnamed not in (ours.names, theirs.names):
-        raise DataError(f"the model reads {ours.names}, and the data has {theirs.names}")
+    check_columns(model, data)
     if ours.task != theirs.task:
         raise DataError(f"the model is for {ours.task}, and the data is for {theirs.task}")
     if ours.labels:
         _check_alike(ours.labels[0], theirs.labels[0])
+
+
+def check_columns(model: Model, data: Dataset) -> None:
+    """The names of the columns must agree, unless one side has only the default names."""
+    ours, theirs = model.schema.names, data.schema.names
+    if ours != theirs and datasets.default_names(len(ours)) not in (ours, theirs):
+        raise DataError(f"the model reads {ours}, and the data has {theirs}")
 
 
 def metric_for(data: Dataset, metric: Metric | None) -> Metric:

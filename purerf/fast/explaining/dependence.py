@@ -1,0 +1,185 @@
+"""Partial dependence on a whole grid of values at once, in exact integers.
+
+Send the rows down a tree, and at each question about a feature of the grid send them both ways.
+Each leaf then holds for some rows and for some rectangles of the grid. Adding a number to a
+rectangle takes four changes to a table of differences, and running sums along both axes turn that
+table into the totals. One feature is a grid with a single column.
+"""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import accumulate, chain
+from math import lcm
+from operator import add
+from typing import NamedTuple
+
+from attrs import frozen
+
+from purerf.fast.explaining.nodes import Recursion, answers_to, evaluate
+from purerf.spec.data import Row, Value, scaled
+from purerf.spec.explanations.linear import LinearForm, Term
+from purerf.spec.predict import Output
+from purerf.spec.questions import AtMost, Question, goes_left
+from purerf.spec.tree import Leaf, Tree, leaves
+
+# Every finite float times two to this power is a whole number.
+FLOAT_BITS = 1074
+
+# Each row's own curve is worked out for so many rows at a time, to bound the memory.
+BLOCK = 512
+
+
+class GridAxis:
+    """A feature, and its values as the model reads them. Bit i of a mask stands for value i."""
+
+    def __init__(self, feature: int, values: Sequence[Value]) -> None:
+        self.feature, self.values, self.every = feature, values, (1 << len(values)) - 1
+        self._present = [at for at, value in enumerate(values) if value is not None]
+        self._missing = sum(1 << at for at, value in enumerate(values) if value is None)
+
+    def going_left(self, question: Question) -> int:
+        """The mask of the values that go left. Numbers must ascend."""
+        if not isinstance(question, AtMost):
+            blanks = (None,) * self.feature
+            answers = (goes_left(question, (*blanks, value)) for value in self.values)
+            return sum(answer << at for at, answer in enumerate(answers))
+        count = bisect_right(self._present, question.threshold, key=self.values.__getitem__)
+        below = (2 << self._present[count - 1]) - 1 if count else 0
+        return below | self._missing if question.missing_left else below & ~self._missing
+
+
+class _Piece(NamedTuple):
+    """A leaf: the rows that reach it, and what it adds to the table of differences."""
+
+    rows: list[int]
+    changes: list[tuple[int, int, int]]
+    """Each is a score, a cell and an amount."""
+
+
+@frozen
+class Grid:
+    """A model's scores, times `scale`, on every pair of values of two axes."""
+
+    form: LinearForm
+    axes: tuple[GridAxis, GridAxis]
+    scale: int
+
+    @classmethod
+    def of(cls, form: LinearForm, axes: Sequence[GridAxis]) -> "Grid":
+        """For one axis or two."""
+        numbers = {x for term in form.terms for leaf in leaves(term.tree) for x in leaf.value}
+        fractions = [*form.base, *(term.weight for term in form.terms)]
+        scale = scaled(numbers)[1] * lcm(*[fraction.denominator for fraction in fractions])
+        return cls(form, (axes[0], axes[1] if len(axes) > 1 else GridAxis(-1, [None])), scale)
+
+    def mean_scores(self, rows: Sequence[Row], weights: Sequence[float]) -> list[Output]:
+        """The weighted mean in each cell. No row needs a table of its own."""
+        whole = scaled(weights)[0]
+        table = self._table(sum(whole))
+        for piece in self._pieces(rows):
+            weight = sum(map(whole.__getitem__, piece.rows))
+            for score, cell, amount in piece.changes:
+                table[score][cell] += weight * amount
+        divisor = self.scale * sum(whole)
+        return list(zip(*[[x / divisor for x in self._summed(one)] for one in table]))
+
+    def curves(
+        self, rows: Sequence[Row], link: Callable[[Output], Output] | None
+    ) -> Iterator[list[Output]]:
+        """Each row's output in each cell."""
+
+        def output(totals: tuple[int, ...]) -> Output:
+            scores = tuple([total / self.scale for total in totals])
+            return link(scores) if link else scores
+
+        for start in range(0, len(rows), BLOCK):
+            block = rows[start : start + BLOCK]
+            by_row: list[list[_Piece]] = [[] for _ in block]
+            for piece in self._pieces(block):
+                for row in piece.rows:
+                    by_row[row].append(piece)
+            for pieces in by_row:
+                table = self._table(1)
+                for piece in pieces:
+                    for score, cell, amount in piece.changes:
+                        table[score][cell] += amount
+                yield list(map(cache(output), zip(*map(self._summed, table))))
+
+    def _table(self, weight: int) -> list[list[int]]:
+        """For each score, the differences of a grid that holds its base score times a weight."""
+        cells = len(self.axes[0].values) * len(self.axes[1].values)
+        return [[int(base * self.scale) * weight] + [0] * (cells - 1) for base in self.form.base]
+
+    def _summed(self, differences: list[int]) -> Iterator[int]:
+        columns = len(self.axes[1].values)
+        if columns == 1:
+            return accumulate(differences)
+        starts = range(0, len(differences), columns)
+        lines = (list(accumulate(differences[start : start + columns])) for start in starts)
+        return chain.from_iterable(accumulate(lines, lambda a, b: list(map(add, a, b))))
+
+    def _pieces(self, rows: Sequence[Row]) -> Iterator[_Piece]:
+        for term in self.form.terms:
+            yield from self._pieces_of(term, rows)
+
+    def _pieces_of(self, term: Term, rows: Sequence[Row]) -> list[_Piece]:
+        pieces, axes = [], {axis.feature: axis for axis in self.axes}
+        weight = int(term.weight * self.scale)
+
+        def visit(node: Tree, reaching: list[int], masks: dict[int, int]) -> Recursion[None]:
+            if not reaching or not all(masks.values()):
+                return
+            if isinstance(node, Leaf):
+                pieces.append(_Piece(reaching, self._changes(term, weight, node, masks)))
+            elif (feature := node.question.feature) in axes:
+                left = axes[feature].going_left(node.question)
+                yield visit(node.left, reaching, masks | {feature: masks[feature] & left})
+                yield visit(node.right, reaching, masks | {feature: masks[feature] & ~left})
+            else:
+                answers = answers_to(node.question, [rows[row] for row in reaching])
+                yield visit(node.left, [row for row, yes in zip(reaching, answers) if yes], masks)
+                yield visit(node.right, [r for r, yes in zip(reaching, answers) if not yes], masks)
+
+        everywhere = {feature: axis.every for feature, axis in axes.items()}
+        evaluate(visit(term.tree, list(range(len(rows))), everywhere))
+        return pieces
+
+    def _changes(
+        self, term: Term, weight: int, leaf: Leaf, masks: dict[int, int]
+    ) -> list[tuple[int, int, int]]:
+        first, second = (_edges(masks[axis.feature], axis.every) for axis in self.axes)
+        columns, ratios = len(self.axes[1].values), [x.as_integer_ratio() for x in leaf.value]
+        return [
+            (score, i * columns + j, down * across * (weight * numerator // denominator))
+            for score, (numerator, denominator) in enumerate(ratios, term.first_score)
+            if numerator
+            for i, down in first.items()
+            for j, across in second.items()
+        ]
+
+
+def _edges(mask: int, every: int) -> dict[int, int]:
+    """Where each run of set bits starts, with 1, and where it has ended, with -1.
+
+    >>> _edges(0b0110, every=0b1111)
+    {3: -1, 1: 1}
+    """
+    edges, changes = {}, (mask ^ mask << 1) & every
+    while changes:
+        at = changes.bit_length() - 1
+        edges[at] = 1 if mask >> at & 1 else -1
+        changes ^= 1 << at
+    return edges
+
+
+def mean_of_curves(curves: Iterable[Sequence[Output]], weights: Sequence[float]) -> list[Output]:
+    """The exact weighted mean in each cell, of at least one curve."""
+    whole, totals = scaled(weights)[0], list[int]()
+    for curve, weight in zip(curves, whole):
+        numbers = list(chain.from_iterable(curve))
+        ratios = {x: x.as_integer_ratio() for x in set(numbers)}
+        exact = {x: weight * top << FLOAT_BITS + 1 - bottom.bit_length() for x, (top, bottom) in ratios.items()}
+        totals = list(map(add, totals or [0] * len(numbers), map(exact.__getitem__, numbers)))
+    divisor, size = sum(whole) << FLOAT_BITS, len(curve[0])
+    return list(zip(*[[total / divisor for total in totals[at::size]] for at in range(size)]))

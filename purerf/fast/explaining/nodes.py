@@ -1,0 +1,106 @@
+"""A tree prepared for SHAP values, and the rows grouped by how they answer its questions."""
+
+from collections.abc import Generator, Sequence
+from typing import NamedTuple, TypeAlias, TypeVar
+
+from purerf.spec.data import Row
+from purerf.spec.questions import AtMost, Question, goes_left
+from purerf.spec.tree import Leaf, Tree, fold
+
+Result = TypeVar("Result")
+
+# One number for each group of rows, under a feature and a score.
+Contributions: TypeAlias = dict[tuple[int, int], list[float]]
+
+# A recursive function that yields each call to itself and is sent the result. See `evaluate`.
+Recursion: TypeAlias = Generator["Recursion[Result]", Result, Result]
+
+
+class Tip(NamedTuple):
+    """A leaf, with only those of its numbers that are not zero, each under its score."""
+
+    cover: float
+    values: dict[int, float]
+
+
+class Fork(NamedTuple):
+    """A branch, with its cover and the position of its question in the tree's list."""
+
+    cover: float
+    feature: int
+    question: int
+    left: "Node"
+    right: "Node"
+
+    def fractions(self) -> tuple[float, float]:
+        """How the cover divides between the left side and the right."""
+        if not self.cover:
+            return 0.5, 0.5
+        return self.left.cover / self.cover, self.right.cover / self.cover
+
+
+Node: TypeAlias = Tip | Fork
+
+
+def prepare(tree: Tree, offsets: dict[int, float]) -> tuple[Node, list[Question]]:
+    """The tree and its distinct questions. Leaves keep the positions in `offsets`, less those."""
+    questions: dict[Question, int] = {}
+
+    def on_leaf(leaf: Leaf) -> Node:
+        value = leaf.value
+        kept = {at: value[at] - offset for at, offset in offsets.items() if value[at] != offset}
+        return Tip(leaf.cover, kept)
+
+    def on_branch(question: Question, left: Node, right: Node) -> Node:
+        position = questions.setdefault(question, len(questions))
+        return Fork(left.cover + right.cover, question.feature, position, left, right)
+
+    return fold(tree, on_leaf, on_branch), list(questions)
+
+
+def answers_to(question: Question, rows: Sequence[Row]) -> list[bool]:
+    """`goes_left` for each row."""
+    if not isinstance(question, AtMost):
+        return [goes_left(question, row) for row in rows]
+    feature, threshold, missing_left = question.feature, question.threshold, question.missing_left
+    return [missing_left if (x := row[feature]) is None else x <= threshold for row in rows]
+
+
+class Groups(NamedTuple):
+    """Rows that answer all of a tree's questions alike get the same values from it."""
+
+    size: int
+    """The number of groups."""
+    of_row: list[int]
+    answers: list[bytes]
+    """For each question, a byte for each group: 1 for left and 0 for right."""
+
+
+def group_rows(questions: Sequence[Question], rows: Sequence[Row]) -> Groups:
+    """Group some rows by at least one question."""
+    by_question = b"".join([bytes(answers_to(question, rows)) for question in questions])
+    count, numbers = len(rows), dict[bytes, int]()
+    of_row = [numbers.setdefault(by_question[row::count], len(numbers)) for row in range(count)]
+    by_group = b"".join(numbers)
+    answers = [by_group[question :: len(questions)] for question in range(len(questions))]
+    return Groups(len(numbers), of_row, answers)
+
+
+def evaluate(call: Recursion[Result]) -> Result:
+    """Run a recursion to any depth, without the interpreter's stack.
+
+    >>> def factorial(n):
+    ...     return n * (yield factorial(n - 1)) if n else 1
+    >>> evaluate(factorial(5))
+    120
+    """
+    calls, result = [call], None
+    while True:
+        try:
+            calls.append(calls[-1].send(result))  # type: ignore[arg-type]  # None starts a call.
+            result = None
+        except StopIteration as returned:
+            calls.pop()
+            result = returned.value
+            if not calls:
+                return result  # type: ignore[no-any-return]
