@@ -22,7 +22,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import repeat
 from math import cos, pi
-from operator import add, sub
+from operator import add, itemgetter, mul, sub
 from typing import NamedTuple, TypeAlias
 
 from purerf.fast.explaining.nodes import Contributions, Groups, Node, Recursion, Tip, evaluate
@@ -62,12 +62,13 @@ def cover_contributions(root: Node, groups: Groups, points: Sequence[Point]) -> 
         states = (earlier.passed + passed_left).to_bytes(size)
         chances, factors = _chances_and_factors(points, earlier.fraction, p, q, states)
 
-        left_reach = [chance * x for chance, x in zip(chances, reach)]
+        # Only a branch needs the chance of reaching it.
+        left_is_leaf, right_is_leaf = isinstance(node.left, Tip), isinstance(node.right, Tip)
+        left_reach = [] if left_is_leaf and right_is_leaf else list(map(mul, chances, reach))
         path[node.feature] = Earlier(earlier.fraction * p, passed_left)
         left = yield visit(node.left, left_reach)
         path[node.feature] = Earlier(earlier.fraction * q, earlier.passed - passed_left)
-        is_leaf = isinstance(node.right, Tip)
-        right = yield visit(node.right, [] if is_leaf else list(map(sub, reach, left_reach)))
+        right = yield visit(node.right, [] if right_is_leaf else list(map(sub, reach, left_reach)))
         path[node.feature] = earlier
 
         means: Means = {}
@@ -93,12 +94,13 @@ def _chances_and_factors(
     A group's state is 0 if it failed an earlier question, or else 1 for right and 2 for left.
     """
     chances, factors = list[float](), list[float]()
+    # Given one index, an `itemgetter` would return an item and not a tuple.
+    by_group = itemgetter(*states) if len(states) > 1 else itemgetter(slice(*states, states[0] + 1))
     for t, weight in points:
         f = t + z * (1 - t)
         present, scale = t / f, weight * z / (f * f)
-        chance, factor = (p, p - present * p, p + present * q), (0.0, -p * scale, q * scale)
-        chances += [chance[state] for state in states]
-        factors += [factor[state] for state in states]
+        chances += by_group((p, p - present * p, p + present * q))
+        factors += by_group((0.0, -p * scale, q * scale))
     return chances, factors
 
 

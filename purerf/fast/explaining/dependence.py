@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from purerf.fast.explaining.nodes import Recursion, answers_to, evaluate
+from purerf.fast.explaining.nodes import Recursion, evaluate
 from purerf.spec.data import Row, Value, scaled
 from purerf.spec.explanations.linear import LinearForm, Term
 from purerf.spec.predict import Output
@@ -137,7 +137,7 @@ class Grid:
                 yield visit(node.left, reaching, masks | {feature: masks[feature] & left})
                 yield visit(node.right, reaching, masks | {feature: masks[feature] & ~left})
             else:
-                answers = answers_to(node.question, [rows[row] for row in reaching])
+                answers = [goes_left(node.question, rows[row]) for row in reaching]
                 yield visit(node.left, [row for row, yes in zip(reaching, answers) if yes], masks)
                 yield visit(node.right, [r for r, yes in zip(reaching, answers) if not yes], masks)
 
@@ -179,7 +179,10 @@ def mean_of_curves(curves: Iterable[Sequence[Output]], weights: Sequence[float])
     for curve, weight in zip(curves, whole):
         numbers = list(chain.from_iterable(curve))
         ratios = {x: x.as_integer_ratio() for x in set(numbers)}
-        exact = {x: weight * top << FLOAT_BITS + 1 - bottom.bit_length() for x, (top, bottom) in ratios.items()}
+        exact = {
+            x: weight * top << FLOAT_BITS + 1 - bottom.bit_length()
+            for x, (top, bottom) in ratios.items()
+        }
         totals = list(map(add, totals or [0] * len(numbers), map(exact.__getitem__, numbers)))
     divisor, size = sum(whole) << FLOAT_BITS, len(curve[0])
     return list(zip(*[[total / divisor for total in totals[at::size]] for at in range(size)]))

@@ -58,12 +58,23 @@ def prepare(tree: Tree, offsets: dict[int, float]) -> tuple[Node, list[Question]
     return fold(tree, on_leaf, on_branch), list(questions)
 
 
-def answers_to(question: Question, rows: Sequence[Row]) -> list[bool]:
-    """`goes_left` for each row."""
-    if not isinstance(question, AtMost):
-        return [goes_left(question, row) for row in rows]
-    feature, threshold, missing_left = question.feature, question.threshold, question.missing_left
-    return [missing_left if (x := row[feature]) is None else x <= threshold for row in rows]
+class Table:
+    """At least one row, stored by columns."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self.rows, self.columns = rows, list(zip(*rows))
+        self.complete = [None not in column for column in self.columns]
+        # Each row's part of several questions' answers that have been joined end to end.
+        self.strides = [slice(row, None, len(rows)) for row in range(len(rows))]
+
+    def answers(self, question: Question) -> bytes:
+        """`goes_left` for each row, as 1 or 0."""
+        if not isinstance(question, AtMost):
+            return bytes([goes_left(question, row) for row in self.rows])
+        column, threshold = self.columns[question.feature], question.threshold
+        if self.complete[question.feature]:
+            return bytes([x <= threshold for x in column])
+        return bytes([question.missing_left if x is None else x <= threshold for x in column])
 
 
 class Groups(NamedTuple):
@@ -76,14 +87,14 @@ class Groups(NamedTuple):
     """For each question, a byte for each group: 1 for left and 0 for right."""
 
 
-def group_rows(questions: Sequence[Question], rows: Sequence[Row]) -> Groups:
+def group_rows(questions: Sequence[Question], table: Table) -> Groups:
     """Group some rows by at least one question."""
-    by_question = b"".join([bytes(answers_to(question, rows)) for question in questions])
-    count, numbers = len(rows), dict[bytes, int]()
-    of_row = [numbers.setdefault(by_question[row::count], len(numbers)) for row in range(count)]
+    by_question = b"".join(map(table.answers, questions))
+    by_row = [by_question[stride] for stride in table.strides]
+    numbers = {answers: number for number, answers in enumerate(dict.fromkeys(by_row))}
     by_group = b"".join(numbers)
     answers = [by_group[question :: len(questions)] for question in range(len(questions))]
-    return Groups(len(numbers), of_row, answers)
+    return Groups(len(numbers), list(map(numbers.__getitem__, by_row)), answers)
 
 
 def evaluate(call: Recursion[Result]) -> Result:

@@ -1,6 +1,6 @@
 """SHAP values of a whole model. Shapley values are linear, so they are added up tree by tree."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import repeat
 from math import fsum
@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 from purerf.fast.explaining.background import background_contributions
 from purerf.fast.explaining.cover import cover_contributions, points_for
-from purerf.fast.explaining.nodes import Contributions, Groups, group_rows, prepare
+from purerf.fast.explaining.nodes import Contributions, Groups, Table, group_rows, prepare
 from purerf.spec.data import Row, weighted_sum
 from purerf.spec.explanations.linear import ExactScores, LinearForm
 from purerf.spec.predict import Output, leaf_for
@@ -58,53 +58,50 @@ def contributions(
     form: LinearForm, rows: Sequence[Row], background: Background | None
 ) -> list[RowValues]:
     """The values of at least one row. No row's values depend on which rows come with it."""
+    table, others = Table(rows), background and Table(background.rows)
+    mirrored = _has_two_probabilities(form)
     totals: Contributions = {}
     for term in form.terms:
-        for feature, score, column, sign, of_row in _of_tree(term.tree, rows, background):
-            weight, place = sign * float(term.weight), (feature, term.first_score + score)
-            old = totals.get(place, repeat(0.0))
-            totals[place] = [total + weight * column[group] for total, group in zip(old, of_row)]
-    scores, zeros = range(len(form.base)), [0.0] * len(rows)
-    unused, used = [(0.0,) * len(scores)] * len(rows), {feature for feature, _ in totals}
-    by_feature = [
-        zip(*[totals.get((feature, score), zeros) for score in scores])
-        if feature in used
-        else unused
-        for feature in range(len(rows[0]))
-    ]
+        if isinstance(term.tree, Leaf):
+            continue
+        root, questions = prepare(term.tree, _offsets(term.tree, first=int(mirrored)))
+        groups, weight = group_rows(questions, table), float(term.weight)
+        if background and others:
+            grouped = group_rows(questions, others)
+            found = background_contributions(root, groups, grouped, _by_group(grouped, background))
+        else:
+            found = cover_contributions(root, groups, points_for(root))
+        for (feature, score), column in found.items():
+            place = feature, term.first_score + score
+            pairs = zip(totals.get(place, repeat(0.0)), groups.of_row)
+            totals[place] = [total + weight * column[group] for total, group in pairs]
+    if mirrored:  # What one of two classes gains, the other loses.
+        totals |= {(feature, 0): [0.0 - x for x in one] for (feature, _), one in totals.items()}
+    return _by_row(totals, rows, len(form.base))
+
+
+def _has_two_probabilities(form: LinearForm) -> bool:
+    values = (leaf.value for term in form.terms for leaf in leaves(term.tree))
+    return all(len(value) == 2 and abs(sum(value) - 1) <= 2**-52 for value in values)
+
+
+def _offsets(tree: Tree, first: int) -> dict[int, float]:
+    """For each position in a leaf from the first on, the number in its range nearest to zero.
+
+    Subtracting a constant changes no Shapley value. This one keeps the digits of targets that lie
+    far from zero, and leaves a class probability of zero as it is, so that it can be skipped.
+    """
+    columns = list(zip(*[leaf.value for leaf in leaves(tree)]))[first:]
+    return {at: min(max(0.0, min(one)), max(one)) for at, one in enumerate(columns, first)}
+
+
+def _by_row(totals: Contributions, rows: Sequence[Row], score_count: int) -> list[RowValues]:
+    by_feature: list[Iterable[Output]] = [[(0.0,) * score_count] * len(rows)] * len(rows[0])
+    zeros = [0.0] * len(rows)
+    for feature in {feature for feature, _ in totals}:
+        columns = [totals.get((feature, score), zeros) for score in range(score_count)]
+        by_feature[feature] = zip(*columns)
     return list(zip(*by_feature))
-
-
-class _Column(NamedTuple):
-    """One tree's contribution from one feature to one score, which is `sign` times `by_group`."""
-
-    feature: int
-    score: int
-    by_group: list[float]
-    sign: int
-    group_of_row: list[int]
-
-
-def _of_tree(tree: Tree, rows: Sequence[Row], background: Background | None) -> Iterator[_Column]:
-    if isinstance(tree, Leaf):
-        return
-    values = [leaf.value for leaf in leaves(tree)]
-    # A constant changes no Shapley value. Subtracting one keeps the digits of targets that lie far
-    # from zero, and leaves a class probability of zero as it is, to be skipped.
-    offsets = {at: min(max(0.0, min(one)), max(one)) for at, one in enumerate(zip(*values))}
-    # What one of two classes gains, the other loses.
-    mirrored = len(offsets) == 2 and all(sum(value) == 1 and min(value) >= 0 for value in values)
-    root, questions = prepare(tree, {1: offsets[1]} if mirrored else offsets)
-    groups = group_rows(questions, rows)
-    if background is None:
-        found = cover_contributions(root, groups, points_for(root))
-    else:
-        others = group_rows(questions, background.rows)
-        found = background_contributions(root, groups, others, _by_group(others, background))
-    for (feature, score), column in found.items():
-        yield _Column(feature, score, column, 1, groups.of_row)
-        if mirrored:
-            yield _Column(feature, 0, column, -1, groups.of_row)
 
 
 def _by_group(groups: Groups, background: Background) -> list[float]:

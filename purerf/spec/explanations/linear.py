@@ -93,7 +93,9 @@ def read(model: Model, row: Row) -> Row:
     return model.read(row) if isinstance(model, Additive) else row
 
 
-def weighted_mean(values: Iterable[ExactScores], weights: Sequence[Fraction | float]) -> ExactScores:
+def weighted_mean(
+    values: Iterable[ExactScores], weights: Sequence[Fraction | float]
+) -> ExactScores:
     """The mean of each score.
 
     >>> weighted_mean([(Fraction(0),), (Fraction(8),)], [3, 1])
