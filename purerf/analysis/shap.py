@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 Quantity: TypeAlias = Literal["prediction", "class probability", "raw score"]
 
 # Workers and progress bars want small jobs, though larger ones repeat less work.
-ROWS_IN_A_SMALL_JOB = 128
+ROWS_IN_A_SMALL_JOB = 256
 
 
 @frozen(repr=False)

@@ -58,7 +58,7 @@ def test_bad_input():
             rf.partial_dependence(tree, data, features)
     with pytest.raises(rf.DataError, match="no column 'x9'"):
         rf.partial_dependence(tree, data, "x9")
-    with pytest.raises(rf.ParameterError, match="3,200 steps of 'x0'.* fewer rows"):
+    with pytest.raises(rf.ParameterError, match=r"3,200 steps of 'x0'.* fewer rows"):
         rf.partial_dependence(tree, data, "x0", individual=True)
     with pytest.raises(rf.DataError, match="no step for 'z'"):
         rf.partial_dependence(tree, data, "x2").at("z")

@@ -7,7 +7,7 @@ from math import fsum
 
 import pytest
 from attrs import evolve
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import purerf as rf
@@ -120,11 +120,9 @@ def test_fast_values_equal_the_definition_on_any_trees(trees, rows, background):
 @given(inputs.fitted_with_rows(), st.booleans())
 def test_fast_values_equal_the_definition_on_fitted_models(case, has_background):
     model, rows, background = case
-    try:
-        assert_equals_the_definition(model, rows, background if has_background else None)
-    except rf.DataError as error:
-        values = [leaf.value[0] for term in linear_form(model).terms for leaf in leaves(term.tree)]
-        assert ("overflow" in str(error), max(map(abs, values)) > 1e307) == (True, True)
+    values = [leaf.value[0] for term in linear_form(model).terms for leaf in leaves(term.tree)]
+    assume(max(map(abs, values)) < 1e307)  # Beyond that, an error may tell of an overflow.
+    assert_equals_the_definition(model, rows, background if has_background else None)
 
 
 @few

@@ -101,7 +101,7 @@ def weighted_mean(
     >>> weighted_mean([(Fraction(0),), (Fraction(8),)], [3, 1])
     (Fraction(2, 1),)
     """
-    exact = list(map(Fraction, weights))
+    exact = [Fraction(weight) for weight in weights]
     return tuple(
         sum((weight * number for weight, number in zip(exact, column)), Fraction(0)) / sum(exact)
         for column in zip(*values)
