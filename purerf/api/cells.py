@@ -82,11 +82,11 @@ def _row(row: Any, index: int, names: list[str] | None) -> Row:
     return tuple(as_list(row, f"row {index}"))
 
 
-def check_width(rows: list[Row], width: int) -> None:
+def check_width(rows: list[Row], column_count: int) -> None:
     """Every row has one value for each column."""
     for index, row in enumerate(rows):
-        if len(row) != width:
-            raise DataError(f"row {index} has {len(row)} values, but there are {width} columns")
+        if len(row) != column_count:
+            raise DataError(f"row {index} has {len(row)} values for {column_count} columns")
 
 
 def plain(value: Any, row: int, column: str) -> Value:

@@ -1,24 +1,24 @@
 """Build a checked `Dataset` from the caller's rows, targets and weights."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date
 from itertools import compress
 from math import inf, isinf, isnan
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from attrs import evolve
 
 from purerf.api.cells import as_list, as_rows, check_width, column_names, plain
-from purerf.api.dates import seconds_of
+from purerf.api.date_spellings import in_seconds, is_date_column
 from purerf.spec.data import Dataset, Feature, Number, Schema, Task, Value
 from purerf.spec.errors import DataError
 
-Rows: TypeAlias = Iterable[Any]
+Rows: TypeAlias = Iterable[Value]
 
 
 def classification(
     rows: Rows,
-    labels: Iterable[Any],
+    labels: Iterable[Value],
     names: Iterable[str] | None = None,
     weights: Iterable[float] | None = None,
     *,
@@ -29,9 +29,9 @@ def classification(
     """A data set whose targets are labels: all text, all ints or all bools.
 
     `rows` is any iterable of sequences, an array or a data frame. A column of text is
-    categorical, and so is one that `categorical` gives by name or position. `target` names the
-    labels. `offsets` gives each row a starting score for boosting: a number, or with more than
-    two classes a number for each class.
+    categorical unless it holds dates, and so is one that `categorical` gives by name or position.
+    `target` names the labels. `offsets` gives each row a starting score for boosting: a number, or
+    with more than two classes a number for each class.
 
     >>> from purerf import classification
     >>> data = classification([[4.2, "red"], [None, "blue"]], ["a", "b"], names=["size", "hue"])
@@ -62,15 +62,15 @@ def regression(
     return with_offsets(data, offsets)
 
 
-def default_names(width: int) -> tuple[str, ...]:
+def default_names(column_count: int) -> tuple[str, ...]:
     """The names of columns that were given none."""
-    return tuple(f"x{index}" for index in range(width))
+    return tuple(f"x{index}" for index in range(column_count))
 
 
 def _dataset(
     task: Task,
     rows: Rows,
-    targets: Iterable[Any],
+    targets: Iterable[Value],
     names: Iterable[str] | None,
     weights: Iterable[float] | None,
     categorical: Collection[str | int],
@@ -85,28 +85,48 @@ def _dataset(
         column_names(rows, listed) if names is None else as_list(names, "names"), len(table[0])
     )
     declared = _declared(rows, categorical, named)
-    row_weights = checked_weights(weights, len(table))
-    row_targets = checked_targets(task, targets, len(table))
-
-    columns = [_column(column, name) for column, name in zip(zip(*table), named)]
-    features = tuple(
-        _feature(name, column, name in declared, row_weights)
-        for name, column in zip(named, columns)
-    )
-    columns = [_in_seconds(values) if f.dates else values for f, values in zip(features, columns)]
-    labels = set(compress(row_targets, row_weights)) if task == "classification" else ()
     series_name = getattr(targets, "name", None)
     name = target or (series_name if isinstance(series_name, str) else "") or "target"
-    schema = Schema(features, tuple(sorted(labels)), str(name))
-    return Dataset(schema, tuple(zip(*columns)), row_targets, row_weights)
+    columns = dict(zip(named, zip(*table)))
+    return dataset_of(task, columns, targets, weights, categorical=declared, target=str(name))
 
 
-def checked_names(names: Sequence[object] | None, width: int) -> tuple[str, ...]:
+def dataset_of(
+    task: Task,
+    columns: Mapping[str, Sequence[Value]],
+    targets: Iterable[Value],
+    weights: Iterable[float] | None,
+    *,
+    categorical: Collection[str],
+    dates: Collection[str] = (),
+    target: str,
+) -> Dataset:
+    """A data set from named columns of one length. Those in `dates` already hold Unix times."""
+    row_count = len(next(iter(columns.values())))
+    row_weights = checked_weights(weights, row_count)
+    row_targets = checked_targets(task, targets, row_count)
+    features, by_feature = [], []
+    for name, column in columns.items():
+        values = _column(column, name)
+        if name not in categorical and is_date_column(values):
+            features.append(Feature(name, dates=True))
+            values = in_seconds(values, name)
+        elif name in dates:
+            features.append(Feature(name, dates=True))
+        else:
+            features.append(_feature(name, values, name in categorical, row_weights))
+        by_feature.append(values)
+    labels = set(compress(row_targets, row_weights)) if task == "classification" else ()
+    schema = Schema(tuple(features), tuple(sorted(labels)), target)
+    return Dataset(schema, tuple(zip(*by_feature)), row_targets, row_weights)
+
+
+def checked_names(names: Sequence[object] | None, column_count: int) -> tuple[str, ...]:
     """A different name for each column."""
     if names is None:
-        return default_names(width)
-    if len(names) != width:
-        raise DataError(f"there are {len(names)} names for {width} columns")
+        return default_names(column_count)
+    if len(names) != column_count:
+        raise DataError(f"there are {len(names)} names for {column_count} columns")
     seen: set[str] = set()
     for name in map(str, names):
         if name in seen:
@@ -155,10 +175,6 @@ def _column(column: Sequence[Value], name: str) -> Sequence[Value]:
     return values
 
 
-def _in_seconds(dates: Sequence[date | None]) -> list[Number | None]:
-    return [None if moment is None else seconds_of(moment) for moment in dates]
-
-
 def _mixed(values: Sequence[Value], place: str, types: list[type], what: str) -> DataError:
     """Point to the first value of the rarer kind, which is the likely mistake."""
     present = [(row, value) for row, value in enumerate(values) if value is not None]
@@ -179,9 +195,9 @@ def _feature(
     if isinstance(first, str):
         return Feature(name, "categorical", tuple(sorted({*compress(column, weights)} - {None})))
     if not declared:
-        return Feature(name, dates=isinstance(first, date))
+        return Feature(name)
     if isinstance(first, date):
-        raise DataError(f"column {name!r} holds dates; to make them categories, pass text")
+        raise DataError(f"column {name!r} holds dates, which can be categories only as text")
     for row, value in enumerate(column):
         if value is not None and isinf(value):
             raise DataError(f"row {row}, column {name!r}: {value} cannot be a category")
@@ -193,10 +209,10 @@ def _whole_as_int(value: Value) -> Value:
     return int(value) if type(value) is float and value.is_integer() else value
 
 
-def _one_for_each_row(items: object, what: str, height: int) -> list[Value]:
+def _one_for_each_row(items: object, what: str, row_count: int) -> list[Value]:
     values = as_list(items, f"{what}s")
-    if len(values) != height:
-        raise DataError(f"there are {len(values)} {what}s for {height} rows")
+    if len(values) != row_count:
+        raise DataError(f"there are {len(values)} {what}s for {row_count} rows")
     values = [plain(value, row, what) for row, value in enumerate(values)]
     for row, value in enumerate(values):
         if value is None or isinstance(value, date):
@@ -204,15 +220,15 @@ def _one_for_each_row(items: object, what: str, height: int) -> list[Value]:
     return values
 
 
-def checked_targets(task: Task, targets: object, height: int) -> tuple[Value, ...]:
+def checked_targets(task: Task, targets: object, row_count: int) -> tuple[Value, ...]:
     """One finite number, or one label, for each row."""
     if task == "regression":
-        values = _one_for_each_row(targets, "target", height)
+        values = _one_for_each_row(targets, "target", row_count)
         for row, value in enumerate(values):
             if isinstance(value, str) or isinf(value):
                 raise DataError(f"row {row}: the target {value!r} is not a finite number")
         return tuple(values)
-    labels = list(map(_whole_as_int, _one_for_each_row(targets, "label", height)))
+    labels = list(map(_whole_as_int, _one_for_each_row(targets, "label", row_count)))
     types = list(map(type, labels))
     if float in types:
         row = types.index(float)
@@ -222,11 +238,11 @@ def checked_targets(task: Task, targets: object, height: int) -> tuple[Value, ..
     return tuple(labels)
 
 
-def checked_weights(weights: object, height: int) -> tuple[Number, ...]:
+def checked_weights(weights: object, row_count: int) -> tuple[Number, ...]:
     """One weight for each row, by default 1."""
     if weights is None:
-        return (1,) * height
-    values = _one_for_each_row(weights, "weight", height)
+        return (1,) * row_count
+    values = _one_for_each_row(weights, "weight", row_count)
     for row, value in enumerate(values):
         if isinstance(value, str) or not 0 <= value < inf:
             raise DataError(f"row {row}: the weight {value!r} is not a finite number of 0 or more")
@@ -243,11 +259,11 @@ def with_offsets(data: Dataset, offsets: object) -> Dataset:
     return evolve(data, offsets=checked_offsets(offsets, len(data.rows), scores))
 
 
-def checked_offsets(offsets: object, height: int, scores: int) -> tuple[tuple[float, ...], ...]:
-    """For each of `height` rows, `scores` finite numbers. One may be given without a list."""
+def checked_offsets(offsets: object, row_count: int, scores: int) -> tuple[tuple[float, ...], ...]:
+    """For each of `row_count` rows, `scores` finite numbers. One may be given without a list."""
     listed = as_list(offsets, "offsets")
-    if len(listed) != height:
-        raise DataError(f"there are {len(listed)} offsets for {height} rows")
+    if len(listed) != row_count:
+        raise DataError(f"there are {len(listed)} offsets for {row_count} rows")
     return tuple(_row_offsets(given, row, scores) for row, given in enumerate(listed))
 
 

@@ -1,11 +1,10 @@
 """Check the rows to predict on against a model's schema."""
 
 from collections.abc import Sequence
-from datetime import date
 
 from purerf.api.cells import as_list, as_rows, check_width, column_names, plain
 from purerf.api.datasets import default_names
-from purerf.api.dates import seconds_of
+from purerf.api.date_spellings import in_seconds
 from purerf.spec.data import Feature, Row, Schema, Value
 from purerf.spec.errors import DataError
 
@@ -30,11 +29,9 @@ def checked_cell(row: int, value: Value, feature: Feature, types: frozenset[type
     value = plain(value, row, place)
     if value is None or type(value) in types:
         return value
-    if feature.dates and isinstance(value, date):
-        return seconds_of(value)
     if isinstance(value, bool) and (category := _category_for(value, feature)):
         return category
-    expected = "dates" if feature.dates else "text" if str in types else "numbers"
+    expected = "text" if str in types else "numbers"
     raise DataError(f"row {row}, {place}: the model was trained on {expected}, not {value!r}")
 
 
@@ -47,7 +44,22 @@ def _category_for(truth: bool, feature: Feature) -> str | None:
 
 
 def in_model_order(schema: Schema, rows: object) -> Sequence[Row]:
-    """The rows as tuples in the order of the features. Columns with names are matched by name."""
+    """The rows as tuples in the order of the features, with dates as Unix times."""
+    table = _by_name(schema, rows)
+    if not table or not any(feature.dates for feature in schema.features):
+        return table
+    formats = dict(schema.table.date_formats) if schema.table else {}
+    columns: list[Sequence[Value]] = list(zip(*table))
+    for index, feature in enumerate(schema.features):
+        if feature.dates:
+            place = f"column {feature.name!r}"
+            values = [plain(value, row, place) for row, value in enumerate(columns[index])]
+            columns[index] = in_seconds(values, feature.name, formats.get(feature.name))
+    return list(zip(*columns))
+
+
+def _by_name(schema: Schema, rows: object) -> Sequence[Row]:
+    """Columns that have names are matched by name, and others by position."""
     listed = as_list(rows, "rows")
     table, given = as_rows(listed), column_names(rows, listed)
     if given is not None:

@@ -16,5 +16,11 @@ class TableFormat:
     """Usual words for a missing value that are categories or labels here."""
     decimal: str | None = None
     """The decimal mark, or None if the file had no fractions to show it."""
+    thousands: bool = False
+    """Whether numbers may have their thousands separated, as in 1,234.5."""
     date_formats: tuple[tuple[str, str], ...] = ()
     """The name and the `strptime` format of each column of dates that needs one."""
+    weights: str | None = None
+    """The column of row weights."""
+    offsets: tuple[str, ...] = ()
+    """The columns of offsets."""

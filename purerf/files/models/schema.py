@@ -76,13 +76,17 @@ def _ascending(value: object, what: str, families: list[set[type]]) -> tuple[Any
 def _table_format(value: object) -> TableFormat:
     table = fields(value, fields_dict(TableFormat), "table")
     formats = typed(table["date_formats"], dict, "the table's date_formats")
+    weights = table["weights"]
     return TableFormat(
         columns=_texts(table["columns"], "the table's columns"),
         header=typed(table["header"], bool, "the table's header"),
         missing=_texts(table["missing"], "the table's missing"),
         not_missing=_texts(table["not_missing"], "the table's not_missing"),
         decimal=one_of("the table's decimal", table["decimal"], (".", ",", None)),
+        thousands=typed(table["thousands"], bool, "the table's thousands"),
         date_formats=tuple((name, typed(formats[name], str, "a date format")) for name in formats),
+        weights=None if weights is None else typed(weights, str, "the table's weights"),
+        offsets=_texts(table["offsets"], "the table's offsets"),
     )
 
 

@@ -1,131 +1,154 @@
-"""Read a file's columns as numbers or as text, with errors that give the line and the cure."""
+"""A column of a file: which cells are missing, and whether the rest are numbers, dates or text."""
 
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from functools import cached_property
+from math import hypot
 from reprlib import repr as brief
 
 from attrs import frozen
 
-from purerf.api.parameters import one_of
-from purerf.files.atomic import FilePath
-from purerf.files.tables.cells import (
-    MISSING,
-    decimal_mark,
-    folded,
-    missing_cells,
-    number_in,
-    plain_numbers,
-    resembles_number,
-)
-from purerf.files.tables.layout import Sheet, sheet_of
-from purerf.files.tables.records import read_records
+from purerf.api.date_spellings import Dates, holds_dates, read_dates
+from purerf.files.tables.cells import MISSING, folded, number_in, resembles_number
 from purerf.spec.data import Number
 from purerf.spec.errors import DataError
 
+# Whole numbers that end in the same letters are quantities if there are at least this many.
+VALUES_OF_A_UNIT = 3
+
+_LEADING_ZERO = re.compile(r"^0[0-9]+$", re.MULTILINE)
+_WITH_UNIT = re.compile(r"[-+]?\d+ ?(?!th$)([^\W\d]\S*)")
+
 
 @frozen
-class Dialect:
-    """How a file is written. What is None is worked out from the file."""
+class MissingWords:
+    """The caller's changes to the usual words for a missing value."""
 
-    encoding: str = "utf-8"
-    delimiter: str | None = None
-    decimal: str | None = None
-    header: bool | None = None
-    missing: Collection[str] = ()
-    """More words for a missing value."""
+    missing: tuple[str, ...] = ()
+    not_missing: tuple[str, ...] = ()
 
 
 @frozen
 class Column:
-    """The cells of one column, and how to read them."""
+    """The cells of one column. Its errors give the line, and the option that would help."""
 
     name: str
     cells: Sequence[str]
     lines: Sequence[int]
-    missing: frozenset[str]
-    decimal: str
-
-    @cached_property
-    def _plain(self) -> list[Number] | None:
-        return plain_numbers(self.cells)
+    words: MissingWords
 
     def fault(self, cell: str, problem: str) -> DataError:
         """An error about the first cell that is spelled this way."""
         line = self.lines[self.cells.index(cell)]
         return DataError(f"line {line}, column {self.name!r}: {brief(cell)} {problem}")
 
-    def texts(self, kept: Collection[str] = ()) -> list[str | None]:
-        """The cells, with None for the missing ones. A word in `kept` is never missing."""
-        absent = missing_cells(self.cells, self.missing) - set(kept)
-        return [None if cell in absent else cell for cell in self.cells]
+    @cached_property
+    def text(self) -> str:
+        """The cells, one on a line, so that one search covers them all."""
+        return "\n".join(self.cells)
 
+    @cached_property
+    def present(self) -> dict[str, int]:
+        """How often each cell occurs, leaving out every word that can mean a missing value."""
+        words = MISSING | {word.lower() for word in self.words.missing}
+        return {cell: n for cell, n in Counter(self.cells).items() if cell.lower() not in words}
+
+    @cached_property
+    def plain(self) -> list[Number] | None:
+        """The numbers, if every cell is an ordinary one."""
+        return plain_numbers(self.cells, self.text)
+
+    @cached_property
+    def plain_present(self) -> list[Number] | None:
+        """The number for each cell in `present`, if every one of those is an ordinary number."""
+        return plain_numbers(self.present, "".join(self.present))
+
+    @cached_property
     def is_numeric(self) -> bool:
         """Whether at least half of what is there looks like numbers. Then it all has to be."""
-        if self._plain:
+        if self.plain or self.plain_present:
             return True
-        present = [text for text in self.texts() if text is not None]
-        numerals = set(filter(resembles_number, set(present)))
-        by_cell = 2 * sum(map(numerals.__contains__, present)) >= len(present)
-        return by_cell or 2 * len(numerals) > len(set(present))
+        kept = set(self.words.not_missing).intersection(self.cells)
+        if not self.present:
+            return not kept
+        numerals = set(filter(resembles_number, self.present)) | _with_one_unit(self.present)
+        by_cell = 2 * sum(map(self.present.__getitem__, numerals)) >= sum(self.present.values())
+        return by_cell or 2 * len(numerals) > len(self.present)
 
-    def numbers(self, advice: str = "") -> Sequence[Number | None]:
-        """The cells as numbers, with None for the missing ones."""
-        numbers = (self.decimal == "." and self._plain) or self._read_one_by_one(advice)
-        codes = {number_in(word, self.decimal) for word in self.missing} - {None}  # Such as -999.
-        return [None if number in codes else number for number in numbers] if codes else numbers
+    def code(self) -> str | None:
+        """A cell such as 02134, if it shows that the column's whole numbers are codes."""
+        if (self.plain and "." in self.text) or not (found := _LEADING_ZERO.search(self.text)):
+            return None
+        numerals = (c for c in self.present if number_in(c.replace(",", ".")) is not None)
+        return found[0] if all(map(str.isdecimal, numerals)) else None
 
-    def _read_one_by_one(self, advice: str) -> Sequence[Number | None]:
-        numbers = {cell: number_in(cell, self.decimal) for cell in dict.fromkeys(self.cells)}
-        for cell, number in numbers.items():
-            if cell.lower() in self.missing:
-                numbers[cell] = None
-            elif number is None:
-                other = "," if self.decimal == "." else "."
-                if number_in(cell, other) is not None:
-                    advice = f" If {other!r} is the decimal mark, use --decimal '{other}'.{advice}"
-                elif not resembles_number(cell):
-                    advice = f" If it means a missing value, use --missing.{advice}"
-                raise self.fault(cell, f"is not a plain number.{advice}")
-        return list(map(numbers.__getitem__, self.cells))
+    def holds_dates(self, date_format: str | None) -> bool:
+        """Whether most of the cells are dates. Only a format can make dates of plain numbers."""
+        if date_format is None and (self.plain or self.plain_present):
+            return False
+        return holds_dates(self.present, date_format)
 
-    def check_spellings(self, texts: Sequence[str | None]) -> None:
-        """Categories that differ only in letter case or spacing are most likely one."""
+    def dates(self, date_format: str | None) -> Dates:
+        """The date that each present cell spells."""
+        remedy = "Give the format with --date-format, such as '%d/%m/%Y' or '%m/%d/%y'."
+        return read_dates(self.present, date_format, self.fault, remedy)
+
+    def texts(self, known: Collection[str] = ()) -> list[str | None]:
+        """The cells, with None for the missing ones. A `known` category is never missing."""
+        absent = set(self.cells).difference(self.present, known, self.words.not_missing)
+        stated = {word.lower() for word in self.words.missing}
+        for cell in sorted(absent):
+            if cell.lower() in {"na", "nan"} - stated and _is_like(cell, {*self.present, *known}):
+                raise self.fault(
+                    cell,
+                    "could mean a missing value, or be a code like the others."
+                    f" Use --missing {cell} or --not-missing {cell}.",
+                )
+        return [None if cell in absent else cell for cell in self.cells]
+
+    def check_spellings(self) -> None:
+        """Categories that differ only in letter case, spacing or a period are most likely one."""
         first: dict[str, str] = {}
-        for text in dict.fromkeys(texts):
-            if text is not None and (other := first.setdefault(folded(text), text)) != text:
+        for text in self.present:
+            if (other := first.setdefault(folded(text), text)) != text:
                 raise self.fault(
                     text,
                     f"differs from {brief(other)} on line {self.lines[self.cells.index(other)]}"
-                    " only in letter case or spacing. Spell them alike, or keep them apart"
-                    f" with --categorical {self.name!r}.",
+                    " only in letter case, spacing or a final period. Spell them alike, or keep"
+                    f" them apart with --categorical {self.name!r}.",
                 )
 
 
-def read_columns(
-    path: FilePath, dialect: Dialect, wanted: Collection[str]
-) -> tuple[Sheet, list[Column]]:
-    """A file's table, and its columns."""
-    one_of("decimal", dialect.decimal, (".", ",", None))
-    records, blanks, delimiter = read_records(path, dialect.encoding, dialect.delimiter)
-    sheet = sheet_of(records, blanks, dialect.header, wanted)
-    decimal = dialect.decimal or decimal_mark(sheet.columns, delimiter)
-    missing = MISSING | {str(word).strip().lower() for word in listed(dialect.missing)}
-    return sheet, [
-        Column(name, cells, sheet.lines, missing, decimal)
-        for name, cells in zip(sheet.names, sheet.columns)
+def plain_numbers(cells: Collection[str], joined: str) -> list[Number] | None:
+    """A shortcut to `number_in` for cells that are all ordinary numbers, as most columns are.
+
+    Python's own parsing also takes other scripts' digits, underscores and NaN, and a float would
+    round a long integer. Columns with any of those are left to `number_in`.
+    """
+    if joined.isascii() and "_" not in joined:
+        with suppress(ValueError, OverflowError):
+            numbers = list(map(float if "." in joined else int, cells))
+            if hypot(*numbers) < 2**53:
+                return numbers
+    return None
+
+
+def _with_one_unit(cells: Collection[str]) -> set[str]:
+    """The cells, if they are all like 12m, 15m and 20m. Codes such as 1A and 2B are not."""
+    units = set()
+    for cell in cells:
+        if (match := _WITH_UNIT.fullmatch(cell)) is None:
+            return set()
+        units.add(match[1])
+    return set(cells) if len(units) == 1 and len(cells) >= VALUES_OF_A_UNIT else set()
+
+
+def _is_like(word: str, others: Collection[str]) -> bool:
+    """Whether most of the others have the word's length and letter case, as EU has NA's."""
+    shape = list(map(str.isupper, word))
+    alike = [
+        other for other in others if other.isalpha() and list(map(str.isupper, other)) == shape
     ]
-
-
-def listed(words: Collection[str]) -> list[str]:
-    """One word given alone is not a list of its letters."""
-    return [words] if isinstance(words, str | int) else list(words)
-
-
-@contextmanager
-def naming(path: FilePath) -> Iterator[None]:
-    """Put the file's name on any error about its content."""
-    try:
-        yield
-    except DataError as error:
-        raise DataError(f"{path}: {error}") from None
+    return 2 * len(alike) > len(others)

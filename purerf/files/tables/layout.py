@@ -1,12 +1,12 @@
-"""Find the table in a file: where it starts, whether it has a header, and its columns."""
+"""Find the table in a file: where it starts, whether it has a header, and which rows it has."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from difflib import get_close_matches
 
 from attrs import frozen
 
-from purerf.files.tables.cells import MISSING, folded, resembles_number
+from purerf.files.tables.cells import MISSING, resembles_number
+from purerf.files.tables.names import heading_key
 from purerf.files.tables.records import Record
 from purerf.spec.errors import DataError
 
@@ -15,96 +15,126 @@ SAMPLE_ROWS = 200
 
 
 @frozen
-class Sheet:
-    """A table as text. A column without a heading is named by its position: column1, column2..."""
+class Layout:
+    """A table as text, in which every row has a cell for each heading."""
 
-    names: list[str]
-    unnamed: frozenset[int]
-    columns: list[tuple[str, ...]]
-    lines: list[int]
-    """The line of the file where each row starts."""
-    blanks: list[int]
-    """The lines of the blank rows between the others."""
-    notes: list[str]
+    header: bool
+    headings: Sequence[str]
+    """They are all empty if there is no header."""
+    rows: Sequence[Record]
+    notes: tuple[str, ...]
 
 
-def sheet_of(
-    records: list[Record], blanks: list[int], header: bool | None, wanted: Collection[str]
-) -> Sheet:
-    """Lay records out. `wanted` holds the names of the columns that the caller expects."""
-    keys = {folded(name) for name in wanted}
-    start = _table_start(records, keys)
-    notes = [f"Skipped line {line}, above the table." for line, _ in records[:start]]
-    (first_line, first), body = records[start], records[start + 1 :]
+def layout_of(
+    records: Sequence[Record],
+    header: bool | None,
+    wanted: Collection[str],
+    *,
+    recorded_header: bool | None = None,
+    keep_empty_rows: bool = False,
+) -> Layout:
+    """Lay records out.
+
+    `header` is the user's word on the first row, and `recorded_header` says whether a model's
+    training file had one. `wanted` holds the names of the columns that the caller expects.
+    """
+    filled = [record for record in records if any(record.cells)]
+    if not filled:
+        raise DataError("the file is empty")
+    keys = set(map(heading_key, wanted))
+    expects_data = keep_empty_rows and (recorded_header if header is None else header) is False
+    start = _table_start(filled, keys, expects_data)
+    first = filled[start]
+    notes = [f"Skipped line {record.line}, above the table." for record in filled[:start]]
+    if header is None and recorded_header is not None:
+        is_named = not keys.isdisjoint(map(heading_key, first.cells))
+        header = is_named if is_named or not recorded_header else None
     if header is None:
-        header = _is_header(records[start], body[:SAMPLE_ROWS], keys)
+        header = _is_header(first, filled[start + 1 : start + 1 + SAMPLE_ROWS], keys)
         if not header:
-            notes.append(f"Line {first_line} was read as data. If it is the header, use --header.")
-    if not header:
-        body = records[start:]
+            notes.append(f"Line {first.line} was read as data. If it is the header, use --header.")
+
+    body = filled[start + header :]
+    if keep_empty_rows:
+        above = filled[start + header - 1].line if start + header else 0
+        body = _with_empty_rows([r for r in records if r.line > above], len(first.cells))
     if not body:
         raise DataError("the file has a header but no rows")
-
-    columns = list(zip(*[_fitted(record, first, first_line, header) for record in body]))
-    headings = first if header else [""] * len(first)
-    while header and not headings[len(columns) - 1] and not any(columns[-1]):
-        columns.pop()
-    while not header and not any(columns[-1]):
-        columns.pop()
-    unnamed = frozenset(index for index in range(len(columns)) if not headings[index])
-    names = [headings[index] or f"column{index + 1}" for index in range(len(columns))]
-    inside = [line for line in blanks if first_line < line < body[-1][0]]
-    return Sheet(names, unnamed, columns, [line for line, _ in body], inside, notes)
+    rows = [_fitted(record, first, header) for record in body]
+    return Layout(header, first.cells if header else [""] * len(first.cells), rows, tuple(notes))
 
 
-def _filled_width(cells: list[str]) -> int:
-    return max((index + 1 for index, cell in enumerate(cells) if cell), default=0)
+def _with_empty_rows(records: list[Record], column_count: int) -> list[Record]:
+    """A row of bare delimiters has missing values. With one column, so has an empty line."""
+    if column_count > 1:
+        return [record for record in records if len(record.cells) > 1 or any(record.cells)]
+    while records and not records[-1].cells:
+        records.pop()
+    return records
 
 
-def _table_start(records: list[Record], keys: set[str]) -> int:
-    """Pass over a title: whatever is above a clear header, or else too narrow to be a row."""
-    sample = [cells for _, cells in records[:SAMPLE_ROWS]]
-    usual = Counter(map(_filled_width, reversed(sample))).most_common(1)[0][0]
+def _filled_count(cells: Sequence[str]) -> int:
+    """The number of cells, not counting the empty ones at the end."""
+    return next((index + 1 for index in reversed(range(len(cells))) if cells[index]), 0)
+
+
+def _table_start(records: Sequence[Record], keys: set[str], expects_data: bool) -> int:
+    """Pass over a title, which is whatever is above a clear header or too short to be a row."""
+    sample = [record.cells for record in records[:SAMPLE_ROWS]]
+    usual = Counter(map(_filled_count, reversed(sample))).most_common(1)[0][0]
     top = list(enumerate(sample[:LONGEST_TITLE]))
     for start, cells in top:
-        if keys & set(map(folded, cells)) and _filled_width(cells) >= max(usual - 1, min(usual, 2)):
+        is_long = _filled_count(cells) >= max(usual - 1, min(usual, 2))
+        if is_long and not keys.isdisjoint(map(heading_key, cells)):
             return start
-    start = next((start for start, cells in top if _filled_width(cells) >= usual), 0)
+    if expects_data:  # A row whose last values are missing must not be taken for a title.
+        return next((start for start, cells in top if len(cells) >= usual), 0)
+    start = next((start for start, cells in top if _filled_count(cells) >= usual), 0)
     if any(map(resembles_number, sample[-1])) and not any(map(resembles_number, sample[start])):
         return start
     rows = (start for start, cells in top if len(cells) >= usual and not _is_caption(cells, usual))
     return next(rows, 0)
 
 
-def _is_caption(cells: list[str], usual: int) -> bool:
-    return usual > 2 and _filled_width(cells) == 1 and not resembles_number(cells[0])
+def _is_caption(cells: Sequence[str], usual: int) -> bool:
+    return usual > 2 and _filled_count(cells) == 1 and not resembles_number(cells[0])
 
 
-def _is_header(first: Record, body: list[Record], keys: set[str]) -> bool:
-    """Let each column say whether its first cell is unlike those below it."""
-    line, cells = first
-    votes = [
-        _stands_out(cell, [row[index] for _, row in body if index < len(row)])
-        for index, cell in enumerate(cells)
-    ]
-    named = [vote for cell, vote in zip(cells, votes) if folded(cell) in keys]
-    counts_columns = len(cells) > 2 and [cell for cell in cells if cell] in (
-        [str(index) for index in range(first, first + sum(map(bool, cells)))] for first in (0, 1)
-    )
-    if (named and False not in named) or (True in votes and False not in votes):
+def _is_header(first: Record, body: Sequence[Record], keys: set[str]) -> bool:
+    """Each column votes on whether its first cell is unlike those below it."""
+    cells = first.cells
+
+    def vote(index: int) -> bool | None:
+        below = [record.cells[index] for record in body if index < len(record.cells)]
+        return _stands_out(cells[index], below)
+
+    named = [index for index, cell in enumerate(cells) if heading_key(cell) in keys]
+    if named and False not in map(vote, named):
         return True
-    if False in votes and True not in votes and not counts_columns:
+    votes = set(map(vote, range(len(cells)))) - {None}
+    if votes == {True}:
+        return True
+    if votes == {False} and not _counts_columns(cells):
         return False
     hint = ", or if it should have several columns, --delimiter" * (len(cells) == 1)
-    raise DataError(f"line {line} could be a header or data; use --header or --no-header{hint}")
+    raise DataError(
+        f"line {first.line} could be a header or data; use --header or --no-header{hint}"
+    )
 
 
-def _stands_out(cell: str, below: list[str]) -> bool | None:
-    present = [other for other in below if other.lower() not in MISSING]
+def _counts_columns(cells: Sequence[str]) -> bool:
+    """Whether a row is 0, 1, 2... or 1, 2, 3..., as pandas heads columns that have no names."""
+    filled = [cell for cell in cells if cell]
+    counts = ([str(start + index) for index in range(len(filled))] for start in (0, 1))
+    return len(cells) > 2 and filled in counts
+
+
+def _stands_out(cell: str, below: Sequence[str]) -> bool | None:
     if cell.lower() in MISSING:
         return None
     if resembles_number(cell):
         return False
+    present = [other for other in below if other.lower() not in MISSING]
     if 2 * sum(map(resembles_number, present)) > len(present):
         return True
     if cell in present:
@@ -112,56 +142,17 @@ def _stands_out(cell: str, below: list[str]) -> bool | None:
     return True if not below or 4 * len(set(present)) <= len(present) else None
 
 
-def _fitted(record: Record, first: list[str], first_line: int, header: bool) -> list[str]:
-    """A row as wide as the first. Only empty columns at the end may come and go."""
+def _fitted(record: Record, first: Record, header: bool) -> Record:
+    """A row with as many cells as the first. Only empty ones at the end may come and go."""
     line, cells = record
-    if len(cells) == len(first) and not (header and cells == first and len(first) > 1):
-        return cells
-    if cells == first:
+    count = len(first.cells)
+    if header and count > 1 and cells == first.cells:
         raise DataError(f"line {line} repeats the header; remove it")
-    if len(cells) < _filled_width(first) or any(cells[len(first) :]):
+    if len(cells) == count:
+        return record
+    if any(cells) and (len(cells) < _filled_count(first.cells) or any(cells[count:])):
         raise DataError(
             f"line {line} has {len(cells)} cell{'s' * (len(cells) > 1)},"
-            f" but line {first_line} has {len(first)}"
+            f" but line {first.line} has {count}"
         )
-    return (cells + [""] * len(first))[: len(first)]
-
-
-def find_column(wanted: str, names: Sequence[str]) -> int:
-    """A column by its exact name, or else by its name in any letter case.
-
-    >>> find_column("Species", ["island", "species"])
-    1
-    """
-    matches = [index for index, name in enumerate(names) if name == wanted] or [
-        index for index, name in enumerate(names) if _heading(name) == _heading(wanted)
-    ]
-    if len(matches) > 1:
-        places = " and ".join(f"{index + 1} ({names[index]!r})" for index in matches)
-        raise DataError(f"{wanted!r} could mean columns {places}")
-    if not matches:
-        close = get_close_matches(wanted, names, 1)
-        guess = f" Did you mean {close[0]!r}?" if close else ""
-        raise DataError(
-            f"there is no column {wanted!r}.{guess} The columns are: {', '.join(map(repr, names))}"
-        )
-    return matches[0]
-
-
-def _heading(name: str) -> str:
-    return folded(name.replace("_", " "))  # LightGBM, for one, writes a space that way.
-
-
-def select_column(wanted: str | int, names: Sequence[str]) -> int:
-    """As `find_column`, but also "first", "last", or an int that indexes as Python does.
-
-    >>> select_column("last", ["a", "b"]), select_column(0, ["a", "b"])
-    (1, 0)
-    """
-    if isinstance(wanted, str) and folded(wanted) not in map(folded, names):
-        wanted = {"first": 0, "last": -1}.get(wanted, wanted)
-    if isinstance(wanted, str):
-        return find_column(wanted, names)
-    if not -len(names) <= wanted < len(names):
-        raise DataError(f"there is no column at index {wanted}; there are {len(names)} columns")
-    return wanted % len(names)
+    return Record(line, (cells + [""] * count)[:count])

@@ -1,4 +1,4 @@
-"""Read a CSV file to predict on: by the model's column names, and with the model's types."""
+"""Read a file to predict on, in the way that the model's training file was read."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -8,15 +8,19 @@ from attrs import frozen
 from purerf.api.datasets import default_names
 from purerf.files.atomic import FilePath
 from purerf.files.tables.cells import folded
-from purerf.files.tables.columns import Column, Dialect, naming, read_columns
-from purerf.files.tables.layout import Sheet, find_column
+from purerf.files.tables.columns import Column
+from purerf.files.tables.names import find_columns, listing
+from purerf.files.tables.numbers import Notation, numbers_of
+from purerf.files.tables.sheet import Dialect, Sheet, naming, read_sheet
 from purerf.spec.data import Feature, Row, Schema, Value
 from purerf.spec.errors import DataError
+
+TRUTHS = {"false": False, "true": True}
 
 
 @frozen
 class NewRows:
-    """Rows in the model's column order, and what is worth knowing about them."""
+    """Rows in the model's column order, and notes on what was left out or never seen before."""
 
     rows: tuple[Row, ...]
     notes: tuple[str, ...]
@@ -27,65 +31,118 @@ def read_rows(
     schema: Schema,
     *,
     missing: Collection[str] = (),
+    not_missing: Collection[str] = (),
     header: bool | None = None,
     delimiter: str | None = None,
     decimal: str | None = None,
+    date_format: str | None = None,
     encoding: str = "utf-8",
 ) -> NewRows:
-    """One row for each row of the file, for a model of this schema. Options are as `read_csv`'s."""
-    dialect = Dialect(encoding, delimiter, decimal, header, missing)
+    """One row for each row of the file, for a model of this schema.
+
+    The options are those of `read_csv`. They default to what `schema.table` records.
+    """
+    dialect = Dialect(
+        encoding, delimiter, decimal, header, missing, not_missing, date_format, schema.table
+    )
     with naming(path):
-        sheet, columns = read_columns(path, dialect, schema.names)
+        sheet = read_sheet(path, dialect, schema.names, predicting=True)
+        placed = list(zip(schema.features, _positions(schema, sheet)))
+        notation = sheet.notation(at for feature, at in placed if takes_numbers(feature))
         notes, by_feature = list(sheet.notes), []
-        if sheet.blanks:
-            notes.append(
-                f"Blank rows get no answer: {len(sheet.blanks)}, from line {sheet.blanks[0]}."
-            )
-        for feature, position in zip(schema.features, _positions(schema, sheet)):
-            by_feature.append(_values(columns[position], feature))
+        for feature, position in placed:
+            by_feature.append(values_for(feature, sheet.columns[position], notation, dialect))
             notes += _unseen(feature, by_feature[-1])
         return NewRows(tuple(zip(*by_feature)), tuple(notes))
 
 
 def _positions(schema: Schema, sheet: Sheet) -> Sequence[int]:
-    """By name. Where names are only positions, the file's width must leave no doubt."""
-    width = len(schema.features)
-    if schema.names == default_names(width) and not set(schema.names) <= set(sheet.names):
-        if len(sheet.names) != width:
-            raise DataError(
-                f"the model has no column names, so the file must hold just its {width} columns,"
-                f" in order, and it has {len(sheet.names)}"
-            )
-        return range(width)
-    if len(sheet.unnamed) < len(sheet.names):
-        return [find_column(name, sheet.names) for name in schema.names]
-    learned = [name.removeprefix("column") for name in (*schema.names, schema.target)]
-    if all(map(str.isdecimal, learned)) and len(sheet.names) == max(map(int, learned)):
-        return [find_column(name, sheet.names) for name in schema.names]
-    if all(map(str.isdecimal, learned)):
-        if len(sheet.names) == width:
-            return range(width)
-        raise DataError(f"the file has {len(sheet.names)} columns, and the model reads {width}")
-    raise DataError(
+    """Where each feature is in the file: by its name if it can be, and otherwise by position."""
+    names = schema.names
+    if names == default_names(len(names)) and not set(names) <= set(sheet.names):
+        return _by_count(names, [names], sheet)
+    if sheet.header:
+        return find_columns(names, sheet.names)
+    if schema.table is None:
+        return _by_count(names, _layouts_from_names(schema, sheet), sheet)
+    if schema.table.header and sheet.dialect.header is None:
+        raise _no_header(schema)
+    without_target = [name for name in schema.table.columns if name != schema.target]
+    return _by_count(names, [schema.table.columns, without_target, names], sheet)
+
+
+def _layouts_from_names(schema: Schema, sheet: Sheet) -> list[Sequence[str]]:
+    """A model that has no record of its file may still have positions as names, as in column3."""
+    numbers = [name.removeprefix("column") for name in (*schema.names, schema.target)]
+    if not all(map(str.isdecimal, numbers)):
+        raise _no_header(schema)
+    positions = list(map(int, numbers))
+    if max(positions) > len(sheet.columns):
+        return [schema.names]
+    # Columns may have been dropped from the end, so a file of this size need not hold the target.
+    cells = sheet.columns[positions[-1] - 1].present
+    has_labels = not schema.labels or cells.keys() <= set(map(str, schema.labels))
+    if positions[-1] < max(positions) and not has_labels:
+        return [schema.names]
+    return [[f"column{position + 1}" for position in range(max(positions))], schema.names]
+
+
+def _no_header(schema: Schema) -> DataError:
+    return DataError(
         "no header was found, and columns are matched by name. If there is one, see --header and"
-        " --delimiter. The model reads: " + ", ".join(map(repr, schema.names))
+        f" --delimiter. The model reads: {listing(schema.names)}"
     )
 
 
-def _values(column: Column, feature: Feature) -> Sequence[Value]:
-    categories = [category for category in feature.categories if isinstance(category, str)]
-    if feature.kind == "numeric" or len(categories) < len(feature.categories):
-        return column.numbers()
+def _by_count(names: Sequence[str], layouts: Sequence[Sequence[str]], sheet: Sheet) -> list[int]:
+    """The positions of the names in the one layout that has the file's number of columns."""
+    fitting = [layout for layout in layouts if sheet.count <= len(layout) <= len(sheet.columns)]
+    readings = [find_columns(names, layout) for layout in fitting]
+    if not readings:
+        counts = " or ".join(map(str, sorted(set(map(len, layouts)))))
+        raise DataError(
+            f"columns are matched by position here, so the file must have {counts} of them,"
+            f" and it has {sheet.count}"
+        )
+    if any(reading != readings[0] for reading in readings):
+        raise DataError(
+            "the last column is empty, so it is unclear which columns the file has."
+            " Remove the last delimiter of each row, or write NA for a missing value."
+        )
+    return readings[0]
+
+
+def takes_numbers(feature: Feature) -> bool:
+    """Whether a feature's cells are numbers, and not text or dates."""
+    if feature.kind == "numeric":
+        return not feature.dates
+    return any(not isinstance(category, str) for category in feature.categories[:1])
+
+
+def values_for(
+    feature: Feature, column: Column, notation: Notation, dialect: Dialect
+) -> Sequence[Value]:
+    """A column's cells as values of one of a model's features."""
+    if feature.dates:
+        dates = column.dates(dialect.date_format_of(feature.name))
+        return list(map(dates.seconds.get, column.cells))
+    if not takes_numbers(feature):
+        return _categories([str(category) for category in feature.categories], column)
+    if not column.plain and all(cell.lower() in TRUTHS for cell in column.present):
+        return [TRUTHS.get(cell.lower()) for cell in column.cells]
+    return numbers_of(column, notation)
+
+
+def _categories(categories: Sequence[str], column: Column) -> list[str | None]:
+    """The text "male" is the model's "Male", unless the model tells such spellings apart."""
     known, alike = set(categories), defaultdict(list)
     for category in categories:
         alike[folded(category)].append(category)
-    texts = column.texts(kept=known)
-    # "male" is the model's "Male", unless the model itself tells such spellings apart.
-    matches = {text: alike[folded(text)] for text in set(texts) if text and text not in known}
-    spelling: dict[Value, str] = {
+    matches = {text: alike[folded(text)] for text in column.present if text not in known}
+    spelling: dict[str | None, str] = {
         text: found[0] for text, found in matches.items() if len(found) == 1
     }
-    return [spelling.get(text, text) for text in texts]
+    return [spelling.get(text, text) for text in column.texts(known)]
 
 
 def _unseen(feature: Feature, values: Sequence[Value]) -> list[str]:
@@ -95,5 +152,5 @@ def _unseen(feature: Feature, values: Sequence[Value]) -> list[str]:
     count = sum(map(unseen.__contains__, values))
     return [
         f"{feature.name!r} has a category that training never saw, such as {min(unseen)!r}, in"
-        f" {count} of {len(values)} rows. It goes with the heavier side."
+        f" {count} of {len(values)} rows."
     ]

@@ -1,81 +1,120 @@
 """Split a delimited text file into records, and find its delimiter on the way."""
 
 import csv
+import gzip
 import io
 import re
+import sys
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple
 from unicodedata import normalize
 
 from purerf.files.atomic import FilePath
+from purerf.files.tables.cells import number_in
 from purerf.spec.errors import DataError, ParameterError
 
-# The line where a record starts, and its cells without the spaces around them.
-Record: TypeAlias = tuple[int, list[str]]
+STANDARD_INPUT = "-"
 
 # The comma comes after the others, since it also turns up inside their numbers.
 DELIMITERS = "\t;,|"
 SAMPLE_CHARACTERS = 2**20
 SAMPLE_RECORDS = 200
 
-
-def read_records(
-    path: FilePath, encoding: str, delimiter: str | None
-) -> tuple[list[Record], list[int], str]:
-    """The records that have something in them, the lines of the blank ones, and the delimiter."""
-    text = _read_text(path, encoding)
-    if delimiter is None:
-        sample = text[:SAMPLE_CHARACTERS]
-        delimiter = max(DELIMITERS, key=lambda candidate: _regularity(sample, candidate))
-    elif len(delimiter) != 1 or delimiter in '"\r\n':
-        raise ParameterError(f"the delimiter must be one character, not {delimiter!r}")
-    every = list(_records(text, delimiter))
-    records = [record for record in every if record[1]]
-    if not records:
-        raise DataError("the file is empty")
-    return records, [line for line, cells in every if not cells], delimiter
+NOT_TEXT = frozenset(
+    {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers"}
+    | {".parquet", ".pq", ".feather", ".arrow", ".orc", ".dta", ".sav", ".rds", ".pkl", ".npy"}
+)
+ARCHIVES = frozenset({".zip", ".bz2", ".xz", ".zst", ".7z", ".tar", ".tgz"})
 
 
-def _read_text(path: FilePath, encoding: str) -> str:
-    advice = "name its encoding with --encoding, such as cp1252 or utf-16"
+class Record(NamedTuple):
+    """One row of a file, which a quoted line break may spread over several lines."""
+
+    line: int
+    """The line where it starts, counting from 1."""
+    cells: list[str]
+    """Its cells, without the spaces around them. An empty line has none."""
+
+
+def read_text(path: FilePath, encoding: str) -> str:
+    """A file's text, in which an accented letter is always one character."""
     try:
-        text = Path(path).read_bytes().decode(encoding)
+        text = _read_bytes(path).decode(encoding)
     except LookupError:
         raise ParameterError(f"there is no text encoding named {encoding!r}") from None
     except UnicodeError:
-        raise DataError(f"the file is not {encoding.upper()} text; {advice}") from None
+        raise _not_text(path, encoding, "") from None
     if "\0" in text:
-        raise DataError(f"the file is not {encoding.upper()} text: it has zero bytes; {advice}")
-    return normalize("NFC", text.removeprefix("\ufeff"))  # An accent has two encodings.
+        raise _not_text(path, encoding, ": it has zero bytes")
+    return normalize("NFC", text.removeprefix("\ufeff"))
 
 
-def _records(text: str, delimiter: str) -> Iterator[Record]:
-    # Strict reading catches a quote left open, but it would refuse a space after a closing one.
-    text = re.sub(f'" +(?=[{re.escape(delimiter)}\r\n]|$)', '"', text) if delimiter != " " else text
-    lines = io.StringIO(text, newline="")
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    line, quotes_nothing = 1, '""' in text
+def _read_bytes(path: FilePath) -> bytes:
+    if path == STANDARD_INPUT:
+        if sys.stdin is None:
+            raise DataError("standard input is closed")
+        return sys.stdin.buffer.read()
+    content = Path(path).read_bytes()
     try:
-        for record in reader:
-            cells = list(map(str.strip, record))
-            # A lone "" is how a table of one column writes a missing value.
-            yield line, cells if any(cells) or (record == [""] and quotes_nothing) else []
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise DataError(f"line {line}: {error}; is a quote left open or out of place?") from None
+        return gzip.decompress(content) if Path(path).suffix.lower() == ".gz" else content
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise DataError(f"the file is damaged or is not gzip: {error}") from None
+
+
+def _not_text(path: FilePath, encoding: str, evidence: str) -> DataError:
+    suffix = Path(path).suffix.lower()
+    if suffix in NOT_TEXT:
+        return DataError(f"purerf does not read {suffix} files; save it as CSV")
+    if suffix in ARCHIVES:
+        return DataError(f"purerf does not read {suffix} files; unpack it, or use gzip")
+    return DataError(
+        f"the file is not {encoding.upper()} text{evidence};"
+        " name its encoding with --encoding, such as cp1252 or utf-16"
+    )
+
+
+def find_delimiter(text: str, decimal: str | None) -> str:
+    """The delimiter that gives the most regular rows. `decimal` is the decimal mark, if known."""
+    sample = text[:SAMPLE_CHARACTERS]
+    delimiter = max(DELIMITERS, key=lambda candidate: _regularity(sample, candidate))
+    if delimiter == decimal:
+        first = sample.lstrip().partition("\n")[0].strip()
+        if "," not in first or number_in(first, ",") is not None:
+            return ";"  # The file has one column, and its commas are decimal marks.
+    return delimiter
 
 
 def _regularity(sample: str, delimiter: str) -> int:
     """How many of the first records agree on a number of cells above one."""
-    widths: Counter[int] = Counter()
+    sizes: Counter[int] = Counter()
     if delimiter in sample:
         with suppress(DataError):
-            for _, cells in islice(_records(sample, delimiter), SAMPLE_RECORDS):
-                widths[len(cells)] += bool(cells)
-    agreeing = max((count for width, count in widths.items() if width > 1), default=0)
+            for record in islice(records_in(sample, delimiter), SAMPLE_RECORDS):
+                sizes[len(record.cells)] += any(record.cells)
+    agreeing = max((count for size, count in sizes.items() if size > 1), default=0)
     # With nothing to go on the file has one column, and the comma is the usual guess.
-    return 2 * agreeing if 2 * agreeing >= widths.total() > 0 else int(delimiter == ",")
+    return 2 * agreeing if 2 * agreeing >= sizes.total() > 0 else int(delimiter == ",")
+
+
+def records_in(text: str, delimiter: str) -> Iterator[Record]:
+    """Every record of a text, the empty ones included."""
+    if len(delimiter) != 1 or delimiter in '"\r\n':
+        raise ParameterError(f"the delimiter must be one character, not {delimiter!r}")
+    if '" ' in text and delimiter != " ":
+        # Strict reading catches a quote left open, but would refuse a space after a closing one.
+        quoted_cell = rf'(?<![^{re.escape(delimiter)}\r\n])( *"(?:[^"]++|"")*+") *'
+        text = re.sub(quoted_cell, r"\1", text)
+    lines = io.StringIO(text, newline="")
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield Record(line, list(map(str.strip, cells)))
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise DataError(f"line {line}: {error}; is a quote left open or out of place?") from None

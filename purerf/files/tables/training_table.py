@@ -1,22 +1,21 @@
 """Read a CSV file to learn from. `docs/tables.md` says what is accepted."""
 
-from collections.abc import Collection, Sequence
-from itertools import compress, pairwise
-from math import isinf
+from collections.abc import Collection, Mapping, Sequence
 
-from attrs import evolve
+from attrs import evolve, frozen
 
-from purerf.api.datasets import classification, regression
+from purerf.api.datasets import checked_names, dataset_of, with_offsets
 from purerf.api.parameters import one_of
 from purerf.files.atomic import FilePath
-from purerf.files.tables.cells import number_in
-from purerf.files.tables.columns import Column, Dialect, listed, naming, read_columns
-from purerf.files.tables.layout import select_column
-from purerf.spec.data import Dataset, Number, Task, Value
+from purerf.files.tables import targets
+from purerf.files.tables.features import Parsed, parsed
+from purerf.files.tables.names import heading_key, select_columns
+from purerf.files.tables.numbers import Notation, numbers_of
+from purerf.files.tables.prediction_table import takes_numbers, values_for
+from purerf.files.tables.sheet import Dialect, Sheet, listed, naming, read_sheet
+from purerf.spec.data import Dataset, Feature, Schema, Task, Value
 from purerf.spec.errors import DataError
-
-# Fewer rows than this cannot show that a column is mere names or row numbers.
-FEW_ROWS = 10
+from purerf.spec.table_format import TableFormat
 
 
 def read_csv(
@@ -25,155 +24,141 @@ def read_csv(
     task: Task | None = None,
     *,
     weights: str | None = None,
+    offsets: Collection[str] = (),
     categorical: Collection[str] = (),
+    numeric: Collection[str] = (),
     drop: Collection[str] = (),
     missing: Collection[str] = (),
     not_missing: Collection[str] = (),
     header: bool | None = None,
     delimiter: str | None = None,
     decimal: str | None = None,
+    date_format: str | None = None,
     encoding: str = "utf-8",
+    like: Schema | None = None,
 ) -> Dataset:
     """A data set from a delimited text file. Its `notes` say what was left out.
 
-    `target` is a column's name, "first", "last" or an index. `weights`, `categorical` and
-    `drop` name columns. `missing` adds words that mean a missing value, and `not_missing` keeps
-    words such as "NA" as categories. The header, the delimiter and the decimal mark are worked
-    out from the file unless they are given. Where it is ambiguous, an error names the option.
+    `target` is a column's name, "first", "last" or an index. `weights`, `offsets`, `categorical`,
+    `numeric` and `drop` name columns. `missing` adds words that mean a missing value, and
+    `not_missing` keeps words such as "NA" as categories. The header, the delimiter, the decimal
+    mark and the date format are worked out from the file unless they are given. Where the file is
+    ambiguous, an error names the option. `like=model.schema` reads it as that model's was read.
     """
     one_of("task", task, ("classification", "regression", None))
-    dialect = Dialect(encoding, delimiter, decimal, header, missing)
-    kept_words = listed(not_missing)
+    recorded = like.table if like else None
+    dialect = Dialect(
+        encoding, delimiter, decimal, header, missing, not_missing, date_format, recorded
+    )
     with naming(path):
-        sheet, columns = read_columns(path, dialect, [target] if isinstance(target, str) else [])
-        goal = select_column(target, sheet.names)
-        weighing = None if weights is None else select_column(weights, sheet.names)
-        declared = {select_column(name, sheet.names) for name in listed(categorical)}
-        dropped = {select_column(name, sheet.names) for name in listed(drop)}
-
-        columns, notes = _rows_with_a_target(columns, goal, kept_words)
-        task, targets = _targets(columns[goal], task, goal in declared, kept_words)
-        features: list[tuple[str, Sequence[Value]]] = []
-        for index, column in enumerate(columns):
-            if index not in {goal, weighing} | dropped:
-                unnamed = column.name.startswith("Unnamed: ") or (
-                    index in sheet.unnamed and len(sheet.unnamed) < len(columns)
-                )
-                values, note = _feature(column, index in declared, unnamed, kept_words)
-                features += [] if values is None else [(column.name, values)]
-                notes += [note] if note else []
-        if not features:
-            raise DataError(" ".join(["no column is left to learn from.", *notes]))
-
-        build = classification if task == "classification" else regression
-        names, values_by_column = zip(*features)
-        checked_weights = None if weighing is None else _weights(columns[weighing])
-        data = build(
-            zip(*values_by_column), targets, names, checked_weights, target=sheet.names[goal]
+        wanted = [target] if isinstance(target, str) else []
+        sheet = read_sheet(
+            path, dialect, [*wanted, *(like.names if like else ())], predicting=False
         )
-        return evolve(data, notes=(*sheet.notes, *notes))
+        given = ([target], weights, offsets, categorical, numeric, drop)
+        [at], *others = (select_columns(listed(names), sheet.names) for names in given)
+        roles = Roles(at, *others, known=_known_features(like, sheet))
+        return _dataset(targets.rows_with_a_target(sheet, roles.target), roles, task, like)
 
 
-def _rows_with_a_target(
-    columns: list[Column], goal: int, kept_words: list[str]
-) -> tuple[list[Column], list[str]]:
-    present = [text is not None for text in columns[goal].texts(kept_words)]
-    if all(present):
-        return columns, []
-    if not any(present):
-        raise DataError(f"the target column {columns[goal].name!r} is empty")
-    count, line = present.count(False), columns[goal].lines[present.index(False)]
-    note = f"Left out {count} row{'s' * (count > 1)} without a target, the first on line {line}."
-    lines = list(compress(columns[goal].lines, present))
-    kept = [evolve(c, cells=list(compress(c.cells, present)), lines=lines) for c in columns]
-    return kept, [note]
+@frozen
+class Roles:
+    """What the columns are for, by their positions."""
+
+    target: int
+    weights: Sequence[int]
+    offsets: Sequence[int]
+    categorical: Sequence[int]
+    numeric: Sequence[int]
+    dropped: Sequence[int]
+    known: Mapping[int, Feature]
+    """The columns that are features of the model that the file is read for."""
+
+
+def _known_features(like: Schema | None, sheet: Sheet) -> dict[int, Feature]:
+    features = like.features if like else ()
+    exact = {feature.name: feature for feature in features}
+    alike = {heading_key(feature.name): feature for feature in features}
+    found = (exact.get(name) or alike.get(heading_key(name)) for name in sheet.names)
+    return {index: feature for index, feature in enumerate(found) if feature is not None}
+
+
+def _dataset(sheet: Sheet, roles: Roles, task: Task | None, like: Schema | None) -> Dataset:
+    notation = sheet.notation(i for i in range(sheet.count) if _holds_numbers(sheet, i, roles))
+    task, row_targets = _targets(sheet, roles, notation, task, like)
+    others = {roles.target, *roles.weights, *roles.offsets, *roles.dropped}
+    columns = {
+        i: _feature(sheet, i, roles, notation) for i in range(sheet.count) if i not in others
+    }
+    notes = [column.note for column in columns.values() if column.note]
+    kept = {sheet.columns[i].name: one for i, one in columns.items() if one.values is not None}
+    names = [sheet.columns[i].name for i, one in columns.items() if one.values is not None]
+    if not kept:
+        raise DataError(" ".join(["no column is left to learn from.", *notes]))
+
+    weights = [targets.weights_of(sheet.columns[index], notation) for index in roles.weights]
+    offsets = [targets.finite_numbers(sheet.columns[index], notation) for index in roles.offsets]
+    data = dataset_of(
+        task,
+        dict(zip(checked_names(names, len(names)), (one.values or () for one in kept.values()))),
+        row_targets,
+        weights[0] if weights else None,
+        categorical={name for name, one in kept.items() if one.kind == "categories"},
+        dates={name for name, one in kept.items() if one.kind == "dates"},
+        target=sheet.columns[roles.target].name,
+    )
+    schema = evolve(data.schema, table=_table_format(sheet, roles, notation, kept))
+    data = evolve(data, schema=schema, notes=(*sheet.notes, *notes))
+    return with_offsets(data, list(zip(*offsets)) if offsets else None)
+
+
+def _holds_numbers(sheet: Sheet, index: int, roles: Roles) -> bool:
+    if index in roles.dropped or index in roles.categorical:
+        return False
+    if index in roles.known:
+        return takes_numbers(roles.known[index])
+    return sheet.columns[index].is_numeric
 
 
 def _targets(
-    column: Column, task: Task | None, declared: bool, kept_words: list[str]
+    sheet: Sheet, roles: Roles, notation: Notation, task: Task | None, like: Schema | None
 ) -> tuple[Task, Sequence[Value]]:
-    if task == "regression" or (task is None and not declared and column.is_numeric()):
-        advice = " If these are labels, use --task classification." if task is None else ""
-        numbers: Sequence[Value] = column.numbers(advice)
-        for cell, number in zip(column.cells, numbers):
-            if number is None or isinf(number):
-                raise column.fault(cell, "is not a finite number.")
-        if task == "regression" or any(number % 1 for number in numbers):
-            return "regression", numbers
-        if len(set(numbers)) > 2:
-            raise DataError(
-                f"the target {column.name!r} holds {len(set(numbers))} different whole numbers,"
-                " which could be classes or a quantity. Use --task classification or"
-                " --task regression."
-            )
-    texts = column.texts(kept_words)
-    return "classification", texts if declared else _labels(column, texts)
+    column = sheet.columns[roles.target]
+    task = task or (like.task if like else None)
+    if roles.target in roles.categorical and task != "regression":
+        return "classification", column.texts()
+    if (task or targets.task_of(column, notation)) == "regression":
+        return "regression", targets.finite_numbers(column, notation)
+    return "classification", targets.labels_of(column, notation, like.labels if like else ())
 
 
-def _labels(column: Column, texts: list[str | None]) -> Sequence[Value]:
-    """Whole numbers are ints, unless they are codes such as 01 that would lose their spelling."""
-    numbers: dict[str, Value] = {
-        cell: number_in(cell, column.decimal) for cell in set(column.cells)
-    }
-    if None in numbers.values() or any(cell[0] == "0" and cell[1:2].isdigit() for cell in numbers):
-        column.check_spellings(texts)
-        return texts
-    if all(number % 1 == 0 for number in numbers.values()):
-        return [numbers[cell] for cell in column.cells]
-    first: dict[Value, str] = {}
-    for cell in dict.fromkeys(column.cells):
-        if (other := first.setdefault(numbers[cell], cell)) != cell:
-            raise column.fault(
-                cell,
-                f"is the same number as {other!r}. Spell them alike, or keep them apart with"
-                f" --categorical {column.name!r}.",
-            )
-    return [cell.replace(column.decimal, ".") for cell in column.cells]
+def _feature(sheet: Sheet, index: int, roles: Roles, notation: Notation) -> Parsed:
+    column = sheet.columns[index]
+    if index in roles.categorical:
+        return Parsed(column.texts(), "categories")
+    if index in roles.numeric:
+        return Parsed(numbers_of(column, notation))
+    if (feature := roles.known.get(index)) is not None:
+        values = values_for(feature, column, notation, sheet.dialect)
+        if feature.dates:
+            return Parsed(values, "dates", date_format=sheet.dialect.date_format_of(feature.name))
+        return Parsed(values, "numbers" if feature.kind == "numeric" else "categories")
+    unnamed = column.name.startswith("Unnamed: ") or (sheet.header and index in sheet.unnamed)
+    return parsed(column, notation, sheet.dialect.date_format, unnamed)
 
 
-def _feature(
-    column: Column, declared: bool, unnamed: bool, kept_words: list[str]
-) -> tuple[Sequence[Value] | None, str | None]:
-    """A column's values, or None to leave it out, and any note about it."""
-    name = repr(column.name)
-    if declared:
-        return column.texts(kept_words), None
-    only_kept_words = set(kept_words) >= set(column.cells) - {""}
-    if not (kept_words and only_kept_words) and column.is_numeric():
-        numbers = column.numbers(f" To read the column as categories, use --categorical {name}.")
-        return _numeric_feature(numbers, name, unnamed)
-    texts = column.texts(kept_words)
-    present = len(texts) - texts.count(None)
-    distinct = len(set(texts) - {None})
-    if 2 * distinct >= present + FEW_ROWS:
-        return None, (
-            f"Left out {name}: with {distinct} different values in {present} rows it looks like"
-            f" names, IDs or dates. To keep it, use --categorical {name}."
-        )
-    column.check_spellings(texts)
-    return texts, None
-
-
-def _numeric_feature(
-    numbers: Sequence[Value], name: str, unnamed: bool
-) -> tuple[Sequence[Value] | None, str | None]:
-    if all(number is None for number in numbers):
-        return None, f"Left out {name}: it is empty."
-    if set(map(type, numbers)) == {int}:
-        if unnamed and len(set(numbers)) == len(numbers):
-            return None, f"Left out {name}: it holds row numbers. To keep it, give it a heading."
-        if len(numbers) >= FEW_ROWS and all(b == a + 1 for a, b in pairwise(numbers)):
-            return (
-                numbers,
-                f"Kept {name}, which counts the rows. If it is an ID, use --drop {name}.",
-            )
-    return numbers, None
-
-
-def _weights(column: Column) -> list[Number]:
-    weights = []
-    for cell, number in zip(column.cells, column.numbers()):
-        if number is None or number < 0 or isinf(number):
-            raise column.fault(cell, "is not a weight, which is a finite number of 0 or more.")
-        weights.append(number)
-    return weights
+def _table_format(
+    sheet: Sheet, roles: Roles, notation: Notation, features: Mapping[str, Parsed]
+) -> TableFormat:
+    names, words = sheet.names, sheet.dialect.words()
+    return TableFormat(
+        columns=tuple(names),
+        header=sheet.header,
+        missing=words.missing,
+        not_missing=words.not_missing,
+        decimal=notation.decimal,
+        thousands=notation.thousands,
+        date_formats=tuple((n, one.date_format) for n, one in features.items() if one.date_format),
+        weights=names[roles.weights[0]] if roles.weights else None,
+        offsets=tuple(names[index] for index in roles.offsets),
+    )

@@ -1,0 +1,110 @@
+"""Read a column's numbers, and find the decimal mark that they are written with."""
+
+import re
+from collections.abc import Sequence
+
+from attrs import frozen
+
+from purerf.files.tables.cells import number_in, resembles_number
+from purerf.files.tables.columns import Column
+from purerf.spec.data import Number
+from purerf.spec.errors import DataError
+
+OTHER_MARK = {".": ",", ",": "."}
+
+# In 1.234 and in 1,234 the mark could start a fraction, or separate thousands.
+_AMBIGUOUS = r"[-+\u2212]?[1-9][0-9]{0,2}[.,][0-9]{3}"
+_FRACTION = {
+    mark: re.compile(rf"^(?!{_AMBIGUOUS}$)[-+\u2212]?\d*[{mark}]\d+(e[-+]?\d+)?$", re.M | re.I)
+    for mark in OTHER_MARK
+}
+_THOUSANDS = {
+    mark: re.compile(
+        rf"[-+\u2212]?[1-9]\d{{0,2}}([{other}'\u2019\s]\d{{2,3}})*([{other}'\u2019\s])\d{{3}}([{mark}]\d*)?"
+    )
+    for mark, other in OTHER_MARK.items()
+}
+
+
+@frozen
+class Notation:
+    """How a file writes numbers."""
+
+    decimal: str | None = None
+    """The decimal mark, or None if nothing shows it."""
+    thousands: bool = False
+    """Whether thousands may be separated. That is safe only if the user named the decimal mark."""
+
+    def number(self, cell: str) -> Number | None:
+        """The number that a cell spells in this notation, if any.
+
+        >>> from purerf.files.tables.numbers import Notation
+        >>> [notation.number("1.234") for notation in (Notation("."), Notation(",", True), Notation())]
+        [1.234, 1234, None]
+        """
+        mark = self.decimal or "."
+        if self.decimal is None and re.fullmatch(_AMBIGUOUS, cell):
+            return None
+        if self.thousands and (match := _THOUSANDS[mark].fullmatch(cell)):
+            cell = cell.replace(match[2], "")
+        return number_in(cell, mark)
+
+
+def notation_of(columns: Sequence[Column], comma_delimited: bool, recorded: Notation) -> Notation:
+    """The notation of a file's numeric columns.
+
+    The one `recorded` in a model holds, unless the file has a fraction such as 0,5 that can only be
+    read with the other mark.
+    """
+    shown = {
+        mark: sum(mark in one.text and bool(fraction.search(one.text)) for one in columns)
+        for mark, fraction in _FRACTION.items()
+    }
+    if shown[","] > shown["."] and (recorded.decimal == "," or not comma_delimited):
+        return recorded if recorded.decimal == "," else Notation(",")
+    if shown["."]:
+        return recorded if recorded.decimal == "." else Notation(".")
+    if recorded.decimal is None and comma_delimited:
+        with_points = [column for column in columns if "." in column.text]
+        if with_points and not any(map(_may_separate_thousands, with_points)):
+            return Notation(".")
+    return recorded
+
+
+def _may_separate_thousands(column: Column) -> bool:
+    """A program that writes 950 without a fraction would not write 2.5 as 2.500."""
+    whole = any(cell.lstrip("-").isdecimal() for cell in column.present)
+    return whole and any("." in cell and cell.endswith("0") for cell in column.present)
+
+
+def numbers_of(column: Column, notation: Notation, advice: str = "") -> Sequence[Number | None]:
+    """The cells as numbers, with None for the missing ones. `advice` ends any error."""
+    trust_points = notation.decimal == "." or "." not in column.text
+    numbers: Sequence[Number | None] | None = column.plain if trust_points else None
+    if numbers is None:
+        distinct = (trust_points and column.plain_present) or map(notation.number, column.present)
+        by_cell = dict(zip(column.present, distinct))
+        for cell, number in by_cell.items():
+            if number is None:
+                raise _not_a_number(column, cell, notation, advice)
+        numbers = list(map(by_cell.get, column.cells))
+    sentinels = set(map(notation.number, column.words.missing)) - {None}  # -999 is also -999.0.
+    return [None if number in sentinels else number for number in numbers] if sentinels else numbers
+
+
+def _not_a_number(column: Column, cell: str, notation: Notation, advice: str) -> DataError:
+    marks = [mark for mark in OTHER_MARK if Notation(mark, True).number(cell) is not None]
+    if len(marks) == 2 and re.fullmatch(_AMBIGUOUS, cell):
+        return column.fault(
+            cell,
+            "could be a fraction, or have its thousands separated."
+            " Name the decimal mark with --decimal '.' or --decimal ','.",
+        )
+    if marks:
+        mark = notation.decimal if notation.decimal in marks else marks[0]
+        advice = f" If {mark!r} is the decimal mark, use --decimal '{mark}'.{advice}"
+    elif resembles_number(cell) or cell[0].isdecimal():
+        advice = f" Remove any unit or sign of currency.{advice}"
+    else:
+        advice = f" If it means a missing value, use --missing.{advice}"
+    return column.fault(cell, f"is not a plain number.{advice}")

@@ -1,0 +1,145 @@
+"""A file as named columns of text. Training and prediction both start from this."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import compress
+
+from attrs import evolve, frozen
+
+from purerf.api.parameters import one_of
+from purerf.files.atomic import FilePath
+from purerf.files.tables.columns import Column, MissingWords
+from purerf.files.tables.layout import layout_of
+from purerf.files.tables.numbers import Notation, notation_of
+from purerf.files.tables.records import STANDARD_INPUT, find_delimiter, read_text, records_in
+from purerf.files.tables.totals import is_total
+from purerf.spec.errors import DataError, ParameterError
+from purerf.spec.table_format import TableFormat
+
+
+@frozen
+class Dialect:
+    """What the user says about a file. Whatever is None comes from a model, or from the file."""
+
+    encoding: str
+    delimiter: str | None
+    decimal: str | None
+    header: bool | None
+    missing: Collection[str]
+    not_missing: Collection[str]
+    date_format: str | None
+    recorded: TableFormat | None
+    """How a model's training file was read, if this file is read for a model."""
+
+    def __attrs_post_init__(self) -> None:
+        one_of("decimal", self.decimal, (".", ",", None))
+        if self.date_format is not None and "%" not in str(self.date_format):
+            raise ParameterError(
+                f"a date format is written as for strptime, such as '%d/%m/%Y',"
+                f" and not as {self.date_format!r}"
+            )
+
+    def words(self) -> MissingWords:
+        """The user's words and the model's. Where they disagree, the user's hold."""
+        missing = [str(word).strip() for word in listed(self.missing)]
+        not_missing = [str(word).strip() for word in listed(self.not_missing)]
+        recorded = self.recorded or TableFormat(())
+        return MissingWords(
+            tuple(sorted({*recorded.missing}.difference(not_missing).union(missing))),
+            tuple(sorted({*recorded.not_missing}.difference(missing).union(not_missing))),
+        )
+
+    def date_format_of(self, feature: str) -> str | None:
+        """The user's date format, or else the one that the model recorded for a feature."""
+        recorded = dict(self.recorded.date_formats) if self.recorded else {}
+        return self.date_format or recorded.get(feature)
+
+
+@frozen
+class Sheet:
+    """A table's columns. One without a heading is named by its position: column1, column2..."""
+
+    dialect: Dialect
+    delimiter: str
+    header: bool
+    columns: tuple[Column, ...]
+    unnamed: frozenset[int]
+    count: int
+    """The number of columns, not counting those at the end that have no heading and no values."""
+    notes: tuple[str, ...]
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns[: self.count]]
+
+    def notation(self, numeric: Iterable[int]) -> Notation:
+        """How the columns at these positions write their numbers."""
+        if self.dialect.decimal is not None:
+            return Notation(self.dialect.decimal, thousands=True)
+        table = self.dialect.recorded
+        recorded = Notation(table.decimal, table.thousands) if table else Notation()
+        comma_delimited = self.delimiter == "," and len(self.columns) > 1
+        return notation_of([self.columns[index] for index in numeric], comma_delimited, recorded)
+
+    def with_rows(self, kept: Sequence[bool], note: str) -> "Sheet":
+        """Only some of the rows, and a note about the others."""
+        lines = list(compress(self.columns[0].lines, kept))
+        columns = tuple(
+            evolve(column, cells=list(compress(column.cells, kept)), lines=lines)
+            for column in self.columns
+        )
+        return evolve(self, columns=columns, notes=(*self.notes, note))
+
+
+def read_sheet(
+    path: FilePath, dialect: Dialect, wanted: Collection[str], *, predicting: bool
+) -> Sheet:
+    """A file's table. `wanted` holds the names of the columns that the caller expects."""
+    text, recorded = read_text(path, dialect.encoding), dialect.recorded
+    delimiter = dialect.delimiter
+    if delimiter is None:
+        delimiter = find_delimiter(text, dialect.decimal or (recorded and recorded.decimal))
+    layout = layout_of(
+        list(records_in(text, delimiter)),
+        dialect.header,
+        wanted,
+        recorded_header=recorded.header if recorded else None,
+        keep_empty_rows=predicting,
+    )
+    lines, words = [record.line for record in layout.rows], dialect.words()
+    by_column = zip(layout.headings, zip(*[record.cells for record in layout.rows]))
+    columns = tuple(
+        Column(heading or f"column{position}", cells, lines, words)
+        for position, (heading, cells) in enumerate(by_column, 1)
+    )
+    unnamed = frozenset(index for index, heading in enumerate(layout.headings) if not heading)
+    count = len(columns)
+    while count - 1 in unnamed and not any(columns[count - 1].cells):
+        count -= 1
+    sheet = Sheet(dialect, delimiter, layout.header, columns, unnamed, count, layout.notes)
+    return _without_totals(sheet, predicting)
+
+
+def _without_totals(sheet: Sheet, predicting: bool) -> Sheet:
+    """Answers must line up with rows, so prediction leaves out only a last row named a total."""
+    lines = sheet.columns[0].lines
+    for row in [len(lines) - 1] if predicting else [len(lines) - 1, 0]:
+        if is_total(sheet.columns, row, needs_label=predicting):
+            note = f"Left out line {lines[row]}, which holds the totals of the other rows."
+            return sheet.with_rows([index != row for index in range(len(lines))], note)
+    return sheet
+
+
+def listed(words: Collection[str] | None) -> list[str]:
+    """A word given alone is a list of one word, and not of its letters."""
+    return [words] if isinstance(words, str | int | float) else list(words or ())
+
+
+@contextmanager
+def naming(path: FilePath) -> Iterator[None]:
+    """Put the file's name on any error about its content."""
+    try:
+        yield
+    except DataError as error:
+        name = "standard input" if path == STANDARD_INPUT else path
+        raise DataError(f"{name}: {error}") from None

@@ -1,0 +1,92 @@
+"""Read the columns of a training file that are not features: the target, weights and offsets."""
+
+from collections.abc import Sequence
+from math import isinf
+
+from purerf.files.tables.columns import Column
+from purerf.files.tables.numbers import Notation, numbers_of
+from purerf.files.tables.prediction_table import TRUTHS
+from purerf.files.tables.sheet import Sheet
+from purerf.spec.data import Label, Number, Task, Value
+from purerf.spec.errors import DataError
+
+
+def rows_with_a_target(sheet: Sheet, target: int) -> Sheet:
+    """Leave out the rows whose target is missing, with a note."""
+    column = sheet.columns[target]
+    if column.plain and not column.words.missing:
+        return sheet
+    present = [text is not None for text in column.texts()]
+    if column.words.missing and column.is_numeric:
+        sentinels = set(map(Notation(".").number, column.words.missing)) - {None}
+        spelled = [Notation(".").number(cell.replace(",", ".")) for cell in column.cells]
+        present = [kept and number not in sentinels for kept, number in zip(present, spelled)]
+    if all(present):
+        return sheet
+    if not any(present):
+        raise DataError(f"the target column {column.name!r} is empty")
+    count, line = present.count(False), column.lines[present.index(False)]
+    note = f"Left out {count} row{'s' * (count > 1)} without a target, the first on line {line}."
+    return sheet.with_rows(present, note)
+
+
+def task_of(column: Column, notation: Notation) -> Task:
+    """Text, codes or two whole numbers are labels, and fractions are a quantity."""
+    if not column.is_numeric or column.code():
+        return "classification"
+    numbers = finite_numbers(column, notation, " If these are labels, use --task classification.")
+    if any(number % 1 for number in numbers):
+        return "regression"
+    if len(set(numbers)) > 2:
+        raise DataError(
+            f"the target {column.name!r} holds {len(set(numbers))} different whole numbers,"
+            " which could be classes or a quantity. Use --task classification or"
+            " --task regression."
+        )
+    return "classification"
+
+
+def finite_numbers(column: Column, notation: Notation, advice: str = "") -> Sequence[Number]:
+    """A number for every row."""
+    numbers: Sequence[Value] = numbers_of(column, notation, advice)
+    for cell, number in zip(column.cells, numbers):
+        if number is None or isinf(number):
+            raise column.fault(cell, "is not a finite number.")
+    return numbers
+
+
+def labels_of(column: Column, notation: Notation, known: Sequence[Label]) -> Sequence[Value]:
+    """Whole numbers are ints, unless they are codes such as 01 that would lose their spelling.
+
+    If a model's labels are `known`, the cells are read as labels of that type.
+    """
+    if known and isinstance(known[0], str):
+        return column.texts(list(map(str, known)))
+    if known and isinstance(known[0], bool) and all(c.lower() in TRUTHS for c in column.present):
+        return [TRUTHS.get(cell.lower()) for cell in column.cells]
+    numbers: dict[str, Value] = {
+        cell: notation.number(cell) for cell in dict.fromkeys(column.cells)
+    }
+    if None in numbers.values() or any(cell[0] == "0" and cell[1:2].isdigit() for cell in numbers):
+        column.check_spellings()
+        return column.texts()
+    if all(number % 1 == 0 for number in numbers.values()):
+        return [numbers[cell] for cell in column.cells]
+    first: dict[Value, str] = {}
+    for cell, number in numbers.items():
+        if (other := first.setdefault(number, cell)) != cell:
+            raise column.fault(
+                cell,
+                f"is the same number as {other!r}. Spell them alike, or keep them apart with"
+                f" --categorical {column.name!r}.",
+            )
+    return [cell.replace(notation.decimal or ".", ".") for cell in column.cells]
+
+
+def weights_of(column: Column, notation: Notation) -> Sequence[Number]:
+    """A weight for every row."""
+    weights: Sequence[Value] = numbers_of(column, notation)
+    for cell, weight in zip(column.cells, weights):
+        if weight is None or weight < 0 or isinf(weight):
+            raise column.fault(cell, "is not a weight, which is a finite number of 0 or more.")
+    return weights
