@@ -63,6 +63,9 @@ def _by_name(schema: Schema, rows: object) -> Sequence[Row]:
     listed = as_list(rows, "rows")
     table, given = as_rows(listed), column_names(rows, listed)
     if given is not None:
+        # LightGBM saves the name "mean radius" as "mean_radius".
+        unmatched = set(schema.names).difference(given)
+        given = [new if (new := name.replace(" ", "_")) in unmatched else name for name in given]
         position = {name: index for index, name in enumerate(given)}
         repeated = {name for index, name in enumerate(given) if position[name] != index}
         unclear = [name for name in schema.names if name not in position or name in repeated]

@@ -5,6 +5,7 @@ examples:
   purerf fit penguins.csv --target species -o model.json
 """
 
+import sys
 from argparse import ArgumentParser, Namespace
 from math import sqrt
 from typing import Any
@@ -13,7 +14,7 @@ import purerf as rf
 from purerf.analysis.summaries import table_rows
 from purerf.cli.inputs import add_training_options, table_path, tell, training_data
 from purerf.cli.models import add_parameter_options, fit_model
-from purerf.cli.outputs import as_json, check_output
+from purerf.cli.outputs import as_json, check_output, emit
 from purerf.cli.running import add_running_options
 from purerf.show.columns import aligned
 from purerf.show.words import counted, printable
@@ -34,11 +35,14 @@ def run(options: Namespace) -> None:
     check_output(options, table_path(options))
     data = training_data(options)
     model = fit_model(options, data)
-    if options.output is not None:
+    if options.output == "-":
+        emit(options, rf.dumps(model))
+    elif options.output is not None:
         rf.save(model, options.output)
         tell([f"Saved the model as {options.output}."])
     summary = _summary(options, data, model)
-    print(as_json(summary) if options.json else _in_words(data, summary) + "\n", end="")
+    text = as_json(summary) if options.json else _in_words(data, summary) + "\n"
+    print(text, end="", file=sys.stderr if options.output == "-" else sys.stdout)
 
 
 def _summary(options: Namespace, data: rf.Dataset, model: Model) -> dict[str, Any]:

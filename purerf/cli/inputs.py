@@ -38,7 +38,8 @@ def model_from(options: Namespace) -> Model:
             parameters[name] = json.loads(text)
         except ValueError:
             parameters[name] = text
-    return rf.backends.load(options.model, max_bytes=options.max_bytes, **parameters)
+    path = "/dev/stdin" if options.model == "-" else options.model
+    return rf.backends.load(path, max_bytes=options.max_bytes, **parameters)
 
 
 def function_from(place: str, name: str) -> Callable[..., Any]:
@@ -58,7 +59,9 @@ def function_from(place: str, name: str) -> Callable[..., Any]:
 
 def add_table_options(parser: ArgumentParser) -> None:
     """FILE, and how it is written."""
-    parser.add_argument("file", nargs="?", metavar="FILE", help="a CSV file")
+    parser.add_argument(
+        "file", nargs="?", metavar="FILE", help="a CSV file, or - for standard input"
+    )
     parser.add_argument("--example", action="store_true", help="use the bundled table as FILE")
     add_dialect_options(parser)
 
@@ -71,6 +74,10 @@ def add_dialect_options(parser: ArgumentParser) -> None:
     group.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
     group.add_argument("--header", action=BooleanOptionalAction, help="the first row holds names")
     group.add_argument("--missing", **_REPEATED, metavar="WORD", help="one more word for missing")
+    group.add_argument(
+        "--not-missing", **_REPEATED, metavar="WORD", help="keep a word such as NA as a category"
+    )
+    group.add_argument("--date-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")
 
 
 def add_training_options(parser: ArgumentParser) -> None:
@@ -80,12 +87,15 @@ def add_training_options(parser: ArgumentParser) -> None:
     group.add_argument("--target", metavar="COLUMN", help="the column to predict")
     group.add_argument("--task", choices=["classification", "regression"], help="what it holds")
     group.add_argument("--weights", metavar="COLUMN", help="the column of row weights")
+    group.add_argument(
+        "--offsets", **_REPEATED, metavar="COLUMN", help="the column of boosting's starting scores"
+    )
     group.add_argument("--drop", **_REPEATED, metavar="COLUMN", help="leave a column out")
     group.add_argument(
         "--categorical", **_REPEATED, metavar="COLUMN", help="read a column as text, as it is"
     )
     group.add_argument(
-        "--not-missing", **_REPEATED, metavar="WORD", help="keep a word such as NA as a category"
+        "--numeric", **_REPEATED, metavar="COLUMN", help="read codes such as 007 as numbers"
     )
 
 
@@ -101,23 +111,21 @@ def table_path(options: Namespace) -> str:
 
 def dialect_from(options: Namespace) -> dict[str, Any]:
     """The keywords that `read_csv` and `read_rows` share."""
-    dialect = chosen(options, ["encoding", "delimiter", "decimal", "header", "missing"])
+    names = ["encoding", "delimiter", "decimal", "header", "missing", "not_missing", "date_format"]
+    dialect = chosen(options, names)
     return dialect | {"delimiter": "\t"} if options.delimiter in ("\\t", "tab") else dialect
 
 
 def training_data(options: Namespace, schema: Schema | None = None) -> rf.Dataset:
-    """Read the table, and tell of anything left out. A model's text columns are kept as text."""
+    """Read the table, as a model's own was read if its schema is given, and print the notes."""
     path, target = table_path(options), options.target
     if options.example:
         tell([f"Data: {EXAMPLE_CREDIT}"])
         target = target or EXAMPLE_TARGET
     if target is None:
         raise rf.ParameterError("name the column to predict with --target (or --target last)")
-    roles = chosen(options, ["task", "weights", "drop", "categorical", "not_missing"])
-    for feature in schema.features if schema else ():
-        if any(isinstance(category, str) for category in feature.categories[:1]):
-            roles["categorical"] = [*roles["categorical"], feature.name]
-    data = rf.read_csv(path, target, **roles, **dialect_from(options))
+    roles = chosen(options, ["task", "weights", "offsets", "drop", "categorical", "numeric"])
+    data = rf.read_csv(path, target, **roles, **dialect_from(options), like=schema)
     tell(data.notes)
     return data
 

@@ -1,10 +1,12 @@
 """Choose a subcommand, and turn what goes wrong into a message and an exit status."""
 
-import os
+import signal
 import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from inspect import cleandoc
+from traceback import format_exception
 
 import purerf
 from purerf.cli import (
@@ -19,7 +21,7 @@ from purerf.cli import (
     show,
     vectors,
 )
-from purerf.cli.running import WorkerError
+from purerf.cli.streams import prepare_streams, settle
 from purerf.spec.errors import InputError
 
 COMMANDS = {
@@ -35,9 +37,10 @@ COMMANDS = {
     "report": report,
 }
 
-BAD_INPUT = 2
+ERROR = 2
 INTERRUPTED = 130  # As a shell reports SIGINT.
 CLOSED_PIPE = 141  # As a shell reports SIGPIPE.
+TERMINATED = 143  # As a shell reports SIGTERM.
 
 
 def parser() -> ArgumentParser:
@@ -62,26 +65,62 @@ def parser() -> ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
+    prepare_streams()
     try:
-        options = parser().parse_args(arguments)
-        status: int | None = options.run(options)
-        sys.stdout.flush()
+        with _stopping_on_sigterm():
+            return _run(arguments)
     except BrokenPipeError:
-        # Python flushes standard output once more as it exits, which would fail again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return CLOSED_PIPE
     except KeyboardInterrupt:
-        print("purerf: interrupted", file=sys.stderr)
-        return INTERRUPTED
-    except UnicodeEncodeError as error:
-        return _fail(f"the output cannot be written as {error.encoding}; set PYTHONUTF8=1")
-    except OSError as error:
-        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-    except (InputError, WorkerError) as error:
-        return _fail(str(error))
-    return status or 0
+        return _fail("interrupted", INTERRUPTED)
+    except Terminated:
+        return _fail("terminated", TERMINATED)
+    except Exception as error:  # Python's own status would be 1, which means that a check failed.
+        return _fail(f"error: {_message(error)}", ERROR)
+    finally:
+        settle(sys.stdout)
+        settle(sys.stderr)
 
 
-def _fail(message: str) -> int:
-    print(f"purerf: error: {message}", file=sys.stderr)
-    return BAD_INPUT
+def _run(arguments: Sequence[str] | None) -> int:
+    try:
+        options = parser().parse_args(arguments)
+        return options.run(options) or 0
+    finally:
+        sys.stdout.flush()
+
+
+class Terminated(BaseException):
+    """SIGTERM arrived. As an exception it ends the workers and removes unfinished files."""
+
+
+@contextmanager
+def _stopping_on_sigterm() -> Iterator[None]:
+    def stop(*_: object) -> None:
+        raise Terminated
+
+    with ExitStack() as stack:
+        with suppress(ValueError):  # Only the main thread can handle signals.
+            stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, stop))
+        yield
+
+
+def _message(error: Exception) -> str:
+    match error:
+        case InputError():
+            return str(error)
+        case MemoryError():
+            error.__traceback__ = None  # This frees what the failed work was holding.
+            return "out of memory"
+        case UnicodeEncodeError():
+            return f"the output cannot be written as {error.encoding}; set PYTHONUTF8=1"
+        case OSError():
+            reason = error.strerror or str(error)
+            return f"{error.filename}: {reason}" if error.filename else reason
+    return "this is a bug in purerf.\n" + "".join(format_exception(error)).rstrip()
+
+
+def _fail(message: str, status: int) -> int:
+    with suppress(OSError):
+        print(f"purerf: {message}", file=sys.stderr)
+    return status

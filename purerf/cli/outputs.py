@@ -1,14 +1,21 @@
 """Where results go, and in what form."""
 
+import csv
+import gzip
+import io
 import json
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
 from math import isfinite
 from pathlib import Path
 
 from purerf.analysis.scores import METRICS
 from purerf.files.atomic import write_atomically
+from purerf.files.tables.cells import number_in
+from purerf.files.tables.records import STANDARD_INPUT
+from purerf.show.words import printable
 from purerf.spec.errors import ParameterError
 
 FAULT = 1  # The exit status when a check finds one.
@@ -23,23 +30,62 @@ def add_metric_option(parser: ArgumentParser) -> None:
 
 def check_output(options: Namespace, *inputs: str) -> None:
     """Find out before the work, and not after it, that its result has nowhere to go."""
-    if options.output is None:
+    if to_standard_output(options):
         return
     path = Path(options.output)
     if path.is_dir():
         raise ParameterError(f"cannot write {path}: it is a folder")
     if not path.exists() and not os.access(path.resolve().parent, os.W_OK):
         raise ParameterError(f"cannot write {path}: its folder is missing or read-only")
-    if path.is_file() and any(map(path.samefile, inputs)):
+    if path.is_file() and any(_is_same_file(path, name) for name in inputs):
         raise ParameterError(f"cannot write {path}: it is also an input")
+
+
+def _is_same_file(path: Path, name: str) -> bool:
+    if name != STANDARD_INPUT:
+        return path.samefile(name)
+    return sys.stdin is not None and os.path.samestat(path.stat(), os.fstat(0))
+
+
+def to_standard_output(options: Namespace) -> bool:
+    """Whether `--output` is absent or is a dash."""
+    return options.output in (None, "-")
 
 
 def emit(options: Namespace, text: str) -> None:
     """Write a result to `--output`, or else to standard output."""
-    if options.output is None:
+    if to_standard_output(options):
         sys.stdout.write(text)
+    elif options.output.lower().endswith(".gz"):
+        write_atomically(options.output, gzip.compress(text.encode(), mtime=0))
     else:
         write_atomically(options.output, text)
+
+
+def emit_csv(options: Namespace, rows: Iterable[Iterable[object]]) -> None:
+    """Write rows as CSV, in which text cannot command a spreadsheet or a terminal."""
+    to_terminal = to_standard_output(options) and sys.stdout.isatty()
+
+    def safe(cell: object) -> object:
+        return as_text(printable(cell) if to_terminal and cell and isinstance(cell, str) else cell)
+
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(safe, row) for row in rows)
+    emit(options, text.getvalue())
+
+
+def as_text(value: object) -> object:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
+
+    >>> from purerf.cli.outputs import as_text
+    >>> [as_text(value) for value in ("=1+1", "-", "-1.5", -2, "a")]
+    ["'=1+1", '-', '-1.5', -2, 'a']
+    """
+    if not isinstance(value, str):
+        return value
+    value = value.replace("\r\n", "\n").replace("\r", "\n")  # `csv` may not quote a lone "\r".
+    formula = value.lstrip().startswith(("=", "+", "-", "@")) and value.strip("+- ")
+    return f"'{value}" if formula and number_in(value) is None else value
 
 
 def as_json(result: object) -> str:

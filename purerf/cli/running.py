@@ -1,7 +1,6 @@
 """Progress bars and worker processes."""
 
 import os
-import signal
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -16,18 +15,17 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 
-class WorkerError(Exception):
-    """A worker process ended before its work did."""
-
-
 def add_running_options(parser: ArgumentParser, with_json: bool = True) -> None:
     """The options of every command that takes a while."""
-    group = parser.add_argument_group("running")
-    group.add_argument("--seed", type=int, default=0, metavar="N", help="the key (default: 0)")
-    group.add_argument(
-        "--jobs", type=int, default=1, metavar="N", help="worker processes; -1 for one a processor"
-    )
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="random seed (default: 0)")
+    add_jobs_option(parser)
     add_printing_options(parser, with_json)
+
+
+def add_jobs_option(parser: ArgumentParser) -> None:
+    """The option that `workers` reads."""
+    meaning = "the number of worker processes, or -1 for one on each processor"
+    parser.add_argument("--jobs", type=int, default=1, metavar="N", help=meaning)
 
 
 def add_printing_options(parser: ArgumentParser, with_json: bool = True) -> None:
@@ -58,24 +56,12 @@ def progress_bar(options: Namespace, total: int, unit: str) -> Iterator[Progress
 
 @contextmanager
 def workers(options: Namespace) -> Iterator["Executor | None"]:
-    """A pool of `--jobs` processes, or None for one. Ctrl-C stops them all at once."""
+    """A pool of `--jobs` processes, or None for one. They all end when the block does."""
     jobs = (os.cpu_count() or 1) if options.jobs == -1 else whole("--jobs", options.jobs, 1)
     if jobs == 1:
         yield None
         return
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-    from multiprocessing import active_children
+    from purerf.cli.pool import Pool  # `multiprocessing` is slow to load.
 
-    ignoring = signal.SIGINT, signal.SIG_IGN
-    with ProcessPoolExecutor(jobs, initializer=signal.signal, initargs=ignoring) as pool:
-        try:
-            yield pool
-        except BrokenExecutor:
-            raise WorkerError("a worker process died, perhaps for lack of memory") from None
-        except BaseException:
-            for process in active_children():
-                process.terminate()
-            # A worker may have died halfway through a result. The pool would wait for the rest
-            # for ever, unless our own end of that pipe closes too.
-            pool._result_queue._writer.close()  # type: ignore[attr-defined]
-            raise
+    with Pool(jobs) as pool:
+        yield pool

@@ -7,13 +7,19 @@ from typing import TypeAlias
 FilePath: TypeAlias = str | os.PathLike[str]
 
 
-def write_atomically(path: FilePath, text: str) -> None:
+def write_atomically(path: FilePath, text: str | bytes) -> None:
     """Write beside the file and then rename, so that a failure never leaves half of one."""
-    content = text.encode()
-    if Path(path).exists() and not Path(path).is_file():  # A pipe or a device is not replaced.
-        Path(path).write_bytes(content)
-        return
-    target = Path(path).resolve()
+    content = text.encode() if isinstance(text, str) else text
+    try:
+        if Path(path).exists() and not Path(path).is_file():  # A pipe or a device is not replaced.
+            Path(path).write_bytes(content)
+        else:
+            _replace(Path(path).resolve(), content)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from error
+
+
+def _replace(target: Path, content: bytes) -> None:
     draft = target.with_name(f".purerf-{os.urandom(8).hex()}.tmp")
     try:
         with draft.open("xb") as file:
@@ -23,7 +29,5 @@ def write_atomically(path: FilePath, text: str) -> None:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, os.fspath(path)) from error
     finally:
         draft.unlink(missing_ok=True)

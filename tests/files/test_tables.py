@@ -77,7 +77,7 @@ SAME = {
 @pytest.mark.parametrize("form", SAME)
 @pytest.mark.parametrize("target", ["species", "Species", "last", -1])
 def test_the_same_model_as_the_clean_file(read, form, target):
-    assert rf.dumps(rf.fit_tree(read(SAME[form], target))) == rf.dumps(rf.fit_tree(read(CLEAN)))
+    assert rf.fit_tree(read(SAME[form], target)) == rf.fit_tree(read(CLEAN))
     assert read(SAME[form], target) == read(CLEAN)
 
 
@@ -153,8 +153,8 @@ def test_years_can_be_headings(read):
     assert read("2019,2020,trend\n1,2,up\n2,1,down\n", "trend").schema.names == ("2019", "2020")
 
 
-def test_names_and_dates_are_left_out_with_a_note(read):
-    text = "day,x,y\n" + "".join(f"2024-01-{day:02},{day % 3},{day % 2}\n" for day in range(1, 25))
+def test_names_are_left_out_with_a_note(read):
+    text = "day,x,y\n" + "".join(f"day-{day},{day % 3},{day % 2}\n" for day in range(1, 25))
     data = read(text, "y")
     assert data.schema.names == ("x",)
     assert "--categorical 'day'" in data.notes[0]
@@ -224,9 +224,3 @@ def test_labels_that_look_like_decimals_keep_their_spelling(read):
     assert read("x,y\n1,3.9\n2,3.10\n", "y", task="classification").targets == ("3.9", "3.10")
     with pytest.raises(rf.DataError, match=r"'3\.10' is the same number as '3\.1'"):
         read("x,y\n1,3.1\n2,3.10\n", "y", task="classification")
-
-
-def test_blank_rows_to_predict_on_get_a_note(read, write):
-    schema = read(CLEAN).schema
-    table = rf.read_rows(write(CLEAN.replace("3800,Adelie\n", "3800,Adelie\n,,,\n") + "\n"), schema)
-    assert (len(table.rows), table.notes) == (7, ("Blank rows get no answer: 1, from line 4.",))

@@ -20,7 +20,8 @@ _FRACTION = {
 }
 _THOUSANDS = {
     mark: re.compile(
-        rf"[-+\u2212]?[1-9]\d{{0,2}}([{other}'\u2019\s]\d{{2,3}})*([{other}'\u2019\s])\d{{3}}([{mark}]\d*)?"
+        rf"[-+\u2212]?[1-9]\d{{0,2}}(?P<gap>[{other}'\u2019\s])(\d{{2,3}}(?P=gap))*\d{{3}}"
+        rf"([{mark}]\d*)?"
     )
     for mark, other in OTHER_MARK.items()
 }
@@ -39,14 +40,14 @@ class Notation:
         """The number that a cell spells in this notation, if any.
 
         >>> from purerf.files.tables.numbers import Notation
-        >>> [notation.number("1.234") for notation in (Notation("."), Notation(",", True), Notation())]
+        >>> [one.number("1.234") for one in (Notation("."), Notation(",", True), Notation())]
         [1.234, 1234, None]
         """
         mark = self.decimal or "."
         if self.decimal is None and re.fullmatch(_AMBIGUOUS, cell):
             return None
         if self.thousands and (match := _THOUSANDS[mark].fullmatch(cell)):
-            cell = cell.replace(match[2], "")
+            cell = cell.replace(match["gap"], "")
         return number_in(cell, mark)
 
 

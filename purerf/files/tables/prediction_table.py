@@ -67,8 +67,9 @@ def _positions(schema: Schema, sheet: Sheet) -> Sequence[int]:
         return _by_count(names, _layouts_from_names(schema, sheet), sheet)
     if schema.table.header and sheet.dialect.header is None:
         raise _no_header(schema)
-    without_target = [name for name in schema.table.columns if name != schema.target]
-    return _by_count(names, [schema.table.columns, without_target, names], sheet)
+    every = schema.table.columns
+    without_target = [name for name in every if name != schema.target]
+    return _by_count(names, [every, without_target, names], sheet)
 
 
 def _layouts_from_names(schema: Schema, sheet: Sheet) -> list[Sequence[str]]:
