@@ -23,6 +23,9 @@ class ThresholdGain:
     threshold: Number
     missing_left: bool | None
     gain: float
+    low: Number
+    high: Number
+    """Every threshold from `low` up to, but not including, `high` has this gain."""
 
 
 def threshold_gains(
@@ -65,5 +68,6 @@ def threshold_gains(
         for missing_left, extra in sides.items():
             gain = weighted_gain(growth.criterion, packing, total, left + extra)
             share = Fraction(1, packing.weight(total))
-            points.append(ThresholdGain(threshold, missing_left, rounded(share * gain)))
+            gained = rounded(share * gain)
+            points.append(ThresholdGain(threshold, missing_left, gained, below, above))
     return points

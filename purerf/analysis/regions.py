@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
 from math import isfinite
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from attrs import frozen
 
@@ -23,14 +23,30 @@ from purerf.spec.tree import Leaf, Tree
 Span: TypeAlias = tuple[float, float]
 
 
+class Cell(NamedTuple):
+    """A rectangle, and the model's output on it."""
+
+    x: Span
+    y: Span
+    output: Output
+
+
+class Point(NamedTuple):
+    """A row's place on the plane, and its target."""
+
+    x: float
+    y: float
+    target: Target
+
+
 @frozen
 class Regions:
     """Rectangles that tile the plane, each with the model's output, and the rows that lie on it."""
 
     schema: Schema
     names: tuple[str, str]
-    cells: list[tuple[Span, Span, Output]]
-    points: list[tuple[float, float, Target]]
+    cells: tuple[Cell, ...]
+    points: tuple[Point, ...]
 
 
 def decision_regions(
@@ -46,13 +62,11 @@ def decision_regions(
     check_fits(model, data)
     axes = position_of(x, data.schema.names), position_of(y, data.schema.names)
     names = data.schema.names[axes[0]], data.schema.names[axes[1]]
-    points: list[tuple[Value, Value, Target]]
-    points = [(row[axes[0]], row[axes[1]], target) for row, target in zip(data.rows, data.targets)]
-    points = [
-        point
-        for point in points
-        if all(isinstance(v, int | float) and isfinite(v) for v in point[:2])
-    ]
+    points = tuple(
+        Point(row[axes[0]], row[axes[1]], target)
+        for row, target in zip(data.rows, data.targets)
+        if all(isinstance(row[at], int | float) and isfinite(row[at]) for at in axes)
+    )
     if (
         axes[0] == axes[1]
         or not points
@@ -67,7 +81,9 @@ def decision_regions(
         for column, feature in zip(zip(*data.rows), data.schema.features)
     )
     if isinstance(model, DecisionTree):
-        return Regions(model.schema, names, list(_rectangles(model.root, axes, box, usual)), points)
+        return Regions(
+            model.schema, names, tuple(_rectangles(model.root, axes, box, usual)), points
+        )
 
     steps = parameters.whole("resolution", resolution, 1)
     edges = [[low + (high - low) * step / steps for step in range(steps + 1)] for low, high in box]
@@ -77,7 +93,7 @@ def decision_regions(
     ]
     answers = outputs(model, [tuple(centre.values()) for centre in centres])
     return Regions(
-        model.schema, names, [(a, b, one) for (a, b), one in zip(spans, answers)], points
+        model.schema, names, tuple(Cell(a, b, one) for (a, b), one in zip(spans, answers)), points
     )
 
 
@@ -95,14 +111,12 @@ def _typical(column: Sequence[Value], kind: str) -> Value:
     )
 
 
-def _rectangles(
-    tree: Tree, axes: tuple[int, int], box: list[Span], usual: Row
-) -> Iterator[tuple[Span, Span, Output]]:
+def _rectangles(tree: Tree, axes: tuple[int, int], box: list[Span], usual: Row) -> Iterator[Cell]:
     pending = [(tree, dict(zip(axes, box)))]
     while pending:
         node, spans = pending.pop()
         if isinstance(node, Leaf):
-            yield spans[axes[0]], spans[axes[1]], node.value
+            yield Cell(spans[axes[0]], spans[axes[1]], node.value)
         elif isinstance(question := node.question, AtMost) and question.feature in spans:
             (low, high), cut = spans[question.feature], question.threshold
             for side, span in (

@@ -1,76 +1,125 @@
 """A drawing of a tree. It reads from left to right, which leaves room for long conditions."""
 
-from textwrap import shorten
-from typing import Any
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
 
 import altair as alt
 
 from purerf.api.parameters import whole
-from purerf.charts.style import GREY, RED, Chart, chart_of, finished
+from purerf.charts.style import (
+    BLACK,
+    GREY,
+    LINE_HEIGHT,
+    RED,
+    WIDTH,
+    Chart,
+    chart_of,
+    inner_width,
+    text_width,
+    titled,
+    wrapped,
+)
 from purerf.check.auditing.report import AuditReport
-from purerf.show.words import forks_of, outcome, tree_of
+from purerf.show.words import Wording, forks_of, outcome, picture_wording, tree_of
 from purerf.spec.models import Model
 from purerf.spec.tree import Branch, Tree, preorder
 
-ROW, INDENT, LETTER = 24, 28, 6.6
+# In pixels: between two nodes' texts, between levels, and from a marker's centre to its text.
+GAP, INDENT, MARKER = 10, 24, 10
+
+
+class Line(NamedTuple):
+    level: int
+    position: int
+    node: Tree
+    text: str
+
+
+def rule_lines(model: Model, tree: int, max_depth: int, wording: Wording) -> Iterator[Line]:
+    limit, pending = whole("max_depth", max_depth, 0), [Line(0, 0, tree_of(model, tree), "always")]
+    while pending:
+        line = pending.pop()
+        if not isinstance(line.node, Branch) or line.level == limit:
+            yield line._replace(text=f"{line.text}: {outcome(model, line.node, wording)}")
+            continue
+        yield line
+        position, children = line.position, []
+        for fork in forks_of(model, line.node, wording):
+            position += fork.question is not None
+            children.append(Line(line.level + 1, position, fork.tree, fork.words))
+            position += len(preorder(fork.tree))
+        pending += reversed(children)
 
 
 def tree(
-    model: Model, report: AuditReport | None = None, *, tree: int = 0, max_depth: int = 4
+    model: Model,
+    report: AuditReport | None = None,
+    *,
+    tree: int = 0,
+    max_depth: int = 4,
+    mention_missing: bool = False,
+    width: int = WIDTH,
 ) -> Chart:
-    """The top of one tree. An audit's findings are marked on their nodes, or on what hides them."""
-    findings = () if report is None else report.findings
-    faults = {finding.node: finding for finding in findings if finding.tree == tree}
-    rows = _rows(model, tree_of(model, tree), whole("max_depth", max_depth, 0))
-    for row in rows:
-        covered = range(row["node"], row["node"] + row["size"])
-        if found := [faults[node] for node in faults if node in covered]:
-            where = "" if found[0].node == row["node"] else "below here, "
-            row["text"] += f"   ← {found[0].verdict}: {where}{found[0].reason}"
-        row["colour"] = RED if found else "#222222"
-    width = max(row["x"] + 12 + LETTER * len(row["text"]) for row in rows)
+    """The top of one tree. An audit's findings are marked on their nodes, or on what hides them.
 
-    x = alt.X("x:Q", axis=None, scale=alt.Scale(domain=[0, width], nice=False))
-    y = alt.Y(
-        "y:Q", axis=None, scale=alt.Scale(domain=[ROW * (len(rows) - 0.5), -ROW / 2], nice=False)
+    Numbers are rounded for reading. `mention_missing` says which side missing values take.
+    """
+    wording = picture_wording(tree_of(model, tree), mention_missing)
+    lines = list(rule_lines(model, tree, max_depth, wording))
+    lines[0] = lines[0]._replace(text=lines[0].text.replace("always", "all rows", 1))
+    remarks = [_remark(line, report, tree, max_depth) for line in lines]
+    room = inner_width(width) - 2 * MARKER
+    indent = min(INDENT, room / 3 / (max(line.level for line in lines) or 1))
+    texts = [
+        wrapped(line.text + remark, room - indent * line.level)
+        for line, remark in zip(lines, remarks)
+    ]
+    tops = list(accumulate((GAP + LINE_HEIGHT * len(text) for text in texts), initial=0))
+    base = chart_of(
+        {
+            "x": indent * line.level,
+            "parent_x": indent * lines[parent].level,
+            "y": top,
+            "parent_y": tops[parent],
+            "shape": "circle" if isinstance(line.node, Branch) else "square",
+            "colour": RED if remark else BLACK,
+            "text": "\n".join(text),
+        }
+        for line, parent, top, text, remark in zip(lines, _parents(lines), tops, texts, remarks)
     )
-    base, colour = chart_of(rows), alt.Color("colour:N", scale=None)
-    down = base.mark_rule(color=GREY).encode(alt.X("parent_x:Q", axis=None), y, y2="parent_y:Q")
+    ends = [indent * line.level + max(map(text_width, text)) for line, text in zip(lines, texts)]
+    return titled(_layers(base, MARKER + max(ends), tops[-1]), "", width)
+
+
+def _remark(line: Line, report: AuditReport | None, tree: int, max_depth: int) -> str:
+    """What the audit found at this node, or in the subtree that it stands for."""
+    if report is None:
+        return ""
+    size = len(preorder(line.node)) if line.level == max_depth else 1
+    for finding in report.findings:
+        if finding.tree == tree and finding.node in range(line.position, line.position + size):
+            where = "" if finding.node == line.position else "below here, "
+            return f" ← {finding.verdict}: {where}{finding.reason}"
+    return ""
+
+
+def _parents(lines: Sequence[Line]) -> list[int]:
+    """A line's parent is the latest line one level up. The root is its own parent."""
+    latest_at_level, parents = {-1: 0}, []
+    for number, line in enumerate(lines):
+        parents.append(latest_at_level[line.level - 1])
+        latest_at_level[line.level] = number
+    return parents
+
+
+def _layers(base: Chart, width: float, height: int) -> Chart:
+    """The edges, markers and texts of records whose places are in pixels."""
+    x, y = alt.X("x:Q", axis=None, scale=None), alt.Y("y:Q", axis=None, scale=None)
+    parent_x, colour = alt.X("parent_x:Q", axis=None, scale=None), alt.Color("colour:N", scale=None)
+    down = base.mark_rule(color=GREY).encode(parent_x, y, y2="parent_y:Q")
     across = base.mark_rule(color=GREY).encode(x, y, x2="parent_x:Q")
     shape = alt.Shape("shape:N", scale=None)
-    dots = base.mark_point(filled=True, size=70, opacity=1).encode(x, y, colour, shape)
-    words = base.mark_text(align="left", dx=10, fontSize=12).encode(x, y, colour, text="text:N")
-    return finished(
-        (down + across + dots + words).properties(width=width, height=ROW * len(rows)), sized=False
-    )
-
-
-def _rows(model: Model, root: Tree, max_depth: int) -> list[dict[str, Any]]:
-    """A row for each node shown, with the range of nodes that it stands for."""
-    rows: list[dict[str, Any]] = []
-    pending = [("all rows", root, 0, 0, 0)]
-    while pending:
-        words, node, level, position, parent = pending.pop()
-        is_open = isinstance(node, Branch) and level < max_depth
-        words = shorten(words, 70, placeholder=" ...")
-        rows.append(
-            {
-                "x": 8 + INDENT * level,
-                "parent_x": 8 + INDENT * max(level - 1, 0),
-                "y": ROW * len(rows),
-                "parent_y": ROW * parent,
-                "node": position,
-                "size": 1 if is_open else len(preorder(node)),
-                "shape": "circle" if isinstance(node, Branch) else "square",
-                "text": words if is_open else f"{words}: {outcome(model, node)}",
-            }
-        )
-        children = []
-        for question, condition, side in (
-            forks_of(model, node) if isinstance(node, Branch) and is_open else ()
-        ):
-            position += question is not None  # A question comes just before its side for yes.
-            children.append((condition, side, level + 1, position, len(rows) - 1))
-            position += len(preorder(side))
-        pending += reversed(children)
-    return rows
+    markers = base.mark_point(filled=True, size=70, opacity=1).encode(x, y, colour, shape)
+    words = base.mark_text(align="left", dx=MARKER).encode(x, y, colour, text="text:N")
+    return (down + across + markers + words).properties(width=width, height=height - LINE_HEIGHT)

@@ -6,6 +6,7 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 import purerf as rf
 from purerf.cli.inputs import add_training_options, table_path, tell, training_data
@@ -23,7 +24,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from purerf.charts import playground, report  # They need the `charts` extra.
+    from purerf.charts.pages import playground, report  # They need the `charts` extra.
 
     options.output = options.output or ("playground.html" if options.playground else "report.html")
     key = rf.Key(options.seed)
@@ -36,10 +37,11 @@ def run(options: Namespace) -> None:
     else:
         check_output(options, table_path(options))
         data = training_data(options)
+        source = "standard input" if options.file == "-" else Path(table_path(options)).name
         with (
             workers(options) as executor,
             progress_bar(options, len(report.SECTIONS), "section") as progress,
         ):
-            page = report.report(data, key, executor=executor, progress=progress)
+            page = report.report(data, key, source, executor=executor, progress=progress)
     emit(options, page)
     tell([f"Wrote {options.output}."])

@@ -1,46 +1,135 @@
-"""Charts show what they are given, and the examples in their docs run."""
+"""Charts show what they are given, fit their width, and the examples in their docs run."""
 
-from xml.etree import ElementTree
+from itertools import pairwise
 
+import pytest
 from attrs import evolve
 
 import purerf as rf
 from purerf import charts, check
 from purerf.spec.tree import preorder
+from tests.charts import gallery
+from tests.charts.svg import drawn, records, texts
 from tests.check.faults import replaced
 from tests.test_docs import ROOT, run_examples
 
 DATA = rf.noisy_diagonal(rf.Key(0))
 TREE = rf.fit_tree(DATA)
-
-
-def texts(chart, tmp_path):
-    chart.save(tmp_path / "chart.svg")
-    return [node.text for node in ElementTree.parse(tmp_path / "chart.svg").iterfind(".//{*}text")]
+GALLERY = gallery.gallery()
 
 
 def test_the_examples_save_as_svg_and_png(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     run_examples(ROOT / "docs" / "charts.md", ["pycon charts"])
     assert (tmp_path / "regions.png").read_bytes().startswith(b"\x89PNG")
-    assert len(list(tmp_path.glob("*.svg"))) == 8
+    assert len(list(tmp_path.glob("*.svg"))) == 12
 
 
-def test_a_drawing_has_the_trees_rules(tmp_path):
-    rules = [line.replace("|  ", "") for line in rf.to_text(TREE, max_depth=4).splitlines()]
-    assert texts(charts.tree(TREE), tmp_path) == ["all rows", *rules]
+def test_every_chart_is_in_the_gallery_and_in_the_docs():
+    assert {getattr(draw.func, "__name__", None) for draw in GALLERY.values()} == {*charts.__all__}
+    manual = (ROOT / "docs" / "charts.md").read_text(encoding="utf-8")
+    assert [name for name in charts.__all__ if f"| `{name}(" not in manual] == []
 
 
-def test_a_finding_is_marked_on_its_node_or_on_what_hides_it(tmp_path):
+@pytest.mark.parametrize("width", [280, 608])
+@pytest.mark.parametrize("name", GALLERY)
+def test_a_chart_fits_its_width(name, width):
+    assert 0.7 * width <= float(drawn(GALLERY[name](width=width)).get("width")) <= width
+
+
+@pytest.mark.parametrize("name", GALLERY)
+def test_too_narrow_a_width_is_refused(name):
+    with pytest.raises(rf.ParameterError, match=r"width must be .* 280 or more"):
+        GALLERY[name](width=100)
+
+
+def test_a_chart_shows_in_a_notebook():
+    assert charts.gains(rf.threshold_gains(DATA, "x"))._repr_mimebundle_()
+
+
+def test_the_gain_curve_steps_at_the_data():
+    data = rf.classification([[0], [1], [2], [10]], "aabb")
+    *curve, best = records(charts.gains(rf.threshold_gains(data, 0)), "gain")
+    assert [corner["x"] for corner in curve] == [0, 0, 1, 2, 10, 10]
+    assert [corner["gain"] for corner in curve] == pytest.approx([0, 1 / 6, 0.5, 1 / 6, 0, 0])
+    assert best == {"x": 1.5, "gain": 0.5}
+
+
+def test_a_drawing_rounds_what_the_rules_give_in_full():
+    tree = rf.fit_tree(rf.regression([[74.32], [74.33]], [1 / 3, 2]))
+    assert rf.to_text(tree).startswith("x0 <= 74.32499999999999")
+    assert texts(drawn(charts.tree(tree))) == [
+        "all rows",
+        "x0 <= 74.325: 0.33333 (1 sample)",
+        "x0 > 74.325: 2 (1 sample)",
+    ]
+    assert "or missing" in texts(drawn(charts.tree(tree, mention_missing=True)))[1]
+
+
+def test_a_drawing_shows_every_category_of_a_long_rule():
+    names = [f"category {number}" for number in range(30)]
+    tree = rf.fit_tree(rf.classification([[name] for name in names], "ab" * 15))
+    rules = rf.to_text(tree).splitlines()
+    assert texts(drawn(charts.tree(tree, mention_missing=True, width=280)))[1:] == rules
+
+
+def test_a_finding_is_marked_on_its_node_or_on_what_hides_it():
     at, leaf = [
         (at, node) for at, node in enumerate(preorder(TREE.root)) if isinstance(node, rf.Leaf)
     ][-2]
     faulty = evolve(TREE, root=replaced(TREE.root, at, evolve(leaf, value=leaf.value[::-1])))
     report = check.audit(faulty, DATA)
-    lines = texts(charts.tree(faulty, report, max_depth=50), tmp_path)
-    assert [position for position, line in enumerate(lines) if "wrong" in line] == [at]
-    assert "below here" in texts(charts.tree(faulty, report, max_depth=0), tmp_path)[0]
+    lines = texts(drawn(charts.tree(faulty, report, max_depth=50)))
+    assert [position for position, line in enumerate(lines) if "←" in line] == [at]
+    assert "below here" in texts(drawn(charts.tree(faulty, report, max_depth=0)))[0]
 
 
-def test_a_chart_shows_in_a_notebook():
-    assert charts.gains(rf.threshold_gains(DATA, "x"))._repr_mimebundle_()
+def test_a_waterfall_leads_from_the_base_value_to_the_output():
+    data = gallery.table()
+    tree = rf.fit_tree(data, max_depth=3)
+    found = rf.shap_values(tree, data)
+    chart = charts.waterfall(found, 17, output="Chinstrap", most=2)
+    bars = records(chart, "start")
+    assert bars[0]["start"] == found.base[1]
+    assert all(one["end"] == other["start"] for one, other in pairwise(bars))
+    assert bars[-1]["end"] == pytest.approx(rf.predict_proba(tree, data.rows)[17][1], abs=1e-12)
+    assert "2 other features" in texts(drawn(chart))
+    assert f"{gallery.LENGTH} is missing" in texts(drawn(charts.waterfall(found, 17)))
+    with pytest.raises(rf.ParameterError, match="Chinstrap"):
+        charts.waterfall(found, output="Emperor")
+    with pytest.raises(rf.ParameterError, match="no row 90"):
+        charts.waterfall(found, 90)
+
+
+def test_a_summary_puts_each_rows_value_on_its_features_line():
+    data = rf.regression([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 8, 2, 10])
+    chart = charts.shap_summary(rf.shap_values(rf.fit_tree(data), data))
+    assert [row["name"] for row in records(chart, "name")] == ["x1", "x0"]
+    dots = {(round(dot["row"]), dot["amount"], dot["rank"]) for dot in records(chart, "rank")}
+    assert dots == {(0, -4, 0.25), (0, 4, 0.75), (1, -1, 0.25), (1, 1, 0.75)}
+
+
+def test_partial_dependence_steps_at_the_models_thresholds():
+    data = rf.regression([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 8])
+    chart = charts.partial_dependence(rf.partial_dependence(rf.fit_tree(data), data, 0))
+    assert [(at["x"], at["mean"]) for at in records(chart, "mean")] == [(0, 0), (0.5, 4), (1, 4)]
+
+
+@pytest.mark.parametrize("trees", [1, 20], ids=["few steps", "many steps"])
+def test_each_cell_of_a_heat_map_has_the_mean_at_its_centre(trees):
+    found = rf.partial_dependence(rf.fit_forest(DATA, rf.Key(0), n_estimators=trees), DATA, [1, 0])
+    cells = records(charts.partial_dependence(found), "mean")
+    assert 4 < len(cells) <= 60 * 60
+    for cell in cells:
+        centre = (cell["x"] + cell["x2"]) / 2, (cell["y"] + cell["y2"]) / 2
+        assert cell["mean"] == found.at(*centre)[1]
+
+
+@pytest.mark.parametrize("features", [0, 1, 2, [0, 1], [2, 0]], ids=str)
+def test_odd_columns_can_be_drawn(features):
+    rows = [[name, None, 7] for name in ("constructor", "']; <b>", "__proto__")]
+    data = rf.regression(rows, [1, 2, 3])
+    found = rf.partial_dependence(rf.fit_tree(data), data, features, individual=True)
+    words = texts(drawn(charts.partial_dependence(found)))
+    assert ({row[0] for row in rows} <= set(words)) == (features not in (1, 2))
+    assert not any("NaN" in word for word in words)

@@ -1,0 +1,75 @@
+"""The chart of impurity importance beside permutation importance."""
+
+from collections.abc import Mapping, Sequence
+from itertools import cycle, islice
+
+import altair as alt
+
+from purerf.analysis.spread import Spread
+from purerf.api.parameters import whole
+from purerf.charts.rows import named_rows
+from purerf.charts.scores import band
+from purerf.charts.style import (
+    BLACK,
+    BLUE,
+    COLOURS,
+    GREY,
+    SHORT,
+    WIDTH,
+    Channel,
+    Chart,
+    axis_title,
+    chart_of,
+    colour_by,
+    inner_width,
+    titled,
+)
+from purerf.show.words import printable
+
+SPACING, UNGROUPED = 16, "in no group"
+
+
+def importance(
+    impurity: Mapping[str, float],
+    shuffled: Mapping[str, Spread],
+    groups: Mapping[str, Sequence[str]] | None = None,
+    most: int = 15,
+    *,
+    width: int = WIDTH,
+) -> Chart:
+    """The two importances of the `most` highest features by impurity, with `correlated_groups`."""
+    names = sorted(impurity, key=lambda name: -impurity[name])[: whole("most", most, 1)]
+    group_of = _group_names(names, groups or {})
+    base = chart_of(
+        {"row": row, "impurity": impurity[name], "group": group_of.get(name, UNGROUPED)}
+        | band(shuffled[name])
+        for row, name in enumerate(names)
+    )
+    rows = named_rows(list(map(printable, names)), width)
+    panel_width = (inner_width(width) - rows.margin - SPACING) // 2 - 2
+    colour = _group_colours(list(dict.fromkeys(group_of.values())), width, rows.margin)
+
+    def bars(field: str, title: str) -> Chart:
+        x = alt.X(f"{field}:Q", title=axis_title(title, panel_width), axis=alt.Axis(format=SHORT))
+        marks = base.mark_bar(orient="horizontal", size=16).encode(x, rows.y(), color=colour)
+        return marks.properties(width=panel_width, height=rows.height)
+
+    left = bars("impurity", "fraction of the decrease in impurity") + rows.names()
+    right = bars("mean", "score lost when shuffled")
+    right += base.mark_rule(color=BLACK).encode(rows.y(), x="low:Q", x2="high:Q")
+    note = f"The first {len(names)} of {len(impurity)} features." * (len(names) < len(impurity))
+    panels = alt.hconcat(left, right, spacing=SPACING)
+    return titled(panels, "Two measures of importance", width, note)
+
+
+def _group_names(shown: Sequence[str], groups: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    """The name of each feature's group, for groups of several that have a member on the chart."""
+    visible = [group for group in groups.values() if len(group) > 1 and set(group) & set(shown)]
+    return {name: f"group {number}" for number, group in enumerate(visible, 1) for name in group}
+
+
+def _group_colours(groups: Sequence[str], width: int, margin: int) -> Channel:
+    if not groups:
+        return alt.value(BLUE)
+    palette = [*islice(cycle(COLOURS), len(groups)), GREY]
+    return colour_by("group", [*groups, UNGROUPED], width, "correlated features", palette, margin)

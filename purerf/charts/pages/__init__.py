@@ -1,0 +1,1 @@
+"""The two HTML pages that `purerf report` writes: the report and the playground."""

@@ -1,0 +1,207 @@
+"""The teaching page, on the noisy diagonal and on XOR."""
+
+from collections.abc import Iterator, Sequence
+from math import floor
+from typing import NamedTuple
+
+from attrs import evolve
+
+import purerf as rf
+from purerf.analysis.regions import Cell
+from purerf.api.workers import Progress
+from purerf.charts import splitting
+from purerf.charts.pages import html
+from purerf.charts.pages.html import NARROW, Html, beside, element, figure, frame, text
+from purerf.charts.style import Chart
+from purerf.spec.data import Dataset, Sample, samples_of, usable_rows
+from purerf.spec.impurity import entropy, gain, shares_of
+from purerf.spec.keys import Key, child
+from purerf.spec.models import Model
+from purerf.spec.questions import AtMost
+from purerf.spec.splits import partition
+
+PROBLEMS = ("noisy diagonal", "XOR")
+
+# With this many rows and this much noise, a deep tree loses several points to a shallow one.
+TRAINING_ROWS, TEST_ROWS, NOISE = 200, 1000, 0.2
+DEEPEST, TREES = 12, 30
+MODELS = ("one tree", f"a forest of {TREES}")
+STEPS = len(PROBLEMS) * DEEPEST
+
+# For the first question, x takes only the centres of so many columns. Every value and every
+# midpoint is then a multiple of half a column, which is the slider's step.
+FEW_ROWS, COLUMNS = 60, 20
+
+# The plots under the threshold's line have fixed margins, so that its place on them is known.
+MARGINS = {"left": 50, "top": 30, "right": 10, "bottom": 80}
+PLOT_WIDTH, PLOT_HEIGHT = NARROW - MARGINS["left"] - MARGINS["right"], 220
+
+
+class Problem(NamedTuple):
+    """Rows to train on, and other rows to score on."""
+
+    train: Dataset
+    test: Dataset
+
+
+def playground(key: Key, progress: Progress | None = None) -> str:
+    """The page, as HTML. `progress` counts to `STEPS`."""
+    parts = [*_one_question(first_points(child(key, 0))), *_many_questions(key, progress)]
+    return html.page("How a tree learns", parts)
+
+
+def first_points(key: Key) -> list[Dataset]:
+    """The points of each problem for the first question, with x rounded to its column's centre."""
+    return [
+        evolve(data, rows=tuple(((floor(x * COLUMNS) + 0.5) / COLUMNS, y) for x, y in data.rows))
+        for data in (rf.noisy_diagonal(key, FEW_ROWS), rf.xor(key, FEW_ROWS))
+    ]
+
+
+def _one_question(sets: Sequence[Dataset]) -> Iterator[Html]:
+    yield text("h2", "One question")
+    yield text(
+        "p",
+        "A tree asks whether x is at most some threshold. A good question leaves each side less"
+        " mixed than the whole. Entropy measures how mixed the labels are, in bits, and the gain"
+        " is the entropy of the whole less the weighted mean of the two sides' entropies. Drag"
+        " the dashed line across the points, or move the slider.",
+    )
+    yield html.bullets(
+        "The gain changes only when the line passes a point. That is why a tree need try only"
+        " one threshold between each two neighbouring values.",
+        "A tree takes the threshold at the top of the curve. Move the line to the red dot.",
+        "Choose XOR. The curve is drawn to the same scale, and no single question gains much.",
+    )
+    gains = [rf.threshold_gains(data, "x", criterion="entropy") for data in sets]
+    highest = 1.05 * max(point.gain for points in gains for point in points)
+    scatters = [figure(_with_margins(_scatter(data)), "The points, by label") for data in sets]
+    curves = [
+        figure(
+            _with_margins(splitting.gains(points, "x", span=(0, 1), highest=highest, width=NARROW)),
+            "The gain of each threshold",
+        )
+        for points in gains
+    ]
+    positions = 2 * COLUMNS
+    tables = [
+        frame([number, step / positions], _split_table(data, step / positions))
+        for number, data in enumerate(sets)
+        for step in range(positions + 1)
+    ]
+    yield html.stage(
+        html.menu("Problem", PROBLEMS),
+        html.slider("Threshold", 0, 1, 0.2, 1 / positions),
+        beside(_under_the_line(scatters), _under_the_line(curves), element("div", *tables)),
+    )
+
+
+def _scatter(data: Dataset) -> Chart:
+    found = rf.decision_regions(rf.fit_tree(data, max_depth=0), data, "x", "y")
+    blank = evolve(found, cells=(Cell((0, 1), (0, 1), (0.5, 0.5)),))
+    return splitting.regions(blank, f"{len(data.rows)} points", width=NARROW)
+
+
+def _with_margins(chart: Chart) -> Chart:
+    fixed = {"type": "none", "contains": "content"}
+    return chart.properties(width=PLOT_WIDTH, height=PLOT_HEIGHT, autosize=fixed, padding=MARGINS)
+
+
+def _under_the_line(figures: Sequence[Html]) -> Html:
+    """A figure for each problem, with the threshold's line over its plot."""
+    height = MARGINS["top"] + PLOT_HEIGHT + MARGINS["bottom"]
+    place = (
+        f"left: {MARGINS['left'] / NARROW:%}; width: {PLOT_WIDTH / NARROW:%};"
+        f" top: {MARGINS['top'] / height:%}; height: {PLOT_HEIGHT / height:%}"
+    )
+    line = element("div", element("div", class_="cut"), class_="plot", style=place)
+    frames = [frame([number], drawn) for number, drawn in enumerate(figures)]
+    return element("div", element("div", *frames, line, class_="overlaid"))
+
+
+def _split_table(data: Dataset, threshold: float) -> Html:
+    samples = samples_of(data, usable_rows(data))
+    left, right = partition(AtMost(0, threshold, True), samples)
+    gained = float(gain("entropy", left, right)) if left and right else 0.0
+    rows = [
+        _side("All", samples),
+        _side(f"x ≤ {threshold:g}", left),
+        _side(f"x > {threshold:g}", right),
+        ["Gain", "", "", f"{gained:.3f}"],
+    ]
+    return html.table(["Points", "Label 0", "Label 1", "Entropy"], rows)
+
+
+def _side(name: str, samples: Sequence[Sample]) -> list[str]:
+    counts = [str(sum(sample.target == label for sample in samples)) for label in (0, 1)]
+    return [name, *counts, f"{float(entropy(shares_of(samples))):.3f}"]
+
+
+def problems(key: Key) -> list[Problem]:
+    """The rows of each problem for whole trees and forests."""
+    sizes = [(child(key, 1), TRAINING_ROWS), (child(key, 2), TEST_ROWS)]
+    return [
+        Problem(*(rf.noisy_diagonal(own_key, size, NOISE) for own_key, size in sizes)),
+        Problem(*(rf.xor(own_key, size) for own_key, size in sizes)),
+    ]
+
+
+def models_of_depth(train: Dataset, key: Key, depth: int) -> list[Model]:
+    """A tree and a forest, in the order of `MODELS`."""
+    forest = rf.fit_forest(train, child(key, 3), n_estimators=TREES, max_depth=depth)
+    return [rf.fit_tree(train, max_depth=depth), forest]
+
+
+def _many_questions(key: Key, progress: Progress | None) -> Iterator[Html]:
+    frames, both = [], problems(key)
+    for number, problem in enumerate(both):
+        for depth in range(1, DEEPEST + 1):
+            models = models_of_depth(problem.train, key, depth)
+            for kind, model in enumerate(models):
+                found = rf.decision_regions(model, problem.train, "x", "y", resolution=25)
+                title = f"{MODELS[kind].capitalize()}, of depth {depth}"
+                picture = figure(splitting.regions(found, title, width=NARROW), title)
+                frames.append(
+                    frame([number, kind, depth], beside(picture, _scores(problem, models)))
+                )
+            if progress:
+                progress(1)
+    yield text("h2", "Many questions")
+    yield text(
+        "p",
+        "Each further level asks again on each side. A forest averages trees that each saw a"
+        " different sample of the points, and its paler regions are where they disagree. On the"
+        f" noisy diagonal, {NOISE:.0%} of the labels are flipped at random, so no model can"
+        f" expect to get more than {1 - NOISE:.0%} of new points right.",
+    )
+    yield html.bullets(
+        "Raise the depth of one tree. It gets ever more training points right, by cutting thin"
+        " boxes around the flipped labels. On new points it improves at first and then gets"
+        " worse. This is overfitting.",
+        f"At depth {DEEPEST}, choose the forest. The thin boxes fade, because few of its trees"
+        " agree on them, and it gets more new points right than the tree does.",
+        _about_xor(both[1]),
+    )
+    controls = html.menu("Problem", PROBLEMS), html.menu("Model", MODELS)
+    yield html.stage(*controls, html.slider("Depth", 1, DEEPEST, 2), *frames)
+
+
+def _scores(problem: Problem, models: Sequence[Model]) -> Html:
+    rows = [
+        [name.capitalize(), *(f"{rf.score(model, data):.0%}" for data in problem)]
+        for name, model in zip(MODELS, models)
+    ]
+    header = ["Accuracy", f"{TRAINING_ROWS} training points", f"{TEST_ROWS:,} new points"]
+    return element("div", html.table(header, rows))
+
+
+def _about_xor(problem: Problem) -> str:
+    best = rf.fit_optimal_tree(problem.train, max_depth=2)
+    greedy = rf.fit_tree(problem.train, max_depth=2)
+    return (
+        "Choose XOR and depth 2. The best tree of that depth cuts both axes in the middle, and"
+        f" gets {rf.score(best, problem.test):.0%} of new points right. The tree here gets"
+        f" {rf.score(greedy, problem.test):.0%}. It is grown greedily, one question at a time,"
+        " and the middle gains nothing as a first question, so chance decides where it starts."
+        " Raise the depth and watch it recover."
+    )

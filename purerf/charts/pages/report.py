@@ -1,0 +1,39 @@
+"""The report: one page about what trees make of a table."""
+
+from typing import TYPE_CHECKING
+
+from purerf.api.workers import Progress
+from purerf.charts.pages import feature_sections, html, model_sections, table_section
+from purerf.charts.pages.html import Html
+from purerf.charts.pages.study import Study
+from purerf.spec.data import Dataset
+from purerf.spec.keys import Key
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+SECTIONS = (
+    table_section.what_was_read,
+    model_sections.how_models_compare,
+    model_sections.enough_trees,
+    feature_sections.which_features,
+    feature_sections.what_features_do,
+    model_sections.one_tree,
+)
+
+
+def report(
+    data: Dataset,
+    key: Key,
+    source: str,
+    *,
+    executor: "Executor | None" = None,
+    progress: Progress | None = None,
+) -> str:
+    """The page, as HTML. `source` names the table, and `progress` counts the `SECTIONS`."""
+    study, parts = Study(data, key, source, executor), list[Html]()
+    for section in SECTIONS:
+        parts += section(study)
+        if progress:
+            progress(1)
+    return html.page(f"Predicting {data.schema.target}", parts)
