@@ -1,32 +1,39 @@
 """The definition of purerf's models: pure, exact, and written to be read.
 
-One idea a module. Read them in this order:
+The core is a decision tree and a random forest. Read its modules in this order:
 
     data        what a model learns from
-    keys        randomness as a pure function
     questions   what a branch may ask about a row
-    tree        trees, and the one way to build and to consume them
-    logarithms  exact entropies (its first paragraph is enough to go on)
+    tree        trees, and how to build and traverse them
     impurity    how mixed the targets are, and what a split gains
-    splits      the questions that a node considers
-    parameters  the choices left to the user
-    search      the first best of them
-    grow        stop, choose, partition, go on
-    forest      many trees, each on its own bag of rows
-    predict     from leaves to answers
+    splits      the ways to divide a node's samples
+    subsets     the sets of categories that a node tries
+    keys        randomness as a pure function
+    limits      the parameters of one tree
+    problem     everything that decides one tree
+    choose      the best split of a node
+    grow        stop, choose, divide, go on
+    forest      many trees, each on its own sample of the rows
+    predict     from leaves to a prediction
 
-That is the core. The rest of the family is built on it, and can be read in any order:
+The rest is built on the core, and can be read in any order:
 
-    prune       cost-complexity pruning
-    extra       extra-trees: candidates drawn at random
-    additive    models that add their trees up
-    boost       gradient boosting
-    adaboost    AdaBoost
-    id3         one branch for each category
-    optimal     the best small tree, which greed can miss
-    models      all of these under one name
-    errors      the names for bad input
+    other_criteria  absolute error and Poisson deviance
+    monotone        predictions that never fall as a feature rises
+    best_first      growth up to a limit on leaves
+    prune           cost-complexity pruning
+    search          growth, best-first growth and pruning, put together
+    boosting/       gradient boosting, second-order boosting and AdaBoost
+    sums            how a boosted model predicts
+    other_trees/    extra-trees, ID3 and optimal trees
+    explanations/   SHAP values and partial dependence
+    model           one record for every kind of model
+    training        what each tree of a model was to learn
 
-Everything here takes checked input, and imports only the standard library and attrs.
-The examples run as tests, and may use any name that these modules define, and `rf` for purerf.
+These support the others: `arithmetic`, `logarithms` and `quantiles` compute without rounding,
+`sources` and `table_format` record where a model and its data came from, and `errors` names the
+kinds of bad input.
+
+Everything here takes input that is already checked, and imports only the standard library and
+attrs. Every example runs as a test, and can be pasted into Python as it stands.
 """

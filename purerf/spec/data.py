@@ -1,15 +1,14 @@
 """Data: rows of values, each with a target to learn and a weight.
 
 A feature is a column. A numeric one holds ordered values, infinities included. A categorical
-one holds values that are only ever equal or not. `None` is a missing value in either.
+one holds values that can only be tested for equality. `None` is a missing value in either.
 
-Every float is a rational number, so turning weights into fractions loses nothing, and from
-there on no sum is ever rounded.
+Every float is a rational number. So weights and targets can be turned into fractions without
+loss, and no sum of them is ever rounded.
 """
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from operator import mul
 from typing import Any, Literal, TypeAlias
 
 from attrs import field, frozen
@@ -22,7 +21,7 @@ Label: TypeAlias = str | int | bool
 Target: TypeAlias = Label | float
 Task: TypeAlias = Literal["classification", "regression"]
 
-# A number, a category or None. Which one depends on the column, and no static type says that.
+# A cell's value: a number, a category or None. Its type depends on its column.
 Value: TypeAlias = Any
 Row: TypeAlias = tuple[Value, ...]
 
@@ -43,11 +42,7 @@ class Feature:
 
 @frozen
 class Schema:
-    """What goes into a model and what comes out. `labels` ascend; regression has none.
-
-    >>> Schema((Feature("mass"),), labels=("cat", "dog")).task
-    'classification'
-    """
+    """A model's features, and its class labels in ascending order. Regression has no labels."""
 
     features: tuple[Feature, ...]
     labels: tuple[Label, ...] = ()
@@ -73,7 +68,7 @@ class Dataset:
     targets: tuple[Target, ...]
     weights: tuple[Number, ...]
     notes: tuple[str, ...] = field(default=(), eq=False)
-    """What a file reader left out, or thinks worth a look."""
+    """Remarks from reading a file, such as which rows were left out."""
     offsets: tuple[tuple[float, ...], ...] | None = None
     """For each row, what boosting adds to each of its scores before the first tree."""
 
@@ -91,65 +86,23 @@ class Sample:
     """One row as a tree sees it. A row that is drawn twice is two samples."""
 
     row: Row
-    target: Target
-    weight: Fraction
+    target: Value
+    weight: Fraction = Fraction(1)
+
+
+Samples: TypeAlias = Sequence[Sample]
 
 
 def usable_rows(data: Dataset) -> Bag:
-    """A row of weight zero is dropped before anything else.
-
-    >>> usable_rows(Dataset(Schema((Feature("x"),)), ((0,), (1,), (10,)), (5, 99, 7), (1, 0, 1)))
-    [0, 2]
-    """
+    """The positions of the rows of positive weight. No model learns from the others."""
     return [index for index, weight in enumerate(data.weights) if weight > 0]
 
 
-def samples_of(data: Dataset, bag: Bag) -> list[Sample]:
-    """The samples that a bag stands for.
-
-    >>> samples_of(Dataset(Schema((Feature("x"),)), ((0,), (1,)), (5, 7), (1, 0.25)), [1])
-    [Sample(row=(1,), target=7, weight=Fraction(1, 4))]
-    """
-    return [
-        Sample(data.rows[index], data.targets[index], Fraction(data.weights[index]))
-        for index in bag
-    ]
-
-
-def column(values: Iterable[Value], targets: Iterable[Target]) -> list[Sample]:
-    """Samples of one feature and weight 1, for the examples in these modules.
-
-    >>> column([1.5], ["a"])
-    [Sample(row=(1.5,), target='a', weight=Fraction(1, 1))]
-    """
-    return [Sample((value,), target, Fraction(1)) for value, target in zip(values, targets)]
-
-
-def weight_of(samples: Iterable[Sample]) -> Fraction:
-    """The total weight.
-
-    >>> weight_of([Sample((0,), "a", Fraction(1, 4)), Sample((1,), "b", Fraction(1))])
-    Fraction(5, 4)
-    """
+def weight_of(samples: Samples) -> Fraction:
+    """The total weight of some samples."""
     return sum((sample.weight for sample in samples), Fraction(0))
 
 
-def scaled(numbers: Iterable[Number]) -> tuple[list[int], int]:
-    """The numbers times the least power of two that makes them all whole, and that power.
-
-    >>> scaled([0.5, 3, -0.25])
-    ([2, 12, -1], 4)
-    """
-    ratios = [number.as_integer_ratio() for number in numbers]
-    scale = max([denominator for _, denominator in ratios], default=1)
-    return [numerator * (scale // denominator) for numerator, denominator in ratios], scale
-
-
-def weighted_sum(weights: Iterable[Number], numbers: Iterable[Number]) -> Fraction:
-    """The exact sum of the products.
-
-    >>> weighted_sum([1, 1, 0.5], [1e30, -1e30, 3])
-    Fraction(3, 2)
-    """
-    (left, left_scale), (right, right_scale) = scaled(weights), scaled(numbers)
-    return Fraction(sum(map(mul, left, right)), left_scale * right_scale)
+def column(values: Iterable[Value], targets: Iterable[Value]) -> Samples:
+    """Samples with one feature and a weight of 1, for the examples in these modules."""
+    return [Sample((value,), target) for value, target in zip(values, targets)]

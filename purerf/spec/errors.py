@@ -6,11 +6,11 @@ class InputError(ValueError):
 
 
 class DataError(InputError):
-    """A row, a target, a weight or a table is at fault."""
+    """A row, a target, a weight or a table is invalid."""
 
 
 class ParameterError(InputError):
-    """A parameter is out of range, or does not go with another."""
+    """A parameter is out of range, or conflicts with another."""
 
 
 class ModelFileError(InputError):

@@ -1,94 +1,94 @@
-"""Growth: stop, choose, partition, go on.
+"""Growing a tree: stop, choose, divide, go on. This is greedy CART (Breiman et al., 1984).
 
-This is greedy CART (Breiman et al., 1984). With a key, each node searches its own random
-subset of the features, which is what turns bagging into a random forest (Breiman, 2001).
+>>> import purerf as rf
+>>> data = rf.regression([[1], [2], [3]], [5, 5, 9])
+>>> print(rf.to_text(rf.fit_tree(data, search=rf.literal_search)))
+x0 <= 2.5 or missing: 5 (2 samples)
+x0 > 2.5: 9 (1 sample)
 """
 
 from fractions import Fraction
-from typing import TypeAlias
 
-from attrs import frozen
-
-from purerf.spec.data import Schema
-from purerf.spec.keys import Key, child, permutation
-from purerf.spec.parameters import Growth
-from purerf.spec.prune import links, pruned
-from purerf.spec.search import Node, Search, Split
-from purerf.spec.tree import Leaf, Tree, depth, leaves, unfold
+from purerf.spec.choose import Node, choose, cover_of, gain_of, value_of
+from purerf.spec.data import Samples, weight_of
+from purerf.spec.keys import child
+from purerf.spec.logarithms import Exact
+from purerf.spec.monotone import Bounds, child_bounds, direction_of
+from purerf.spec.problem import TrainingProblem, samples_of
+from purerf.spec.questions import Question
+from purerf.spec.splits import Split, split_by
+from purerf.spec.tree import Branch, Leaf, Tree, unfold
 
 LEFT, RIGHT = 0, 1
 
-# A node that is yet to grow: its samples, its depth, its parent's key, and its side. Half of all
-# nodes turn out to be leaves and need no key, so a node derives its own only when it draws.
-Bud: TypeAlias = tuple[Node, int, Key | None, int]
+
+def grow_recursively(problem: TrainingProblem, node: Node) -> Tree:
+    """The algorithm as a textbook states it."""
+    if must_stop(problem, node):
+        return leaf_at(problem, node)
+    split = choose(problem, node)
+    if split is None or gains_too_little(problem, node, split):
+        return leaf_at(problem, node)
+    left, right = divide(problem, split.question, node)
+    return Branch(split.question, grow_recursively(problem, left), grow_recursively(problem, right))
 
 
-@frozen(repr=False)
-class DecisionTree:
-    """One tree, with what it takes to use it and to grow it again."""
+def grow(problem: TrainingProblem) -> Tree:
+    """The same tree as `grow_recursively` gives from the root, with no limit on its depth."""
 
-    schema: Schema
-    growth: Growth
-    key: Key | None
-    root: Tree
+    def step(node: Node) -> Leaf | tuple[Question, Node, Node]:
+        if must_stop(problem, node):
+            return leaf_at(problem, node)
+        split = choose(problem, node)
+        if split is None or gains_too_little(problem, node, split):
+            return leaf_at(problem, node)
+        return split.question, *divide(problem, split.question, node)
 
-    def __repr__(self) -> str:
-        size = f"leaves={len(leaves(self.root))}, depth={depth(self.root)}"
-        return f"<DecisionTree: {self.schema.task}, {size}>"
-
-
-def grow(search: Search[Node], growth: Growth, width: int, key: Key | None) -> Tree:
-    """Grow a tree on `width` features. The root counts as the left child of the tree's key.
-
-    >>> growth = Growth("squared_error", max_features=1)
-    >>> search = LiteralSearch(Schema((Feature("x"),)), growth, column([1, 2, 3], [5, 5, 9]))
-    >>> tree = grow(search, growth, 1, None)
-    >>> tree.question.threshold, tree.left.value, tree.right.value
-    (2.5, (5.0,), (9.0,))
-    """
-    least_decrease = Fraction(growth.min_impurity_decrease)
-
-    def step(bud: Bud[Node]) -> Leaf | Split[Bud[Node]]:
-        node, level, parent_key, side = bud
-        if (
-            search.is_pure(node)
-            or level == growth.max_depth
-            or search.count(node) < growth.min_samples_split
-        ):
-            return search.leaf(node)
-
-        node_key = None if parent_key is None else child(parent_key, side)
-        split = choose(search, node, growth.max_features, width, node_key)
-        if split is None:
-            return search.leaf(node)
-
-        question, left, right = split
-        # No gain is negative, so the default limit of 0 needs no arithmetic.
-        if growth.min_impurity_decrease > 0 and search.decrease(left, right) < least_decrease:
-            return search.leaf(node)
-        return question, (left, level + 1, node_key, LEFT), (right, level + 1, node_key, RIGHT)
-
-    tree = unfold(step, (search.root, 0, key, LEFT))
-    return tree if growth.ccp_alpha is None else pruned(links(search, tree), growth.ccp_alpha)
+    return unfold(step, root_of(problem))
 
 
-def choose(
-    search: Search[Node], node: Node, max_features: int, width: int, key: Key | None
-) -> Split[Node] | None:
-    """Search the first `max_features` drawn. If none can split, draw on until one can.
+def root_of(problem: TrainingProblem) -> Node:
+    """The node with all of the samples. Its key is the first child of the tree's key."""
+    samples = samples_of(problem)
+    return Node(samples, weight_of(samples), problem.key and child(problem.key, 0))
 
-    Without a key nothing is drawn: all features are searched, in column order.
 
-    >>> samples = [Sample((7, 7, x), x, Fraction(1)) for x in (0, 1)]
-    >>> search = LiteralSearch(Schema((Feature("x"),) * 3), Growth("squared_error", 1), samples)
-    >>> {choose(search, samples, 1, 3, Key(seed))[0].feature for seed in range(10)}
-    {2}
-    """
-    if key is None:
-        return search.best_split(node, range(width), None)
-    if split := search.best_split(node, permutation(key, width, max_features), key):
-        return split
-    for feature in permutation(key, width, width)[max_features:]:
-        if split := search.best_split(node, [feature], key):
-            return split
-    return None
+def must_stop(problem: TrainingProblem, node: Node) -> bool:
+    """Whether a node is pure, as deep as is allowed, or too small to split."""
+    return (
+        len({sample.target for sample in node.samples}) == 1
+        or node.depth == problem.limits.max_depth
+        or len(node.samples) < problem.limits.min_samples_split
+    )
+
+
+def gains_too_little(problem: TrainingProblem, node: Node, split: Split) -> bool:
+    """By default a gain of zero is enough, since a later split may gain from it, as in XOR."""
+    if decrease_of(problem, node, split) < Fraction(problem.limits.min_impurity_decrease):
+        return True
+    return not problem.criterion.accepts(gain_of(problem, node, split), weight_of(node.samples))
+
+
+def decrease_of(problem: TrainingProblem, node: Node, split: Split) -> Exact:
+    """How much a split lowers the impurity of the whole tree: its gain times its node's cover."""
+    return weight_of(node.samples) / node.root_weight * gain_of(problem, node, split)
+
+
+def divide(problem: TrainingProblem, question: Question, node: Node) -> tuple[Node, Node]:
+    """The two children of a node, each with its samples, its key, its depth and its bounds."""
+    split, bounds = split_by(question, node.samples), (node.bounds, node.bounds)
+    if direction := direction_of(question, problem.limits):
+        left, right = value_of(problem, node, split.left), value_of(problem, node, split.right)
+        bounds = child_bounds(node.bounds, direction, left[-1], right[-1])
+
+    def below(side: int, samples: Samples, bounds: Bounds) -> Node:
+        key = node.key and child(node.key, side)
+        return Node(samples, node.root_weight, key, node.depth + 1, bounds)
+
+    return below(LEFT, split.left, bounds[LEFT]), below(RIGHT, split.right, bounds[RIGHT])
+
+
+def leaf_at(problem: TrainingProblem, node: Node) -> Leaf:
+    """The leaf for a node. Each number in it is its exact value, rounded once."""
+    value = tuple(map(float, value_of(problem, node, node.samples)))
+    return Leaf(value, len(node.samples), cover_of(node, node.samples))

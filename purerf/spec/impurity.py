@@ -1,91 +1,106 @@
 """Impurity: how mixed a node's targets are, and how much of that a split removes.
 
-Each criterion is a function of one distribution, the share of the node's weight that each
-distinct target holds. It is zero when there is one target, and positive otherwise.
+A criterion defines an impurity and a leaf's prediction, and growth needs nothing more from it.
 (Breiman, Friedman, Olshen and Stone, "Classification and Regression Trees", 1984.)
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Literal, TypeAlias
+from typing import ClassVar, Self
 
-from purerf.spec.data import Sample, Target, weight_of
+from attrs import frozen
+
+from purerf.spec.data import Label, Samples, Task, Value, weight_of
 from purerf.spec.logarithms import Exact, LogSum, log2
-
-Criterion: TypeAlias = Literal["gini", "entropy", "squared_error"]
-Shares: TypeAlias = Mapping[Target, Fraction]
+from purerf.spec.monotone import Bounds
 
 
-def shares_of(samples: Sequence[Sample]) -> Shares:
-    """The share of the weight that each target holds.
-
-    >>> shares_of([Sample((), "a", Fraction(3)), Sample((), "b", Fraction(1))])
-    {'a': Fraction(3, 4), 'b': Fraction(1, 4)}
-    """
-    weights: dict[Target, Fraction] = defaultdict(Fraction)
+def probabilities(samples: Samples) -> Mapping[Value, Fraction]:
+    """For each distinct target, the fraction of the samples' weight that has it."""
+    weights: dict[Value, Fraction] = defaultdict(Fraction)
     for sample in samples:
         weights[sample.target] += sample.weight
-    total = sum(weights.values())
+    total = weight_of(samples)
     return {target: weight / total for target, weight in weights.items()}
 
 
-def mean(shares: Shares) -> Fraction:
-    """The weighted mean of numeric targets.
-
-    >>> mean({0: Fraction(3, 4), 10: Fraction(1, 4)})
-    Fraction(5, 2)
-    """
-    return sum((share * Fraction(target) for target, share in shares.items()), Fraction(0))
+def mean(samples: Samples) -> Fraction:
+    """The weighted mean of numeric targets."""
+    return sum(sample.weight * Fraction(sample.target) for sample in samples) / weight_of(samples)
 
 
-def gini(shares: Shares) -> Fraction:
-    """The chance that two draws with replacement have different labels.
+@frozen
+class Criterion:
+    """What a tree minimises. A new criterion is a subclass with a `task` and an `impurity`."""
 
-    >>> gini({"a": Fraction(3, 4), "b": Fraction(1, 4)})
-    Fraction(3, 8)
-    """
-    return 1 - sum((share**2 for share in shares.values()), Fraction(0))
+    task: ClassVar[Task]
 
+    def impurity(self, samples: Samples) -> Exact:
+        """How mixed the samples' targets are."""
+        raise NotImplementedError
 
-def entropy(shares: Shares) -> LogSum:
-    """The bits that it takes, on average, to tell a draw's label.
+    def leaf_value(self, samples: Samples, labels: Sequence[Label] = ()) -> tuple[Fraction, ...]:
+        """What a leaf predicts: the probability of each label, or for regression the mean."""
+        if self.task == "regression":
+            return (mean(samples),)
+        present = probabilities(samples)
+        return tuple(present.get(label, Fraction(0)) for label in labels)
 
-    >>> float(entropy({"a": Fraction(1, 2), "b": Fraction(1, 4), "c": Fraction(1, 4)}))
-    1.5
-    """
-    return sum((share * log2(1 / share) for share in shares.values()), LogSum())
+    def allows(self, samples: Samples) -> bool:
+        """Whether a split may leave these samples on one side."""
+        return True
 
+    def accepts(self, gain: Exact, weight: Fraction) -> bool:
+        """Whether a node of this weight is split for this gain. Even zero is enough by default."""
+        return True
 
-def squared_error(shares: Shares) -> Fraction:
-    """The mean squared distance from the mean: the variance.
-
-    >>> squared_error({0: Fraction(1, 2), 10: Fraction(1, 2)})
-    Fraction(25, 1)
-    """
-    center = mean(shares)
-    errors = (share * (Fraction(target) - center) ** 2 for target, share in shares.items())
-    return sum(errors, Fraction(0))
-
-
-IMPURITY: Mapping[Criterion, Callable[[Shares], Exact]] = {
-    "gini": gini,
-    "entropy": entropy,
-    "squared_error": squared_error,
-}
+    def within(self, bounds: Bounds) -> Self:
+        """The criterion at a node with monotone bounds. Most criteria do not depend on them."""
+        return self
 
 
-def gain(criterion: Criterion, left: Sequence[Sample], right: Sequence[Sample]) -> Exact:
-    """The parent's impurity, less the weighted mean of its children's. It is never negative.
+class Gini(Criterion):
+    """The chance that two samples, drawn by weight and with replacement, differ in class."""
 
-    >>> a, b = Sample((), "a", Fraction(1)), Sample((), "b", Fraction(1))
-    >>> gain("gini", [a], [a, b, b])  # 1/2 - 1/4 * 0 - 3/4 * 4/9
+    task = "classification"
+
+    def impurity(self, samples: Samples) -> Fraction:
+        return Fraction(1) - sum(p**2 for p in probabilities(samples).values())
+
+
+class Entropy(Criterion):
+    """The average number of bits needed to tell the class of a sample that is drawn by weight."""
+
+    task = "classification"
+
+    def impurity(self, samples: Samples) -> LogSum:
+        return sum((p * log2(1 / p) for p in probabilities(samples).values()), LogSum())
+
+
+class SquaredError(Criterion):
+    """The mean squared distance of the targets from their mean: their variance."""
+
+    task = "regression"
+
+    def impurity(self, samples: Samples) -> Fraction:
+        center = mean(samples)
+        errors = (sample.weight * (Fraction(sample.target) - center) ** 2 for sample in samples)
+        return sum(errors) / weight_of(samples)
+
+
+def gain(criterion: Criterion, left: Samples, right: Samples) -> Exact:
+    """The parent's impurity, minus the weighted mean of its two children's impurities.
+
+    >>> from purerf.spec.data import column
+    >>> from purerf.spec.impurity import Gini, gain
+    >>> gain(Gini(), column([1], "a"), column([2, 3, 4], "abb"))  # 1/2 - 1/4 * 0 - 3/4 * 4/9
     Fraction(1, 6)
     """
-    impurity, parent = IMPURITY[criterion], [*left, *right]
-    left_share = weight_of(left) / weight_of(parent)
+    parent = [*left, *right]
+    left_fraction = weight_of(left) / weight_of(parent)
     return (
-        impurity(shares_of(parent))
-        - left_share * impurity(shares_of(left))
-        - (1 - left_share) * impurity(shares_of(right))
+        criterion.impurity(parent)
+        - left_fraction * criterion.impurity(left)
+        - (1 - left_fraction) * criterion.impurity(right)
     )

@@ -1,11 +1,9 @@
 """Keys: randomness as a pure function.
 
-There is no generator whose state moves on. A key is a path: a seed, and then the index of each
-child taken on the way down. It names an endless stream of bytes, SHAKE128 (FIPS 202) of that
-path, which is unrelated to the stream of any other path. Each tree and each node has a key of
-its own, so they can be grown in any order, on any machine, in any language.
-
-All integers are encoded with their least significant byte first.
+There is no random generator with a changing state. A key is a seed followed by a path of
+indices. Hashing it with SHAKE128 (FIPS 202) gives an endless stream of random bytes, which is
+unrelated to the stream of any other key. Each tree and each node has a key of its own, so they
+can be grown in any order, on any machine and in any language, with the same result.
 """
 
 from collections.abc import Sequence
@@ -17,8 +15,9 @@ from purerf.spec.errors import ParameterError
 
 
 class Key(bytes):
-    """The 16 bytes of a seed, followed by 4 for each index on the path.
+    """The 16 bytes of a seed, followed by 4 for each index. Integers are little-endian.
 
+    >>> from purerf.spec.keys import Key
     >>> Key(42, 1).hex(" ", 4)
     '2a000000 00000000 00000000 00000000 01000000'
     """
@@ -47,8 +46,9 @@ class Key(bytes):
 
 
 def child(key: Key, index: int) -> Key:
-    """One step further down.
+    """The key with one more index on its path.
 
+    >>> from purerf.spec.keys import Key, child
     >>> child(Key(42, 1), 7)
     Key(42, 1, 7)
     """
@@ -56,8 +56,9 @@ def child(key: Key, index: int) -> Key:
 
 
 def words(key: Key, count: int) -> tuple[int, ...]:
-    """The start of the key's stream, as 64-bit integers. Asking for more only adds to the end.
+    """The start of the key's stream, as 64-bit integers. A larger count extends the list.
 
+    >>> from purerf.spec.keys import Key, words
     >>> words(Key(0), 3)
     (13402537867906879119, 7527734924183243991, 17613986187875755013)
     """
@@ -70,6 +71,7 @@ def draws(key: Key, size: int, count: int) -> list[int]:
     A draw is a word modulo `size`. The few words past the last whole multiple of `size` would
     favour small results, so they are skipped.
 
+    >>> from purerf.spec.keys import Key, draws
     >>> draws(Key(0), 10, 3)  # The last digits of the words above.
     [9, 1, 3]
     """
@@ -85,6 +87,7 @@ def permutation(key: Key, size: int, count: int) -> list[int]:
 
     No word is skipped here, so an item's chance may be off by up to 2**-64.
 
+    >>> from purerf.spec.keys import Key, permutation
     >>> permutation(Key(0), 10, 3)  # Positions 9 of 10, then 0 of 9, then 5 of 8.
     [9, 0, 6]
     """
@@ -93,8 +96,9 @@ def permutation(key: Key, size: int, count: int) -> list[int]:
 
 
 def shuffled(key: Key, rows: Sequence[int]) -> list[int]:
-    """Give each row the next word, and sort by those. For many rows this beats `permutation`.
+    """Shuffle rows by sorting them on one word each. For long lists `permutation` is slow.
 
+    >>> from purerf.spec.keys import Key, shuffled
     >>> shuffled(Key(0), [10, 11, 12])  # The second word is the least, and the third the most.
     [11, 10, 12]
     """

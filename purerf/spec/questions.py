@@ -17,7 +17,7 @@ class AtMost:
 
     feature: int
     threshold: Number
-    missing_left: bool
+    missing_left: bool = False
 
 
 @frozen
@@ -26,7 +26,7 @@ class OneOf:
 
     feature: int
     members: frozenset[Category]
-    missing_left: bool
+    missing_left: bool = False
 
 
 @frozen
@@ -42,6 +42,7 @@ Question: TypeAlias = AtMost | OneOf | IsMissing
 def goes_left(question: Question, row: Row) -> bool:
     """Answer a question. Ints and floats compare by their exact values.
 
+    >>> from purerf.spec.questions import AtMost, OneOf, goes_left
     >>> [goes_left(AtMost(0, 1.5, missing_left=True), (x,)) for x in (1, 1.5, 2, None)]
     [True, True, False, True]
     >>> [goes_left(OneOf(0, frozenset("ab"), missing_left=False), (x,)) for x in ("a", "z", None)]

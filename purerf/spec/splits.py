@@ -1,179 +1,102 @@
 """Splits: the questions that a node considers about one feature, in the order that breaks ties.
 
-A numeric feature offers a threshold between each two neighbouring values, since gain cannot
-change anywhere else. A categorical one offers a family of subsets. If the node has missing
-values, each of these is tried with them on the left and then on the right, and "is missing"
-comes last.
+A numeric feature offers one threshold between each two neighbouring values, because any other
+threshold would divide the samples in one of the same ways. A categorical feature offers the
+subsets that `subsets` lists. If the node has missing values, each of these questions is tried
+with them on the left and then on the right, and the question "is it missing?" comes last.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import pairwise
 from math import isinf
-from typing import Literal, TypeAlias, TypeVar
 
-from attrs import evolve
+from attrs import evolve, frozen
 
-from purerf.spec.data import Category, Number, Sample, Schema, Task, weight_of
-from purerf.spec.impurity import mean, shares_of
+from purerf.spec.data import Number, Samples, Value, weight_of
+from purerf.spec.limits import Placement
 from purerf.spec.questions import AtMost, IsMissing, OneOf, Question, goes_left
 
-Placement: TypeAlias = Literal["midpoint", "lower"]
-Sided = TypeVar("Sided", AtMost, OneOf)
 
-FEW_CATEGORIES = 8
+@frozen
+class Split:
+    """A question, the samples that answer yes, and the samples that answer no."""
 
-
-def partition(question: Question, samples: Sequence[Sample]) -> tuple[list[Sample], list[Sample]]:
-    """The samples that answer yes, and those that answer no.
-
-    >>> left, right = partition(AtMost(0, 1.5, True), column([1, 2, None], "abc"))
-    >>> [sample.target for sample in left], [sample.target for sample in right]
-    (['a', 'c'], ['b'])
-    """
-    return (
-        [sample for sample in samples if goes_left(question, sample.row)],
-        [sample for sample in samples if not goes_left(question, sample.row)],
-    )
+    question: Question
+    left: Samples
+    right: Samples
 
 
-def candidates(
-    samples: Sequence[Sample], schema: Schema, feature: int, placement: Placement
-) -> Iterator[Question]:
-    """Every question about one feature.
-
-    >>> print(*candidates(column([1, 2, None], "abb"), Schema((Feature("x"),)), 0, "midpoint"),
-    ...       sep="\\n")
-    AtMost(feature=0, threshold=1.5, missing_left=True)
-    AtMost(feature=0, threshold=1.5, missing_left=False)
-    IsMissing(feature=0)
-    """
-    present = sorted({sample.row[feature] for sample in samples} - {None})
-    if schema.features[feature].kind == "numeric":
-        cuts = (threshold_between(below, above, placement) for below, above in pairwise(present))
-        return completed(samples, feature, (AtMost(feature, cut, True) for cut in cuts))
-    family = subsets(samples, schema.task, feature, present)
-    return completed(samples, feature, (OneOf(feature, frozenset(one), True) for one in family))
+def split_by(question: Question, samples: Samples) -> Split:
+    """Divide samples by their answers to a question."""
+    left = [sample for sample in samples if goes_left(question, sample.row)]
+    right = [sample for sample in samples if not goes_left(question, sample.row)]
+    return Split(question, left, right)
 
 
-def completed(
-    samples: Sequence[Sample], feature: int, questions: Iterable[AtMost | OneOf]
-) -> Iterator[Question]:
-    """Settle where each question sends missing and unseen values, and add "is missing".
+def values_of(samples: Samples, feature: int) -> list[Value]:
+    """The distinct values of a feature in ascending order, without the missing value."""
+    return sorted({sample.row[feature] for sample in samples} - {None})
 
-    The questions arrive with missing values on the left, as a placeholder.
 
-    >>> list(completed(column([1, None], "ab"), 0, []))
-    [IsMissing(feature=0)]
-    """
-    values = {sample.row[feature] for sample in samples}
-    for question in questions:
-        if isinstance(question, AtMost):
-            yield from missing_sides(question, samples)
-        else:
-            for sided in missing_sides(question, samples):
-                yield lighter_side_first(sided, samples, values - {None})
-    if None in values and len(values) > 1:
-        yield IsMissing(feature)
+def thresholds(samples: Samples, feature: int, placement: Placement) -> list[Number]:
+    """One threshold between each two neighbouring values of a feature."""
+    neighbours = pairwise(values_of(samples, feature))
+    return [threshold_between(below, above, placement) for below, above in neighbours]
 
 
 def threshold_between(below: Number, above: Number, placement: Placement) -> Number:
     """A threshold t with below <= t < above: the rounded midpoint if that fits, or else `below`.
 
-    It is a float whenever a float can hold it, and never a negative zero.
-
+    >>> from purerf.spec.splits import threshold_between
     >>> threshold_between(1, 2, "midpoint"), threshold_between(1, 2, "lower")
     (1.5, 1.0)
-    >>> threshold_between(2**53 + 1, 2**53 + 2, "midpoint") == 2**53 + 1  # No float is between.
-    True
     """
     threshold = below
     if placement == "midpoint" and not isinf(below) and not isinf(above):
         midpoint = float((Fraction(below) + Fraction(above)) / 2)
         if below <= midpoint < above:
             threshold = midpoint
+    # Adding 0.0 makes it a float and removes a negative zero. A huge integer is left exact.
     return threshold + 0.0 if float(threshold) == threshold else threshold
 
 
-def missing_sides(question: Sided, samples: Sequence[Sample]) -> list[Sided]:
-    """Try missing values on both sides. With none to try, they follow the weight, left on a tie.
+def splits_for(
+    samples: Samples, feature: int, questions: Iterable[AtMost | OneOf]
+) -> Iterator[Split]:
+    """The candidate splits for some thresholds or subsets, with a side for missing values.
 
-    >>> missing_sides(AtMost(0, 1.5, True), column([1, 2, 3], "abb"))
-    [AtMost(feature=0, threshold=1.5, missing_left=False)]
+    >>> from purerf.spec.data import column
+    >>> from purerf.spec.questions import AtMost
+    >>> from purerf.spec.splits import splits_for
+    >>> for split in splits_for(column([1, 2, None], "abb"), 0, [AtMost(0, 1.5)]):
+    ...     print(split.question)
+    AtMost(feature=0, threshold=1.5, missing_left=True)
+    AtMost(feature=0, threshold=1.5, missing_left=False)
+    IsMissing(feature=0)
     """
-    if any(sample.row[question.feature] is None for sample in samples):
-        return [evolve(question, missing_left=True), evolve(question, missing_left=False)]
-    left, right = partition(question, samples)
-    return [evolve(question, missing_left=weight_of(left) >= weight_of(right))]
+    has_missing = any(sample.row[feature] is None for sample in samples)
+    for question in questions:
+        sides = [True, False] if has_missing else [left_is_heavier(split_by(question, samples))]
+        for missing_left in sides:
+            yield with_lighter_members(
+                split_by(evolve(question, missing_left=missing_left), samples)
+            )
+    if has_missing and values_of(samples, feature):
+        yield split_by(IsMissing(feature), samples)
 
 
-def subsets(
-    samples: Sequence[Sample], task: Task, feature: int, categories: Sequence[Category]
-) -> Iterator[Sequence[Category]]:
-    """The family of subsets that a node tries, given its categories in ascending order.
-
-    For regression, and for two labels, a best subset is always a prefix of the categories
-    sorted by mean target (Fisher, 1958; Breiman et al., 1984). More labels have no such
-    shortcut. Then few categories get every subset, and many get one sorting for each label.
-
-    >>> list(subsets(column("abc", [5, 9, 1]), "regression", 0, "abc"))
-    [['c'], ['c', 'a']]
-    >>> list(subsets(column("abc", "xyz"), "classification", 0, "abc"))
-    [['a'], ['b'], ['a', 'b']]
-    """
-    labels = sorted({sample.target for sample in samples})
-    shares = {
-        category: shares_of([sample for sample in samples if sample.row[feature] == category])
-        for category in categories
-    }
-    if task == "regression":
-        yield from prefixes(sorted(categories, key=lambda category: mean(shares[category])))
-    elif len(labels) > 2 and len(categories) <= FEW_CATEGORIES:
-        yield from every_subset(categories)
-    else:
-        # With two labels, sorting by the smaller one's share would only reverse the order.
-        for label in labels if len(labels) > 2 else labels[1:]:
-            order = sorted(categories, key=lambda category: shares[category].get(label, 0))
-            yield from prefixes(order)
+def left_is_heavier(split: Split) -> bool:
+    """A node that saw no missing value sends one to its heavier side, and left on a tie."""
+    return weight_of(split.left) >= weight_of(split.right)
 
 
-def prefixes(order: Sequence[Category]) -> Iterator[Sequence[Category]]:
-    """The prefixes that leave something on each side, shortest first.
-
-    >>> list(prefixes("abc"))
-    ['a', 'ab']
-    """
-    return (order[:length] for length in range(1, len(order)))
-
-
-def every_subset(categories: Sequence[Category]) -> Iterator[Sequence[Category]]:
-    """Count in binary. The last category is never a member, or each split would come twice.
-
-    >>> ["".join(subset) for subset in every_subset("abcd")]
-    ['a', 'b', 'ab', 'c', 'ac', 'bc', 'abc']
-    """
-    return (numbered_subset(categories, number) for number in range(1, 2 ** len(categories[:-1])))
-
-
-def numbered_subset(categories: Sequence[Category], number: int) -> list[Category]:
-    """The subset that holds category i if the number has bit i set.
-
-    >>> numbered_subset("abcd", 0b101)
-    ['a', 'c']
-    """
-    return [category for bit, category in enumerate(categories) if number >> bit & 1]
-
-
-def lighter_side_first(
-    question: OneOf, samples: Sequence[Sample], categories: Iterable[Category]
-) -> OneOf:
-    """Make the members the lighter side, so that an unseen category goes with the heavier.
-
-    >>> lighter_side_first(OneOf(0, frozenset("ac"), True), column("abc", "xyx"), "abc")
-    OneOf(feature=0, members=frozenset({'b'}), missing_left=False)
-    """
-    left, right = partition(question, samples)
-    if weight_of(left) <= weight_of(right):
-        return question
-    others = frozenset(categories) - question.members
-    return OneOf(question.feature, others, not question.missing_left)
+def with_lighter_members(split: Split) -> Split:
+    """Make a subset's members the lighter side, so that a new category joins the heavier side."""
+    question = split.question
+    if not isinstance(question, OneOf) or weight_of(split.left) <= weight_of(split.right):
+        return split
+    others = frozenset(values_of(split.right, question.feature))
+    return Split(
+        OneOf(question.feature, others, not question.missing_left), split.right, split.left
+    )

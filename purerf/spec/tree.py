@@ -1,38 +1,38 @@
 """Trees: a tree is a leaf, or a question and two trees.
 
-`unfold` builds a tree from the root down, and `fold` consumes one from the leaves up. Both
-keep a stack of their own, so depth is limited by memory and never by the interpreter. A tree
-that peels off one row at a time is as deep as its table is long.
+`unfold` builds a tree from the root down, `fold` reduces one from the leaves up, and `walk`
+visits one from the root down. Each uses a loop in place of recursion, because a tree can be as
+deep as its table is long, and Python allows only about a thousand nested calls.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias, TypeVar
 
 from attrs import frozen
 
 from purerf.spec.questions import Question
 
-Seed = TypeVar("Seed")
+State = TypeVar("State")
 Result = TypeVar("Result")
 
 
 @frozen
 class Leaf:
-    """An answer, and the evidence for it."""
+    """A prediction, and how much training data is behind it."""
 
     value: tuple[float, ...]
-    """The share of each label in ascending order, or for regression the mean alone."""
+    """The probability of each class in the order of the labels, or for regression one number."""
     count: int
-    """How many training samples end here."""
+    """How many training samples reach this leaf."""
     cover: float
-    """Their share of the tree's whole training weight."""
+    """Their weight, as a fraction of the weight of all the tree's samples."""
 
 
 @frozen(eq=False, repr=False, getstate_setstate=False)
 class Branch:
     """A question, the tree for yes, and the tree for no.
 
-    The methods that attrs would write all recurse, so these go through `preorder`.
+    The methods that attrs would generate are recursive, so these use `preorder` instead.
     """
 
     question: Question
@@ -55,45 +55,18 @@ class Branch:
 Tree: TypeAlias = Leaf | Branch
 
 
-def preorder(tree: Tree) -> list[Leaf | Question]:
-    """A tree written flat: its question, then all of its left side, then all of its right.
+def unfold(step: Callable[[State], Leaf | tuple[Question, State, State]], start: State) -> Tree:
+    """Build a tree. `step` turns a state into a leaf, or into a question and two more states.
 
-    >>> yes, no = Leaf((1.0,), 1, 0.5), Leaf((0.0,), 1, 0.5)
-    >>> preorder(Branch(IsMissing(0), yes, no)) == [IsMissing(0), yes, no]
-    True
-    """
-    nodes: list[Leaf | Question] = []
-    pending = [tree]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, Leaf):
-            nodes.append(node)
-        else:
-            nodes.append(node.question)
-            pending += node.right, node.left
-    return nodes
-
-
-def from_preorder(nodes: Sequence[Leaf | Question]) -> Tree:
-    """The inverse of `preorder`.
-
-    >>> from_preorder([Leaf((3.0,), 1, 1.0)])
-    Leaf(value=(3.0,), count=1, cover=1.0)
-    """
-    itself: Callable[[Leaf], Tree] = lambda leaf: leaf  # noqa: E731
-    return _combine(nodes, itself, Branch)
-
-
-def unfold(step: Callable[[Seed], Leaf | tuple[Question, Seed, Seed]], seed: Seed) -> Tree:
-    """Build a tree. `step` turns a seed into a leaf, or into a question and two more seeds.
-
+    >>> from purerf.spec.questions import IsMissing
+    >>> from purerf.spec.tree import Leaf, leaves, unfold
     >>> def step(height):
     ...     return (IsMissing(0), height - 1, height - 1) if height else Leaf((0.0,), 1, 0.25)
     >>> len(leaves(unfold(step, 2)))
     4
     """
     nodes: list[Leaf | Question] = []
-    pending = [seed]
+    pending = [start]
     while pending:
         outcome = step(pending.pop())
         if isinstance(outcome, Leaf):
@@ -110,21 +83,49 @@ def fold(
     on_leaf: Callable[[Leaf], Result],
     on_branch: Callable[[Question, Result, Result], Result],
 ) -> Result:
-    """Consume a tree. `on_branch` gets a question and the results for its two sides.
-
-    >>> stump = Branch(IsMissing(0), Leaf((1.0,), 3, 0.75), Leaf((0.0,), 1, 0.25))
-    >>> fold(stump, lambda leaf: leaf.count, lambda question, left, right: left + right)
-    4
-    """
-    return _combine(preorder(tree), on_leaf, on_branch)
+    """Reduce a tree to one result. `on_branch` gets a question and the results of its two sides."""
+    return _fold_preorder(preorder(tree), on_leaf, on_branch)
 
 
-def _combine(
+def walk(
+    tree: Tree, start: State, divide: Callable[[Question, State], tuple[State, State]]
+) -> Iterator[tuple[Tree, State]]:
+    """Each subtree in preorder, with a state that `divide` passes down to a branch's two sides."""
+    pending = [(tree, start)]
+    while pending:
+        subtree, state = pending.pop()
+        yield subtree, state
+        if isinstance(subtree, Branch):
+            left, right = divide(subtree.question, state)
+            pending += (subtree.right, right), (subtree.left, left)
+
+
+def preorder(tree: Tree) -> list[Leaf | Question]:
+    """A tree as a flat list: its question, then all of its left side, then all of its right."""
+    nodes: list[Leaf | Question] = []
+    pending = [tree]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Leaf):
+            nodes.append(node)
+        else:
+            nodes.append(node.question)
+            pending += node.right, node.left
+    return nodes
+
+
+def from_preorder(nodes: Sequence[Leaf | Question]) -> Tree:
+    """The inverse of `preorder`."""
+    itself: Callable[[Leaf], Tree] = lambda leaf: leaf  # noqa: E731
+    return _fold_preorder(nodes, itself, Branch)
+
+
+def _fold_preorder(
     nodes: Sequence[Leaf | Question],
     on_leaf: Callable[[Leaf], Result],
     on_branch: Callable[[Question, Result, Result], Result],
 ) -> Result:
-    # Read backwards, a question comes just after the results for its right and its left side.
+    # In reverse order, a question comes just after the results of its right and left sides.
     results: list[Result] = []
     for node in reversed(nodes):
         if isinstance(node, Leaf):
@@ -135,33 +136,10 @@ def _combine(
 
 
 def leaves(tree: Tree) -> list[Leaf]:
-    """The leaves, from left to right.
-
-    >>> leaves(Leaf((3.0,), 1, 1.0))
-    [Leaf(value=(3.0,), count=1, cover=1.0)]
-    """
+    """The leaves, from left to right."""
     return [node for node in preorder(tree) if isinstance(node, Leaf)]
 
 
 def depth(tree: Tree) -> int:
-    """The most questions that a row can be asked.
-
-    >>> depth(Leaf((3.0,), 1, 1.0))
-    0
-    """
+    """The number of questions on the longest path from the root to a leaf."""
     return fold(tree, lambda leaf: 0, lambda question, left, right: 1 + max(left, right))
-
-
-def right_sides(nodes: Sequence[Leaf | Question]) -> dict[int, int]:
-    """For each branch of a tree in preorder, the position of its right side.
-
-    >>> right_sides([IsMissing(0), Leaf((1.0,), 1, 0.5), Leaf((0.0,), 1, 0.5)])
-    {0: 2}
-    """
-    rights, waiting = {}, []
-    for at, node in enumerate(nodes):
-        if not isinstance(node, Leaf):
-            waiting.append(at)
-        elif waiting:
-            rights[waiting.pop()] = at + 1
-    return rights

@@ -1,0 +1,44 @@
+"""Renewal: keep a grown tree's questions, and recompute its leaves from the rows in each."""
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from attrs import evolve, frozen
+
+from purerf.spec.data import Bag
+from purerf.spec.monotone import Bounds, child_bounds, direction_of
+from purerf.spec.problem import TrainingProblem
+from purerf.spec.questions import Question, goes_left
+from purerf.spec.tree import Leaf, Tree, unfold
+
+
+@frozen
+class Place:
+    """A subtree, the rows that reach it, and the bounds on its new leaves."""
+
+    subtree: Tree
+    rows: Bag
+    bounds: Bounds
+
+
+def renewed(problem: TrainingProblem, tree: Tree, leaf_value: Callable[[Bag], Fraction]) -> Tree:
+    """New values could break a monotone constraint, so they are clipped to bounds of their own."""
+    table = problem.data.rows
+
+    def step(place: Place) -> Leaf | tuple[Question, Place, Place]:
+        node, bounds = place.subtree, place.bounds
+        if isinstance(node, Leaf):
+            return evolve(node, value=(float(bounds.clip(leaf_value(place.rows))),))
+        left = [row for row in place.rows if goes_left(node.question, table[row])]
+        right = [row for row in place.rows if not goes_left(node.question, table[row])]
+        left_bounds = right_bounds = bounds
+        if direction := direction_of(node.question, problem.limits):
+            values = bounds.clip(leaf_value(left)), bounds.clip(leaf_value(right))
+            left_bounds, right_bounds = child_bounds(bounds, direction, *values)
+        return (
+            node.question,
+            Place(node.left, left, left_bounds),
+            Place(node.right, right, right_bounds),
+        )
+
+    return unfold(step, Place(tree, problem.bag, Bounds()))

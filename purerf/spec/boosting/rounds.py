@@ -1,0 +1,194 @@
+"""Rounds: each round fits a tree that moves the scores a short way down the loss.
+
+In gradient boosting, the tree is fitted by squared error to the negative gradients, which are
+called residuals, and each leaf then takes a Newton step (Friedman, "Greedy Function
+Approximation", 2001). In second-order boosting the hessians help to choose the splits as well.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from functools import partial
+from itertools import count
+from math import log
+from typing import TypeAlias
+
+from attrs import evolve, frozen
+
+from purerf.spec.arithmetic import exact_sum, weighted_sum
+from purerf.spec.boosting.bins import bins_of
+from purerf.spec.boosting.losses import Loss
+from purerf.spec.boosting.second_order import TINY, SecondOrder
+from purerf.spec.data import Bag, Dataset, Number, Value, usable_rows
+from purerf.spec.keys import Key, child, permutation, shuffled
+from purerf.spec.model import Training
+from purerf.spec.predict import leaf_for
+from purerf.spec.problem import Bins, TrainingProblem
+from purerf.spec.search import Solution, Solver
+from purerf.spec.sums import Link, Scores, Sum
+from purerf.spec.tree import Tree
+
+# One number for each row of the data.
+Column: TypeAlias = Sequence[float]
+
+
+@frozen(eq=False, repr=False)
+class Booster:
+    """What stays the same in every round."""
+
+    training: Training
+    loss: Loss
+    data: Dataset
+    combination: Sum
+    targets: Sequence[Column]
+    """For each score, the encoded targets."""
+    bins: Bins | None
+
+
+def boost(booster: Booster, solve: Solver) -> Iterator[list[Solution]]:
+    """The trees of each round, without end.
+
+    >>> import purerf as rf
+    >>> data = rf.regression([[0], [1]], [0, 8])
+    >>> model = rf.fit_gradient_boosting(data, n_estimators=2, learning_rate=0.5)
+    >>> model.combination.base, [tree.right.value for tree in model.trees]
+    ((4.0,), [(2.0,), (1.0,)])
+    """
+    scores = starting_scores(booster)
+    for number in count():
+        solutions = list(map(solve, round_problems(booster, predictions(booster, scores), number)))
+        yield solutions
+        scores = scores_after(booster, scores, [solution.tree for solution in solutions])
+
+
+def booster_for(training: Training, data: Dataset, combination: Sum | None = None) -> Booster:
+    """Set up boosting. Without a `combination`, the base scores are worked out from the data."""
+    assert training.loss is not None
+    loss, targets, max_bins = training.loss, encoded_targets(data), training.max_bins
+    bins = None if max_bins is None else bins_of(data, max_bins, training.limits.thresholds)
+    if combination is None:
+        link: Link = "logistic" if len(data.schema.labels) == 2 else loss.link
+        combination = Sum(tuple(base_score(loss, link, data, column) for column in targets), link)
+    return Booster(training, loss, data, combination, targets, bins)
+
+
+def encoded_targets(data: Dataset) -> list[Sequence[Value]]:
+    """A class's score has the target 1 or 0. Two classes need only one score, for the second."""
+    labels = data.schema.labels
+    if not labels:
+        return [data.targets]
+    scored = labels[1:] if len(labels) == 2 else labels
+    return [[int(target == label) for target in data.targets] for label in scored]
+
+
+def base_score(loss: Loss, link: Link, data: Dataset, targets: Column) -> float:
+    """The raw score of the loss's initial prediction. Offsets take its place."""
+    if data.offsets is not None:
+        return 0.0
+    rows = usable_rows(data)
+    initial = loss.initial_prediction(pick(targets, rows), pick(data.weights, rows))
+    if link == "identity":
+        return float(initial)
+    # Part of a data set may lack a class, whose logarithm would then be infinite.
+    initial = (initial or TINY) if link == "exp" else min(max(initial, TINY), 1 - TINY)
+    ratio = initial / (1 - initial) if link == "logistic" else initial
+    return log(ratio.numerator) - log(ratio.denominator)
+
+
+def starting_scores(booster: Booster) -> list[Scores]:
+    """Each row's scores before the first round."""
+    combination, data = booster.combination, booster.data
+    offsets = data.offsets or [()] * len(data.rows)
+    return [combination.added(combination.base, offset) for offset in offsets]
+
+
+def scores_after(booster: Booster, scores: Sequence[Scores], trees: Sequence[Tree]) -> list[Scores]:
+    """Add one round's leaves to each row's scores."""
+    return [
+        booster.combination.added(before, [leaf_for(tree, row).value[0] for tree in trees])
+        for before, row in zip(scores, booster.data.rows)
+    ]
+
+
+def predictions(booster: Booster, scores: Sequence[Scores]) -> list[Column]:
+    """For each score, every row's prediction. Of two classes, only the second has a score."""
+    classes = len(booster.data.schema.labels)
+    outputs = [booster.combination.output(row_scores, classes) for row_scores in scores]
+    return list(zip(*outputs))[-len(booster.targets) :]
+
+
+def round_problems(
+    booster: Booster, predicted: Sequence[Column], number: int
+) -> Iterator[TrainingProblem]:
+    """What the trees of one round are to learn: one tree for each score, all on the same rows."""
+    training, data = booster.training, booster.data
+    round_key = training.key and child(training.key, number)
+    bag = drawn_rows(usable_rows(data), training.subsample, round_key)
+    for turn, (targets, outputs) in enumerate(zip(booster.targets, predicted)):
+        key = round_key and child(round_key, turn)
+        features = drawn_features(len(data.schema.features), training.colsample_bytree, key)
+        problem = TrainingProblem(
+            data, training.criterion, training.limits, bag, features, targets, key, booster.bins
+        )
+        yield with_gradients(problem, booster.loss, training.learning_rate, outputs)
+
+
+def with_gradients(
+    problem: TrainingProblem, loss: Loss, learning_rate: float, outputs: Column
+) -> TrainingProblem:
+    """Turn the problem of predicting the targets into that of improving on the present outputs."""
+    weights, rate, classes = (
+        problem.data.weights,
+        Fraction(learning_rate),
+        problem.data.schema.labels,
+    )
+    leaf_value: Callable[[Bag], Fraction] | None = None
+    if loss.renews_leaves:
+        errors = [target - output for target, output in zip(problem.targets, outputs)]
+        loss = loss.for_round(pick(errors, problem.bag), pick(weights, problem.bag))
+        leaf_value = partial(renewed_step, loss, rate, errors, weights)
+    gradients = list(map(loss.gradient, problem.targets, outputs))
+    hessians = list(map(loss.hessian, problem.targets, outputs))
+    if isinstance(problem.criterion, SecondOrder):
+        criterion = evolve(problem.criterion, learning_rate=learning_rate)
+        pairs = list(zip(gradients, hessians))
+        return evolve(problem, criterion=criterion, targets=pairs, leaf_value=leaf_value)
+    if len(classes) > 2:  # All k scores move at once, so each goes only (k - 1) / k of the way.
+        rate *= Fraction(len(classes) - 1, len(classes))
+    leaf_value = leaf_value or partial(newton_step, rate, gradients, hessians, weights)
+    return evolve(problem, targets=[-gradient for gradient in gradients], leaf_value=leaf_value)
+
+
+def newton_step(
+    rate: Fraction, gradients: Column, hessians: Column, weights: Sequence[Number], rows: Bag
+) -> Fraction:
+    """A leaf of gradient boosting: -G / H over its rows, times the learning rate."""
+    weights = pick(weights, rows)
+    hessian = weighted_sum(weights, pick(hessians, rows))
+    if hessian < TINY * exact_sum(weights):
+        return Fraction(0)
+    return -rate * weighted_sum(weights, pick(gradients, rows)) / hessian
+
+
+def renewed_step(
+    loss: Loss, rate: Fraction, errors: Column, weights: Sequence[Number], rows: Bag
+) -> Fraction:
+    """A leaf whose step the loss itself defines, times the learning rate."""
+    return rate * loss.leaf_step(pick(errors, rows), pick(weights, rows))
+
+
+def drawn_rows(rows: Bag, fraction: float, key: Key | None) -> Bag:
+    """A round's rows: all of them, or a fraction drawn without replacement (Friedman, 2002)."""
+    if key is None or fraction == 1:
+        return rows
+    return shuffled(key, rows)[: max(1, int(fraction * len(rows)))]
+
+
+def drawn_features(count: int, fraction: float, key: Key | None) -> Sequence[int]:
+    """A tree's features, in column order: all of them, or a fraction."""
+    if key is None or fraction == 1:
+        return range(count)
+    return sorted(permutation(key, count, max(1, int(fraction * count))))
+
+
+def pick(column: Sequence[Number], rows: Bag) -> list[Number]:
+    return [column[row] for row in rows]

@@ -1,0 +1,36 @@
+"""Limits: the parameters that shape one tree, under scikit-learn's names where it has one."""
+
+from typing import Literal, TypeAlias
+
+from attrs import frozen
+
+Placement: TypeAlias = Literal["midpoint", "lower"]
+Splitter: TypeAlias = Literal["best", "random", "multiway", "optimal"]
+
+
+@frozen
+class Limits:
+    """How one tree grows. With the defaults it grows until no leaf can be split."""
+
+    max_features: int | None = None
+    """How many features a node draws to search. None means all of them."""
+    max_depth: int | None = None
+    """A node this many questions from the root is a leaf."""
+    min_samples_split: int = 2
+    """A node with fewer samples is a leaf."""
+    min_samples_leaf: int = 1
+    """A legal split leaves at least this many samples on each side."""
+    min_weight_fraction_leaf: float = 0.0
+    """A legal split leaves at least this cover on each side."""
+    min_impurity_decrease: float = 0.0
+    """A node is a leaf if its best gain, times its cover, is less than this."""
+    thresholds: Placement = "midpoint"
+    """Where a threshold lies between two neighbouring values."""
+    splitter: Splitter = "best"
+    """"best" is CART. The others are defined in `other_trees`."""
+    max_leaf_nodes: int | None = None
+    """The most leaves that the tree may have. See `best_first`."""
+    monotonic_cst: tuple[int, ...] = ()
+    """For each feature, 1, -1 or 0, if any feature is constrained. See `monotone`."""
+    ccp_alpha: float | None = None
+    """The cost of a leaf, if the grown tree is then pruned. See `prune`."""

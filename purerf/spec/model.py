@@ -1,0 +1,178 @@
+"""A model is trees, a way to combine their leaves, and a record of how they were trained.
+
+A model that is read from another library is the same kind of value, with a `source`.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Literal, TypeAlias, TypeVar
+
+from attrs import evolve, field, frozen
+
+from purerf.spec.boosting.losses import Loss
+from purerf.spec.data import Bag, Row, Schema, Value
+from purerf.spec.impurity import Criterion
+from purerf.spec.keys import Key
+from purerf.spec.limits import Limits
+from purerf.spec.predict import Output, Vote, leaf_for
+from purerf.spec.sources import Reading, Source
+from purerf.spec.sums import Scores, Sum
+from purerf.spec.tree import Tree, depth, leaves
+
+Method: TypeAlias = Literal["cart", "residuals", "newton", "adaboost"]
+Stop: TypeAlias = Literal["perfect tree", "no better than chance", "weights vanished"]
+
+
+@frozen
+class Training:
+    """How a model was trained. Together with the data, this determines all of its trees."""
+
+    criterion: Criterion
+    limits: Limits = Limits()
+    key: Key | None = None
+    method: Method = "cart"
+    """Independent trees on the targets, gradient boosting, second-order boosting, or AdaBoost."""
+    class_weight: tuple[float, ...] | None = None
+    """For each label, what multiplies the weights of its rows."""
+    max_samples: int | None = None
+    """How many draws make a forest's bag. With None each tree gets every row once."""
+
+    loss: Loss | None = None
+    learning_rate: float = 1.0
+    subsample: float = 1.0
+    """The fraction of the rows that each round of boosting draws."""
+    colsample_bytree: float = 1.0
+    """The fraction of the features that each boosted tree draws."""
+    max_bins: int | None = None
+
+    n_estimators: int | None = None
+    """How many trees or rounds another library was asked for, if that is known."""
+    bags: tuple[Bag, ...] | None = field(default=None, repr=False)
+    """The rows that another library drew for each tree."""
+    subspaces: tuple[Sequence[int], ...] | None = field(default=None, repr=False)
+    """The features that another library gave to each tree."""
+
+
+@frozen(repr=False)
+class Model:
+    """Any ensemble of trees. Its subclasses are names for the usual kinds."""
+
+    schema: Schema
+    trees: tuple[Tree, ...]
+    combination: Vote | Sum
+    training: Training
+    readings: tuple[Reading, ...] = ()
+    source: Source | None = None
+    gains: tuple[tuple[float, ...], ...] | None = field(default=None, eq=False)
+    """For each tree, each branch's gain in preorder, if the leaves do not reveal it."""
+
+    @property
+    def trees_per_round(self) -> int:
+        """Boosting of more than two classes grows a tree for each class in every round."""
+        if isinstance(self.combination, Vote):
+            return 1
+        return len(self.combination.base) // len(leaves(self.trees[0])[0].value)
+
+    @property
+    def rounds(self) -> int:
+        return len(self.trees) // self.trees_per_round
+
+    def read(self, row: Row) -> Row:
+        """The row as the trees see it."""
+        if not self.readings:
+            return row
+        values = list(row)
+        for reading in self.readings:
+            if (value := values[reading.feature]) is not None:
+                values[reading.feature] = reading.of(value, self._categories[reading.feature])
+        return tuple(values)
+
+    @cached_property
+    def _categories(self) -> list[frozenset[Value]]:
+        return [frozenset(feature.categories) for feature in self.schema.features]
+
+    def __repr__(self) -> str:
+        if self.source is None:
+            return f"<{type(self).__name__}: {self._summary()}>"
+        return f"<Imported from {self.source.library}: {self.schema.task}, trees={len(self.trees)}>"
+
+    def _summary(self) -> str:
+        count = sum(len(leaves(tree)) for tree in self.trees)
+        return f"{self.schema.task}, trees={len(self.trees)}, leaves={count}"
+
+
+@frozen(repr=False)
+class DecisionTree(Model):
+    """One tree."""
+
+    @property
+    def root(self) -> Tree:
+        return self.trees[0]
+
+    def _summary(self) -> str:
+        return f"{self.schema.task}, leaves={len(leaves(self.root))}, depth={depth(self.root)}"
+
+
+@frozen(repr=False)
+class Forest(Model):
+    """Trees that are grown independently, and averaged."""
+
+
+@frozen(repr=False)
+class GradientBoosting(Model):
+    """Trees that are grown in rounds, and added up."""
+
+    def _summary(self) -> str:
+        return f"{self.schema.task}, rounds={self.rounds}"
+
+
+@frozen(repr=False)
+class AdaBoost(Model):
+    """Trees that are grown on reweighted rows, and take a weighted vote."""
+
+    stopped: Stop | None = None
+    """Why there are fewer trees than were asked for, if there are."""
+
+    def _summary(self) -> str:
+        return f"trees={len(self.trees)}" + (f", stopped: {self.stopped}" if self.stopped else "")
+
+
+AnyModel = TypeVar("AnyModel", bound=Model)
+
+
+def output_of(model: Model, row: Row, offsets: Scores | None = None) -> Output:
+    """The probability of each class, or for regression the predicted number.
+
+    >>> import purerf as rf
+    >>> from purerf.spec.model import output_of
+    >>> output_of(rf.fit_tree(rf.classification([[0]] * 4, "abbb")), (0,))
+    (0.25, 0.75)
+    """
+    row, combination = model.read(row), model.combination
+    values = [leaf_for(tree, row).value for tree in model.trees]
+    if isinstance(combination, Vote):
+        return combination.combine(values)
+    numbers = [*(offsets or ()), *(number for value in values for number in value)]
+    scores = combination.added(combination.base, numbers)
+    return combination.output(scores, len(model.schema.labels))
+
+
+def first_rounds(model: AnyModel, count: int) -> AnyModel:
+    """The model as it was after some of its rounds, or for a forest some of its trees."""
+    kept = slice(count * model.trees_per_round)
+    combination, training = model.combination, model.training
+    if isinstance(combination, Vote):
+        weights = combination.tree_weights
+        combination = evolve(combination, tree_weights=weights and weights[kept])
+    elif combination.divisor == model.rounds:  # It averages its rounds.
+        combination = evolve(combination, divisor=count)
+    training = evolve(
+        training,
+        n_estimators=training.n_estimators and count,
+        bags=training.bags and training.bags[kept],
+        subspaces=training.subspaces and training.subspaces[kept],
+    )
+    gains = model.gains and model.gains[kept]
+    return evolve(
+        model, trees=model.trees[kept], combination=combination, training=training, gains=gains
+    )

@@ -1,0 +1,62 @@
+"""Two more criteria for regression: absolute error resists outliers, and Poisson suits counts."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from purerf.spec.data import Label, Samples, weight_of
+from purerf.spec.impurity import Criterion, mean, probabilities
+from purerf.spec.logarithms import LogSum, ln
+
+
+def median(samples: Samples) -> Fraction:
+    """The least target with half of the weight or more at or below it.
+
+    If exactly half is at or below it, the median is halfway between it and the next target.
+
+    >>> from purerf.spec.data import column
+    >>> from purerf.spec.other_criteria import median
+    >>> median(column("abc", [1, 2, 90])), median(column("abcd", [1, 2, 4, 90]))
+    (Fraction(2, 1), Fraction(3, 1))
+    """
+    fraction_of, so_far = probabilities(samples), Fraction(0)
+    targets = iter(sorted(fraction_of))
+    while so_far < Fraction(1, 2):
+        target = next(targets)
+        so_far += fraction_of[target]
+    other = next(targets) if so_far == Fraction(1, 2) else target
+    return (Fraction(target) + Fraction(other)) / 2
+
+
+class AbsoluteError(Criterion):
+    """The mean distance of the targets from their median, which is what a leaf predicts."""
+
+    task = "regression"
+
+    def impurity(self, samples: Samples) -> Fraction:
+        center = median(samples)
+        errors = (sample.weight * abs(Fraction(sample.target) - center) for sample in samples)
+        return sum(errors) / weight_of(samples)
+
+    def leaf_value(self, samples: Samples, labels: Sequence[Label] = ()) -> tuple[Fraction, ...]:
+        return (median(samples),)
+
+
+class Poisson(Criterion):
+    """Half the mean Poisson deviance: the mean of y ln(y / mean). No target y may be negative.
+
+    >>> from purerf.spec.data import column
+    >>> from purerf.spec.other_criteria import Poisson
+    >>> float(Poisson().impurity(column("ab", [0, 2])))  # 1/2 * 0 + 1/2 * 2 ln 2
+    0.6931471805599453
+    """
+
+    task = "regression"
+
+    def impurity(self, samples: Samples) -> LogSum:
+        center = mean(samples)
+        positive = [(Fraction(y), p) for y, p in probabilities(samples).items() if y > 0]
+        return sum((p * y * ln(y / center) for y, p in positive), LogSum(natural=True))
+
+    def allows(self, samples: Samples) -> bool:
+        """A leaf may not predict zero, since any positive count would then be impossible."""
+        return mean(samples) > 0

@@ -1,0 +1,51 @@
+"""Extra-trees: each feature proposes one question at random, and the best of those is taken.
+
+Nothing else about growth changes. Each tree is worse, but the trees are less alike, so their
+average can be better. They usually skip the bootstrap (Geurts, Ernst and Wehenkel, 2006).
+"""
+
+import sys
+from collections.abc import Sequence
+
+from purerf.spec.arithmetic import scaled
+from purerf.spec.data import Category, Number, Samples
+from purerf.spec.keys import Key, child, permutation, words
+from purerf.spec.questions import AtMost, OneOf
+from purerf.spec.splits import threshold_between, values_of
+
+
+def random_questions(
+    samples: Samples, feature: int, kind: str, node_key: Key
+) -> list[AtMost | OneOf]:
+    """One random threshold or subset, or none if the feature has fewer than two values here."""
+    values, key = values_of(samples, feature), feature_key(node_key, feature)
+    if len(values) < 2:
+        return []
+    if kind == "numeric":
+        return [AtMost(feature, random_threshold(values[0], values[-1], key))]
+    return [OneOf(feature, random_subset(values, key))]
+
+
+def feature_key(node_key: Key, feature: int) -> Key:
+    """The key that a feature draws with. Indices 0 and 1 belong to the node's two children."""
+    return child(node_key, 2 + feature)
+
+
+def random_threshold(low: Number, high: Number, key: Key) -> Number:
+    """A uniform point from `low` up to `high`, rounded. If rounding moves it outside, `low`.
+
+    >>> from purerf.spec.keys import Key, words
+    >>> from purerf.spec.other_trees.extra import random_threshold
+    >>> random_threshold(0, 2**64, Key(0)) == float(words(Key(0), 1)[0])
+    True
+    """
+    largest = sys.float_info.max  # It stands in for an infinity.
+    (start, end), scale = scaled([max(low, -largest), min(high, largest)])
+    point = (start * 2**64 + words(key, 1)[0] * (end - start)) / (scale * 2**64)
+    return point + 0.0 if low <= point < high else threshold_between(low, high, "lower")
+
+
+def random_subset(categories: Sequence[Category], key: Key) -> frozenset[Category]:
+    """Draw a size that is neither none nor all, and take that many of the shuffled categories."""
+    size = 1 + words(child(key, 0), 1)[0] % (len(categories) - 1)
+    return frozenset(categories[index] for index in permutation(key, len(categories), size))
