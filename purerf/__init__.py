@@ -37,10 +37,15 @@ from purerf.analysis.validation import cross_validate, sweep
 from purerf.analysis.variance import bias_variance, tree_correlation
 from purerf.api.datasets import classification, regression
 from purerf.api.fit import fit_extra_trees, fit_forest, fit_tree
-from purerf.api.fit_boosted import fit_adaboost, fit_gradient_boosting
+from purerf.api.fit_boosted import (
+    fit_adaboost,
+    fit_gradient_boosting,
+    fit_newton_boosting,
+    stop_early,
+)
 from purerf.api.fit_special import fit_id3, fit_optimal_tree
 from purerf.api.predict import predict, predict_proba, staged_predict, staged_predict_proba
-from purerf.fast.search import fast_search
+from purerf.fast import fast_search
 from purerf.files.example import breast_cancer
 from purerf.files.models.loading import load, loads
 from purerf.files.models.saving import dumps, save
@@ -49,8 +54,7 @@ from purerf.files.tables.training_table import read_csv
 from purerf.show.dot import to_dot
 from purerf.show.path import decision_path
 from purerf.show.text import to_text
-from purerf.spec.adaboost import AdaBoost
-from purerf.spec.boost import GradientBoosting
+from purerf.spec.boosting.losses import Loss
 from purerf.spec.data import Dataset
 from purerf.spec.errors import (
     DataError,
@@ -59,10 +63,9 @@ from purerf.spec.errors import (
     ParameterError,
     UnsupportedError,
 )
-from purerf.spec.forest import Forest
-from purerf.spec.grow import DecisionTree
+from purerf.spec.impurity import Criterion
 from purerf.spec.keys import Key
-from purerf.spec.models import Model
+from purerf.spec.model import AdaBoost, DecisionTree, Forest, GradientBoosting, Model
 from purerf.spec.search import literal_search
 from purerf.spec.tree import Branch, Leaf, Tree
 
@@ -71,6 +74,7 @@ __version__ = "0.1.0.dev0"
 __all__ = [
     "AdaBoost",
     "Branch",
+    "Criterion",
     "DataError",
     "Dataset",
     "DecisionTree",
@@ -79,6 +83,7 @@ __all__ = [
     "InputError",
     "Key",
     "Leaf",
+    "Loss",
     "Model",
     "ModelFileError",
     "ParameterError",
@@ -104,6 +109,7 @@ __all__ = [
     "fit_forest",
     "fit_gradient_boosting",
     "fit_id3",
+    "fit_newton_boosting",
     "fit_optimal_tree",
     "fit_tree",
     "impurity_importance",
@@ -131,6 +137,7 @@ __all__ = [
     "shap_values",
     "staged_predict",
     "staged_predict_proba",
+    "stop_early",
     "sweep",
     "threshold_gains",
     "to_dot",

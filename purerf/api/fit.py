@@ -1,20 +1,22 @@
-"""Fit a tree or a forest. `GrowthOptions` lists the parameters that they share."""
+"""Fit a tree or a forest. `TreeOptions` lists the parameters that they share."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack, get_args
 
 from attrs import evolve
 
-from purerf.api import parameters
-from purerf.api.parameters import GrowthOptions
+from purerf.api.options import TreeOptions, checked_training
+from purerf.api.parameters import check_key, count_or_fraction, one_of, whole
 from purerf.api.workers import Progress, run_jobs
-from purerf.fast.search import fast_search
-from purerf.spec.data import Dataset, usable_rows
-from purerf.spec.forest import Forest, grow_member
-from purerf.spec.grow import DecisionTree, grow
+from purerf.fast import fast_search
+from purerf.spec.data import Bag, Dataset, usable_rows
+from purerf.spec.errors import ParameterError
+from purerf.spec.forest import forest_problem
 from purerf.spec.keys import Key
-from purerf.spec.parameters import Voting
-from purerf.spec.search import SearchMethod
+from purerf.spec.model import DecisionTree, Forest, Training
+from purerf.spec.predict import Vote, Voting
+from purerf.spec.search import Search, Solution, Solver, trees_and_gains
+from purerf.spec.training import tree_problem, with_class_weights
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -24,24 +26,24 @@ def fit_tree(
     data: Dataset,
     key: Key | None = None,
     *,
-    search: SearchMethod = fast_search,
-    **options: Unpack[GrowthOptions],
+    search: Search = fast_search,
+    **options: Unpack[TreeOptions],
 ) -> DecisionTree:
     """Grow one CART tree. It needs a key only to draw features or thresholds.
 
-    The options are `criterion` ("gini" or "entropy" for labels, "squared_error" for numbers),
-    `max_features`, `max_depth`, `min_samples_split`, `min_samples_leaf`,
-    `min_impurity_decrease`, `thresholds`, `splitter` and `ccp_alpha`.
+    The options are `criterion`, `max_features`, `max_depth`, `max_leaf_nodes`,
+    `min_samples_split`, `min_samples_leaf`, `min_weight_fraction_leaf`, `min_impurity_decrease`,
+    `thresholds`, `splitter`, `ccp_alpha`, `class_weight` and `monotonic_cst`.
     `search=literal_search` grows the same tree by the definition.
 
-    >>> fit_tree(rf.classification([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]))
+    >>> import purerf as rf
+    >>> rf.fit_tree(rf.classification([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]))
     <DecisionTree: classification, leaves=4, depth=2>
     """
-    parameters.check_dataset(data)
-    growth = parameters.checked_growth(data.schema, options)
-    parameters.check_draws(key, growth, data.schema)
-    root = grow(search(data, growth)(usable_rows(data)), growth, len(data.schema.features), key)
-    return DecisionTree(data.schema, growth, key, root)
+    training = checked_training(data, key, options)
+    data = with_class_weights(training, data)
+    trees, gains = trees_and_gains([search(data)(tree_problem(training, data))])
+    return DecisionTree(data.schema, trees, Vote(), training, gains=gains)
 
 
 def fit_forest(
@@ -52,38 +54,55 @@ def fit_forest(
     bootstrap: bool = True,
     max_samples: int | float | None = None,
     voting: Voting = "soft",
-    search: SearchMethod = fast_search,
+    search: Search = fast_search,
     executor: "Executor | None" = None,
     batches: int | None = None,
     progress: Progress | None = None,
-    **options: Unpack[GrowthOptions],
+    **options: Unpack[TreeOptions],
 ) -> Forest:
     """Grow a random forest, or with `max_features=None` a bagged one.
 
-    The options are those of `fit_tree`. Of p features, a node by default searches
-    floor(sqrt(p)) for labels and max(1, p // 3) for numbers. An `executor` grows the same forest
-    on its workers, in `batches` parts. `progress` is called with the number of trees that have
-    just finished.
+    The options are those of `fit_tree`. Of p features, a node by default searches floor(sqrt(p))
+    for classification and max(1, p // 3) for regression. An `executor` grows the same forest on its
+    workers, in `batches` parts. `progress` is called with the number of trees just finished.
 
-    >>> fit_forest(rf.regression([[0], [1]], [7, 7]), rf.Key(42), n_estimators=10)
+    >>> import purerf as rf
+    >>> rf.fit_forest(rf.regression([[0], [1]], [7, 7]), rf.Key(42), n_estimators=10)
     <Forest: regression, trees=10, leaves=10>
     """
-    parameters.check_dataset(data)
-    parameters.check_key(key)
-    count = parameters.whole("n_estimators", n_estimators, 1)
-    growth = parameters.checked_growth(data.schema, {"max_features": "auto", **options})
+    training = checked_training(data, key, {"max_features": "auto", **options})
+    check_key(key)
+    count, vote = whole("n_estimators", n_estimators, 1), checked_vote(voting, data.task)
+    data = with_class_weights(training, data)
     rows = usable_rows(data)
-    bagging = parameters.checked_bagging(data.schema, len(rows), bootstrap, max_samples, voting)
-    forest = Forest(data.schema, growth, bagging, key, trees=())
-    member = partial(grow_member, forest, search(data, growth), rows)
-    return evolve(forest, trees=tuple(run_jobs(member, count, executor, batches, progress)))
+    if one_of("bootstrap", bootstrap, (True, False)):
+        size = count_or_fraction("max_samples", max_samples, len(rows), "rows")
+        training = evolve(training, max_samples=size)
+    elif max_samples is not None:
+        raise ParameterError("max_samples is the size of a bootstrap, so it needs bootstrap=True")
+    job = partial(_forest_tree, search(data), training, data, rows)
+    trees, gains = trees_and_gains(run_jobs(job, count, executor, batches, progress))
+    return Forest(data.schema, trees, vote, training, gains=gains)
+
+
+def _forest_tree(
+    solve: Solver, training: Training, data: Dataset, rows: Bag, index: int
+) -> Solution:
+    return solve(forest_problem(training, data, rows, index))
+
+
+def checked_vote(voting: Voting, task: str) -> Vote:
+    """A forest's way of voting."""
+    if one_of("voting", voting, get_args(Voting)) == "hard" and task == "regression":
+        raise ParameterError("voting='hard' counts labels, and regression has none")
+    return Vote(voting)
 
 
 def fit_extra_trees(data: Dataset, key: Key, **options: Any) -> Forest:
     """`fit_forest` with `splitter="random"`, and by default with no bootstrap.
 
-    >>> fit_extra_trees(rf.regression([[0], [1]], [5, 7]), rf.Key(42), n_estimators=10)
+    >>> import purerf as rf
+    >>> rf.fit_extra_trees(rf.regression([[0], [1]], [5, 7]), rf.Key(42), n_estimators=10)
     <Forest: regression, trees=10, leaves=20>
     """
-    defaults: dict[str, Any] = {"splitter": "random", "bootstrap": False}
-    return fit_forest(data, key, **defaults | options)
+    return fit_forest(data, key, **{"splitter": "random", "bootstrap": False, **options})

@@ -2,17 +2,17 @@
 
 from math import log10
 
-from attrs import evolve
-
 from purerf.api import parameters
-from purerf.fast.optimal import best_tree
-from purerf.fast.search import fast_search
+from purerf.api.options import checked_training
+from purerf.fast import fast_search, id3_tree, optimal_tree
 from purerf.spec.data import Dataset, usable_rows
 from purerf.spec.errors import DataError, ParameterError
-from purerf.spec.grow import DecisionTree
-from purerf.spec.id3 import grow_multiway
-from purerf.spec.search import SearchMethod
-from purerf.spec.splits import Placement
+from purerf.spec.limits import Placement
+from purerf.spec.model import DecisionTree
+from purerf.spec.other_trees.id3 import grow_id3
+from purerf.spec.predict import Vote
+from purerf.spec.search import Search
+from purerf.spec.training import tree_problem
 
 DEEPEST_OPTIMAL = 6
 MOST_STEPS = 3 * 10**8
@@ -20,12 +20,13 @@ SUBSET_STEPS = 30  # No bound skips a subset, so one costs about as much as this
 
 
 def fit_id3(
-    data: Dataset, *, max_depth: int | None = None, search: SearchMethod = fast_search
+    data: Dataset, *, max_depth: int | None = None, search: Search = fast_search
 ) -> DecisionTree:
     """Grow a tree with one branch for each category. Every feature must be categorical.
 
-    >>> fit_id3(rf.classification([["a"], ["b"], ["c"]], "xyx")).growth.splitter
-    'multiway'
+    >>> import purerf as rf
+    >>> rf.predict(rf.fit_id3(rf.classification([["a"], ["b"], ["c"]], "xyx")), [["b"], ["new"]])
+    ['y', 'x']
     """
     parameters.check_labelled(data, "ID3")
     for feature in data.schema.features:
@@ -34,12 +35,11 @@ def fit_id3(
                 f"ID3 needs categories, and {feature.name!r} is numeric;"
                 " declare it categorical or leave it out"
             )
-    checked = parameters.checked_growth(
-        data.schema, {"criterion": "entropy", "max_depth": max_depth}
+    training = checked_training(
+        data, None, {"criterion": "entropy", "max_depth": max_depth}, splitter="multiway"
     )
-    growth, width = evolve(checked, splitter="multiway"), len(data.schema.features)
-    root = grow_multiway(search(data, growth)(usable_rows(data)), width, growth.max_depth)
-    return DecisionTree(data.schema, growth, None, root)
+    root = (id3_tree if search is fast_search else grow_id3)(tree_problem(training, data))
+    return DecisionTree(data.schema, (root,), Vote(), training)
 
 
 def fit_optimal_tree(
@@ -50,7 +50,8 @@ def fit_optimal_tree(
     With n rows, p features and c candidate questions at the root, the search takes up to
     c ** (max_depth - 1) * n * p steps. Past 300 million of them it is refused at once.
 
-    >>> fit_optimal_tree(rf.classification([[0], [1], [2]], "aba"))
+    >>> import purerf as rf
+    >>> rf.fit_optimal_tree(rf.classification([[0], [1], [2]], "aba"))
     <DecisionTree: classification, leaves=3, depth=2>
     """
     parameters.check_labelled(data, "an optimal tree")
@@ -62,10 +63,10 @@ def fit_optimal_tree(
             f"an optimal tree of depth {depth} on this table takes about 10**{log10(steps):.1f}"
             f" steps, past the limit of {MOST_STEPS:,}; use less depth, or fewer rows or features"
         )
-    checked = parameters.checked_growth(data.schema, {"max_depth": depth, "thresholds": thresholds})
-    growth = evolve(checked, splitter="optimal")
-    search = fast_search(data, growth)(usable_rows(data))
-    return DecisionTree(data.schema, growth, None, best_tree(search, search.root, depth))
+    options = {"max_depth": depth, "thresholds": thresholds}
+    training = checked_training(data, None, options, splitter="optimal")
+    root = optimal_tree(tree_problem(training, data))
+    return DecisionTree(data.schema, (root,), Vote(), training)
 
 
 def _steps(data: Dataset, depth: int) -> int:

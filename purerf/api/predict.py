@@ -1,118 +1,188 @@
-"""Predict: check each row against the model's columns, and let the trees vote."""
+"""Predict: check each row against the model's features, and combine the leaves that it reaches."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from operator import contains, ne
 from weakref import finalize
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from purerf.api.datasets import Rows
+from purerf.api.datasets import Rows, checked_offsets, default_names
 from purerf.api.rows import checked_cell, in_model_order, plain_types
-from purerf.fast.bitsets import Bitsets, bitsets_of
-from purerf.fast.predict import Prepared, prepare, probe_of, summed
-from purerf.spec.additive import Additive
-from purerf.spec.data import Row, Target
-from purerf.spec.errors import ParameterError
-from purerf.spec.forest import Forest
-from purerf.spec.models import Model
-from purerf.spec.predict import Output, answer
-from purerf.spec.tree import leaves
+from purerf.fast import Bitsets, Prepared, bitsets_of, prepare, probe_of, summed
+from purerf.spec.data import Dataset, Row, Target, Value
+from purerf.spec.errors import DataError, ParameterError
+from purerf.spec.model import Model
+from purerf.spec.predict import Output, Vote, answer
+from purerf.spec.sums import Scores, Sum
+
+Offsets = Iterable[Value] | None
 
 
-def predict(model: Model, rows: Rows) -> list[Target]:
+def predict(model: Model, rows: Rows, offsets: Offsets = None) -> list[Target]:
     """One label or number for each row. A data frame's columns are matched by name.
 
-    >>> predict(rf.fit_tree(rf.classification([[1], [3]], ["a", "b"])), [[2], [2.1]])
+    `offsets` are added to a boosted model's raw scores, as those of its training data were.
+
+    >>> import purerf as rf
+    >>> rf.predict(rf.fit_tree(rf.classification([[1], [3]], ["a", "b"])), [[2], [2.1]])
     ['a', 'b']
     """
-    return [answer(model.schema, output) for output in outputs(model, rows)]
+    return [answer(model.schema, output) for output in outputs(model, rows, offsets)]
 
 
-def predict_proba(model: Model, rows: Rows) -> list[Output]:
-    """For each row, the share of each label, in the order of `model.schema.labels`.
+def predict_proba(model: Model, rows: Rows, offsets: Offsets = None) -> list[Output]:
+    """For each row, the probability of each class, in the order of `model.schema.labels`.
 
-    >>> predict_proba(rf.fit_tree(rf.classification([[0]] * 4, "abbb")), [[0]])
+    >>> import purerf as rf
+    >>> rf.predict_proba(rf.fit_tree(rf.classification([[0]] * 4, "abbb")), [[0]])
     [(0.25, 0.75)]
     """
     _check_has_labels(model)
-    return outputs(model, rows)
+    return outputs(model, rows, offsets)
+
+
+def staged_predict(model: Model, rows: Rows, offsets: Offsets = None) -> Iterator[list[Target]]:
+    """The predictions after each round of boosting, or each further tree of a forest.
+
+    >>> import purerf as rf
+    >>> data = rf.regression([[0], [1]], [0, 8])
+    >>> model = rf.fit_gradient_boosting(data, n_estimators=2, learning_rate=0.5)
+    >>> list(rf.staged_predict(model, [[1]]))
+    [[6.0], [7.0]]
+    """
+    stages = staged_outputs(model, rows, offsets)
+    return ([answer(model.schema, output) for output in stage] for stage in stages)
+
+
+def staged_predict_proba(
+    model: Model, rows: Rows, offsets: Offsets = None
+) -> Iterator[list[Output]]:
+    """The class probabilities at each stage of `staged_predict`."""
+    _check_has_labels(model)
+    return staged_outputs(model, rows, offsets)
+
+
+def check_model(model: object) -> None:
+    """Refuse anything but a model. Swapping the model and the rows is a common mistake."""
+    if not isinstance(model, Model):
+        raise ParameterError(f"expected a fitted model, not a {type(model).__name__}")
 
 
 def _check_has_labels(model: Model) -> None:
     check_model(model)
     if model.schema.task == "regression":
-        raise ParameterError("a regression model has no class shares; use predict")
-
-
-def check_model(model: object) -> None:
-    """Swapped arguments are the usual mistake."""
-    if not isinstance(model, Model):
-        raise ParameterError(f"expected a fitted model, not a {type(model).__name__}")
-
-
-def staged_predict(model: Model, rows: Rows) -> Iterator[list[Target]]:
-    """The predictions after each round of boosting, or each further tree of a forest.
-
-    >>> data = rf.regression([[0], [1]], [0, 8])
-    >>> model = rf.fit_gradient_boosting(data, n_estimators=2, learning_rate=0.5)
-    >>> list(staged_predict(model, [[1]]))
-    [[6.0], [7.0]]
-    """
-    stages = staged_outputs(model, rows)
-    return ([answer(model.schema, output) for output in stage] for stage in stages)
-
-
-def staged_predict_proba(model: Model, rows: Rows) -> Iterator[list[Output]]:
-    """The class shares at each stage of `staged_predict`."""
-    _check_has_labels(model)
-    return staged_outputs(model, rows)
+        raise ParameterError("a regression model has no class probabilities; use predict")
 
 
 @frozen
 class Predictor:
-    """A model as `purerf.fast` runs it, and the types that each column takes as they are."""
+    """A model as `purerf.fast` runs it, and the types that each feature takes as they are."""
 
     prepared: Prepared
     bitsets: Bitsets | None
     types: list[frozenset[type]]
 
 
-# A model never changes, so it is prepared once. Its entry goes when the model does.
+# A model never changes, so it is prepared once. Its entry is removed when the model is freed.
 _predictors: dict[int, Predictor] = {}
 
 
 def predictor_of(model: Model) -> Predictor:
-    """The model, prepared."""
+    """The model, prepared for prediction."""
     if id(model) not in _predictors:
         check_model(model)
         features, prepared = model.schema.features, prepare(model)
-        bitsets = bitsets_of(prepared.walks, len(features)) if isinstance(model, Forest) else None
+        is_forest = isinstance(model.combination, Vote) and len(model.trees) > 1
+        bitsets = bitsets_of(prepared.walks, len(features)) if is_forest else None
         _predictors[id(model)] = Predictor(prepared, bitsets, list(map(plain_types, features)))
         finalize(model, _predictors.pop, id(model), None)
     return _predictors[id(model)]
 
 
-def outputs(model: Model, rows: Rows) -> list[Output]:
-    """`spec.models.output_of` for each row."""
+def outputs(model: Model, rows: Rows, offsets: Offsets = None) -> list[Output]:
+    """`spec.model.output_of` for each row."""
     predictor = predictor_of(model)
     prepared, bitsets = predictor.prepared, predictor.bitsets
+    if offsets is not None:
+        scores, classes = raw_scores(model, rows, offsets), len(model.schema.labels)
+        return [_sum_of(model).output(row_scores, classes) for row_scores in scores]
     return [
         prepared.output(
             bitsets.summed(row)
             if bitsets and complete
             else summed(prepared.walks, row + row if complete else probe_of(row), prepared.empty())
         )
-        for row, complete in _checked(model, predictor.types, rows)
+        for row, complete in _checked(model, rows)
     ]
 
 
+def raw_scores(model: Model, rows: Rows, offsets: Offsets = None) -> list[Scores]:
+    """For each row, a boosted or imported model's sums, before any averaging and any link.
+
+    >>> import purerf as rf
+    >>> rf.backends.raw_scores(rf.fit_gradient_boosting(rf.classification([[0], [0]], "ab")), [[0]])
+    [(0.0,)]
+    """
+    walks, probes = predictor_of(model).prepared.walks, probes_of(model, rows)
+    combination, starts = _sum_of(model), _starting_scores(model, len(probes), offsets)
+    return [combination.added(start, summed(walks, row, [])) for start, row in zip(starts, probes)]
+
+
+def staged_outputs(model: Model, rows: Rows, offsets: Offsets = None) -> Iterator[list[Output]]:
+    """`outputs` of the model's first round, of its first two rounds, and so on."""
+    prepared, probes = predictor_of(model).prepared, probes_of(model, rows)
+    if isinstance(model.combination, Vote) and offsets is None:
+        totals = [0] * len(probes)
+        for walk in prepared.walks:
+            totals = [summed([walk], probe, total) for probe, total in zip(probes, totals)]
+            yield list(map(prepared.output, totals))
+        return
+    combination, size, classes = _sum_of(model), model.trees_per_round, len(model.schema.labels)
+    scores, averages = _starting_scores(model, len(probes), offsets), model.averages_rounds
+    for number in range(model.rounds):
+        walks = prepared.walks[number * size : (number + 1) * size]
+        scores = [
+            combination.added(old, summed(walks, row, [])) for old, row in zip(scores, probes)
+        ]
+        so_far = evolve(combination, divisor=number + 1) if averages else combination
+        yield [so_far.output(row_scores, classes) for row_scores in scores]
+
+
+def _sum_of(model: Model) -> Sum:
+    if not isinstance(model.combination, Sum):
+        raise ParameterError(f"a {type(model).__name__} votes, so it has no raw scores or offsets")
+    return model.combination
+
+
+def _starting_scores(model: Model, count: int, offsets: Offsets) -> list[Scores]:
+    combination = _sum_of(model)
+    if offsets is None:
+        return [combination.base] * count
+    checked = checked_offsets(offsets, count, len(combination.base))
+    return [combination.added(combination.base, offset) for offset in checked]
+
+
+def rows_of(model: Model, data: Dataset) -> Sequence[Row]:
+    """A data set's rows in the order of the model's features, matched by name if both have any."""
+    ours, theirs = model.schema.names, data.schema.names
+    if ours == theirs or ours == default_names(len(ours)) or theirs == default_names(len(theirs)):
+        return data.rows
+    # LightGBM saves each space in a name as an underscore.
+    position = {name.replace(" ", "_"): index for index, name in enumerate(theirs)}
+    position |= {name: index for index, name in enumerate(theirs)}
+    for name in ours:
+        if name not in position:
+            raise DataError(f"the model has the feature {name!r}, which the data lacks")
+    return [tuple([row[position[name]] for name in ours]) for row in data.rows]
+
+
 def checked_rows(model: Model, rows: Rows) -> list[Row]:
-    """The rows as the specification takes them."""
-    return [row for row, _ in _checked(model, predictor_of(model).types, rows)]
+    """The rows as the trees see them."""
+    return [row for row, _ in _checked(model, rows)]
 
 
 def plain_rows(model: Model, rows: Rows) -> list[Row]:
-    """The rows checked, and as yet unchanged by the model's own way of reading them."""
+    """The rows checked, but not yet changed by the model's `readings`."""
     features, types = model.schema.features, predictor_of(model).types
     ordered = enumerate(in_model_order(model.schema, rows))
     return [
@@ -122,37 +192,15 @@ def plain_rows(model: Model, rows: Rows) -> list[Row]:
 
 
 def probes_of(model: Model, rows: Rows) -> list[Row]:
-    """The rows, checked and ready for the model's walks."""
+    """The rows, checked and ready for the model's prepared trees."""
     return list(map(probe_of, checked_rows(model, rows)))
 
 
-def staged_outputs(model: Model, rows: Rows) -> Iterator[list[Output]]:
-    """`outputs` after each round or tree. Each stage adds to the one before."""
-    probes, prepared = probes_of(model, rows), predictor_of(model).prepared
-    if isinstance(model, Additive):
-        scores, size = (
-            [model.base] * len(probes),
-            len(model.base) // len(leaves(model.trees[0])[0].value),
-        )
-        for start in range(0, len(prepared.walks), size):
-            walks = prepared.walks[start : start + size]
-            scores = [
-                model.added(old, summed(walks, probe, [])) for old, probe in zip(scores, probes)
-            ]
-            yield list(map(model.output, scores))
-    else:
-        totals = [0] * len(probes)
-        for walk in prepared.walks:
-            totals = [summed([walk], probe, total) for probe, total in zip(probes, totals)]
-            yield list(map(prepared.output, totals))
-
-
-def _checked(model: Model, types: list[frozenset[type]], rows: Rows) -> Iterator[tuple[Row, bool]]:
+def _checked(model: Model, rows: Rows) -> Iterator[tuple[Row, bool]]:
     """Each row as the trees see it, and whether it is sure to have no missing value."""
-    schema, read = model.schema, model.read if isinstance(model, Additive) else None
+    schema, types = model.schema, predictor_of(model).types
     for index, row in enumerate(in_model_order(schema, rows)):
         complete = all(map(contains, types, map(type, row))) and not any(map(ne, row, row))
         if not complete:
             row = tuple([checked_cell(index, *cell) for cell in zip(row, schema.features, types)])
-        seen = read(row) if read else row
-        yield seen, complete and seen is row
+        yield (model.read(row), False) if model.readings else (row, complete)

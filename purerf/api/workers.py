@@ -28,6 +28,7 @@ def run_jobs(
     A job carries its data with it, so an executor gets the jobs in a few batches: by default,
     two for each processor of this machine.
 
+    >>> from purerf.api.workers import run_jobs
     >>> run_jobs(str, 3)
     ['0', '1', '2']
     """

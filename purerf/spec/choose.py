@@ -14,7 +14,7 @@ from purerf.spec.data import Samples, weight_of
 from purerf.spec.impurity import gain
 from purerf.spec.keys import Key, permutation
 from purerf.spec.logarithms import Exact
-from purerf.spec.monotone import Bounds, direction_of, keeps_order
+from purerf.spec.monotone import UNBOUNDED, Bounds, direction_of, keeps_order
 from purerf.spec.other_trees.extra import random_questions
 from purerf.spec.problem import TrainingProblem
 from purerf.spec.questions import AtMost, OneOf
@@ -30,7 +30,7 @@ class Node:
     root_weight: Fraction
     key: Key | None = None
     depth: int = 0
-    bounds: Bounds = Bounds()
+    bounds: Bounds = UNBOUNDED
 
 
 def choose(problem: TrainingProblem, node: Node) -> Split | None:

@@ -28,7 +28,7 @@ class Training:
     """How a model was trained. Together with the data, this determines all of its trees."""
 
     criterion: Criterion
-    limits: Limits = Limits()
+    limits: Limits = field(factory=Limits)
     key: Key | None = None
     method: Method = "cart"
     """Independent trees on the targets, gradient boosting, second-order boosting, or AdaBoost."""
@@ -76,6 +76,11 @@ class Model:
     @property
     def rounds(self) -> int:
         return len(self.trees) // self.trees_per_round
+
+    @property
+    def averages_rounds(self) -> bool:
+        """Whether the model takes the mean of its rounds, as a forest does, and not their sum."""
+        return isinstance(self.combination, Vote) or self.combination.divisor == self.rounds
 
     def read(self, row: Row) -> Row:
         """The row as the trees see it."""
@@ -164,7 +169,7 @@ def first_rounds(model: AnyModel, count: int) -> AnyModel:
     if isinstance(combination, Vote):
         weights = combination.tree_weights
         combination = evolve(combination, tree_weights=weights and weights[kept])
-    elif combination.divisor == model.rounds:  # It averages its rounds.
+    elif model.averages_rounds:
         combination = evolve(combination, divisor=count)
     training = evolve(
         training,

@@ -30,6 +30,9 @@ class Bounds:
         return value if self.high is None else min(value, self.high)
 
 
+UNBOUNDED = Bounds()
+
+
 def direction_of(question: Question, limits: Limits) -> int:
     """The constraint on a question. Only a threshold has a low side and a high side."""
     is_constrained = limits.monotonic_cst and isinstance(question, AtMost)

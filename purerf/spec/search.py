@@ -3,7 +3,7 @@
 `purerf.fast_search` gives the same trees much sooner.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeAlias
 
@@ -35,6 +35,14 @@ Solver: TypeAlias = Callable[[TrainingProblem], Solution]
 
 # A search sees the data set once, so that it can prepare it for all of a model's trees.
 Search: TypeAlias = Callable[[Dataset], Solver]
+
+
+def trees_and_gains(
+    solutions: Sequence[Solution],
+) -> tuple[tuple[Tree, ...], tuple[tuple[float, ...], ...] | None]:
+    """The two fields of a model that its solutions fill."""
+    gains = tuple(solution.gains for solution in solutions if solution.gains is not None)
+    return tuple(solution.tree for solution in solutions), gains or None
 
 
 def literal_search(data: Dataset) -> Solver:

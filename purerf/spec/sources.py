@@ -48,6 +48,9 @@ class Source:
     library: str = "unknown"
     version: str = ""
     float32_inputs: bool = False
+    """Whether the library rounds its inputs to float32."""
+    float32_only: bool = False
+    """Whether it can only receive float32."""
     accepts_missing: bool = True
     accepts_unseen_names: bool = True
     largest_input: float | None = None

@@ -36,7 +36,7 @@ class Sum:
     base: Scores
     link: Link = "identity"
     scale: float = 1.0
-    """What multiplies a score before any link but softmax."""
+    """What multiplies a score before the link."""
     divisor: int = 1
     """What divides the scores first, in a model that averages its trees."""
     float32: bool = False
@@ -53,7 +53,7 @@ class Sum:
         """The predicted number if there are no classes, or else the probability of each class."""
         means = tuple([score / self.divisor for score in scores])
         if self.link == "softmax":
-            output = softmax(means)
+            output = softmax([self.scale * mean for mean in means])
         elif len(means) == classes or not classes:
             output = tuple([linked(self.link, self.scale * mean) for mean in means])
         elif self.link == "logistic":

@@ -40,15 +40,15 @@ def training_problems(model: Model, data: Dataset) -> Iterator[TrainingProblem]:
     """
     training, combination = model.training, model.combination
     data = with_class_weights(training, data)
-    if isinstance(model, DecisionTree):
-        yield tree_problem(training, data)
-    elif training.loss is not None and isinstance(combination, Sum):
+    if training.loss is not None and isinstance(combination, Sum):
         booster, size = rounds.booster_for(training, data, combination), len(combination.base)
         scores = rounds.starting_scores(booster)
         for number in range(model.rounds):
             yield from rounds.round_problems(booster, rounds.predictions(booster, scores), number)
             trees = model.trees[number * size : (number + 1) * size]
             scores = rounds.scores_after(booster, scores, trees)
+    elif isinstance(model, DecisionTree):
+        yield tree_problem(training, data)
     else:
         rows = usable_rows(data)
         tree_weights = combination.tree_weights if isinstance(combination, Vote) else None

@@ -1,24 +1,23 @@
-"""Read a saved model, trusting nothing in it. `docs/model-format.md` is the schema."""
+"""Read a saved model, trusting nothing in it. `docs/model-format.md` describes the format."""
 
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from reprlib import repr as brief
-from typing import Any
+
+from attrs import evolve
 
 from purerf.api.parameters import one_of
 from purerf.files.atomic import FilePath
-from purerf.files.models.loading_kinds import KINDS, Document
+from purerf.files.models.kinds import KINDS
+from purerf.files.models.loading_imported import imported_model
+from purerf.files.models.loading_own import own_model
+from purerf.files.models.migrations import MIGRATIONS
 from purerf.files.models.saving import FORMAT, VERSION
-from purerf.files.models.schema import schema_from
-from purerf.files.models.strict_json import fields, number, parse, typed
-from purerf.spec.data import Schema
+from purerf.files.models.strict_json import Document, number, numbers, parse, typed
 from purerf.spec.errors import InputError, ModelFileError
-from purerf.spec.models import Model
+from purerf.spec.model import Model
+from purerf.spec.tree import leaves
 
 MAX_BYTES = 2**30
-
-_FIELDS = ["format", "version", "model", "task", "target", "labels", "features", "trees"]
 
 
 def load(path: FilePath, *, max_bytes: int = MAX_BYTES) -> Model:
@@ -43,8 +42,9 @@ def read_limited(path: FilePath, max_bytes: int) -> bytes:
 def loads(text: str | bytes, *, max_bytes: int = MAX_BYTES) -> Model:
     """The model that `dumps` wrote. No code is run, and anything amiss is a `ModelFileError`.
 
+    >>> import purerf as rf
     >>> tree = rf.fit_tree(rf.regression([[1], [2]], [0.5, 3]))
-    >>> loads(rf.dumps(tree)) == tree
+    >>> rf.loads(rf.dumps(tree)) == tree
     True
     """
     if not isinstance(text, str | bytes):
@@ -57,7 +57,10 @@ def model_from(document: object) -> Model:
     """The model that some parsed JSON holds."""
     try:
         current = _current(document)
-        return READERS[one_of("model", current.get("model", ""), READERS)](current)
+        gains = current.pop("gains", None)
+        kind = one_of("model", current.get("model", ""), [*KINDS, "imported"])
+        model = imported_model(current) if kind == "imported" else own_model(current, KINDS[kind])
+        return _with_gains(model, gains)
     except InputError as error:
         raise ModelFileError(str(error)) from None
 
@@ -70,7 +73,8 @@ def _check_size(size: int, max_bytes: int) -> None:
         )
 
 
-def _current(document: object) -> dict[str, Any]:
+def _current(document: object) -> Document:
+    """A copy of the document, in the present version of the format."""
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise ModelFileError(f'this is not a purerf model: it lacks "format": "{FORMAT}"')
     version = typed(document.get("version"), int, "version")
@@ -80,17 +84,18 @@ def _current(document: object) -> dict[str, Any]:
             " reads; upgrade purerf"
         )
     number(version, "version", least=1)
-    return document
+    for earlier in range(version, VERSION):
+        document = MIGRATIONS[earlier](document)
+    return dict(document)
 
 
-def _with_schema(
-    read: Callable[[Document, Schema], Model], own_fields: list[str], document: Document
-) -> Model:
-    fields({"table": None} | document, [*_FIELDS, "table", *own_fields], "the model")
-    return read(document, schema_from(document))
-
-
-# The reader of each kind of model. `purerf.backends` adds one.
-READERS: dict[str, Callable[[Document], Model]] = {
-    name: partial(_with_schema, *kind) for name, kind in KINDS.items()
-}
+def _with_gains(model: Model, value: object) -> Model:
+    if value is None:
+        return model
+    if len(listed := typed(value, list, "gains")) != len(model.trees):
+        raise ModelFileError(f"gains has {len(listed)} lists for {len(model.trees)} trees")
+    gains = tuple(
+        numbers(one, "a tree's gains", len(leaves(tree)) - 1)
+        for one, tree in zip(listed, model.trees)
+    )
+    return evolve(model, gains=gains)

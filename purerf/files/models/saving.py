@@ -1,43 +1,42 @@
-"""Write a model as JSON. `docs/model-format.md` is the schema."""
+"""Write a model as JSON. `docs/model-format.md` describes the format."""
 
 import json
 from bisect import bisect_left
-from functools import singledispatch
+from collections.abc import Mapping, Sequence
 from math import isinf
-from typing import Any
 
 from attrs import asdict
 
 from purerf.api.predict import check_model
+from purerf.api.settings import settings_of
 from purerf.files.atomic import FilePath, write_atomically
+from purerf.files.models.kinds import KINDS, REQUIRED_SETTINGS, kind_of
 from purerf.files.models.schema import schema_as_json
-from purerf.spec.adaboost import AdaBoost
-from purerf.spec.boost import GradientBoosting
 from purerf.spec.data import Schema
-from purerf.spec.errors import ParameterError
-from purerf.spec.forest import Forest
-from purerf.spec.grow import DecisionTree
-from purerf.spec.models import Model, trees_of
+from purerf.spec.impurity import Gini
+from purerf.spec.model import AdaBoost, Model, Training
+from purerf.spec.predict import Vote
 from purerf.spec.questions import AtMost, IsMissing, Question
-from purerf.spec.tree import Leaf, Tree, preorder, right_sides
+from purerf.spec.sources import Source
+from purerf.spec.tree import Leaf, Tree, preorder
 
 FORMAT = "purerf"
-VERSION = 1
+VERSION = 2
 
 
 def dumps(model: Model) -> str:
-    """Strict JSON in ASCII, with a line for each tree. Equal models give equal text."""
+    """Strict JSON in ASCII, with a line for each tree. The same model always gives the same text."""
     check_model(model)
-    schema, (kind, own_fields) = model.schema, particulars(model)
     header = {
         "format": FORMAT,
         "version": VERSION,
-        "model": kind,
-        **schema_as_json(schema),
-        **own_fields,
+        "model": "imported" if model.source else kind_of(model),
+        **schema_as_json(model.schema),
+        **(_imported_fields(model, model.source) if model.source else _own_fields(model)),
+        **({} if model.gains is None else {"gains": model.gains}),
     }
     fields = [f"{_text(name)}:{_text(value)}" for name, value in header.items()]
-    trees = ",\n".join(_text(_nodes(tree, schema)) for tree in trees_of(model))
+    trees = ",\n".join(_text(_nodes(tree, model.schema)) for tree in model.trees)
     return "{\n" + ",\n".join(fields) + f',\n"trees":[\n{trees}\n]\n}}\n'
 
 
@@ -50,44 +49,63 @@ def _text(value: object) -> str:
     return json.dumps(value, allow_nan=False, check_circular=False, separators=(",", ":"))
 
 
-@singledispatch
-def particulars(model: Model) -> tuple[str, dict[str, object]]:
-    """The name of a model's kind, and the fields that depend on it."""
-    parameters: dict[str, object]
-    fitted: dict[str, object] = {}
-    match model:
-        case DecisionTree():
-            kind, parameters = "tree", {}
-        case Forest():
-            kind, parameters = "forest", {"n_estimators": len(model.trees), **asdict(model.bagging)}
-        case GradientBoosting():
-            rounds, fitted = len(model.trees) // len(model.base), {"base": model.base}
-            kind, parameters = (
-                "gradient_boosting",
-                {"n_estimators": rounds, **asdict(model.boosting)},
-            )
-        case AdaBoost():
-            kind, fitted = "adaboost", {"says": model.says, "stopped": model.stopped}
-            parameters = {"n_estimators": len(model.trees), "learning_rate": model.learning_rate}
-        case _:
-            raise ParameterError(f"a {type(model).__name__} cannot be saved")
-    key = model.key and model.key.hex()
-    return kind, {"parameters": asdict(model.growth) | parameters, "key": key, **fitted}
-
-
-def _nodes(tree: Tree, schema: Schema) -> list[dict[str, Any]]:
-    nodes = preorder(tree)
-    rights = right_sides(nodes)
-    return [
-        {"value": node.value, "count": node.count, "cover": node.cover}
-        if isinstance(node, Leaf)
-        else question_as_json(node, schema) | {"left": at + 1, "right": rights[at]}
-        for at, node in enumerate(nodes)
+def _parameters(training: Training, required: Sequence[str] = ()) -> dict[str, object]:
+    """The required settings, and then every other that is not at its default."""
+    settings, defaults = settings_of(training), settings_of(Training(Gini()))
+    changed = [
+        name for name in settings if name not in defaults or settings[name] != defaults[name]
     ]
+    return {name: settings.get(name) for name in [*required, *changed]}
 
 
-def question_as_json(question: Question, schema: Schema) -> dict[str, Any]:
-    """A branch's fields, short of its children."""
+def _own_fields(model: Model) -> Mapping[str, object]:
+    kind, combination, key = KINDS[kind_of(model)], model.combination, model.training.key
+    parameters = _parameters(model.training, [*REQUIRED_SETTINGS, *kind.settings])
+    parameters.pop("method", None)  # The model's kind implies it.
+    if "n_estimators" in kind.settings:
+        parameters["n_estimators"] = model.rounds
+    fields = {"parameters": parameters, "key": key and key.hex()}
+    if not isinstance(combination, Vote):
+        return fields | {"base": combination.base, "link": combination.link}
+    if isinstance(model, AdaBoost):
+        return fields | {"tree_weights": combination.tree_weights, "stopped": model.stopped}
+    if "voting" in kind.settings:
+        parameters["voting"] = combination.voting
+    return fields
+
+
+def _imported_fields(model: Model, source: Source) -> Mapping[str, object]:
+    arithmetic, training = asdict(model.combination), model.training
+    recorded = {"bags": training.bags, "subspaces": training.subspaces}
+    return {
+        "kind": KINDS[kind_of(model)].imported_as,
+        "base": arithmetic.pop("base"),
+        "arithmetic": arithmetic,
+        "source": asdict(source, filter=lambda field, _: field.eq)
+        | {"settings": dict(source.settings)},
+        "readings": list(map(asdict, model.readings)),
+        "parameters": _parameters(training),
+        **{name: list(map(list, lists)) for name, lists in recorded.items() if lists is not None},
+    }
+
+
+def _nodes(tree: Tree, schema: Schema) -> list[dict[str, object]]:
+    """The nodes in preorder. A branch's right side begins just after the last leaf of its left."""
+    nodes: list[dict[str, object]] = []
+    lacking_right: list[dict[str, object]] = []
+    for position, node in enumerate(preorder(tree)):
+        if isinstance(node, Leaf):
+            nodes.append({"value": node.value, "count": node.count, "cover": node.cover})
+            if lacking_right:
+                lacking_right.pop()["right"] = position + 1
+        else:
+            nodes.append(question_as_json(node, schema) | {"left": position + 1})
+            lacking_right.append(nodes[-1])
+    return nodes
+
+
+def question_as_json(question: Question, schema: Schema) -> dict[str, object]:
+    """A branch's fields, other than its children."""
     if isinstance(question, IsMissing):
         return {"feature": question.feature, "missing": "left"}
     missing = "left" if question.missing_left else "right"

@@ -4,12 +4,15 @@ import json
 import sys
 from collections.abc import Collection
 from reprlib import repr as brief
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from purerf.spec.data import Number
 from purerf.spec.errors import ModelFileError
 
 Kind = TypeVar("Kind")
+
+# A parsed JSON object, whose fields are yet to be checked.
+Document: TypeAlias = dict[str, Any]
 
 _NAMES = {dict: "an object", list: "a list", str: "text", int: "a whole number", bool: "a boolean"}
 
@@ -42,7 +45,7 @@ def typed(value: object, kind: type[Kind], what: str) -> Kind:
     return value
 
 
-def fields(value: object, names: Collection[str], what: str) -> dict[str, Any]:
+def fields(value: object, names: Collection[str], what: str) -> Document:
     """An object with these fields and no others."""
     found = typed(value, dict, what)
     for name in names:

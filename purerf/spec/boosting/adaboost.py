@@ -18,7 +18,7 @@ from purerf.spec.forest import forest_problem
 from purerf.spec.logarithms import log2
 from purerf.spec.model import AdaBoost, Stop, Training
 from purerf.spec.predict import Vote, answer, leaf_for
-from purerf.spec.search import Solution, Solver
+from purerf.spec.search import Solution, Solver, trees_and_gains
 from purerf.spec.tree import Tree
 
 
@@ -35,8 +35,7 @@ def stages(training: Training, data: Dataset, solve: Solver) -> Iterator[AdaBoos
     rows, solutions, tree_weights = usable_rows(data), list[Solution](), list[float]()
 
     def model(stopped: Stop | None) -> AdaBoost:
-        trees, vote = tuple(one.tree for one in solutions), Vote("hard", tuple(tree_weights))
-        gains = tuple(one.gains for one in solutions if one.gains is not None) or None
+        (trees, gains), vote = trees_and_gains(solutions), Vote("hard", tuple(tree_weights))
         return AdaBoost(data.schema, trees, vote, training, gains=gains, stopped=stopped)
 
     for number in count():

@@ -7,7 +7,9 @@ the histogram that makes XGBoost, LightGBM and HistGradientBoosting fast.
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
+from fractions import Fraction
 from itertools import accumulate, pairwise
+from math import ceil
 
 from purerf.spec.arithmetic import scaled
 from purerf.spec.data import Dataset, Number, Samples, Value
@@ -44,10 +46,9 @@ def bin_edges(
     distinct = sorted(weight_at)
     neighbours = list(pairwise(distinct))
     if len(distinct) > max_bins:
-        running = list(accumulate(weight_at[value] * max_bins for value in distinct))
-        last_values = {
-            bisect_left(running, k * running[-1] // max_bins) for k in range(1, max_bins)
-        }
+        running = list(accumulate(weight_at[value] for value in distinct))
+        quotas = (Fraction(k, max_bins) * running[-1] for k in range(1, max_bins))
+        last_values = {bisect_left(running, ceil(quota)) for quota in quotas}
         neighbours = [pair for position, pair in enumerate(neighbours) if position in last_values]
     return tuple(threshold_between(below, above, placement) for below, above in neighbours)
 

@@ -22,7 +22,7 @@ from attrs import evolve, frozen
 from purerf.spec.data import Label, Samples, weight_of
 from purerf.spec.impurity import Criterion
 from purerf.spec.logarithms import Exact
-from purerf.spec.monotone import Bounds
+from purerf.spec.monotone import UNBOUNDED, Bounds
 
 # A leaf whose mean hessian is below this takes no step, which keeps every score finite.
 TINY = Fraction(1, 10**150)
@@ -57,7 +57,7 @@ class SecondOrder(Criterion):
     """Penalties and bounds can flatten every gain to zero, so a model with any forbids this."""
     learning_rate: float = 1.0
     """A leaf's value is its step times this. Each round fills it in."""
-    bounds: Bounds = Bounds()
+    bounds: Bounds = UNBOUNDED
     """The monotone bounds on a leaf's value. Each node fills them in."""
 
     def step(self, gradient: Fraction, hessian: Fraction) -> Fraction:

@@ -1,27 +1,30 @@
 """Early stopping: keep only the rounds up to the one with the least loss on held-out data."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import fsum, inf
 
 from purerf.spec.boosting.losses import Loss
-from purerf.spec.data import Dataset, Label, Value
+from purerf.spec.data import Dataset, Value, usable_rows
 from purerf.spec.predict import Output
 
 
-def total_loss(
-    loss: Loss, labels: Sequence[Label], data: Dataset, outputs: Sequence[Output]
-) -> float:
-    """The weighted sum of the losses of some rows, given a model's labels and its outputs."""
-
-    def encoded(target: Value) -> list[Value]:
-        return [int(target == label) for label in labels] or [target]
-
-    return fsum(
-        weight * loss.value(target, prediction)
-        for row_target, weight, output in zip(data.targets, data.weights, outputs)
-        for target, prediction in zip(encoded(row_target), output)
-        if weight > 0
-    )
+def held_out_losses(
+    loss: Loss, data: Dataset, outputs_by_round: Iterable[Sequence[Output]]
+) -> Iterator[float]:
+    """After each round, the weighted sum of the rows' losses."""
+    rows, labels = usable_rows(data), data.schema.labels
+    targets: list[Sequence[Value]] = [
+        [int(target == label) for label in labels] or [target] for target in data.targets
+    ]
+    for number, outputs in enumerate(outputs_by_round):
+        if number == 0:  # A loss that adapts must do so only once, or rounds could not be compared.
+            errors = [targets[row][0] - outputs[row][0] for row in rows]
+            loss = loss.for_round(errors, [data.weights[row] for row in rows])
+        yield fsum(
+            data.weights[row] * loss.value(target, prediction)
+            for row in rows
+            for target, prediction in zip(targets[row], outputs[row])
+        )
 
 
 def best_round(losses: Iterable[float], patience: int | None = None) -> int:

@@ -1,0 +1,139 @@
+"""Read a saved model that another library trained, or that any program hands over for an audit.
+
+Nearly every field has a default, so that such a program has little to write.
+"""
+
+from typing import Literal, TypeVar, get_args, get_origin, get_type_hints
+
+from attrs import evolve, fields_dict
+
+from purerf.api.imported import with_settings
+from purerf.api.parameters import one_of, whole
+from purerf.files.models.kinds import KINDS
+from purerf.files.models.loading_own import FIELDS
+from purerf.files.models.loading_trees import trees_from
+from purerf.files.models.schema import schema_from
+from purerf.files.models.strict_json import Document, fields, index, number, numbers, typed
+from purerf.spec.data import Schema
+from purerf.spec.errors import ModelFileError
+from purerf.spec.impurity import Gini
+from purerf.spec.model import DecisionTree, Forest, GradientBoosting, Model, Training
+from purerf.spec.sources import Reading, Setting, Source
+from purerf.spec.sums import Sum
+from purerf.spec.tree import Tree, leaves
+
+Record = TypeVar("Record", Sum, Source, Reading)
+
+_CLASSES = {kind.imported_as: kind.model_class for kind in KINDS.values()}
+
+
+def imported_model(given: Document) -> Model:
+    """The model, without its gains."""
+    document = _with_defaults(given)
+    schema, count = schema_from(document), len(document["trees"])
+    trees = trees_from(document, Schema(schema.features), count, lenient=True)
+    combination = _sum(document, schema, trees)
+    bags = _positions(document["bags"], count, 2**32, "bags")
+    subspaces = _positions(document["subspaces"], count, len(schema.features), "subspaces")
+    readings = tuple(_reading(one, schema) for one in typed(document["readings"], list, "readings"))
+    training = Training(Gini(), bags=bags, subspaces=subspaces)
+    model = Model(schema, trees, combination, training, readings, _source(document["source"]))
+    model = with_settings(model, typed(document["parameters"], dict, "parameters"))
+    model_class = _model_class(document["kind"], model)
+    return model_class(schema, trees, combination, model.training, readings, model.source)
+
+
+def _with_defaults(given: Document) -> Document:
+    labels = typed(given.get("labels", []), list, "labels")
+    defaults = {
+        "task": "classification" if labels else "regression",
+        "target": "target",
+        "labels": [],
+        "base": [0.0] * (len(labels) or 1),
+        "arithmetic": {"divisor": len(typed(given.get("trees"), list, "trees"))},
+        "readings": [],
+        "source": {},
+        "parameters": {},
+        **dict.fromkeys(["table", "kind", "bags", "subspaces"]),
+    }
+    document = fields(defaults | given, {*FIELDS, *defaults}, "the model")
+    listed = typed(document["features"], list, "features")
+    features = [{"name": one, "kind": "numeric"} if type(one) is str else one for one in listed]
+    return document | {"features": features}
+
+
+def _model_class(kind: object, model: Model) -> type[Model]:
+    if kind is not None:
+        return _CLASSES[one_of("kind", str(kind), _CLASSES)]
+    if model.training.loss is not None or not model.averages_rounds:
+        return GradientBoosting
+    return DecisionTree if len(model.trees) == 1 and model.training.bags is None else Forest
+
+
+def _sum(document: Document, schema: Schema, trees: tuple[Tree, ...]) -> Sum:
+    base = numbers(document["base"], "base", len(typed(document["base"], list, "base")))
+    classes = len(schema.labels)
+    if len(base) != (classes or 1) and (len(base), classes) != (1, 2):
+        raise ModelFileError(f"base has {len(base)} numbers, for {classes} labels")
+    sizes = {len(leaf.value) for tree in trees for leaf in leaves(tree)}
+    if sizes not in ({1}, {len(base)}) or len(trees) * min(sizes) % len(base):
+        raise ModelFileError(f"each round of trees must give {len(base)} numbers, as base has")
+    combination = _record(Sum, document["arithmetic"], "arithmetic", base=base)
+    whole("divisor", combination.divisor, 1)
+    return combination
+
+
+def _record(kind: type[Record], value: object, what: str, **checked: Setting) -> Record:
+    """An attrs class from an object that may leave out any field that has a default."""
+    given, types = typed(value, dict, what), get_type_hints(kind)
+    names = [name for name, field in fields_dict(kind).items() if field.eq]
+    fields(dict.fromkeys(names) | given, names, what)
+    for name in given.keys() - checked.keys():
+        if get_origin(types[name]) is Literal:
+            one_of(name, given[name], get_args(types[name]))
+        elif types[name] in (str, int, bool):
+            typed(given[name], types[name], name)
+        elif given[name] is not None or types[name] is float:
+            number(given[name], name, least=0)
+    return kind(**given | checked)
+
+
+def _source(value: object) -> Source:
+    given = typed(typed(value, dict, "source").get("settings", {}), dict, "the source's settings")
+    settings = tuple(sorted((name, _setting(given[name], name)) for name in given))
+    return _record(Source, value, "source", settings=settings)
+
+
+def _setting(value: object, name: str, depth: int = 0) -> Setting:
+    if isinstance(value, list) and depth < 3:
+        return tuple(_setting(item, name, depth + 1) for item in value)
+    return value if isinstance(value, str | bool | None) else number(value, f"the setting {name}")
+
+
+def _reading(value: object, schema: Schema) -> Reading:
+    given = typed(value, dict, "a reading")
+    feature = index(given.get("feature"), len(schema.features), "a reading's feature")
+    between = given.get("missing_between")
+    between = None if between is None else numbers(between, "missing_between", 2)
+    names = tuple(typed(given.get("names", []), list, "a reading's names"))
+    if not all(isinstance(name, str | int | float) for name in names):
+        raise ModelFileError("a reading's names must be text or numbers")
+    reading = _record(Reading, given, "a reading", missing_between=between, names=names)
+    is_text = any(isinstance(category, str) for category in schema.features[feature].categories)
+    if is_text and evolve(reading, names=()) not in (Reading(feature), Reading(feature, "known")):
+        raise ModelFileError(f"feature {feature} holds text, which cannot be read as a number")
+    return reading
+
+
+def _positions(
+    value: object, count: int, size: int, what: str
+) -> tuple[tuple[int, ...], ...] | None:
+    """For each of `count` trees, a list of positions below `size`."""
+    if value is None:
+        return None
+    if len(lists := typed(value, list, what)) != count:
+        raise ModelFileError(f"there are {len(lists)} {what} for {count} trees")
+    return tuple(
+        tuple([index(item, size, f"each item in {what}") for item in typed(one, list, what)])
+        for one in lists
+    )
