@@ -1,4 +1,4 @@
-"""Check single arguments. Each function returns the value in its plain type, or says what is wrong."""
+"""Check single arguments. Each function returns the plain value, or says what is wrong with it."""
 
 from collections.abc import Collection
 from numbers import Integral, Real

@@ -80,10 +80,10 @@ def is_legal(problem: TrainingProblem, node: Node, split: Split) -> bool:
             or not problem.criterion.allows(side)
         ):
             return False
-    if not limits.monotonic_cst:
+    if not (direction := direction_of(split.question, limits)):
         return True
     left, right = value_of(problem, node, split.left), value_of(problem, node, split.right)
-    return keeps_order(node.bounds, direction_of(split.question, limits), left[-1], right[-1])
+    return keeps_order(node.bounds, direction, left[-1], right[-1])
 
 
 def gain_of(problem: TrainingProblem, node: Node, split: Split) -> Exact:

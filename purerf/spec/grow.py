@@ -13,7 +13,7 @@ from purerf.spec.choose import Node, choose, cover_of, gain_of, value_of
 from purerf.spec.data import Samples, weight_of
 from purerf.spec.keys import child
 from purerf.spec.logarithms import Exact
-from purerf.spec.monotone import Bounds, child_bounds, direction_of
+from purerf.spec.monotone import Bounds, child_bounds, clipped, direction_of
 from purerf.spec.problem import TrainingProblem, samples_of
 from purerf.spec.questions import Question
 from purerf.spec.splits import Split, split_by
@@ -90,5 +90,5 @@ def divide(problem: TrainingProblem, question: Question, node: Node) -> tuple[No
 
 def leaf_at(problem: TrainingProblem, node: Node) -> Leaf:
     """The leaf for a node. Each number in it is its exact value, rounded once."""
-    value = tuple(map(float, value_of(problem, node, node.samples)))
+    value = tuple(map(float, clipped(node.bounds, value_of(problem, node, node.samples))))
     return Leaf(value, len(node.samples), cover_of(node, node.samples))

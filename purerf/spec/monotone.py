@@ -3,7 +3,7 @@
 It is not enough to order the two sides of each split on the feature, because later splits could
 lift a leaf on the low side above a leaf on the high side. So each node has bounds. A split on a
 constrained feature takes the point halfway between the values of its two sides, and makes it the
-upper bound of the low side and the lower bound of the high side. Every leaf is within its bounds.
+upper bound of the low side and the lower bound of the high side. Leaves are clipped to them.
 
 A direction of 1 means that the prediction never falls, and -1 that it never rises. With two
 classes, the constrained value is the probability of the second.
@@ -39,8 +39,14 @@ def direction_of(question: Question, limits: Limits) -> int:
     return limits.monotonic_cst[question.feature] if is_constrained else 0
 
 
+def clipped(bounds: Bounds, value: tuple[Fraction, ...]) -> tuple[Fraction, ...]:
+    """A leaf's value, moved within its bounds. Two class probabilities still add up to 1."""
+    last = bounds.clip(value[-1])
+    return (1 - last, last) if len(value) == 2 else (*value[:-1], last)
+
+
 def keeps_order(bounds: Bounds, direction: int, left: Fraction, right: Fraction) -> bool:
-    """Whether the values of a split's two sides are within the bounds, and in the right order."""
+    """A split on a constrained feature needs its two values within the bounds, and in order."""
     is_within = bounds.clip(left) == left and bounds.clip(right) == right
     return is_within and direction * (right - left) >= 0
 

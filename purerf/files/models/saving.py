@@ -25,7 +25,7 @@ VERSION = 2
 
 
 def dumps(model: Model) -> str:
-    """Strict JSON in ASCII, with a line for each tree. The same model always gives the same text."""
+    """Strict JSON in ASCII, with a line for each tree. One model always gives the same text."""
     check_model(model)
     header = {
         "format": FORMAT,
