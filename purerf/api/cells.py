@@ -31,7 +31,7 @@ def column_names(rows: object, listed: Sequence[object]) -> list[str] | None:
 def _series_names(row: Any) -> list[str] | None:
     """A row of a pandas frame is a series, whose index holds the columns' names."""
     names = list(row.index) if hasattr(row, "iloc") else []
-    return names if any(isinstance(name, str) for name in names) else None
+    return None if names == list(range(len(names))) else list(map(str, names))
 
 
 def as_list(items: Any, what: str) -> list[Any]:
@@ -76,9 +76,9 @@ def _row(row: Any, index: int, names: list[str] | None) -> Row:
     """Rows that name their values are put in the order of the first row."""
     own_names = _series_names(row)
     if own_names != names:
-        if not names or not own_names or Counter(own_names) != Counter(names):
+        if not names or not own_names or Counter(own_names) != Counter(set(names)):
             raise DataError(f"row {index} does not have the same column names as row 0")
-        row = row[names]
+        row = row.iloc[list(map(own_names.index, names))]
     return tuple(as_list(row, f"row {index}"))
 
 

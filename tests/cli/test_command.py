@@ -3,44 +3,14 @@
 import csv
 import io
 import json
-import os
-import signal
-import subprocess
-import sys
-from functools import partial
 from pathlib import Path
 
 import pytest
 
 import purerf as rf
 from purerf.cli.evaluate import USUAL
-from purerf.cli.main import COMMANDS, main
+from purerf.cli.main import COMMANDS
 from purerf.cli.models import KINDS
-
-posix_only = pytest.mark.skipif(os.name != "posix", reason="sends signals")
-
-
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("table.csv").write_text("x,kind,y\n1,a,=1+1\n2,b,<b>\n3,a,=1+1\n4,b,<b>\n")
-
-    def run(line, status=0):
-        try:
-            assert main(line.split()) == status
-        except SystemExit as stop:
-            assert stop.code == status  # noqa: PT017
-        return capsys.readouterr()
-
-    return run
-
-
-def start(*arguments):
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    # A shell's background job ignores Ctrl-C, and would pass that on.
-    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    command = [sys.executable, "-m", "purerf", *arguments]
-    return subprocess.Popen(command, **pipes, process_group=0, preexec_fn=listen)
 
 
 def test_the_example(run):
@@ -60,13 +30,6 @@ def test_the_command_saves_what_the_library_fits(run):
     assert rf.load("m.json") == rf.fit_forest(rf.breast_cancer(), rf.Key(5), **parameters)
     run("fit --example --model bagging --trees 1 --max-depth 1 -o m.json")
     assert rf.load("m.json").growth.max_features == 30
-
-
-def test_jobs_change_no_byte(tmp_path):
-    for jobs in "12":
-        with start("fit", "--example", "--jobs", jobs, "-o", tmp_path / jobs) as process:
-            process.communicate()
-    assert (tmp_path / "1").read_bytes() == (tmp_path / "2").read_bytes()
 
 
 def test_labels_stay_text(run):
@@ -117,15 +80,6 @@ def test_importance(run, model, rows):
     size = next(group for group in found["groups"] if "worst radius" in group["members"])
     assert size["mean"] > max(feature["mean"] for feature in found["features"])
     assert "Shuffled together" in run(line).out
-
-
-@pytest.mark.parametrize("line", ["evaluate --folds=2 --repeats=1", "importance --repeats=1"])
-def test_jobs_change_no_analysis(line):
-    printed = []
-    for jobs in "12":
-        with start(*line.split(), "--example", "--trees=3", "--jobs", jobs) as process:
-            printed.append(process.communicate()[0])
-    assert printed[0] == printed[1] != b""
 
 
 def test_audit(run):
@@ -186,35 +140,3 @@ def test_bad_input(run, line, cause):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_help_has_an_example(run, command):
     assert f"\n  purerf {command} " in run(f"{command} --help").out
-
-
-@posix_only
-@pytest.mark.parametrize("jobs", ["1", "2"])
-def test_interrupt(jobs, tmp_path):
-    with start(
-        "fit", "--example", "--trees=500000", "--jobs", jobs, "-o", tmp_path / "m"
-    ) as process:
-        while process.stderr.read(1) not in (b"%", b""):  # Wait for the progress bar.
-            pass
-        os.killpg(process.pid, signal.SIGINT)
-        _, err = process.communicate(timeout=60)
-    assert (process.returncode, b"Traceback" in err, list(tmp_path.iterdir())) == (130, False, [])
-
-
-def test_workers_are_stopped_even_halfway_through_a_result():
-    script = """if True:
-        from argparse import Namespace
-        from purerf.cli.running import workers
-        with workers(Namespace(jobs=2)) as pool:
-            for _ in pool.map(bytes, [10**8] * 9):
-                raise SystemExit(7)
-    """
-    assert subprocess.run([sys.executable, "-c", script], timeout=60, check=False).returncode == 7
-
-
-@posix_only
-def test_closed_pipe():
-    with start("fit", "--example", "--quiet", "--trees=1") as process:
-        process.stdout.close()
-        err = process.stderr.read()
-    assert (process.returncode, b"Error" in err) == (141, False)

@@ -20,23 +20,6 @@ BODY = CLEAN.partition("\n")[2]
 SEMICOLONS = CLEAN.replace(",", ";")
 
 
-@pytest.fixture
-def write(tmp_path):
-    def write(content):
-        path = tmp_path / "table.csv"
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return path
-
-    return write
-
-
-@pytest.fixture
-def read(write):
-    return lambda content, target="species", **options: rf.read_csv(
-        write(content), target, **options
-    )
-
-
 def with_column(name, cells, text=CLEAN):
     return "".join(f"{cell},{line}\n" for cell, line in zip([name, *cells], text.splitlines()))
 

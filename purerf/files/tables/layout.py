@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from reprlib import repr as brief
 
 from attrs import frozen
 
@@ -58,6 +59,10 @@ def layout_of(
     if keep_empty_rows:
         above = filled[start + header - 1].line if start + header else 0
         body = _with_empty_rows([r for r in records if r.line > above], len(first.cells))
+        if empty := [record.line for record in body if not any(record.cells)]:
+            notes.append(
+                f"Rows with no values get a prediction too: {len(empty)}, from line {empty[0]}."
+            )
     if not body:
         raise DataError("the file has a header but no rows")
     rows = [_fitted(record, first, header) for record in body]
@@ -151,8 +156,6 @@ def _fitted(record: Record, first: Record, header: bool) -> Record:
     if len(cells) == count:
         return record
     if any(cells) and (len(cells) < _filled_count(first.cells) or any(cells[count:])):
-        raise DataError(
-            f"line {line} has {len(cells)} cell{'s' * (len(cells) > 1)},"
-            f" but line {first.line} has {count}"
-        )
+        found = f"{len(cells)} cells" if len(cells) > 1 else f"1 cell, {brief(cells[0])}"
+        raise DataError(f"line {line} has {found}, but line {first.line} has {count}")
     return Record(line, (cells + [""] * count)[:count])

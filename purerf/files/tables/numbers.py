@@ -105,7 +105,7 @@ def _not_a_number(column: Column, cell: str, notation: Notation, advice: str) ->
         mark = notation.decimal if notation.decimal in marks else marks[0]
         advice = f" If {mark!r} is the decimal mark, use --decimal '{mark}'.{advice}"
     elif resembles_number(cell) or cell[0].isdecimal():
-        advice = f" Remove any unit or sign of currency.{advice}"
+        advice = f" Write it like -1234.5, with no unit or currency.{advice}"
     else:
         advice = f" If it means a missing value, use --missing.{advice}"
     return column.fault(cell, f"is not a plain number.{advice}")

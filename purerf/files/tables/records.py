@@ -50,7 +50,8 @@ def read_text(path: FilePath, encoding: str) -> str:
     except UnicodeError:
         raise _not_text(path, encoding, "") from None
     if "\0" in text:
-        raise _not_text(path, encoding, ": it has zero bytes")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise _not_text(path, encoding, f": line {line} has zero bytes")
     return normalize("NFC", text.removeprefix("\ufeff"))
 
 
