@@ -1,8 +1,8 @@
-"""Features that carry the same information, and importance with one of each kept."""
+"""Features that carry the same information, and importance with one of each group kept."""
 
-from collections.abc import Sequence
-from itertools import combinations, groupby
-from math import dist, fsum, hypot, isfinite
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations, groupby, repeat
+from math import dist, fsum, hypot, inf
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from purerf.analysis.permutation import permutation_importance
@@ -20,50 +20,87 @@ if TYPE_CHECKING:
 
 Method: TypeAlias = Literal["spearman", "pearson"]
 
-# Any two points lie on a line, so a correlation over a handful of rows says nothing.
-FEWEST_SHARED_ROWS = 5
+# Any two points lie on a line, so a correlation over a handful of rows means nothing.
+FEWEST_ROWS = 5
 
 
-def feature_correlations(
-    data: Dataset, method: Method = "spearman"
-) -> dict[tuple[str, str], float]:
+class Correlations(Mapping[tuple[str, str], float]):
+    """From a pair of names to their correlation, which is worked out when it is looked up.
+
+    A table of 3,000 columns has nine million pairs, and this stores none of them.
+    """
+
+    def __init__(self, data: Dataset, ranked: bool) -> None:
+        rows = [data.rows[row] for row in usable_rows(data)]
+        self._ranked = ranked
+        self._columns: dict[str, Sequence[Value]] = {
+            feature.name: column if ranked else [None if x in (inf, -inf) else x for x in column]
+            for feature, column in zip(data.schema.features, zip(*rows))
+            if feature.kind == "numeric"
+        }
+        self._directions = {
+            name: direction
+            for name, column in self._columns.items()
+            if None not in column and (direction := _direction(column, ranked))
+        }
+
+    def __getitem__(self, pair: tuple[str, str]) -> float:
+        if not isinstance(pair, tuple) or not len(pair) == len(self._columns.keys() & pair) == 2:
+            raise KeyError(pair)
+        return self.with_each(pair[0], pair[1:])[0]
+
+    def __iter__(self) -> Iterator[tuple[str, str]]:
+        for one, other in combinations(self._columns, 2):
+            yield from ((one, other), (other, one))
+
+    def __len__(self) -> int:
+        return len(self._columns) * (len(self._columns) - 1)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+    def with_each(self, one: str, others: Sequence[str]) -> list[float]:
+        """One feature's correlation with each of some others. It is 0 for a categorical one."""
+        directions, own = self._directions, self._directions.get(one)
+        return [
+            _cosine(own, directions[other])
+            if own and other in directions
+            else self._on_common_rows(one, other)
+            for other in others
+        ]
+
+    def _on_common_rows(self, one: str, other: str) -> float:
+        pairs = zip(self._columns.get(one, ()), self._columns.get(other, ()))
+        columns = zip(*[pair for pair in pairs if None not in pair])
+        directions = list(map(_direction, columns, repeat(self._ranked)))
+        return _cosine(*directions) if directions and all(directions) else 0.0
+
+
+def feature_correlations(data: Dataset, method: Method = "spearman") -> Correlations:
     """The correlation of each two numeric features, in both orders, ignoring the weights.
 
-    Trees see only order, so the default correlates ranks. Each pair uses the rows that have
-    both, and counts as 0 if there are under five, or if either is constant on them.
+    Trees depend only on order, so the default correlates ranks. Each pair uses the rows that have
+    both values. It counts as 0 if there are fewer than five, or if either is constant on them.
 
+    >>> import purerf as rf
     >>> data = rf.regression([[x, -(x**3)] for x in range(5)], range(5))
-    >>> round(feature_correlations(data)["x0", "x1"], 9)
+    >>> round(rf.feature_correlations(data)["x0", "x1"], 9)
     -1.0
     """
     parameters.check_dataset(data)
-    ranked = parameters.one_of("method", method, ("spearman", "pearson")) == "spearman"
-    rows = [data.rows[row] for row in usable_rows(data)]
-    columns = {
-        feature.name: column
-        if ranked
-        else [v if v is not None and isfinite(v) else None for v in column]
-        for feature, column in zip(data.schema.features, zip(*rows))
-        if feature.kind == "numeric"
-    }
-    whole = {name: _direction(one, ranked) for name, one in columns.items() if None not in one}
-    found = {}
-    for one, other in combinations(columns, 2):
-        if one in whole and other in whole:
-            a, b = whole[one], whole[other]
-        else:
-            shared = [pair for pair in zip(columns[one], columns[other]) if None not in pair]
-            a, b = (_direction([pair[side] for pair in shared], ranked) for side in (0, 1))
-        # For unit vectors this is their dot product, and `dist` runs at the speed of C.
-        found[one, other] = found[other, one] = (
-            max(-1.0, 1 - dist(a, b) ** 2 / 2) if a and b else 0.0
-        )
-    return found
+    chosen = parameters.one_of("method", method, ("spearman", "pearson"))
+    return Correlations(data, ranked=chosen == "spearman")
+
+
+def _cosine(one: Sequence[float], other: Sequence[float]) -> float:
+    """The dot product of two unit vectors, by way of `dist`, which is compiled."""
+    cosine = 1 - dist(one, other) ** 2 / 2
+    return cosine if cosine > -1 else -1.0
 
 
 def _direction(values: Sequence[Value], ranked: bool) -> tuple[float, ...]:
-    """The values centred and scaled to length 1, or nothing if they have no direction."""
-    if len(values) < FEWEST_SHARED_ROWS or min(values) == max(values):
+    """The values centred and scaled to length 1, or nothing if they are too few or all equal."""
+    if len(values) < FEWEST_ROWS or min(values) == max(values):
         return ()
     largest = max(map(abs, values))
     numbers = _ranks(values) if ranked else [value / largest for value in values]
@@ -74,11 +111,7 @@ def _direction(values: Sequence[Value], ranked: bool) -> tuple[float, ...]:
 
 
 def _ranks(values: Sequence[Value]) -> list[float]:
-    """Equal values share the mean of their places.
-
-    >>> _ranks([7, 5, 7])
-    [1.5, 0.0, 1.5]
-    """
+    """Each value's position in ascending order. Equal values get the mean of their positions."""
     rank, below = {}, 0
     for value, equals in groupby(sorted(values)):
         count = len(list(equals))
@@ -92,25 +125,34 @@ def correlated_groups(data: Dataset, threshold: float = 0.8) -> dict[str, tuple[
     Two features are in the same group if a chain of rank correlations of at least `threshold`
     in size joins them. The representative is the member most correlated with the others.
 
-    >>> correlated_groups(rf.regression([[x, x % 2, -x] for x in range(6)], range(6)))
+    >>> import purerf as rf
+    >>> rf.correlated_groups(rf.regression([[x, x % 2, -x] for x in range(6)], range(6)))
     {'x0': ('x0', 'x2'), 'x1': ('x1',)}
     """
-    least, correlations = parameters.positive("threshold", threshold, 1), feature_correlations(data)
-
-    def strength(one: str, other: str) -> float:
-        return round(abs(correlations.get((one, other), 0.0)), 12)  # So that 1 is reached.
-
-    names, groups = data.schema.names, {}
-    remaining = list(names)
+    # The allowance for rounding lets a threshold of 1 be reached.
+    least = parameters.positive("threshold", threshold, 1) - 5e-13
+    correlations, names = feature_correlations(data), data.schema.names
+    position, remaining, groups = {name: at for at, name in enumerate(names)}, list(names), {}
     while remaining:
         members = [remaining.pop(0)]
         for member in members:
-            members += [other for other in remaining if strength(member, other) >= least]
-            remaining = [other for other in remaining if strength(member, other) < least]
-        members.sort(key=names.index)
-        closeness = {one: fsum(strength(one, other) for other in members) for one in members}
-        groups[max(members, key=closeness.__getitem__)] = tuple(members)
+            found = correlations.with_each(member, remaining)
+            if joined := {other for other, r in zip(remaining, found) if abs(r) >= least}:
+                members += joined
+                remaining = [other for other in remaining if other not in joined]
+        members.sort(key=position.__getitem__)
+        groups[_most_central(members, correlations)] = tuple(members)
     return groups
+
+
+def _most_central(members: list[str], correlations: Correlations) -> str:
+    """Sizes are rounded to 12 places, so that a tie goes to the first column."""
+
+    def closeness(position: int) -> float:
+        others = members[:position] + members[position + 1 :]
+        return fsum([round(abs(r), 12) for r in correlations.with_each(members[position], others)])
+
+    return members[max(range(len(members)), key=closeness)]
 
 
 def representative_importance(
@@ -129,8 +171,9 @@ def representative_importance(
 
     With no test set, `fit` must give a forest, and it is scored out of bag.
 
+    >>> import purerf as rf
     >>> data = rf.classification([[x, -x] for x in range(20)], "a" * 10 + "b" * 10)
-    >>> list(representative_importance(rf.fit_forest, data, None, Key(0)))
+    >>> list(rf.representative_importance(rf.fit_forest, data, None, rf.Key(0)))
     ['x0']
     """
     parameters.check_key(key)

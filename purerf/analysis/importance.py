@@ -1,77 +1,137 @@
-"""Impurity importance: how much of the impurity the questions about each feature removed.
+"""Impurity importance: how much impurity the questions about each feature removed.
 
-It needs no data, since a branch's gain follows from the values and covers of its leaves. It
-favours features with many distinct values, which offer more chances to fit noise.
+For a boosted model that is the importance by gain. It needs no data. It favours features with
+many distinct values, which offer more chances to fit noise.
 """
 
+import sys
+from collections.abc import Callable, Iterator
 from fractions import Fraction
-from math import dist, frexp, fsum, ldexp, log2
+from math import dist, frexp, fsum, ldexp, log
+from typing import NamedTuple
 
-from purerf.analysis.scores import rounded
+from purerf.analysis.magnitudes import SMALLEST_RANGE, TOO_LARGE, TOO_SMALL, rounded
 from purerf.api.predict import check_model
-from purerf.spec.errors import ParameterError
-from purerf.spec.forest import Forest
-from purerf.spec.grow import DecisionTree
-from purerf.spec.models import Model, trees_of
+from purerf.fast.explaining.shap import has_cover
+from purerf.spec.arithmetic import exact_sum
+from purerf.spec.boosting.losses import SquaredLoss
+from purerf.spec.errors import DataError, ParameterError
+from purerf.spec.explanations.linear import linear_form
+from purerf.spec.impurity import Entropy, Gini, SquaredError
+from purerf.spec.model import Model
+from purerf.spec.other_criteria import Poisson
 from purerf.spec.predict import Output
 from purerf.spec.questions import Question
-from purerf.spec.tree import fold, leaves
+from purerf.spec.tree import Leaf, Tree, fold, leaves, preorder
 
-# The cover of a subtree, and the mean of its leaves' values.
-Summary = tuple[float, Output]
+
+class Gain(NamedTuple):
+    """What one branch removed from the impurity of its whole tree."""
+
+    feature: int
+    amount: float
 
 
 def impurity_importance(model: Model, *, normalize: bool = True) -> dict[str, float]:
-    """Each feature's decrease in impurity, as a share of all of it, in column order.
+    """Each feature's decrease in impurity, as a fraction of the total, in column order.
 
-    With `normalize=False` it is in the criterion's own units, averaged over the trees. A model
-    whose splits gain nothing gives all zeros.
+    With `normalize=False` it is in the criterion's own units: the mean over a forest's trees, or
+    the sum over a boosted model's. A model whose splits gain nothing gives all zeros.
 
+    >>> import purerf as rf
     >>> tree = rf.fit_tree(rf.regression([[0, 7], [1, 7]], [0, 10]))
-    >>> impurity_importance(tree), impurity_importance(tree, normalize=False)
+    >>> rf.impurity_importance(tree), rf.impurity_importance(tree, normalize=False)
     ({'x0': 1.0, 'x1': 0.0}, {'x0': 25.0, 'x1': 0.0})
     """
     check_model(model)
-    if not isinstance(model, DecisionTree | Forest):
+    by_tree, unit = _derived_gains(model) if model.gains is None else (_recorded_gains(model), 1)
+    totals = [Fraction(0)] * len(model.schema.features)
+    for term, gains in zip(linear_form(model).terms, by_tree):
+        by_feature: dict[int, list[float]] = {}
+        for gain in gains:
+            by_feature.setdefault(gain.feature, []).append(gain.amount)
+        for feature, amounts in by_feature.items():
+            totals[feature] += term.weight * exact_sum(amounts)
+    totals = [max(total, Fraction(0)) for total in totals]  # Rounding can leave a little less.
+    factor = Fraction(1) / (sum(totals) or 1) if normalize else unit
+    return {name: rounded(total * factor) for name, total in zip(model.schema.names, totals)}
+
+
+def _recorded_gains(model: Model) -> Iterator[list[Gain]]:
+    amounts = [abs(amount) for gains in model.gains or () for amount in gains]
+    if any(amount >= sys.float_info.max for amount in amounts):
+        raise DataError(TOO_LARGE)
+    if amounts and max(amounts) < SMALLEST_RANGE**2 and 0 < _largest_leaf(model) < SMALLEST_RANGE:
+        raise DataError(TOO_SMALL)
+    for tree, gains in zip(model.trees, model.gains or ()):
+        features = [node.feature for node in preorder(tree) if not isinstance(node, Leaf)]
+        yield list(map(Gain, features, gains))
+
+
+def _largest_leaf(model: Model) -> float:
+    return max(abs(leaf.value[0]) for tree in model.trees for leaf in leaves(tree))
+
+
+def _derived_gains(model: Model) -> tuple[Iterator[list[Gain]], Fraction]:
+    """Where leaves hold means, the gains follow from them. They come with their unit."""
+    training = model.training
+    measure = _MEASURES.get(type(training.criterion))
+    on_residuals = training.method == "residuals" and type(training.loss) is SquaredLoss
+    are_means = training.method in ("cart", "adaboost") or on_residuals
+    if measure is None or not are_means or not has_cover(linear_form(model)):
         raise ParameterError(
-            "impurity importance is for a tree or a forest; use permutation_importance"
+            "this model does not record the gains of its splits; use permutation_importance"
         )
-    trees = trees_of(model)
-    decrease = _entropy_decrease if model.growth.criterion == "entropy" else _squares_decrease
-    decreases: list[list[float]] = [[] for _ in model.schema.features]
-    exponent = 0
-    if model.schema.task == "regression":  # Scale to about 1, so that no square overflows.
-        exponent = frexp(max(abs(leaf.value[0]) for tree in trees for leaf in leaves(tree)))[1]
-
-    def on_branch(question: Question, left: Summary, right: Summary) -> Summary:
-        cover = left[0] + right[0]
-        share = right[0] / cover if cover else 0.0
-        parent = cover, tuple([a + share * (b - a) for a, b in zip(left[1], right[1])])
-        decreases[question.feature].append(decrease(parent, left) + decrease(parent, right))
-        return parent
-
-    for tree in trees:
-        fold(tree, lambda leaf: (leaf.cover, _scaled(leaf.value, exponent)), on_branch)
-    totals = [max(0.0, fsum(parts)) for parts in decreases]
-    if normalize:
-        divisor = fsum(totals) or 1.0
-        return {name: total / divisor for name, total in zip(model.schema.names, totals)}
-    unit = Fraction(4) ** exponent / len(trees)
-    return {
-        name: rounded(Fraction(total) * unit) for name, total in zip(model.schema.names, totals)
-    }
+    # Scale the leaves to about 1, so that no square overflows.
+    exponent = frexp(_largest_leaf(model))[1] if model.schema.task == "regression" else 0
+    unit = Fraction(2) ** (exponent * measure.degree)
+    if on_residuals:
+        unit /= Fraction(training.learning_rate) ** 2
+    return (_gains_of(tree, measure.divergence, exponent) for tree in model.trees), unit
 
 
-def _scaled(value: Output, exponent: int) -> Output:
-    return (ldexp(value[0], -exponent),) if exponent else value
+class _Node(NamedTuple):
+    cover: float
+    mean: Output
 
 
-def _squares_decrease(parent: Summary, side: Summary) -> float:
-    """Squared error and Gini impurity fall by the spread of the sides around their parent."""
-    return side[0] * dist(parent[1], side[1]) ** 2
+def _gains_of(tree: Tree, divergence: Callable[[Output, Output], float], exponent: int) -> list[Gain]:
+    """A split removes the cover-weighted divergence of its two sides' means from its own."""
+    gains = []
+
+    def on_leaf(leaf: Leaf) -> _Node:
+        return _Node(leaf.cover, tuple([ldexp(number, -exponent) for number in leaf.value]))
+
+    def on_branch(question: Question, left: _Node, right: _Node) -> _Node:
+        cover = left.cover + right.cover
+        fraction = right.cover / cover if cover else 0.0
+        mean = tuple([a + fraction * (b - a) for a, b in zip(left.mean, right.mean)])
+        amount = sum(side.cover * divergence(side.mean, mean) for side in (left, right))
+        gains.append(Gain(question.feature, amount))
+        return _Node(cover, mean)
+
+    fold(tree, on_leaf, on_branch)
+    return gains
 
 
-def _entropy_decrease(parent: Summary, side: Summary) -> float:
-    """Entropy falls by the divergence of the sides from their parent."""
-    pairs = zip(side[1], parent[1])
-    return side[0] * fsum([p * (log2(p) - log2(q)) for p, q in pairs if p > 0 and q > 0])
+def _squared_distance(side: Output, parent: Output) -> float:
+    return dist(side, parent) ** 2
+
+
+def _relative_entropy(side: Output, parent: Output) -> float:
+    """In natural units. It is also half the Poisson deviance, since the means balance."""
+    return fsum([p * (log(p) - log(q)) for p, q in zip(side, parent) if p > 0 and q > 0])
+
+
+class _Measure(NamedTuple):
+    divergence: Callable[[Output, Output], float]
+    degree: int
+    """Doubling the targets multiplies the divergence by 2 to this power."""
+
+
+_MEASURES: dict[type, _Measure] = {
+    Gini: _Measure(_squared_distance, 2),
+    SquaredError: _Measure(_squared_distance, 2),
+    Entropy: _Measure(lambda side, parent: _relative_entropy(side, parent) / log(2), 1),
+    Poisson: _Measure(_relative_entropy, 1),
+}

@@ -1,86 +1,127 @@
 """Out-of-bag estimates: each row is predicted by the trees whose bags left it out."""
 
 from collections.abc import Sequence
-from typing import TypeVar
+from functools import partial
+from math import isclose
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
-from purerf.analysis.scores import Metric, best_constant, measure, metric_for
-from purerf.api.parameters import check_dataset
-from purerf.api.predict import predictor_of
-from purerf.fast.predict import probe_of, summed
-from purerf.fast.search import fast_search
-from purerf.spec.data import Dataset, Target, usable_rows
+from purerf.analysis.scores import Metric, best_constant, check_fits, measure, metric_for
+from purerf.api.predict import checked_rows, predictor_of
+from purerf.fast import probe_of, summed
+from purerf.spec.data import Bag, Dataset, Row, Target, Value, usable_rows
 from purerf.spec.errors import DataError, ParameterError
-from purerf.spec.forest import Forest, grow_member, left_out
-from purerf.spec.models import Model
-from purerf.spec.predict import Output, answer
-
-Item = TypeVar("Item")
+from purerf.spec.forest import bag_of, forest_problem, out_of_bag_rows
+from purerf.spec.impurity import Entropy, Gini, SquaredError
+from purerf.spec.model import Forest, Model
+from purerf.spec.other_criteria import Poisson
+from purerf.spec.predict import Output, Vote, answer
+from purerf.spec.problem import samples_of
+from purerf.spec.questions import Question, goes_left
+from purerf.spec.training import with_class_weights
+from purerf.spec.tree import Leaf, walk
 
 
 @frozen
 class OutOfBag:
-    """A forest's estimate of how it does on new rows."""
+    """A forest's estimate of how well it does on new rows."""
 
     metric: Metric
     score: float | None
     """The weighted metric over the covered rows, or None if there are none."""
     baseline: float | None
-    """The same for the best constant answer."""
+    """The same for the best constant prediction."""
     covered: int
     """How many rows some tree left out."""
     predictions: tuple[Target | None, ...] = field(repr=False)
     """One for each row. It is None if every tree saw the row, or if its weight is zero."""
     outputs: tuple[Output | None, ...] = field(repr=False)
-    """The class shares behind each prediction, or the number alone."""
+    """The class probabilities behind each prediction, or the predicted number alone."""
 
 
 def out_of_bag(forest: Forest, data: Dataset, metric: Metric | None = None) -> OutOfBag:
     """Test a forest on its own training data, each tree on the rows that it never saw.
 
+    >>> import purerf as rf
     >>> data = rf.regression([[x] for x in range(6)], [7] * 6)
-    >>> out_of_bag(rf.fit_forest(data, rf.Key(0), n_estimators=50), data)
+    >>> rf.out_of_bag(rf.fit_forest(data, rf.Key(0), n_estimators=50), data)
     OutOfBag(metric='mean_squared_error', score=0.0, baseline=0.0, covered=6)
     """
-    prepared, schema = predictor_of(forest).prepared, forest.schema
-    outputs = tuple(
-        prepared.output(summed(walks, probe_of(row), 0)) if walks else None
-        for walks, row in zip(left_out_by_row(forest, data, prepared.walks), data.rows)
-    )
+    check_fits(forest, data)
+    chosen, schema, rows = metric_for(data, metric), forest.schema, checked_rows(forest, data.rows)
+    left_out, voting = rows_left_out(forest, data, rows), as_vote(forest)
+    prepared, probes, totals = predictor_of(voting).prepared, list(map(probe_of, rows)), {}
+    for tree, tested in zip(prepared.walks, left_out):
+        for row in tested:
+            totals[row] = summed([tree], probes[row], totals.get(row, 0))
+    outputs = tuple(prepared.output(totals[row]) if row in totals else None for row in range(len(rows)))
     predictions = tuple(None if output is None else answer(schema, output) for output in outputs)
-    chosen, covered = (
-        metric_for(data, metric),
-        [row for row, output in enumerate(outputs) if output],
-    )
-    if not covered:
+    if not totals:
         return OutOfBag(chosen, None, None, 0, predictions, outputs)
-    constant = best_constant(schema, data, covered)
+    constant = best_constant(schema, data, list(totals))
     baseline = measure(chosen, schema, data, [output and constant for output in outputs])
     score = measure(chosen, schema, data, outputs)
-    return OutOfBag(chosen, score, baseline, len(covered), predictions, outputs)
+    return OutOfBag(chosen, score, baseline, len(totals), predictions, outputs)
 
 
-def left_out_by_row(model: Model, data: Dataset, items: Sequence[Item]) -> list[list[Item]]:
-    """Given an item for each tree, each row's list of those whose trees left it out."""
-    forest, rows = _grown_on(model, data), usable_rows(data)
-    by_row: list[list[Item]] = [[] for _ in data.rows]
-    for index, item in enumerate(items):
-        for row in left_out(forest, rows, index):
-            by_row[row].append(item)
-    return by_row
+def as_vote(forest: Model) -> Model:
+    """An imported forest divides a sum by the number of all its trees. A vote can take fewer."""
+    return forest if isinstance(forest.combination, Vote) else evolve(forest, combination=Vote())
 
 
-def _grown_on(forest: Model, data: Dataset) -> Forest:
-    """Bags are known by position, so other rows, or another order, would give a false score."""
+def rows_left_out(forest: Model, data: Dataset, rows: Sequence[Row]) -> list[set[int]]:
+    """For each tree, the rows that it never saw. `rows` are the data's, as the trees see them."""
     if not isinstance(forest, Forest):
         raise ParameterError(f"only a forest has out-of-bag rows, not a {type(forest).__name__}")
-    check_dataset(data)
-    rows = usable_rows(data)
-    if (
-        data.schema != forest.schema
-        or (forest.bagging.max_samples or 0) > len(rows)
-        or grow_member(forest, fast_search(data, forest.growth), rows, 0) != forest.trees[0]
-    ):
+    training = forest.training
+    if forest.source is not None and training.bags is None:
+        raise ParameterError(
+            f"this forest from {forest.source.library} does not record which rows each tree drew,"
+            " so it cannot be tested out of bag; score it on rows that it never saw"
+        )
+    weighted = with_class_weights(training, data)
+    # Bags hold positions, so other rows, or the same in another order, would give a false score.
+    if not _first_tree_fits(forest, evolve(weighted, rows=tuple(rows))):
         raise DataError("the forest was not grown on this data, with its rows in this order")
-    return forest
+    usable = usable_rows(weighted)
+    return [out_of_bag_rows(training, usable, index) for index in range(len(forest.trees))]
+
+
+def _first_tree_fits(forest: Forest, data: Dataset) -> bool:
+    """Send the first tree's bag down it, and check each leaf against the rows that arrive."""
+    training, usable = forest.training, usable_rows(data)
+    if forest.source is None and data.schema != forest.schema:
+        return False
+    if max(map(max, training.bags or [[0]])) >= len(data.rows):
+        return False
+
+    def divide(question: Question, bag: Bag) -> tuple[Bag, Bag]:
+        left, right = list[int](), list[int]()
+        for row in bag:
+            (left if goes_left(question, data.rows[row]) else right).append(row)
+        return left, right
+
+    fits = partial(_own_leaf_fits if forest.source is None else _imported_leaf_fits, forest, data)
+    nodes = walk(forest.trees[0], bag_of(training, usable, 0), divide)
+    return all(fits(node, bag) for node, bag in nodes if isinstance(node, Leaf))
+
+
+def _own_leaf_fits(forest: Forest, data: Dataset, leaf: Leaf, bag: Bag) -> bool:
+    if not bag or leaf.count != len(bag):
+        return False
+    criterion = forest.training.criterion
+    if type(criterion) in (Gini, Entropy, SquaredError, Poisson):  # This way is much quicker.
+        return leaf.value == best_constant(forest.schema, data, bag)
+    samples = samples_of(forest_problem(evolve(forest.training, key=None), data, bag, 0))
+    return leaf.value == tuple(map(float, criterion.leaf_value(samples, forest.schema.labels)))
+
+
+def _imported_leaf_fits(forest: Forest, data: Dataset, leaf: Leaf, bag: Bag) -> bool:
+    """Libraries differ in how they weight a bag, so this check does not depend on the weights."""
+    bag = [row for row in bag if data.weights[row]]
+    if not bag or leaf.count not in (len(bag), len(set(bag))):
+        return False
+    targets: set[Value] = {data.targets[row] for row in bag}
+    if forest.schema.labels:
+        return targets == {label for label, p in zip(forest.schema.labels, leaf.value) if p}
+    return isclose(leaf.value[0], min(max(leaf.value[0], min(targets)), max(targets)))

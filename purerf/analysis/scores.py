@@ -3,16 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from math import inf, log, nan
+from math import inf, isinf, isnan, log, nan
 from operator import eq
-from typing import Any, Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
+from purerf.analysis.magnitudes import check_squares_differ, finite, rounded
 from purerf.api import datasets, parameters
 from purerf.api.cells import as_list
 from purerf.api.predict import check_model, outputs
-from purerf.spec.data import Dataset, Label, Number, Schema, Target, Task, scaled, weighted_sum
+from purerf.spec.arithmetic import exact_sum, scaled, weighted_sum
+from purerf.spec.data import Dataset, Label, Number, Schema, Target, Task, Value
 from purerf.spec.errors import DataError
-from purerf.spec.models import Model
+from purerf.spec.model import Model
 from purerf.spec.predict import Output, answer
 
 Metric: TypeAlias = Literal["accuracy", "log_loss", "mean_squared_error", "r2"]
@@ -24,54 +26,72 @@ METRICS: dict[Task, tuple[Metric, ...]] = {
 }
 LOSSES = ("log_loss", "mean_squared_error")
 
-# A forest can give a true label no share at all. That counts as this share, as in scikit-learn.
-LEAST_SHARE = 2.0**-52
+# A forest can give the true class a probability of zero. That counts as this, as in scikit-learn.
+LEAST_PROBABILITY = 2.0**-52
 
 
-def accuracy(targets: Iterable[Any], predictions: Iterable[Any], weights: Weights = None) -> float:
-    """The share of the weight that got its own label.
+class _Cases(NamedTuple):
+    """Checked columns of equal length."""
 
-    >>> accuracy("aabb", "abbb")
+    targets: Sequence[Value]
+    predictions: Sequence[Value]
+    weights: Sequence[Number]
+
+
+def accuracy(
+    targets: Iterable[Label], predictions: Iterable[Label], weights: Weights = None
+) -> float:
+    """The weighted fraction of the predictions that are right.
+
+    >>> import purerf as rf
+    >>> rf.accuracy("aabb", "abbb")
     0.75
     """
-    return _accuracy(*_checked("classification", targets, predictions, weights))
+    return _accuracy(_checked("classification", targets, predictions, weights))
 
 
 def confusion_matrix(
-    targets: Iterable[Any], predictions: Iterable[Any], weights: Weights = None
+    targets: Iterable[Label], predictions: Iterable[Label], weights: Weights = None
 ) -> dict[Label, dict[Label, Number]]:
-    """The count or weight of each true label that was given each predicted one.
+    """For each true label, the count or weight of the rows that got each predicted label.
 
-    >>> confusion_matrix("aabb", "abbb")
+    >>> import purerf as rf
+    >>> rf.confusion_matrix("aabb", "abbb")
     {'a': {'a': 1, 'b': 1}, 'b': {'a': 0, 'b': 2}}
     """
-    true, given, checked = _checked("classification", targets, predictions, weights)
-    (whole, scale), totals = scaled(checked), Counter[tuple[Label, Label]]()
-    for pair, weight in zip(zip(true, given), whole):
+    cases = _checked("classification", targets, predictions, weights)
+    (whole_weights, scale), totals = scaled(cases.weights), Counter[tuple[Label, Label]]()
+    for pair, weight in zip(zip(cases.targets, cases.predictions), whole_weights):
         totals[pair] += weight
-    labels = sorted({*true, *given})
-    return {
-        a: {b: totals[a, b] / scale if scale > 1 else totals[a, b] for b in labels} for a in labels
-    }
+    labels, zero = sorted({*cases.targets, *cases.predictions}), 0 if scale == 1 else 0.0
+    matrix: dict[Label, dict[Label, Number]] = {one: dict.fromkeys(labels, zero) for one in labels}
+    for (true, predicted), total in totals.items():
+        matrix[true][predicted] = total if scale == 1 else rounded(Fraction(total, scale))
+    return matrix
 
 
 def log_loss(
-    targets: Iterable[Any],
+    targets: Iterable[Label],
     shares: Iterable[Sequence[float]],
     labels: Sequence[Label],
     weights: Weights = None,
 ) -> float:
-    """The mean of -ln(the true label's share), with the shares in the order of `labels`.
+    """The mean of -ln(the true class's probability).
 
-    >>> log_loss("a", [(0.5, 0.5)], labels="ab") == log(2)
+    `shares` has each row's class probabilities, in the order of `labels`.
+
+    >>> import math, purerf as rf
+    >>> rf.log_loss("a", [(0.5, 0.5)], labels="ab") == math.log(2)
     True
     """
-    true, rows = as_list(targets, "targets"), list(map(tuple, as_list(shares, "shares")))
+    true, rows = as_list(targets, "targets"), list(map(tuple, as_list(shares, "probabilities")))
     for row, given in enumerate(rows):
-        if len(given) != len(labels) or not all(0 <= share <= 1 for share in given):
-            raise DataError(f"row {row}: expected {len(labels)} shares from 0 to 1, not {given}")
+        if len(given) != len(labels) or not all(0 <= probability <= 1 for probability in given):
+            raise DataError(
+                f"row {row}: expected {len(labels)} probabilities from 0 to 1, not {given}"
+            )
     checked = datasets.checked_targets("classification", true, len(rows))
-    return _log_loss(checked, rows, list(labels), datasets.checked_weights(weights, len(rows)))
+    return _log_loss(_Cases(checked, rows, datasets.checked_weights(weights, len(rows))), labels)
 
 
 def mean_squared_error(
@@ -79,38 +99,42 @@ def mean_squared_error(
 ) -> float:
     """The weighted mean of the squared differences.
 
-    >>> mean_squared_error([1, 2], [1, 5])
+    >>> import purerf as rf
+    >>> rf.mean_squared_error([1, 2], [1, 5])
     4.5
     """
-    return rounded(_squared_error(*_checked("regression", targets, predictions, weights)))
+    return rounded(_squared_error(_checked("regression", targets, predictions, weights)))
 
 
 def r2(targets: Iterable[float], predictions: Iterable[float], weights: Weights = None) -> float:
-    """The share of the targets' variance that is explained. It is NaN if they have none.
+    """The fraction of the targets' variance that is explained. It is NaN if they do not vary.
 
-    >>> r2([0, 4], [1, 3])
+    >>> import purerf as rf
+    >>> rf.r2([0, 4], [1, 3])
     0.75
     """
-    return _r2(*_checked("regression", targets, predictions, weights))
+    return _r2(_checked("regression", targets, predictions, weights))
 
 
 def score(model: Model, data: Dataset, metric: Metric | None = None) -> float:
     """A model's weighted score on a data set: by default accuracy, or mean squared error.
 
+    >>> import purerf as rf
     >>> data = rf.classification([[0]] * 4, "abbb")
-    >>> score(rf.fit_tree(data), data)
+    >>> rf.score(rf.fit_tree(data), data)
     0.75
     """
     check_fits(model, data)
-    return measure(metric_for(data, metric), model.schema, data, outputs(model, data.rows))
+    given = outputs(model, data.rows, data.offsets)
+    return measure(metric_for(data, metric), model.schema, data, given)
 
 
 def check_fits(model: Model, data: Dataset) -> None:
     """On other columns, or on labels of another type, a score would be wrong with no error."""
     check_model(model)
     parameters.check_dataset(data)
-    ours, theirs = model.schema, data.schema
     check_columns(model, data)
+    ours, theirs = model.schema, data.schema
     if ours.task != theirs.task:
         raise DataError(f"the model is for {ours.task}, and the data is for {theirs.task}")
     if ours.labels:
@@ -121,7 +145,7 @@ def check_columns(model: Model, data: Dataset) -> None:
     """The names of the columns must agree, unless one side has only the default names."""
     ours, theirs = model.schema.names, data.schema.names
     if ours != theirs and datasets.default_names(len(ours)) not in (ours, theirs):
-        raise DataError(f"the model reads {ours}, and the data has {theirs}")
+        raise DataError(f"the model reads the columns {ours}, and the data has {theirs}")
 
 
 def metric_for(data: Dataset, metric: Metric | None) -> Metric:
@@ -130,29 +154,62 @@ def metric_for(data: Dataset, metric: Metric | None) -> Metric:
     return parameters.one_of(f"metric for {data.task}", metric or suitable[0], suitable)
 
 
+def metric_for_comparing(data: Dataset, metric: Metric | None) -> Metric:
+    """`metric_for`, where scores will be compared with one another."""
+    chosen = metric_for(data, metric)
+    if chosen == "mean_squared_error":
+        check_squares_differ(data)
+    return chosen
+
+
+def comparable(value: float) -> float:
+    """A score that can be averaged and subtracted."""
+    if isnan(value):
+        raise DataError(
+            "r2 is undefined on test rows whose targets are all equal;"
+            " use mean_squared_error, or test on more rows"
+        )
+    return finite(value)
+
+
 def measure(metric: Metric, schema: Schema, data: Dataset, given: Sequence[Output | None]) -> float:
     """A metric of a model's outputs, one for each row. A row whose output is None is left out."""
-    cases = [case for case in zip(data.targets, given, data.weights) if case[1] and case[2]]
-    if not cases:
+    rows = [row for row, (output, weight) in enumerate(zip(given, data.weights)) if output and weight]
+    if not rows:
         return nan
-    targets, results, weights = zip(*cases)
+    kept = _Cases(*([column[row] for row in rows] for column in (data.targets, given, data.weights)))
     if metric == "log_loss":
-        return _log_loss(targets, results, schema.labels, weights)
-    answers = [answer(schema, output) for output in results]
-    if metric == "mean_squared_error":
-        return rounded(_squared_error(targets, answers, weights))
-    return (_accuracy if metric == "accuracy" else _r2)(targets, answers, weights)
+        return _log_loss(kept, schema.labels)
+    cases = kept._replace(predictions=[answer(schema, output) for output in kept.predictions])
+    if metric == "accuracy":
+        return _accuracy(cases)
+    if any(map(isinf, cases.predictions)):  # An exponential link can overflow.
+        return inf if metric in LOSSES else -inf
+    return _r2(cases) if metric == "r2" else rounded(_squared_error(cases))
+
+
+def best_constant(schema: Schema, data: Dataset, rows: Sequence[int]) -> Output:
+    """The output of a model that reads no feature: these rows' class frequencies, or their mean."""
+    targets: list[Value] = [data.targets[row] for row in rows]
+    weights = [data.weights[row] for row in rows]
+    if not schema.labels:
+        return (float(_mean(weights, targets)),)
+    whole_weights, totals = scaled(weights)[0], Counter[Label]()
+    for target, weight in zip(targets, whole_weights):
+        totals[target] += weight
+    total = totals.total()
+    return tuple([totals[label] / total for label in schema.labels])
 
 
 def _checked(
-    task: Task, targets: Iterable[Any], predictions: Iterable[Any], weights: Weights
-) -> tuple[Sequence[Any], Sequence[Any], Sequence[Number]]:
-    true = as_list(targets, "targets")
-    if not true:
+    task: Task, targets: Iterable[Target], predictions: Iterable[Target], weights: Weights
+) -> _Cases:
+    listed = as_list(targets, "targets")
+    if not listed:
         raise DataError("there is nothing to score")
-    both = [datasets.checked_targets(task, side, len(true)) for side in (true, predictions)]
-    _check_alike(both[0][0], both[1][0])
-    return both[0], both[1], datasets.checked_weights(weights, len(true))
+    true, given = (datasets.checked_targets(task, one, len(listed)) for one in (listed, predictions))
+    _check_alike(true[0], given[0])
+    return _Cases(true, given, datasets.checked_weights(weights, len(listed)))
 
 
 def _check_alike(one: Target, other: Target) -> None:
@@ -161,47 +218,29 @@ def _check_alike(one: Target, other: Target) -> None:
 
 
 def _mean(weights: Sequence[Number], numbers: Iterable[Number]) -> Fraction:
-    return weighted_sum(weights, numbers) / weighted_sum(weights, [1] * len(weights))
+    return weighted_sum(weights, numbers) / exact_sum(weights)
 
 
-def _accuracy(targets: Sequence[Any], answers: Sequence[Any], weights: Sequence[Number]) -> float:
-    return float(_mean(weights, map(eq, targets, answers)))
+def _accuracy(cases: _Cases) -> float:
+    return float(_mean(cases.weights, map(eq, cases.targets, cases.predictions)))
 
 
-def _squared_error(
-    targets: Sequence[Any], answers: Sequence[Any], weights: Sequence[Number]
-) -> Fraction:
-    numbers, scale = scaled([*targets, *answers])
-    errors = [(a - b) ** 2 for a, b in zip(numbers, numbers[len(targets) :])]
-    return _mean(weights, errors) / scale**2
+def _squared_error(cases: _Cases) -> Fraction:
+    numbers, scale = scaled([*cases.targets, *cases.predictions])
+    errors = [(a - b) ** 2 for a, b in zip(numbers, numbers[len(cases.targets) :])]
+    return _mean(cases.weights, errors) / scale**2
 
 
-def _r2(targets: Sequence[Any], answers: Sequence[Any], weights: Sequence[Number]) -> float:
-    variance = _squared_error(targets, [0] * len(targets), weights) - _mean(weights, targets) ** 2
-    return rounded(1 - _squared_error(targets, answers, weights) / variance) if variance else nan
+def _r2(cases: _Cases) -> float:
+    mean_square = _squared_error(cases._replace(predictions=[0] * len(cases.targets)))
+    variance = mean_square - _mean(cases.weights, cases.targets) ** 2
+    return rounded(1 - _squared_error(cases) / variance) if variance else nan
 
 
-def _log_loss(
-    targets: Sequence[Any],
-    shares: Sequence[Output],
-    labels: Sequence[Label],
-    weights: Sequence[Number],
-) -> float:
+def _log_loss(cases: _Cases, labels: Sequence[Label]) -> float:
     position = {label: index for index, label in enumerate(labels)}
-    own = [row[position[label]] if label in position else 0 for label, row in zip(targets, shares)]
-    return float(_mean(weights, [-log(max(share, LEAST_SHARE)) for share in own]))
-
-
-def best_constant(schema: Schema, data: Dataset, rows: Iterable[int]) -> Output:
-    """The output of a model that looks at nothing: these rows' class shares, or their mean."""
-    targets, weights = zip(*[(data.targets[row], data.weights[row]) for row in rows])
-    goals = [[target == label for target in targets] for label in schema.labels] or [list(targets)]
-    return tuple([float(_mean(weights, goal)) for goal in goals])
-
-
-def rounded(number: Any) -> float:
-    """The nearest float, which past the largest one is infinite."""
-    try:
-        return float(number)
-    except OverflowError:
-        return inf if number > 0 else -inf
+    of_truth = [
+        probabilities[position[label]] if label in position else 0
+        for label, probabilities in zip(cases.targets, cases.predictions)
+    ]
+    return float(_mean(cases.weights, [-log(max(p, LEAST_PROBABILITY)) for p in of_truth]))

@@ -1,10 +1,12 @@
-"""The mean and the spread of repeated measurements."""
+"""The mean and the standard deviation of repeated measurements."""
 
 from collections.abc import Iterable
-from fractions import Fraction
-from math import hypot, isfinite, nan, sqrt
+from math import hypot, nan, sqrt
 
 from attrs import field, frozen
+
+from purerf.analysis.magnitudes import finite
+from purerf.spec.arithmetic import exact_sum
 
 
 @frozen
@@ -19,11 +21,13 @@ class Spread:
 def spread_of(values: Iterable[float]) -> Spread:
     """Summarise at least one value.
 
+    >>> from purerf.analysis.spread import spread_of
     >>> spread_of([1, 3, 5])
     Spread(mean=3.0, deviation=2.0)
     """
     given = tuple(values)
-    finite = all(map(isfinite, given))
-    mean = float(sum(map(Fraction, given)) / len(given)) if finite else sum(given)
-    distance = hypot(*[value - mean for value in given])
-    return Spread(mean, distance / sqrt(len(given) - 1) if len(given) > 1 else nan, given)
+    mean = float(exact_sum(map(finite, given)) / len(given))
+    if len(given) == 1:
+        return Spread(mean, nan, given)
+    distance = finite(hypot(*[value - mean for value in given]))
+    return Spread(mean, distance / sqrt(len(given) - 1), given)

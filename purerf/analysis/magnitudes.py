@@ -1,0 +1,52 @@
+"""Squared errors leave the range of a float long before the targets do."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from math import inf, isinf
+from typing import SupportsFloat
+
+from purerf.spec.data import Dataset, Value
+from purerf.spec.errors import DataError
+
+# The square of a smaller difference is too close to the smallest float to keep its digits.
+SMALLEST_RANGE = 1e-150
+
+TOO_LARGE = (
+    "the targets are so large that their squared errors overflow a float;"
+    " divide them by a constant"
+)
+TOO_SMALL = (
+    "the targets are so close together that their squared errors round to zero;"
+    " multiply them by a constant"
+)
+
+
+def rounded(number: Value) -> float:
+    """The nearest float, which past the largest one is infinite."""
+    try:
+        return float(number)
+    except OverflowError:
+        return inf if number > 0 else -inf
+
+
+def finite(number: SupportsFloat) -> float:
+    """The nearest float, for a number that goes into further arithmetic."""
+    if isinf(nearest := rounded(number)):
+        raise DataError(TOO_LARGE)
+    return nearest
+
+
+@contextmanager
+def refusing_overflow() -> Iterator[None]:
+    """Give an overflow in float arithmetic the same message as `finite`."""
+    try:
+        yield
+    except OverflowError:
+        raise DataError(TOO_LARGE) from None
+
+
+def check_squares_differ(data: Dataset) -> None:
+    """If every squared error were zero, all models and all features would seem alike."""
+    targets: tuple[Value, ...] = data.targets
+    if data.task == "regression" and 0 < max(targets) - min(targets) < SMALLEST_RANGE:
+        raise DataError(TOO_SMALL)
