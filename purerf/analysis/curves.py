@@ -1,7 +1,7 @@
 """The score against the number of trees, from one fitted model."""
 
 from purerf.analysis.out_of_bag import as_vote, rows_left_out
-from purerf.analysis.scores import Metric, check_fits, measure, metric_for
+from purerf.analysis.scores import Metric, check_fits, measure, metric_for, offsets_for
 from purerf.api.predict import checked_rows, predictor_of, staged_outputs
 from purerf.fast import probe_of, summed
 from purerf.spec.data import Dataset
@@ -25,7 +25,7 @@ def score_by_trees(
     check_fits(model, data)
     chosen = metric_for(data, metric)
     if not out_of_bag:
-        stages = staged_outputs(model, data.rows, data.offsets)
+        stages = staged_outputs(model, data.rows, offsets_for(model, data))
         return [measure(chosen, model.schema, data, outputs) for outputs in stages]
 
     rows, voting = checked_rows(model, data.rows), as_vote(model)

@@ -7,6 +7,7 @@ from typing import Literal
 
 from attrs import frozen
 
+from purerf.analysis.scores import offsets_for
 from purerf.analysis.shap import output_names, quantity_of, rows_of
 from purerf.api import parameters
 from purerf.api.datasets import position_of
@@ -14,8 +15,8 @@ from purerf.api.predict import check_model
 from purerf.fast.explaining.dependence import Grid, GridAxis, mean_of_curves
 from purerf.spec.data import Dataset, Number, Row, Schema, Value
 from purerf.spec.errors import DataError, ParameterError
-from purerf.spec.explanations.linear import linear_form, link_of, read
-from purerf.spec.models import Model, trees_of
+from purerf.spec.explanations.linear import linear_form, link_of
+from purerf.spec.model import Model
 from purerf.spec.predict import Output
 from purerf.spec.questions import AtMost, OneOf
 from purerf.spec.tree import Leaf, preorder
@@ -101,22 +102,23 @@ def partial_dependence(
     outputs = output_names(schema, len(schema.labels))
     _check_size(axes, len(outputs), len(rows) if individual else 0)
 
-    seen, link = [read(model, row) for row in rows], link_of(model)
-    grid = Grid.of(linear_form(model), [_read(model, *pair) for pair in zip(positions, axes)])
+    seen, link = [model.read(row) for row in rows], link_of(model)
+    grid_axes = [_as_read(model, position, axis) for position, axis in zip(positions, axes)]
+    grid = Grid.of(linear_form(model), grid_axes, seen, offsets_for(model, data))
     try:
-        curves = tuple(map(tuple, grid.curves(seen, link))) if individual else ()
+        curves = tuple(map(tuple, grid.curves(link))) if individual else ()
         if link is None:
-            means = grid.mean_scores(seen, data.weights)
+            means = grid.mean_scores(data.weights)
         else:
-            means = mean_of_curves(curves or grid.curves(seen, link), data.weights)
+            means = mean_of_curves(curves or grid.curves(link), data.weights)
     except OverflowError:
         raise DataError("the model's predictions are too large for a float") from None
     return PartialDependence(schema, axes, outputs, quantity_of(schema), tuple(means), curves)
 
 
 def _positions(features: str | int | Iterable[str | int], schema: Schema) -> list[int]:
-    single = isinstance(features, str) or not isinstance(features, Iterable)
-    listed = [features] if single else list(features)  # type: ignore[arg-type]
+    is_one = isinstance(features, str) or not isinstance(features, Iterable)
+    listed = [features] if is_one else list(features)  # type: ignore[arg-type]
     positions = [position_of(feature, schema.names) for feature in listed]
     if not 1 <= len(positions) <= 2 or len(set(positions)) < len(positions):
         raise ParameterError(
@@ -127,7 +129,7 @@ def _positions(features: str | int | Iterable[str | int], schema: Schema) -> lis
 
 def _axis(model: Model, rows: Sequence[Row], position: int) -> Axis:
     feature, column = model.schema.features[position], {row[position] for row in rows}
-    nodes = [node for tree in trees_of(model) for node in preorder(tree)]
+    nodes = [node for tree in model.trees for node in preorder(tree)]
     asked = [node for node in nodes if not isinstance(node, Leaf) and node.feature == position]
     missing, present = (None,) * (None in column), column - {None}
     if feature.kind == "categorical":
@@ -145,16 +147,16 @@ def _axis(model: Model, rows: Sequence[Row], position: int) -> Axis:
 
 def _edges_of_missing(model: Model, position: int) -> list[float]:
     """An imported model may read a range of numbers as missing, and that is a step of its own."""
-    readings = [one for one in getattr(model, "readings", ()) if one.feature == position]
+    readings = [one for one in model.readings if one.feature == position]
     ranges = [one.missing_between for one in readings if one.missing_between]
     return [edge for low, high in ranges for edge in (nextafter(low, -inf), high)]
 
 
-def _read(model: Model, position: int, axis: Axis) -> GridAxis:
-    row: list[Value] = [None] * len(model.schema.features)
-    values = []
-    for row[position] in axis.values:
-        values.append(read(model, tuple(row))[position])
+def _as_read(model: Model, position: int, axis: Axis) -> GridAxis:
+    values, known = axis.values, frozenset(model.schema.features[position].categories)
+    for reading in model.readings:
+        if reading.feature == position:
+            values = tuple(None if one is None else reading.of(one, known) for one in values)
     return GridAxis(position, values)
 
 

@@ -1,4 +1,4 @@
-"""Two small problems on the unit square, drawn by key, that show how trees think."""
+"""Two small problems on the unit square, drawn by key, on which trees can be pictured."""
 
 from collections.abc import Callable
 
@@ -14,16 +14,18 @@ def noisy_diagonal(key: Key, size: int = 60, noise: float = 0.1) -> Dataset:
 
     Each label is flipped with chance `noise`, so no model is right more than 1 - noise of the time.
 
-    >>> noisy_diagonal(Key(0))
+    >>> import purerf as rf
+    >>> rf.noisy_diagonal(rf.Key(0))
     <Dataset: classification, 60 x 2>
     """
     return _on_the_square(lambda x, y: y > x, key, size, noise)
 
 
 def xor(key: Key, size: int = 60, noise: float = 0.0) -> Dataset:
-    """Label 1 in two opposite quarters. Neither feature says anything by itself.
+    """Label 1 in two opposite quarters. Neither feature predicts it alone.
 
-    >>> data = xor(Key(0))
+    >>> import purerf as rf
+    >>> data = rf.xor(rf.Key(0))
     >>> all(label == ((x > 0.5) != (y > 0.5)) for (x, y), label in zip(data.rows, data.targets))
     True
     """
@@ -35,7 +37,7 @@ def _on_the_square(
 ) -> Dataset:
     parameters.check_key(key)
     if parameters.not_negative("noise", noise) > 1:
-        raise ParameterError(f"noise is a chance, from 0 to 1, not {noise!r}")
+        raise ParameterError(f"noise must be a probability, from 0 to 1, not {noise!r}")
     uniform = [(word >> 11) / 2**53 for word in words(key, 3 * parameters.whole("size", size, 1))]
     rows = list(zip(uniform[::3], uniform[1::3]))
     labels = [int(rule(*row) != (flip < noise)) for row, flip in zip(rows, uniform[2::3])]

@@ -1,26 +1,37 @@
 """Permutation importance: how much worse the score gets when a feature is shuffled.
 
-Shuffling breaks a feature's tie to the target and keeps its distribution. If another feature
-carries the same information the model may not miss it, so such features are best shuffled
+Shuffling breaks a feature's link to the target and keeps its distribution. If another feature
+carries the same information, the score may hardly change, so such features are best shuffled
 together, as a group.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import chain, islice
 from typing import TYPE_CHECKING, TypeAlias
 
-from purerf.analysis.out_of_bag import left_out_by_row
-from purerf.analysis.scores import LOSSES, Metric, check_fits, measure, metric_for
+from attrs import frozen
+
+from purerf.analysis.out_of_bag import as_vote, rows_left_out
+from purerf.analysis.sampling import positions_of
+from purerf.analysis.scores import (
+    LOSSES,
+    Metric,
+    check_fits,
+    comparable,
+    measure,
+    metric_for_comparing,
+    offsets_for,
+)
 from purerf.analysis.spread import Spread, spread_of
 from purerf.api import parameters
-from purerf.api.datasets import position_of
-from purerf.api.predict import predictor_of, probes_of
+from purerf.api.predict import checked_rows, predictor_of
 from purerf.api.workers import Progress, run_jobs
-from purerf.fast.predict import Prepared, Total, Walk, summed
+from purerf.fast.explaining.shuffling import Shuffler
 from purerf.spec.data import Dataset, Row, usable_rows
 from purerf.spec.errors import DataError, ParameterError
 from purerf.spec.keys import Key, child, shuffled
-from purerf.spec.models import Model
+from purerf.spec.model import Model
 from purerf.spec.predict import Output
 
 if TYPE_CHECKING:
@@ -41,81 +52,70 @@ def permutation_importance(
     executor: "Executor | None" = None,
     progress: Progress | None = None,
 ) -> dict[str, Spread]:
-    """The loss of score for each feature, or for each named group. Higher matters more.
+    """How much worse the score gets for each feature, or for each named group.
 
     `data` should be rows that the model never saw. With `out_of_bag` it is a forest's training
     set, and each row is predicted by the trees that left it out. `progress` counts the groups.
 
+    >>> import purerf as rf
     >>> data = rf.classification([[x, 7] for x in range(20)], "a" * 10 + "b" * 10)
-    >>> found = permutation_importance(rf.fit_tree(data), data, Key(0))
+    >>> found = rf.permutation_importance(rf.fit_tree(data), data, rf.Key(0))
     >>> found["x0"].mean > 0.3, found["x1"].mean
     (True, 0.0)
     """
     check_fits(model, data)
     parameters.check_key(key)
-    names = data.schema.names
-    named = {name: [name] for name in names} if groups is None else groups
-    if not isinstance(named, Mapping) or any(isinstance(group, str) for group in named.values()):
-        raise ParameterError("groups maps a name to a list of features")
-    positions = [{position_of(feature, names) for feature in group} for group in named.values()]
-    trees = range(len(predictor_of(model).prepared.walks))
-    voters: Sequence[Sequence[int]] = [trees] * len(data.rows)
-    if out_of_bag and not any(voters := left_out_by_row(model, data, trees)):
-        raise DataError("no row was left out of any tree, so nothing can be scored out of bag")
+    named, chosen = _positions(groups, data.schema.names), metric_for_comparing(data, metric)
     repeats = parameters.whole("n_repeats", n_repeats, 1)
-    orders = [shuffled(child(key, repeat), usable_rows(data)) for repeat in range(repeats)]
-    job = partial(_losses, model, data, metric_for(data, metric), voters, orders, positions)
-    return dict(zip(named, run_jobs(job, len(positions), executor, progress=progress)))
+    rows, usable = checked_rows(model, data.rows), usable_rows(data)
+    rows_by_tree: Sequence[Collection[int]] = [usable] * len(model.trees)
+    if out_of_bag:
+        rows_by_tree, model = rows_left_out(model, data, rows), as_vote(model)
+        if not any(rows_by_tree):
+            raise DataError("no row was left out of any tree, so nothing can be scored out of bag")
+    shuffles = [dict(zip(usable, shuffled(child(key, one), usable))) for one in range(repeats)]
+    job = _Job(model, data, rows, rows_by_tree, chosen, shuffles, list(named.values()))
+    return dict(zip(named, run_jobs(job, len(named), executor, progress=progress)))
 
 
-def _losses(
-    model: Model,
-    data: Dataset,
-    metric: Metric,
-    voters: Sequence[Sequence[int]],
-    orders: list[list[int]],
-    groups: list[set[int]],
-    index: int,
-) -> Spread:
-    prepared, probes = predictor_of(model).prepared, probes_of(model, data.rows)
-    width = len(model.schema.features)
-    slots = {feature + half for feature in groups[index] for half in (0, width)}
-    # The last of these is for the rows as they are.
-    outputs: list[list[Output | None]] = [[None] * len(probes) for _ in range(len(orders) + 1)]
-    for row, *donors in zip(usable_rows(data), *orders):
-        if voters[row]:
-            walks = [prepared.walks[tree] for tree in voters[row]]
-            given = _outputs(
-                prepared, walks, probes[row], slots, [probes[d] for d in (*donors, row)]
-            )
-            for by_row, output in zip(outputs, given):
-                by_row[row] = output
-    *scores, intact = (measure(metric, model.schema, data, by_row) for by_row in outputs)
-    return spread_of(one - intact if metric in LOSSES else intact - one for one in scores)
+def _positions(groups: Groups | None, names: Sequence[str]) -> dict[str, set[int]]:
+    if groups is None:
+        return {name: {position} for position, name in enumerate(names)}
+    if not isinstance(groups, Mapping) or any(isinstance(one, str) for one in groups.values()):
+        raise ParameterError("groups must map each name to a list of features")
+    listed = {name: list(group) for name, group in groups.items()}
+    positions = iter(positions_of(chain.from_iterable(listed.values()), names))
+    return {name: set(islice(positions, len(group))) for name, group in listed.items()}
 
 
-def _outputs(
-    prepared: Prepared, walks: list[Walk], probe: Row, slots: set[int], donors: list[Row]
-) -> list[Output]:
-    """One row's output with each donor's values in these slots.
+@frozen(eq=False, repr=False)
+class _Job:
+    """Measures one group. The work that all groups have in common is done once in each process."""
 
-    A walk is the same for every donor until it first reads one of the slots, and most never do.
-    """
-    settled: Total = prepared.empty()
-    unsettled: list[Walk] = []
-    in_order = isinstance(settled, list)  # An additive model's sum depends on the trees' order.
-    for node in walks:
-        while type(node) is tuple and node[0] not in slots:
-            node = node[2] if probe[node[0]] <= node[1] else node[3]
-        if type(node) is tuple or (unsettled and in_order):
-            unsettled.append(node)
-        else:
-            settled += node
-    if not unsettled:
-        return [prepared.output(settled)] * len(donors)
-    changed, outputs = list(probe), []
-    for donor in donors:
-        for slot in slots:
-            changed[slot] = donor[slot]
-        outputs.append(prepared.output(summed(unsettled, changed, prepared.empty() + settled)))
-    return outputs
+    model: Model
+    data: Dataset
+    rows: Sequence[Row]
+    rows_by_tree: Sequence[Collection[int]]
+    metric: Metric
+    shuffles: Sequence[Mapping[int, int]]
+    groups: Sequence[set[int]]
+
+    def __call__(self, index: int) -> Spread:
+        shuffler, intact = self._shuffler, self._intact_score
+        scores = [
+            intact if outputs == shuffler.intact else self._score(outputs)
+            for outputs in shuffler.shuffled(self.groups[index], self.shuffles)
+        ]
+        return spread_of(one - intact if self.metric in LOSSES else intact - one for one in scores)
+
+    @cached_property
+    def _shuffler(self) -> Shuffler:
+        offsets = offsets_for(self.model, self.data)
+        return Shuffler(predictor_of(self.model).prepared, self.rows, self.rows_by_tree, offsets)
+
+    @cached_property
+    def _intact_score(self) -> float:
+        return self._score(self._shuffler.intact)
+
+    def _score(self, outputs: Sequence[Output | None]) -> float:
+        return comparable(measure(self.metric, self.model.schema, self.data, outputs))

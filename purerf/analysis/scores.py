@@ -14,8 +14,9 @@ from purerf.api.predict import check_model, outputs
 from purerf.spec.arithmetic import exact_sum, scaled, weighted_sum
 from purerf.spec.data import Dataset, Label, Number, Schema, Target, Task, Value
 from purerf.spec.errors import DataError
-from purerf.spec.model import Model
+from purerf.spec.model import GradientBoosting, Model
 from purerf.spec.predict import Output, answer
+from purerf.spec.sums import Scores, Sum
 
 Metric: TypeAlias = Literal["accuracy", "log_loss", "mean_squared_error", "r2"]
 Weights: TypeAlias = Iterable[float] | None
@@ -125,7 +126,7 @@ def score(model: Model, data: Dataset, metric: Metric | None = None) -> float:
     0.75
     """
     check_fits(model, data)
-    given = outputs(model, data.rows, data.offsets)
+    given = outputs(model, data.rows, offsets_for(model, data))
     return measure(metric_for(data, metric), model.schema, data, given)
 
 
@@ -146,6 +147,14 @@ def check_columns(model: Model, data: Dataset) -> None:
     ours, theirs = model.schema.names, data.schema.names
     if ours != theirs and datasets.default_names(len(ours)) not in (ours, theirs):
         raise DataError(f"the model reads the columns {ours}, and the data has {theirs}")
+
+
+def offsets_for(model: Model, data: Dataset) -> Sequence[Scores] | None:
+    """The data's offsets, if the model has raw scores to add them to."""
+    if data.offsets is None or not isinstance(model, GradientBoosting):
+        return None
+    assert isinstance(model.combination, Sum)
+    return datasets.checked_offsets(data.offsets, len(data.rows), len(model.combination.base))
 
 
 def metric_for(data: Dataset, metric: Metric | None) -> Metric:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from attrs import frozen
 
-from purerf.analysis.scores import check_columns, rounded
+from purerf.analysis.magnitudes import rounded
+from purerf.analysis.scores import check_columns
 from purerf.api.datasets import Rows
 from purerf.api.predict import check_model, plain_rows
 from purerf.api.workers import Progress, run_jobs
@@ -22,8 +23,8 @@ from purerf.fast.explaining.shap import (
 )
 from purerf.spec.data import Dataset, Row, Schema, usable_rows
 from purerf.spec.errors import DataError, ParameterError
-from purerf.spec.explanations.linear import LinearForm, linear_form, link_of, read
-from purerf.spec.models import Model
+from purerf.spec.explanations.linear import LinearForm, linear_form, link_of
+from purerf.spec.model import Model
 from purerf.spec.predict import Output
 
 if TYPE_CHECKING:
@@ -85,7 +86,7 @@ def shap_values(
     size = rows_at_once(form)
     if executor is not None or progress is not None:
         size = min(size, ROWS_IN_A_SMALL_JOB)
-    seen = [read(model, row) for row in plain]
+    seen = [model.read(row) for row in plain]
     blocks = [seen[start : start + size] for start in range(0, len(seen), size)]
     job, counter = partial(_block_values, form, blocks, others), _RowCounter(progress, size, seen)
     values = tuple(chain.from_iterable(run_jobs(job, len(blocks), executor, progress=counter)))
@@ -117,7 +118,7 @@ def checked_background(
             )
         return None
     try:
-        rows = [read(model, row) for row in rows_of(model, background)]
+        rows = [model.read(row) for row in rows_of(model, background)]
     except DataError as error:
         raise DataError(f"in the background, {error}") from None
     if not rows:

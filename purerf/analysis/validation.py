@@ -4,19 +4,20 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from math import sqrt
 from operator import sub
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
 
 from attrs import frozen
 
+from purerf.analysis.mapping import FrozenMapping
 from purerf.analysis.sampling import fold_rows, held_out
-from purerf.analysis.scores import LOSSES, Metric, metric_for, score
+from purerf.analysis.scores import LOSSES, Metric, comparable, metric_for_comparing, score
 from purerf.analysis.spread import Spread, spread_of
 from purerf.api.workers import Progress, run_jobs
 from purerf.files.models.saving import dumps
 from purerf.spec.data import Dataset
 from purerf.spec.errors import ParameterError
 from purerf.spec.keys import Key, child
-from purerf.spec.models import Model, trees_of
+from purerf.spec.model import Model
 from purerf.spec.tree import leaves
 
 if TYPE_CHECKING:
@@ -30,12 +31,12 @@ Fit: TypeAlias = Callable[[Dataset, Key], Model]
 
 @frozen
 class Difference:
-    """One model's score less another's, fold by fold."""
+    """One model's score minus another's, fold by fold."""
 
     mean: float
     deviation: float
     standard_error: float
-    """Of the mean. Folds share training rows, so it is widened as Nadeau and Bengio (2003) say."""
+    """That of the mean, with Nadeau and Bengio's (2003) correction for overlapping folds."""
 
 
 @frozen
@@ -44,18 +45,18 @@ class Validation:
 
     metric: Metric
     n_splits: int
-    scores: dict[str, Spread]
+    scores: Mapping[str, Spread]
 
     @property
     def best(self) -> str:
-        """The model of the best mean score."""
+        """The name of the model with the best mean score."""
         pick = min if self.metric in LOSSES else max
         return pick(self.scores, key=lambda name: self.scores[name].mean)
 
     def difference(self, one: str, other: str) -> Difference:
-        """Paired, so that an easy or a hard fold cancels out."""
+        """The scores are paired by fold, so that an easy or a hard fold cancels out."""
         if not {one, other} <= self.scores.keys():
-            raise ParameterError(f"the models are {', '.join(map(repr, self.scores))}")
+            raise ParameterError(f"choose two of the models {', '.join(map(repr, self.scores))}")
         paired = spread_of(map(sub, self.scores[one].values, self.scores[other].values))
         widening = 1 / len(paired.values) + 1 / (self.n_splits - 1)
         return Difference(paired.mean, paired.deviation, paired.deviation * sqrt(widening))
@@ -74,28 +75,29 @@ def cross_validate(
 ) -> Validation:
     """Fit and score each named model on each fold. `progress` counts the fits.
 
+    >>> import purerf as rf
     >>> data = rf.classification([[x] for x in [*range(10), *range(20, 30)]], "a" * 10 + "b" * 10)
-    >>> cross_validate({"tree": rf.fit_tree}, data, Key(0)).scores
+    >>> rf.cross_validate({"tree": rf.fit_tree}, data, rf.Key(0)).scores
     {'tree': Spread(mean=1.0, deviation=0.0)}
     """
     if not isinstance(fits, Mapping) or not fits:
-        raise ParameterError("fits maps names to functions, such as {'forest': fit_forest}")
+        raise ParameterError("fits must map names to functions, such as {'forest': fit_forest}")
     folds = fold_rows(data, key, n_splits, n_repeats)
-    chosen = metric_for(data, metric)
+    chosen = metric_for_comparing(data, metric)
     tasks = [partial(_test_score, fit, chosen) for fit in fits.values()]
     scores = over_folds(tasks, data, key, folds, executor, progress)
-    return Validation(chosen, n_splits, dict(zip(fits, map(spread_of, scores))))
+    return Validation(chosen, n_splits, FrozenMapping(zip(fits, map(spread_of, scores))))
 
 
 def _test_score(fit: Fit, metric: Metric, train: Dataset, test: Dataset, key: Key) -> float:
-    return score(fit(train, key), test, metric)
+    return comparable(score(fit(train, key), test, metric))
 
 
 @frozen
 class SweepPoint:
     """What one value of a parameter gives. The sizes are means over the folds."""
 
-    value: Any
+    value: object
     train: Spread
     test: Spread
     leaves: float
@@ -105,7 +107,7 @@ class SweepPoint:
 def sweep(
     fit: Callable[..., Model],
     parameter: str,
-    values: Iterable[Any],
+    values: Iterable[object],
     data: Dataset,
     key: Key,
     *,
@@ -117,12 +119,14 @@ def sweep(
 ) -> list[SweepPoint]:
     """Validate `fit(data, key, parameter=value)` for each value, on the same folds and keys.
 
+    >>> import purerf as rf
     >>> data = rf.regression([[x] for x in range(20)], range(20))
-    >>> [point.leaves for point in sweep(rf.fit_tree, "max_depth", [0, 1, 2], data, Key(0))]
+    >>> points = rf.sweep(rf.fit_tree, "max_depth", [0, 1, 2], data, rf.Key(0))
+    >>> [point.leaves for point in points]
     [1.0, 2.0, 4.0]
     """
     folds, tried = fold_rows(data, key, n_splits, n_repeats), list(values)
-    chosen = metric_for(data, metric)
+    chosen = metric_for_comparing(data, metric)
     tasks = [partial(_measured, partial(fit, **{parameter: value}), chosen) for value in tried]
     points = []
     for value, results in zip(tried, over_folds(tasks, data, key, folds, executor, progress)):
@@ -131,10 +135,18 @@ def sweep(
     return points
 
 
-def _measured(fit: Fit, metric: Metric, train: Dataset, test: Dataset, key: Key) -> list[float]:
+class _Measured(NamedTuple):
+    train_score: float
+    test_score: float
+    leaves: int
+    saved_bytes: int
+
+
+def _measured(fit: Fit, metric: Metric, train: Dataset, test: Dataset, key: Key) -> _Measured:
     model = fit(train, key)
-    leaf_count = sum(len(leaves(tree)) for tree in trees_of(model))
-    return [score(model, train, metric), score(model, test, metric), leaf_count, len(dumps(model))]
+    leaf_count = sum(len(leaves(tree)) for tree in model.trees)
+    on_train, on_test = (comparable(score(model, part, metric)) for part in (train, test))
+    return _Measured(on_train, on_test, leaf_count, len(dumps(model)))
 
 
 def over_folds(

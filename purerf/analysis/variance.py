@@ -3,38 +3,38 @@
 Both functions fit on each of several training sets, which should be independent draws from one
 source, such as `disjoint_parts` of a table or tables from a generator. What is random is the
 training set and the key. The test rows are fixed, and each figure is a weighted mean over them.
-For labels, an output is the vector of class shares and the error is the Brier score.
+In classification, an output is the vector of class probabilities and the error is the Brier score.
 """
 
 from collections.abc import Iterator, Sequence
 from math import dist, fsum, nan
-from typing import Any
 
 from attrs import evolve, frozen
 
-from purerf.analysis.scores import check_fits, score
+from purerf.analysis.magnitudes import check_squares_differ, finite, refusing_overflow
+from purerf.analysis.out_of_bag import as_vote
+from purerf.analysis.scores import check_fits, offsets_for, score
 from purerf.analysis.spread import spread_of
 from purerf.analysis.validation import Fit
 from purerf.api import parameters
 from purerf.api.predict import outputs
-from purerf.spec.data import Dataset, Label
+from purerf.spec.data import Dataset, Label, Value
 from purerf.spec.errors import ParameterError
-from purerf.spec.forest import Forest
 from purerf.spec.keys import Key, child
-from purerf.spec.models import Model
+from purerf.spec.model import Forest, Model
 from purerf.spec.predict import Output
 
 
 @frozen
 class TreeCorrelation:
-    """Two trees of one forest share a training set, and so they err together."""
+    """Two trees of one forest learn from the same training set, so their errors are correlated."""
 
     variance: float
-    """Of one tree's output for a row, over training sets and keys."""
+    """The variance of one tree's output for a row, over training sets and keys."""
     correlation: float
-    """Of two such trees' outputs for a row, over training sets, and not over the test rows."""
+    """That of two trees' outputs for a row. It is over training sets, and not over test rows."""
     strength: float
-    """One tree's mean score: its accuracy, or its mean squared error."""
+    """Breiman's word for one tree's mean score: its accuracy, or its mean squared error."""
 
     @property
     def floor(self) -> float:
@@ -42,10 +42,11 @@ class TreeCorrelation:
         return self.correlation * self.variance if self.variance else 0.0
 
     def variance_of(self, trees: int) -> float:
-        """The variance of the mean of so many trees: r v + (1 - r) v / B."""
+        """The variance of the mean of B trees: r v + (1 - r) v / B."""
         return self.floor + (self.variance - self.floor) / trees
 
 
+@refusing_overflow()
 def tree_correlation(
     fit: Fit, training_sets: Sequence[Dataset], test: Dataset, key: Key
 ) -> TreeCorrelation:
@@ -54,24 +55,26 @@ def tree_correlation(
     `fit` gives a forest of at least two trees. Both parts are estimated without bias, so with
     few training sets a small correlation can come out below zero.
 
+    >>> import purerf as rf
     >>> sets = [rf.regression([[0]], [target]) for target in (0, 2)]
-    >>> tree_correlation(rf.fit_forest, sets, sets[0], Key(0))
+    >>> rf.tree_correlation(rf.fit_forest, sets, sets[0], rf.Key(0))
     TreeCorrelation(variance=2.0, correlation=1.0, strength=2.0)
     """
-    means, within, shrunk, scores = [], [], [], []
+    labels, means, within, of_means, scores = _labels(training_sets, test), [], [], [], []
     for forest in _models(fit, training_sets, test, key):
         if not isinstance(forest, Forest) or len(forest.trees) < 2:
             raise ParameterError("tree_correlation needs a forest of at least two trees")
-        singles = [evolve(forest, trees=(tree,)) for tree in forest.trees]
-        by_tree = [_aligned(single, test, training_sets) for single in singles]
+        members = [evolve(as_vote(forest), trees=(tree,)) for tree in forest.trees]
+        by_tree = [_aligned(member, test, labels) for member in members]
         means.append(list(map(_centre, zip(*by_tree))))
-        within.append(_scatter(by_tree, test) / (len(singles) - 1))
-        shrunk.append(within[-1] / len(singles))
-        scores += [score(single, test) for single in singles]
-    # The forests' means vary by the shared part, and by what is left of the keys' part.
-    shared = _scatter(means, test) / (len(means) - 1) - spread_of(shrunk).mean
-    variance = shared + spread_of(within).mean
-    return TreeCorrelation(variance, shared / variance if variance else nan, spread_of(scores).mean)
+        within.append(_variance(by_tree, test))
+        of_means.append(within[-1] / len(members))
+        scores += [score(member, test) for member in members]
+    # A forest's mean varies with its training set, and a little with its trees' keys too.
+    from_data = _variance(means, test) - spread_of(of_means).mean
+    variance = finite(from_data + spread_of(within).mean)
+    correlation = from_data / variance if variance else nan
+    return TreeCorrelation(variance, correlation, spread_of(scores).mean)
 
 
 @frozen
@@ -80,69 +83,75 @@ class BiasVariance:
 
     error: float
     squared_bias: float
-    """The mean prediction's error. It includes any noise in the test targets."""
+    """The error of the mean prediction. It includes any noise in the test targets."""
     variance: float
 
 
+@refusing_overflow()
 def bias_variance(
     fit: Fit, training_sets: Sequence[Dataset], test: Dataset, key: Key
 ) -> BiasVariance:
     """Decompose the error of any kind of model. The variance is estimated without bias.
 
+    >>> import purerf as rf
     >>> sets = [rf.regression([[0]], [target]) for target in (2, 4)]
-    >>> bias_variance(rf.fit_tree, sets, rf.regression([[0]], [0]), Key(0))
+    >>> rf.bias_variance(rf.fit_tree, sets, rf.regression([[0]], [0]), rf.Key(0))
     BiasVariance(error=10.0, squared_bias=8.0, variance=2.0)
     """
-    given = [_aligned(one, test, training_sets) for one in _models(fit, training_sets, test, key)]
-    labels = _labels(test, training_sets)
-    truth: list[list[Any]] = [
-        [target == label for label in labels] or [target] for target in test.targets
+    labels = _labels(training_sets, test)
+    by_model = [_aligned(model, test, labels) for model in _models(fit, training_sets, test, key)]
+    truth: list[tuple[Value, ...]] = [
+        tuple(target == label for label in labels) or (target,) for target in test.targets
     ]
-    errors = [fsum(dist(one, true) ** 2 for one in row) for row, true in zip(zip(*given), truth)]
-    error, variance = (
-        _over_rows(errors, test) / len(given),
-        _scatter(given, test) / (len(given) - 1),
-    )
+    error, variance = _scatter(by_model, truth, test) / len(by_model), _variance(by_model, test)
     return BiasVariance(error, error - variance, variance)
+
+
+def _labels(training_sets: Sequence[Dataset], test: Dataset) -> list[Label]:
+    """Check the data sets, and list the labels that any of them has."""
+    if not isinstance(training_sets, Sequence) or len(training_sets) < 2:
+        raise ParameterError("a variance needs a list of at least two training sets")
+    for data in test, *training_sets:
+        parameters.check_dataset(data)
+        check_squares_differ(data)
+    return sorted({one for data in (test, *training_sets) for one in data.schema.labels})
 
 
 def _models(fit: Fit, training_sets: Sequence[Dataset], test: Dataset, key: Key) -> Iterator[Model]:
     parameters.check_key(key)
-    if not isinstance(training_sets, Sequence) or len(training_sets) < 2:
-        raise ParameterError("variance needs a list of at least two training sets")
     for index, train in enumerate(training_sets):
         model = fit(train, child(key, index))
         check_fits(model, test)
         yield model
 
 
-def _labels(test: Dataset, training_sets: Sequence[Dataset]) -> list[Label]:
-    return sorted({label for data in (test, *training_sets) for label in data.schema.labels})
-
-
-def _aligned(model: Model, test: Dataset, training_sets: Sequence[Dataset]) -> list[Output]:
-    """The outputs, with a share of 0 for a label that this model's training set lacked."""
-    given, own, labels = (
-        outputs(model, test.rows),
-        model.schema.labels,
-        _labels(test, training_sets),
-    )
+def _aligned(model: Model, test: Dataset, labels: Sequence[Label]) -> list[Output]:
+    """The outputs, with a probability of 0 for a class that this model's training set lacked."""
+    given, own = outputs(model, test.rows, offsets_for(model, test)), model.schema.labels
     if list(own) == labels:
         return given
-    return [tuple(dict(zip(own, row)).get(label, 0.0) for label in labels) for row in given]
+    by_label = (dict(zip(own, output)) for output in given)
+    return [tuple([output.get(label, 0.0) for label in labels]) for output in by_label]
 
 
 def _centre(points: Sequence[Output]) -> Output:
-    return tuple([fsum(numbers) / len(points) for numbers in zip(*points)])
+    return tuple([finite(fsum(numbers)) / len(points) for numbers in zip(*points)])
 
 
-def _scatter(by_model: Sequence[Sequence[Output]], test: Dataset) -> float:
-    """The sum of the squared distances of the models' outputs from their mean."""
-    rows = [(points, _centre(points)) for points in zip(*by_model)]
-    return _over_rows([fsum(dist(p, centre) ** 2 for p in points) for points, centre in rows], test)
+def _variance(by_model: Sequence[Sequence[Output]], test: Dataset) -> float:
+    """The sample variance of the models' outputs for a row, averaged over the test rows."""
+    return _scatter(by_model, list(map(_centre, zip(*by_model))), test) / (len(by_model) - 1)
 
 
-def _over_rows(numbers: Sequence[float], test: Dataset) -> float:
+def _scatter(
+    by_model: Sequence[Sequence[Output]], centres: Sequence[Output], test: Dataset
+) -> float:
+    """The sum over the models of the squared distance from a row's centre, averaged over rows."""
     heaviest = max(test.weights)
     weights = [weight / heaviest for weight in test.weights]
-    return fsum(weight * number for weight, number in zip(weights, numbers)) / fsum(weights)
+    sums = [
+        weight * finite(fsum([dist(point, centre) ** 2 for point in points]))
+        for points, centre, weight in zip(zip(*by_model), centres, weights)
+        if weight
+    ]
+    return fsum(sums) / fsum(weights)

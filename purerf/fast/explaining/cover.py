@@ -128,6 +128,7 @@ def points_for(root: Node) -> tuple[Point, ...]:
 def gauss_legendre(count: int) -> tuple[Point, ...]:
     """Points that integrate, from 0 to 1, every polynomial of degree less than twice the count.
 
+    >>> from purerf.fast.explaining.cover import gauss_legendre
     >>> round(sum(weight * t**3 for t, weight in gauss_legendre(2)), 12)
     0.25
     """

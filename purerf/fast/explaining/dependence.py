@@ -8,6 +8,7 @@ table into the totals. One feature is a grid with a single column.
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
 from functools import cache
 from itertools import accumulate, chain
 from math import lcm
@@ -17,10 +18,12 @@ from typing import NamedTuple
 from attrs import frozen
 
 from purerf.fast.explaining.nodes import Recursion, evaluate
-from purerf.spec.data import Row, Value, scaled
+from purerf.spec.arithmetic import scaled, weighted_sum
+from purerf.spec.data import Row, Value
 from purerf.spec.explanations.linear import LinearForm, Term
 from purerf.spec.predict import Output
 from purerf.spec.questions import AtMost, Question, goes_left
+from purerf.spec.sums import Scores
 from purerf.spec.tree import Leaf, Tree, leaves
 
 # Every finite float times two to this power is a whole number.
@@ -63,53 +66,62 @@ class Grid:
 
     form: LinearForm
     axes: tuple[GridAxis, GridAxis]
+    rows: Sequence[Row]
+    offsets: Sequence[Scores]
     scale: int
 
     @classmethod
-    def of(cls, form: LinearForm, axes: Sequence[GridAxis]) -> "Grid":
+    def of(
+        cls,
+        form: LinearForm,
+        axes: Sequence[GridAxis],
+        rows: Sequence[Row],
+        offsets: Sequence[Scores] | None,
+    ) -> "Grid":
         """For one axis or two."""
-        numbers = {x for term in form.terms for leaf in leaves(term.tree) for x in leaf.value}
+        offsets = offsets or [(0.0,) * len(form.base)] * len(rows)
+        values = [leaf.value for term in form.terms for leaf in leaves(term.tree)]
         fractions = [*form.base, *(term.weight for term in form.terms)]
-        scale = scaled(numbers)[1] * lcm(*[fraction.denominator for fraction in fractions])
-        return cls(form, (axes[0], axes[1] if len(axes) > 1 else GridAxis(-1, [None])), scale)
+        scale = scaled(set(chain(*values, *offsets)))[1] * lcm(*[x.denominator for x in fractions])
+        second = axes[1] if len(axes) > 1 else GridAxis(-1, [None])
+        return cls(form, (axes[0], second), rows, offsets, scale)
 
-    def mean_scores(self, rows: Sequence[Row], weights: Sequence[float]) -> list[Output]:
+    def mean_scores(self, weights: Sequence[float]) -> list[Output]:
         """The weighted mean in each cell. No row needs a table of its own."""
         whole = scaled(weights)[0]
-        table = self._table(sum(whole))
-        for piece in self._pieces(rows):
+        table = self._table(sum(whole), [weighted_sum(whole, one) for one in zip(*self.offsets)])
+        for piece in self._pieces(self.rows):
             weight = sum(map(whole.__getitem__, piece.rows))
             for score, cell, amount in piece.changes:
                 table[score][cell] += weight * amount
         divisor = self.scale * sum(whole)
         return list(zip(*[[x / divisor for x in self._summed(one)] for one in table]))
 
-    def curves(
-        self, rows: Sequence[Row], link: Callable[[Output], Output] | None
-    ) -> Iterator[list[Output]]:
+    def curves(self, link: Callable[[Output], Output] | None) -> Iterator[list[Output]]:
         """Each row's output in each cell."""
 
         def output(totals: tuple[int, ...]) -> Output:
             scores = tuple([total / self.scale for total in totals])
             return link(scores) if link else scores
 
-        for start in range(0, len(rows), BLOCK):
-            block = rows[start : start + BLOCK]
+        for start in range(0, len(self.rows), BLOCK):
+            block = self.rows[start : start + BLOCK]
             by_row: list[list[_Piece]] = [[] for _ in block]
             for piece in self._pieces(block):
                 for row in piece.rows:
                     by_row[row].append(piece)
-            for pieces in by_row:
-                table = self._table(1)
+            for row, pieces in enumerate(by_row, start):
+                table = self._table(1, list(map(Fraction, self.offsets[row])))
                 for piece in pieces:
                     for score, cell, amount in piece.changes:
                         table[score][cell] += amount
                 yield list(map(cache(output), zip(*map(self._summed, table))))
 
-    def _table(self, weight: int) -> list[list[int]]:
-        """For each score, the differences of a grid that holds its base score times a weight."""
+    def _table(self, weight: int, offsets: Sequence[Fraction]) -> list[list[int]]:
+        """For each score, the differences of a grid that holds weight * base score + offset."""
         cells = len(self.axes[0].values) * len(self.axes[1].values)
-        return [[int(base * self.scale) * weight] + [0] * (cells - 1) for base in self.form.base]
+        starts = [weight * base + offset for base, offset in zip(self.form.base, offsets)]
+        return [[int(start * self.scale)] + [0] * (cells - 1) for start in starts]
 
     def _summed(self, differences: list[int]) -> Iterator[int]:
         columns = len(self.axes[1].values)
@@ -160,11 +172,7 @@ class Grid:
 
 
 def _edges(mask: int, every: int) -> dict[int, int]:
-    """Where each run of set bits starts, with 1, and where it has ended, with -1.
-
-    >>> _edges(0b0110, every=0b1111)
-    {3: -1, 1: 1}
-    """
+    """1 where each run of set bits starts, and -1 just after its end: {1: 1, 3: -1} for 0b0110."""
     edges, changes = {}, (mask ^ mask << 1) & every
     while changes:
         at = changes.bit_length() - 1

@@ -100,6 +100,7 @@ def group_rows(questions: Sequence[Question], table: Table) -> Groups:
 def evaluate(call: Recursion[Result]) -> Result:
     """Run a recursion to any depth, without the interpreter's stack.
 
+    >>> from purerf.fast.explaining.nodes import evaluate
     >>> def factorial(n):
     ...     return n * (yield factorial(n - 1)) if n else 1
     >>> evaluate(factorial(5))

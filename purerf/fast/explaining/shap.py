@@ -9,7 +9,8 @@ from typing import NamedTuple, TypeAlias
 from purerf.fast.explaining.background import background_contributions
 from purerf.fast.explaining.cover import cover_contributions, points_for
 from purerf.fast.explaining.nodes import Contributions, Groups, Table, group_rows, prepare
-from purerf.spec.data import Row, weighted_sum
+from purerf.spec.arithmetic import exact_sum, weighted_sum
+from purerf.spec.data import Row
 from purerf.spec.explanations.linear import ExactScores, LinearForm
 from purerf.spec.predict import Output, leaf_for
 from purerf.spec.tree import Branch, Leaf, Tree, depth, leaves
@@ -44,7 +45,7 @@ def _mean_leaf(tree: Tree, background: Background | None) -> Sequence[Fraction |
         weights: Sequence[float] = [leaf.cover for leaf in reached]
     else:
         reached, weights = [leaf_for(tree, row) for row in background.rows], background.weights
-    total = weighted_sum(weights, [1] * len(weights))
+    total = exact_sum(weights)
     return [weighted_sum(weights, one) / total for one in zip(*[leaf.value for leaf in reached])]
 
 

@@ -6,15 +6,16 @@ gradient boosting it is the raw score, before the link.
 
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
+from functools import partial
+from itertools import cycle
 from typing import TypeAlias
 
 from attrs import evolve, frozen
 
-from purerf.spec.additive import Additive
 from purerf.spec.data import Row
-from purerf.spec.models import Model, trees_of, voting_of
-from purerf.spec.predict import Output, ballot, leaf_for
-from purerf.spec.tree import Branch, Leaf, Tree, fold, leaves
+from purerf.spec.model import Model
+from purerf.spec.predict import Output, Vote, leaf_for
+from purerf.spec.tree import Branch, Leaf, Tree, fold
 
 ExactScores: TypeAlias = tuple[Fraction, ...]
 
@@ -53,44 +54,37 @@ def linear_form(model: Model) -> LinearForm:
     """Write a model as a sum. Under hard voting, each leaf is replaced by its vote.
 
     >>> import purerf as rf
+    >>> from purerf.spec.explanations.linear import linear_form
     >>> linear_form(rf.fit_tree(rf.classification([[0]] * 4, "abbb"))).scores((0,))
     (Fraction(1, 4), Fraction(3, 4))
     """
-    if isinstance(model, Additive):
-        weight, count = Fraction(1, _divisor(model)), len(model.base)
-        size = len(leaves(model.trees[0])[0].value) if model.trees else 1
-        terms = (Term(tree, weight, at * size % count) for at, tree in enumerate(model.trees))
-        return LinearForm(tuple(weight * Fraction(score) for score in model.base), tuple(terms))
-    voting, weights = voting_of(model)
-    trees = [tree if voting == "soft" else _with_hard_votes(tree) for tree in trees_of(model)]
-    total = sum(map(Fraction, weights))
-    terms = (Term(tree, Fraction(weight) / total) for tree, weight in zip(trees, weights))
-    return LinearForm((Fraction(0),) * (len(model.schema.labels) or 1), tuple(terms))
+    combination = model.combination
+    if isinstance(combination, Vote):
+        weights = [Fraction(one) for one in combination.tree_weights or [1] * len(model.trees)]
+        total, trees = sum(weights), [_with_ballots(tree, combination) for tree in model.trees]
+        terms = (Term(tree, weight / total) for tree, weight in zip(trees, weights))
+        return LinearForm((Fraction(0),) * (len(model.schema.labels) or 1), tuple(terms))
+    factor = Fraction(1 if link_of(model) else combination.scale) / combination.divisor
+    turns = cycle(range(0, len(combination.base), len(combination.base) // model.trees_per_round))
+    terms = (Term(tree, factor, turn) for tree, turn in zip(model.trees, turns))
+    return LinearForm(tuple(factor * Fraction(score) for score in combination.base), tuple(terms))
 
 
-def _with_hard_votes(tree: Tree) -> Tree:
-    def vote(leaf: Leaf) -> Tree:
-        return evolve(leaf, value=ballot(leaf.value, "hard"))
+def _with_ballots(tree: Tree, vote: Vote) -> Tree:
+    def on_leaf(leaf: Leaf) -> Tree:
+        return evolve(leaf, value=vote.ballot(leaf.value))
 
-    return fold(tree, vote, Branch)
-
-
-def _divisor(model: Model) -> int:
-    return getattr(getattr(model, "arithmetic", None), "divisor", 1)
+    return tree if vote.voting == "soft" else fold(tree, on_leaf, Branch)
 
 
 def link_of(model: Model) -> Callable[[Output], Output] | None:
-    """The function from a model's scores to its output, or None if they are the output."""
-    if not isinstance(model, Additive):
+    """The function from a model's scores to its output, or None if the scores are the output."""
+    combination, classes = model.combination, len(model.schema.labels)
+    if isinstance(combination, Vote):
         return None
-    if model.link == "identity" and len(model.base) >= len(model.schema.labels):
+    if combination.link == "identity" and len(combination.base) >= classes:
         return None
-    return lambda scores: model.output(tuple([score * _divisor(model) for score in scores]))
-
-
-def read(model: Model, row: Row) -> Row:
-    """The row as the trees see it."""
-    return model.read(row) if isinstance(model, Additive) else row
+    return partial(evolve(combination, divisor=1).output, classes=classes)
 
 
 def weighted_mean(
@@ -98,7 +92,8 @@ def weighted_mean(
 ) -> ExactScores:
     """The mean of each score.
 
-    >>> weighted_mean([(Fraction(0),), (Fraction(8),)], [3, 1])
+    >>> from purerf.spec.explanations.linear import weighted_mean
+    >>> weighted_mean([(0,), (8,)], [3, 1])
     (Fraction(2, 1),)
     """
     exact = [Fraction(weight) for weight in weights]

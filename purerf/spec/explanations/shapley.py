@@ -30,7 +30,8 @@ def shapley_values(game: Game, feature_count: int) -> list[ExactScores]:
 
     Two features that earn 6 together, and nothing alone, get 3 each:
 
-    >>> shapley_values(lambda present: (Fraction(6 if len(present) == 2 else 0),), 2)
+    >>> from purerf.spec.explanations.shapley import shapley_values
+    >>> shapley_values(lambda present: (6 if len(present) == 2 else 0,), 2)
     [(Fraction(3, 1),), (Fraction(3, 1),)]
     """
     return [_shapley_value(game, feature_count, feature) for feature in range(feature_count)]
@@ -53,6 +54,7 @@ def cover_game(form: LinearForm, row: Row) -> Game:
 
     >>> import purerf as rf
     >>> from purerf.spec.explanations.linear import linear_form
+    >>> from purerf.spec.explanations.shapley import cover_game
     >>> tree = rf.fit_tree(rf.regression([[0], [0], [0], [1]], [0, 0, 0, 8]))
     >>> game = cover_game(linear_form(tree), (1,))
     >>> game(frozenset()), game(frozenset({0}))
@@ -88,6 +90,7 @@ def background_game(
 
     >>> import purerf as rf
     >>> from purerf.spec.explanations.linear import linear_form
+    >>> from purerf.spec.explanations.shapley import background_game
     >>> tree = rf.fit_tree(rf.regression([[0], [0], [0], [1]], [0, 0, 0, 8]))
     >>> background_game(linear_form(tree), (1,), [(0,), (1,)], [1, 1])(frozenset())
     (Fraction(4, 1),)
