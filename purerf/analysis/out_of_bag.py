@@ -8,7 +8,7 @@ from attrs import evolve, field, frozen
 
 from purerf.analysis.scores import Metric, best_constant, check_fits, measure, metric_for
 from purerf.api.predict import checked_rows, predictor_of
-from purerf.fast import probe_of, summed
+from purerf.fast import fast_search, probe_of, summed
 from purerf.spec.data import Bag, Dataset, Row, Target, Value, usable_rows
 from purerf.spec.errors import DataError, ParameterError
 from purerf.spec.forest import bag_of, forest_problem, out_of_bag_rows
@@ -16,7 +16,6 @@ from purerf.spec.impurity import Entropy, Gini, SquaredError
 from purerf.spec.model import Forest, Model
 from purerf.spec.other_criteria import Poisson
 from purerf.spec.predict import Output, Vote, answer
-from purerf.spec.problem import samples_of
 from purerf.spec.questions import Question, goes_left
 from purerf.spec.training import with_class_weights
 from purerf.spec.tree import Leaf, walk
@@ -94,6 +93,10 @@ def _first_tree_fits(forest: Forest, data: Dataset) -> bool:
         return False
     if max(map(max, training.bags or [[0]])) >= len(data.rows):
         return False
+    has_means = type(training.criterion) in (Gini, Entropy, SquaredError, Poisson)
+    if forest.source is None and (training.limits.monotonic_cst or not has_means):
+        # The leaves may hold anything, so grow the tree again, which takes longer.
+        return fast_search(data)(forest_problem(training, data, usable, 0)).tree == forest.trees[0]
 
     def divide(question: Question, bag: Bag) -> tuple[Bag, Bag]:
         left, right = list[int](), list[int]()
@@ -107,13 +110,7 @@ def _first_tree_fits(forest: Forest, data: Dataset) -> bool:
 
 
 def _own_leaf_fits(forest: Forest, data: Dataset, leaf: Leaf, bag: Bag) -> bool:
-    if not bag or leaf.count != len(bag):
-        return False
-    criterion = forest.training.criterion
-    if type(criterion) in (Gini, Entropy, SquaredError, Poisson):  # This way is much quicker.
-        return leaf.value == best_constant(forest.schema, data, bag)
-    samples = samples_of(forest_problem(evolve(forest.training, key=None), data, bag, 0))
-    return leaf.value == tuple(map(float, criterion.leaf_value(samples, forest.schema.labels)))
+    return 0 < leaf.count == len(bag) and leaf.value == best_constant(forest.schema, data, bag)
 
 
 def _imported_leaf_fits(forest: Forest, data: Dataset, leaf: Leaf, bag: Bag) -> bool:
@@ -121,6 +118,8 @@ def _imported_leaf_fits(forest: Forest, data: Dataset, leaf: Leaf, bag: Bag) -> 
     bag = [row for row in bag if data.weights[row]]
     if not bag or leaf.count not in (len(bag), len(set(bag))):
         return False
+    if forest.training.limits.monotonic_cst:  # The leaf may have been clipped.
+        return True
     targets: set[Value] = {data.targets[row] for row in bag}
     if forest.schema.labels:
         return targets == {label for label, p in zip(forest.schema.labels, leaf.value) if p}

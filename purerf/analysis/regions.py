@@ -1,9 +1,11 @@
-"""A model's answers over the plane of two features."""
+"""A model's outputs over the plane of two features."""
 
+import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from fractions import Fraction
 from itertools import pairwise, product
-from math import isfinite
+from math import inf
 from typing import NamedTuple, TypeAlias
 
 from attrs import frozen
@@ -14,13 +16,31 @@ from purerf.api.datasets import position_of
 from purerf.api.predict import outputs
 from purerf.spec.data import Dataset, Row, Schema, Target, Value
 from purerf.spec.errors import DataError
-from purerf.spec.grow import DecisionTree
-from purerf.spec.models import Model
+from purerf.spec.model import Model
 from purerf.spec.predict import Output
-from purerf.spec.questions import AtMost, goes_left
-from purerf.spec.tree import Leaf, Tree
+from purerf.spec.questions import AtMost, Question, goes_left
+from purerf.spec.tree import Leaf, Tree, walk
 
 Span: TypeAlias = tuple[float, float]
+
+# The span of each of the two features, under its position.
+Box: TypeAlias = dict[int, Span]
+
+
+class Cell(NamedTuple):
+    """A rectangle, and the model's output on it."""
+
+    x: Span
+    y: Span
+    output: Output
+
+
+class Point(NamedTuple):
+    """A row's place on the plane, and its target."""
+
+    x: float
+    y: float
+    target: Target
 
 
 class Cell(NamedTuple):
@@ -52,78 +72,89 @@ class Regions:
 def decision_regions(
     model: Model, data: Dataset, x: str | int, y: str | int, *, resolution: int = 40
 ) -> Regions:
-    """A tree's own rectangles, or for any other model a grid. Other features are held at their
-    medians, or at their commonest categories.
+    """The rectangles of a model that has one tree, or for any other model a grid.
 
+    The other features are held at their medians, or at their commonest categories.
+
+    >>> import purerf as rf
     >>> data = rf.classification([[0, 0], [1, 1]], "ab")
-    >>> [output for _, _, output in decision_regions(rf.fit_tree(data), data, 0, 1).cells]
+    >>> [cell.output for cell in rf.decision_regions(rf.fit_tree(data), data, 0, 1).cells]
     [(1.0, 0.0), (0.0, 1.0)]
     """
     check_fits(model, data)
-    axes = position_of(x, data.schema.names), position_of(y, data.schema.names)
-    names = data.schema.names[axes[0]], data.schema.names[axes[1]]
-    points = tuple(
-        Point(row[axes[0]], row[axes[1]], target)
-        for row, target in zip(data.rows, data.targets)
-        if all(isinstance(row[at], int | float) and isfinite(row[at]) for at in axes)
-    )
-    if (
-        axes[0] == axes[1]
-        or not points
-        or any(data.schema.features[at].kind != "numeric" for at in axes)
-    ):
-        raise DataError(
-            f"regions need two numeric features with values, not {names[0]!r} and {names[1]!r}"
-        )
-    box = [_extent(values) for values in list(zip(*points))[:2]]
-    usual = tuple(
-        _typical(column, feature.kind)
-        for column, feature in zip(zip(*data.rows), data.schema.features)
-    )
-    if isinstance(model, DecisionTree):
-        return Regions(
-            model.schema, names, tuple(_rectangles(model.root, axes, box, usual)), points
-        )
-
     steps = parameters.whole("resolution", resolution, 1)
-    edges = [[low + (high - low) * step / steps for step in range(steps + 1)] for low, high in box]
-    spans = list(product(*map(pairwise, edges)))
-    centres = [
-        dict(enumerate(usual)) | {axes[0]: sum(a) / 2, axes[1]: sum(b) / 2} for a, b in spans
-    ]
-    answers = outputs(model, [tuple(centre.values()) for centre in centres])
-    return Regions(
-        model.schema, names, tuple(Cell(a, b, one) for (a, b), one in zip(spans, answers)), points
+    across, up = position_of(x, data.schema.names), position_of(y, data.schema.names)
+    points = _points(data, across, up)
+    plane = {across: _extent([one.x for one in points]), up: _extent([one.y for one in points])}
+    kinds = [feature.kind for feature in data.schema.features]
+    usual = tuple(map(_typical, zip(*data.rows), kinds))
+
+    # A range of numbers that is read as missing would cut across the tree's rectangles.
+    has_gap = any(one.missing_between for one in model.readings if one.feature in plane)
+    if len(model.trees) == 1 and not has_gap:
+        boxes = _rectangles(model.trees[0], plane, model.read(usual))
+    else:
+        pairs = product(_divided(plane[across], steps), _divided(plane[up], steps))
+        boxes = [dict(zip(plane, spans)) for spans in pairs]
+    given = outputs(model, [_row_inside(box, usual) for box in boxes])
+    cells = tuple(Cell(box[across], box[up], output) for box, output in zip(boxes, given))
+    return Regions(model.schema, (data.schema.names[across], data.schema.names[up]), cells, points)
+
+
+def _points(data: Dataset, across: int, up: int) -> tuple[Point, ...]:
+    features = data.schema.features[across], data.schema.features[up]
+    points = tuple(
+        Point(row[across], row[up], target)
+        for row, target in zip(data.rows, data.targets)
+        if not {row[across], row[up]} & {None, inf, -inf}
     )
+    if across == up or not points or any(feature.kind != "numeric" for feature in features):
+        raise DataError(
+            "regions need two different numeric features that have values,"
+            f" not {features[0].name!r} and {features[1].name!r}"
+        )
+    return points
 
 
 def _extent(values: Sequence[float]) -> Span:
-    margin = (max(values) / 25 - min(values) / 25) or 0.5
-    return min(values) - margin, max(values) + margin
+    """The range of some finite values, with a margin."""
+    low, high, largest = min(values), max(values), sys.float_info.max
+    margin = (high / 25 - low / 25) or max(0.5, abs(high) / 2**20)
+    return max(low - margin, -largest), min(high + margin, largest)
+
+
+def _divided(span: Span, steps: int) -> list[Span]:
+    low, high = map(Fraction, span)  # The width may be too large for a float.
+    return list(pairwise(float(low + (high - low) * step / steps) for step in range(steps + 1)))
 
 
 def _typical(column: Sequence[Value], kind: str) -> Value:
     present = sorted(value for value in column if value is not None)
     if not present:
         return None
-    return (
-        present[len(present) // 2] if kind == "numeric" else Counter(present).most_common(1)[0][0]
-    )
+    if kind == "numeric":
+        return present[len(present) // 2]
+    return Counter(present).most_common(1)[0][0]
 
 
-def _rectangles(tree: Tree, axes: tuple[int, int], box: list[Span], usual: Row) -> Iterator[Cell]:
-    pending = [(tree, dict(zip(axes, box)))]
-    while pending:
-        node, spans = pending.pop()
-        if isinstance(node, Leaf):
-            yield Cell(spans[axes[0]], spans[axes[1]], node.value)
-        elif isinstance(question := node.question, AtMost) and question.feature in spans:
-            (low, high), cut = spans[question.feature], question.threshold
-            for side, span in (
-                (node.right, (max(low, cut), high)),
-                (node.left, (low, min(high, cut))),
-            ):
-                if span[0] < span[1]:
-                    pending.append((side, spans | {question.feature: span}))
-        else:
-            pending.append((node.left if goes_left(question, usual) else node.right, spans))
+def _row_inside(box: Box, usual: Row) -> Row:
+    """A span does not include its lower end, so a centre that rounds to that end is moved up."""
+    row = list(usual)
+    for feature, (low, high) in box.items():
+        centre = low / 2 + high / 2
+        row[feature] = centre if low < centre <= high else high
+    return tuple(row)
+
+
+def _rectangles(tree: Tree, plane: Box, usual: Row) -> list[Box]:
+    def divide(question: Question, box: Box | None) -> tuple[Box | None, Box | None]:
+        if box is None:
+            return None, None
+        if not isinstance(question, AtMost) or question.feature not in box:
+            return (box, None) if goes_left(question, usual) else (None, box)
+        (low, high), cut = box[question.feature], question.threshold
+        left = box | {question.feature: (low, min(high, cut))} if low < cut else None
+        return left, box | {question.feature: (max(low, cut), high)} if cut < high else None
+
+    start: Box | None = plane
+    return [box for node, box in walk(tree, start, divide) if box and isinstance(node, Leaf)]
