@@ -1,7 +1,7 @@
 """The score against the number of trees, from one fitted model."""
 
 from purerf.analysis.out_of_bag import as_vote, rows_left_out
-from purerf.analysis.scores import Metric, check_fits, measure, metric_for, offsets_for
+from purerf.analysis.scores import Metric, for_scoring, measure, metric_for, offsets_for
 from purerf.api.predict import checked_rows, predictor_of, staged_outputs
 from purerf.fast import probe_of, summed
 from purerf.spec.data import Dataset
@@ -22,7 +22,7 @@ def score_by_trees(
     >>> rf.score_by_trees(rf.fit_gradient_boosting(data, n_estimators=2, learning_rate=0.5), data)
     [4.0, 1.0]
     """
-    check_fits(model, data)
+    data = for_scoring(model, data)
     chosen = metric_for(data, metric)
     if not out_of_bag:
         stages = staged_outputs(model, data.rows, offsets_for(model, data))

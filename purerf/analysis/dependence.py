@@ -8,7 +8,7 @@ from typing import Literal
 from attrs import frozen
 
 from purerf.analysis.scores import offsets_for
-from purerf.analysis.shap import output_names, quantity_of, rows_of
+from purerf.analysis.shap import named_schema, output_names, quantity_of, rows_from
 from purerf.api import parameters
 from purerf.api.datasets import position_of
 from purerf.api.predict import check_model
@@ -96,9 +96,9 @@ def partial_dependence(
     """
     check_model(model)
     parameters.check_dataset(data)
-    schema, rows = model.schema, rows_of(model, data)
+    schema, rows = named_schema(model, data), rows_from(model, data)
     positions = _positions(features, schema)
-    axes = tuple(_axis(model, rows, position) for position in positions)
+    axes = tuple(_axis(model, schema, rows, position) for position in positions)
     outputs = output_names(schema, len(schema.labels))
     _check_size(axes, len(outputs), len(rows) if individual else 0)
 
@@ -127,8 +127,8 @@ def _positions(features: str | int | Iterable[str | int], schema: Schema) -> lis
     return positions
 
 
-def _axis(model: Model, rows: Sequence[Row], position: int) -> Axis:
-    feature, column = model.schema.features[position], {row[position] for row in rows}
+def _axis(model: Model, schema: Schema, rows: Sequence[Row], position: int) -> Axis:
+    feature, column = schema.features[position], {row[position] for row in rows}
     nodes = [node for tree in model.trees for node in preorder(tree)]
     asked = [node for node in nodes if not isinstance(node, Leaf) and node.feature == position]
     missing, present = (None,) * (None in column), column - {None}

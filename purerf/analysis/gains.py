@@ -1,19 +1,17 @@
 """The gain of every threshold of one feature, at the root."""
 
-from fractions import Fraction
-from itertools import pairwise
-
 from attrs import frozen
 
-from purerf.analysis.scores import rounded
-from purerf.api import parameters
+from purerf.analysis.magnitudes import rounded
 from purerf.api.datasets import position_of
-from purerf.fast.merit import weighted_gain
-from purerf.fast.tallies import Tally, pack
-from purerf.spec.data import Dataset, Number, Value, usable_rows
+from purerf.api.options import checked_training
+from purerf.fast import node_search
+from purerf.spec.data import Dataset, Number
 from purerf.spec.errors import ParameterError
 from purerf.spec.impurity import Criterion
-from purerf.spec.splits import Placement, threshold_between
+from purerf.spec.limits import Placement
+from purerf.spec.splits import threshold_between
+from purerf.spec.training import tree_problem
 
 
 @frozen
@@ -32,42 +30,35 @@ def threshold_gains(
     data: Dataset,
     feature: str | int,
     *,
-    criterion: Criterion | None = None,
+    criterion: str | Criterion | None = None,
     thresholds: Placement = "midpoint",
 ) -> list[ThresholdGain]:
     """The thresholds of a numeric feature in ascending order, each with its gain.
 
     With missing values, each threshold comes twice: with them on the left, then on the right.
 
-    >>> gains = threshold_gains(rf.classification([[1], [2], [3], [4]], "aabb"), "x0")
+    >>> import purerf as rf
+    >>> gains = rf.threshold_gains(rf.classification([[1], [2], [3], [4]], "aabb"), "x0")
     >>> [(point.threshold, round(point.gain, 3)) for point in gains]
     [(1.5, 0.167), (2.5, 0.5), (3.5, 0.167)]
     """
-    parameters.check_dataset(data)
-    growth = parameters.checked_growth(
-        data.schema, {"criterion": criterion, "thresholds": thresholds}
-    )
+    training = checked_training(data, None, {"criterion": criterion, "thresholds": thresholds})
     position = position_of(feature, data.schema.names)
     if data.schema.features[position].kind != "numeric":
-        raise ParameterError(
-            f"{data.schema.names[position]!r} is categorical: it has no thresholds"
+        name = data.schema.names[position]
+        raise ParameterError(f"{name!r} is categorical, so it has no thresholds")
+    problem = tree_problem(training, data)
+    search = node_search(data)(problem)
+    has_missing = any(data.rows[row][position] is None for row in problem.bag)
+    per_weight = 1 / search.weight(search.root)
+    return [
+        ThresholdGain(
+            threshold_between(below, above, thresholds),
+            missing_left if has_missing else None,
+            rounded(per_weight * gain),
+            below,
+            above,
         )
-
-    packing, tallies = pack(data)
-    by_value: dict[Value, Tally] = {}
-    for row in usable_rows(data):
-        value = data.rows[row][position]
-        by_value[value] = by_value.get(value, 0) + tallies[row]
-    total, missing = sum(by_value.values()), by_value.pop(None, 0)
-    sides: dict[bool | None, Tally] = {True: missing, False: 0} if missing else {None: 0}
-
-    points, left = [], 0
-    for below, above in pairwise(sorted(by_value)):
-        left += by_value[below]
-        threshold = threshold_between(below, above, growth.thresholds)
-        for missing_left, extra in sides.items():
-            gain = weighted_gain(growth.criterion, packing, total, left + extra)
-            share = Fraction(1, packing.weight(total))
-            gained = rounded(share * gain)
-            points.append(ThresholdGain(threshold, missing_left, gained, below, above))
-    return points
+        for below, above, missing_left, gain in search.exact_candidates(search.root, position)
+        if above is not None
+    ]

@@ -95,7 +95,9 @@ class _Node(NamedTuple):
     mean: Output
 
 
-def _gains_of(tree: Tree, divergence: Callable[[Output, Output], float], exponent: int) -> list[Gain]:
+def _gains_of(
+    tree: Tree, divergence: Callable[[Output, Output], float], exponent: int
+) -> list[Gain]:
     """A split removes the cover-weighted divergence of its two sides' means from its own."""
     gains = []
 

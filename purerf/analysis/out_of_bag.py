@@ -6,7 +6,7 @@ from math import isclose
 
 from attrs import evolve, field, frozen
 
-from purerf.analysis.scores import Metric, best_constant, check_fits, measure, metric_for
+from purerf.analysis.scores import Metric, best_constant, for_scoring, measure, metric_for
 from purerf.api.predict import checked_rows, predictor_of
 from purerf.fast import fast_search, probe_of, summed
 from purerf.spec.data import Bag, Dataset, Row, Target, Value, usable_rows
@@ -46,14 +46,16 @@ def out_of_bag(forest: Forest, data: Dataset, metric: Metric | None = None) -> O
     >>> rf.out_of_bag(rf.fit_forest(data, rf.Key(0), n_estimators=50), data)
     OutOfBag(metric='mean_squared_error', score=0.0, baseline=0.0, covered=6)
     """
-    check_fits(forest, data)
+    data = for_scoring(forest, data)
     chosen, schema, rows = metric_for(data, metric), forest.schema, checked_rows(forest, data.rows)
     left_out, voting = rows_left_out(forest, data, rows), as_vote(forest)
     prepared, probes, totals = predictor_of(voting).prepared, list(map(probe_of, rows)), {}
     for tree, tested in zip(prepared.walks, left_out):
         for row in tested:
             totals[row] = summed([tree], probes[row], totals.get(row, 0))
-    outputs = tuple(prepared.output(totals[row]) if row in totals else None for row in range(len(rows)))
+    outputs = tuple(
+        prepared.output(totals[row]) if row in totals else None for row in range(len(rows))
+    )
     predictions = tuple(None if output is None else answer(schema, output) for output in outputs)
     if not totals:
         return OutOfBag(chosen, None, None, 0, predictions, outputs)

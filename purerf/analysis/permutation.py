@@ -17,8 +17,8 @@ from purerf.analysis.sampling import positions_of
 from purerf.analysis.scores import (
     LOSSES,
     Metric,
-    check_fits,
     comparable,
+    for_scoring,
     measure,
     metric_for_comparing,
     offsets_for,
@@ -63,7 +63,7 @@ def permutation_importance(
     >>> found["x0"].mean > 0.3, found["x1"].mean
     (True, 0.0)
     """
-    check_fits(model, data)
+    data = for_scoring(model, data)
     parameters.check_key(key)
     named, chosen = _positions(groups, data.schema.names), metric_for_comparing(data, metric)
     repeats = parameters.whole("n_repeats", n_repeats, 1)

@@ -1,6 +1,6 @@
 """The pruning path of a tree, and the choice of a point on it by cross-validation."""
 
-from fractions import Fraction
+from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 from math import sqrt
@@ -8,27 +8,27 @@ from typing import Unpack
 
 from attrs import evolve, field, frozen
 
+from purerf.analysis.magnitudes import check_squares_differ, finite
+from purerf.analysis.mapping import FrozenMapping
 from purerf.analysis.sampling import fold_rows
-from purerf.analysis.scores import LOSSES, Metric, metric_for, rounded, score
+from purerf.analysis.scores import LOSSES, Metric, comparable, metric_for, score
 from purerf.analysis.spread import Spread, spread_of
 from purerf.analysis.validation import over_folds
-from purerf.api import parameters
-from purerf.api.parameters import GrowthOptions
-from purerf.fast.search import fast_search
-from purerf.spec.data import Dataset, samples_of, usable_rows
+from purerf.api.fit import fit_tree
+from purerf.api.options import TreeOptions
+from purerf.fast import NodeSearch, node_search, pruner, pruning_steps
+from purerf.spec.data import Dataset
 from purerf.spec.errors import ParameterError
-from purerf.spec.grow import DecisionTree, grow
-from purerf.spec.impurity import IMPURITY, shares_of
 from purerf.spec.keys import Key
-from purerf.spec.logarithms import Exact
-from purerf.spec.prune import Prunable, least_price, links, pruned, weakest_links
+from purerf.spec.model import DecisionTree
+from purerf.spec.training import tree_problem, with_class_weights
 
 MOST_CANDIDATES = 50
 
 
 @frozen
 class PruningStep:
-    """From this alpha up to the next, the best subtree has so many leaves and so much impurity."""
+    """The size and the impurity of the subtree that is best from this alpha up to the next."""
 
     alpha: float
     leaves: int
@@ -36,43 +36,33 @@ class PruningStep:
 
 
 def pruning_path(
-    data: Dataset, key: Key | None = None, **options: Unpack[GrowthOptions]
+    data: Dataset, key: Key | None = None, **options: Unpack[TreeOptions]
 ) -> list[PruningStep]:
-    """Every best subtree of `fit_tree(data, key, **options)`, from alpha 0 to the lone root.
+    """Every best subtree of `fit_tree(data, key, **options)`, from alpha 0 to the root alone.
 
     Each alpha is rounded up, so `ccp_alpha=step.alpha` gives exactly that step's tree.
 
-    >>> path = pruning_path(rf.regression([[0], [1], [2], [3]], [0, 2, 9, 9]))
+    >>> import purerf as rf
+    >>> path = rf.pruning_path(rf.regression([[0], [1], [2], [3]], [0, 2, 9, 9]))
     >>> [(step.alpha, step.leaves) for step in path]
     [(0.0, 3), (0.5, 2), (16.0, 1)]
     """
-    tree, root = _grown(data, key, options)
-    shares = shares_of(samples_of(data, usable_rows(data)))
-    impurity = _as_fraction(IMPURITY[tree.growth.criterion](shares))
-    steps: dict[float, PruningStep] = {}
-    count = 1
-    for link in reversed(weakest_links(root)):  # From the root outward.
-        alpha = least_price(link)
-        steps.setdefault(alpha, PruningStep(alpha, count, max(0.0, rounded(impurity))))
-        count, impurity = count + link.size, impurity - _as_fraction(link.size * link.strength)
-    steps.setdefault(0.0, PruningStep(0.0, count, max(0.0, rounded(impurity))))
-    return list(reversed(steps.values()))
+    tree = _unpruned(data, key, options)
+    return [
+        PruningStep(finite(step.alpha), step.leaves, max(0.0, finite(step.impurity)))
+        for step in pruning_steps(_search_of(tree, data), tree.root)
+    ]
 
 
-def _as_fraction(number: Exact) -> Fraction:
-    """A running sum of exact logarithms would grow with every step, and it is only reported."""
-    return number if isinstance(number, Fraction) else Fraction(float(number))
+def _unpruned(data: Dataset, key: Key | None, options: TreeOptions) -> DecisionTree:
+    if options.get("ccp_alpha") is not None:
+        raise ParameterError("ccp_alpha is what this function finds, so it cannot be given")
+    return fit_tree(data, key, **options)
 
 
-def _grown(data: Dataset, key: Key | None, options: GrowthOptions) -> tuple[DecisionTree, Prunable]:
-    parameters.check_dataset(data)
-    growth = parameters.checked_growth(data.schema, options)
-    parameters.check_draws(key, growth, data.schema)
-    if growth.ccp_alpha is not None:
-        raise ParameterError("ccp_alpha is what this finds, so it cannot be given")
-    search = fast_search(data, growth)(usable_rows(data))
-    root = grow(search, growth, len(data.schema.features), key)
-    return DecisionTree(data.schema, growth, key, root), links(search, root)
+def _search_of(tree: DecisionTree, data: Dataset) -> NodeSearch:
+    weighted = with_class_weights(tree.training, data)
+    return node_search(weighted)(tree_problem(tree.training, weighted))
 
 
 @frozen
@@ -82,9 +72,9 @@ class AlphaChoice:
     alpha: float
     """The largest whose score is within one standard error of the best: the simplest tree."""
     best_alpha: float
-    """The one of best mean score."""
+    """The one with the best mean score."""
     metric: Metric
-    candidates: dict[float, Spread] = field(repr=False)
+    candidates: Mapping[float, Spread] = field(repr=False)
 
 
 def choose_ccp_alpha(
@@ -94,50 +84,59 @@ def choose_ccp_alpha(
     n_splits: int = 5,
     n_repeats: int = 1,
     metric: Metric | None = None,
-    **options: Unpack[GrowthOptions],
+    **options: Unpack[TreeOptions],
 ) -> AlphaChoice:
     """Cross-validate the steps of the pruning path, each at the geometric mean of its alphas.
 
     A long path is thinned to 50 candidates, spaced evenly in the logarithm of their leaf counts.
 
+    >>> import purerf as rf
     >>> data = rf.classification([[x] for x in range(40)], "a" * 20 + "b" * 20)
-    >>> rf.fit_tree(data, ccp_alpha=choose_ccp_alpha(data, Key(0)).alpha)
+    >>> rf.fit_tree(data, ccp_alpha=rf.choose_ccp_alpha(data, rf.Key(0)).alpha)
     <DecisionTree: classification, leaves=2, depth=1>
     """
     folds, chosen = fold_rows(data, key, n_splits, n_repeats), metric_for(data, metric)
-    draws = options.get("max_features") is not None or options.get("splitter") == "random"
-    alphas = _candidates(pruning_path(data, key if draws else None, **options))
-    (by_fold,) = over_folds([partial(_scores, alphas, chosen, options, draws)], data, key, folds)
-    candidates = dict(zip(alphas, map(spread_of, zip(*by_fold))))
-    loss = {a: spread.mean * (1 if chosen in LOSSES else -1) for a, spread in candidates.items()}
+    check_squares_differ(data)  # Under any metric, the alphas are squares too.
+    alphas = _candidates(pruning_path(data, _key_for(options, key), **options))
+    (by_fold,) = over_folds([partial(_scores, alphas, chosen, options)], data, key, folds)
+    candidates = FrozenMapping(zip(alphas, map(spread_of, zip(*by_fold))))
+    sign = 1 if chosen in LOSSES else -1
+    loss = {alpha: sign * spread.mean for alpha, spread in candidates.items()}
     best = min(reversed(alphas), key=loss.__getitem__)
     allowed = loss[best] + candidates[best].deviation / sqrt(n_splits)
-    return AlphaChoice(
-        max([best, *(a for a in alphas if loss[a] <= allowed)]), best, chosen, candidates
-    )
+    simplest = max(alpha for alpha in alphas if loss[alpha] <= allowed)
+    return AlphaChoice(simplest, best, chosen, candidates)
 
 
-def _candidates(path: list[PruningStep]) -> list[float]:
+def _key_for(options: TreeOptions, key: Key) -> Key | None:
+    """The key draws the folds. The trees use it only if their options need one."""
+    draws = options.get("max_features") is not None or options.get("splitter") == "random"
+    return key if draws else None
+
+
+def _candidates(path: Sequence[PruningStep]) -> list[float]:
     means = [sqrt(one.alpha) * sqrt(other.alpha) for one, other in pairwise(path)]
     means.append(path[-1].alpha)
     if len(path) > MOST_CANDIDATES:
-        sizes = (
-            path[0].leaves ** (step / (MOST_CANDIDATES - 1)) for step in range(MOST_CANDIDATES)
-        )
+        last = MOST_CANDIDATES - 1
+        sizes = [round(path[0].leaves ** (index / last)) for index in range(MOST_CANDIDATES)]
         means = [
-            next(m for m, at in zip(means, path) if at.leaves <= round(size)) for size in sizes
+            next(mean for mean, step in zip(means, path) if step.leaves <= size) for size in sizes
         ]
-    return sorted({min(mean, 2.0**1022) for mean in means})
+    return sorted({min(mean, 2.0**1022) for mean in means})  # `ccp_alpha` must be below 2**1023.
 
 
 def _scores(
-    alphas: list[float],
+    alphas: Sequence[float],
     metric: Metric,
-    options: GrowthOptions,
-    draws: bool,
+    options: TreeOptions,
     train: Dataset,
     test: Dataset,
     key: Key,
 ) -> list[float]:
-    tree, root = _grown(train, key if draws else None, options)
-    return [score(evolve(tree, root=pruned(root, alpha)), test, metric) for alpha in alphas]
+    tree = _unpruned(train, _key_for(options, key), options)
+    pruned = pruner(_search_of(tree, train), tree.root)
+    return [
+        comparable(score(evolve(tree, trees=(pruned(alpha),), gains=None), test, metric))
+        for alpha in alphas
+    ]

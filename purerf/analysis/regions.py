@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 
 from attrs import frozen
 
-from purerf.analysis.scores import check_fits
+from purerf.analysis.scores import for_scoring
 from purerf.api import parameters
 from purerf.api.datasets import position_of
 from purerf.api.predict import outputs
@@ -81,7 +81,7 @@ def decision_regions(
     >>> [cell.output for cell in rf.decision_regions(rf.fit_tree(data), data, 0, 1).cells]
     [(1.0, 0.0), (0.0, 1.0)]
     """
-    check_fits(model, data)
+    data = for_scoring(model, data)
     steps = parameters.whole("resolution", resolution, 1)
     across, up = position_of(x, data.schema.names), position_of(y, data.schema.names)
     points = _points(data, across, up)

@@ -7,10 +7,12 @@ from math import inf, isinf, isnan, log, nan
 from operator import eq
 from typing import Literal, NamedTuple, TypeAlias
 
+from attrs import evolve
+
 from purerf.analysis.magnitudes import check_squares_differ, finite, rounded
 from purerf.api import datasets, parameters
 from purerf.api.cells import as_list
-from purerf.api.predict import check_model, outputs
+from purerf.api.predict import check_model, outputs, rows_of
 from purerf.spec.arithmetic import exact_sum, scaled, weighted_sum
 from purerf.spec.data import Dataset, Label, Number, Schema, Target, Task, Value
 from purerf.spec.errors import DataError
@@ -125,28 +127,33 @@ def score(model: Model, data: Dataset, metric: Metric | None = None) -> float:
     >>> rf.score(rf.fit_tree(data), data)
     0.75
     """
-    check_fits(model, data)
+    data = for_scoring(model, data)
     given = outputs(model, data.rows, offsets_for(model, data))
     return measure(metric_for(data, metric), model.schema, data, given)
 
 
-def check_fits(model: Model, data: Dataset) -> None:
-    """On other columns, or on labels of another type, a score would be wrong with no error."""
-    check_model(model)
-    parameters.check_dataset(data)
-    check_columns(model, data)
+def for_scoring(model: Model, data: Dataset) -> Dataset:
+    """`in_model_columns`. With labels of another type, a score would be wrong with no error."""
+    data = in_model_columns(model, data)
     ours, theirs = model.schema, data.schema
     if ours.task != theirs.task:
         raise DataError(f"the model is for {ours.task}, and the data is for {theirs.task}")
     if ours.labels:
         _check_alike(ours.labels[0], theirs.labels[0])
+    return data
 
 
-def check_columns(model: Model, data: Dataset) -> None:
-    """The names of the columns must agree, unless one side has only the default names."""
-    ours, theirs = model.schema.names, data.schema.names
-    if ours != theirs and datasets.default_names(len(ours)) not in (ours, theirs):
-        raise DataError(f"the model reads the columns {ours}, and the data has {theirs}")
+def in_model_columns(model: Model, data: Dataset) -> Dataset:
+    """The data with the model's features only, in the model's order, and under its own names."""
+    check_model(model)
+    parameters.check_dataset(data)
+    (features,) = rows_of(model, evolve(data, rows=(data.schema.features,)))
+    if len(features) != len(model.schema.features):
+        raise DataError(
+            f"the model has {len(model.schema.features)} features, and the data has {len(features)}"
+        )
+    schema = evolve(data.schema, features=features)
+    return evolve(data, schema=schema, rows=tuple(rows_of(model, data)))
 
 
 def offsets_for(model: Model, data: Dataset) -> Sequence[Scores] | None:
@@ -183,10 +190,14 @@ def comparable(value: float) -> float:
 
 def measure(metric: Metric, schema: Schema, data: Dataset, given: Sequence[Output | None]) -> float:
     """A metric of a model's outputs, one for each row. A row whose output is None is left out."""
-    rows = [row for row, (output, weight) in enumerate(zip(given, data.weights)) if output and weight]
+    rows = [
+        row for row, (output, weight) in enumerate(zip(given, data.weights)) if output and weight
+    ]
     if not rows:
         return nan
-    kept = _Cases(*([column[row] for row in rows] for column in (data.targets, given, data.weights)))
+    kept = _Cases(
+        *([column[row] for row in rows] for column in (data.targets, given, data.weights))
+    )
     if metric == "log_loss":
         return _log_loss(kept, schema.labels)
     cases = kept._replace(predictions=[answer(schema, output) for output in kept.predictions])
@@ -216,7 +227,9 @@ def _checked(
     listed = as_list(targets, "targets")
     if not listed:
         raise DataError("there is nothing to score")
-    true, given = (datasets.checked_targets(task, one, len(listed)) for one in (listed, predictions))
+    true, given = (
+        datasets.checked_targets(task, one, len(listed)) for one in (listed, predictions)
+    )
     _check_alike(true[0], given[0])
     return _Cases(true, given, datasets.checked_weights(weights, len(listed)))
 

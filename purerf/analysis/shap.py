@@ -6,12 +6,12 @@ from itertools import chain
 from math import isfinite
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from purerf.analysis.magnitudes import rounded
-from purerf.analysis.scores import check_columns
-from purerf.api.datasets import Rows
-from purerf.api.predict import check_model, plain_rows
+from purerf.analysis.scores import in_model_columns
+from purerf.api.datasets import Rows, default_names
+from purerf.api.predict import check_model, plain_rows, rows_of
 from purerf.api.workers import Progress, run_jobs
 from purerf.fast.explaining.shap import (
     Background,
@@ -81,7 +81,7 @@ def shap_values(
     ((2.0,), ((3.0,), (3.0,)))
     """
     check_model(model)
-    form, plain = linear_form(model), rows_of(model, rows)
+    form, plain = linear_form(model), rows_from(model, rows)
     others = checked_background(model, form, background)
     size = rows_at_once(form)
     if executor is not None or progress is not None:
@@ -95,15 +95,22 @@ def shap_values(
         raise DataError("the model's leaves are so large that its SHAP values overflow a float")
     quantity = "raw score" if link_of(model) else quantity_of(model.schema)
     names = output_names(model.schema, len(base))
-    return ShapValues(model.schema, names, quantity, tuple(plain), base, values)
+    return ShapValues(named_schema(model, rows), names, quantity, tuple(plain), base, values)
 
 
-def rows_of(model: Model, rows: Rows | Dataset) -> list[Row]:
+def rows_from(model: Model, rows: Rows | Dataset) -> list[Row]:
     """Checked rows, from a data set or from anything that `predict` takes."""
-    if isinstance(rows, Dataset):
-        check_columns(model, rows)
-        return plain_rows(model, rows.rows)
-    return plain_rows(model, rows)
+    return plain_rows(model, rows_of(model, rows) if isinstance(rows, Dataset) else rows)
+
+
+def named_schema(model: Model, rows: Rows | Dataset) -> Schema:
+    """The model's schema, with the names that a data set has for its features, if it has any."""
+    schema = model.schema
+    if not isinstance(rows, Dataset) or rows.schema.names == default_names(len(schema.features)):
+        return schema
+    names = in_model_columns(model, rows).schema.names
+    features = tuple(evolve(feature, name=name) for feature, name in zip(schema.features, names))
+    return evolve(schema, features=features)
 
 
 def checked_background(
@@ -118,7 +125,7 @@ def checked_background(
             )
         return None
     try:
-        rows = [model.read(row) for row in rows_of(model, background)]
+        rows = [model.read(row) for row in rows_from(model, background)]
     except DataError as error:
         raise DataError(f"in the background, {error}") from None
     if not rows:

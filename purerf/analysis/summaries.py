@@ -1,4 +1,4 @@
-"""Results as rows of words, for the command and the report alike."""
+"""Results as rows of words, for the command to print."""
 
 from collections.abc import Sequence
 
@@ -13,6 +13,8 @@ SHOWN = 5
 def table_rows(data: Dataset) -> list[list[str]]:
     """What a data set holds.
 
+    >>> import purerf as rf
+    >>> from purerf.analysis.summaries import table_rows
     >>> table_rows(rf.regression([[1, "a"], [None, "b"]], [5, 7]))[:2]
     [['Rows', '2, with 1 missing value'], ['Features', '1 numeric, 1 categorical (x1)']]
     """
@@ -37,7 +39,7 @@ def _some(items: Sequence[object]) -> str:
 
 
 def comparison_rows(validation: Validation) -> list[list[str]]:
-    """A header, and each model beside the best. "Worse" is by over two standard errors."""
+    """A header, and each model beside the best. "Worse" means by over two standard errors."""
     best = validation.best
     rows = [["Model", validation.metric, "Deviation", f"Against {best}", ""]]
     for name, spread in validation.scores.items():

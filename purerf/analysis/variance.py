@@ -13,7 +13,7 @@ from attrs import evolve, frozen
 
 from purerf.analysis.magnitudes import check_squares_differ, finite, refusing_overflow
 from purerf.analysis.out_of_bag import as_vote
-from purerf.analysis.scores import check_fits, offsets_for, score
+from purerf.analysis.scores import for_scoring, offsets_for, score
 from purerf.analysis.spread import spread_of
 from purerf.analysis.validation import Fit
 from purerf.api import parameters
@@ -61,7 +61,7 @@ def tree_correlation(
     TreeCorrelation(variance=2.0, correlation=1.0, strength=2.0)
     """
     labels, means, within, of_means, scores = _labels(training_sets, test), [], [], [], []
-    for forest in _models(fit, training_sets, test, key):
+    for forest in _models(fit, training_sets, key):
         if not isinstance(forest, Forest) or len(forest.trees) < 2:
             raise ParameterError("tree_correlation needs a forest of at least two trees")
         members = [evolve(as_vote(forest), trees=(tree,)) for tree in forest.trees]
@@ -99,7 +99,7 @@ def bias_variance(
     BiasVariance(error=10.0, squared_bias=8.0, variance=2.0)
     """
     labels = _labels(training_sets, test)
-    by_model = [_aligned(model, test, labels) for model in _models(fit, training_sets, test, key)]
+    by_model = [_aligned(model, test, labels) for model in _models(fit, training_sets, key)]
     truth: list[tuple[Value, ...]] = [
         tuple(target == label for label in labels) or (target,) for target in test.targets
     ]
@@ -117,16 +117,15 @@ def _labels(training_sets: Sequence[Dataset], test: Dataset) -> list[Label]:
     return sorted({one for data in (test, *training_sets) for one in data.schema.labels})
 
 
-def _models(fit: Fit, training_sets: Sequence[Dataset], test: Dataset, key: Key) -> Iterator[Model]:
+def _models(fit: Fit, training_sets: Sequence[Dataset], key: Key) -> Iterator[Model]:
     parameters.check_key(key)
     for index, train in enumerate(training_sets):
-        model = fit(train, child(key, index))
-        check_fits(model, test)
-        yield model
+        yield fit(train, child(key, index))
 
 
 def _aligned(model: Model, test: Dataset, labels: Sequence[Label]) -> list[Output]:
     """The outputs, with a probability of 0 for a class that this model's training set lacked."""
+    test = for_scoring(model, test)
     given, own = outputs(model, test.rows, offsets_for(model, test)), model.schema.labels
     if list(own) == labels:
         return given

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from purerf.analysis.shap import ShapValues, rows_of, shap_values
+from purerf.analysis.shap import ShapValues, rows_from, shap_values
 from purerf.api import parameters
 from purerf.api.datasets import Rows
 from purerf.backends.loading import load
@@ -64,7 +64,7 @@ def compare_shap(
     absolute = None if tolerance is None else parameters.not_negative("tolerance", tolerance)
     accepted, own = checked_accept(accept, CODES), checked_own_rows(model, rows, missing)
     if background is not None and not isinstance(background, Dataset):
-        background = rows_of(model, background)
+        background = rows_from(model, background)
     shap_values(model, (), background)  # This refuses a bad background before the long work.
 
     enough = _probe_limit(model, max_probes)

@@ -11,7 +11,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from purerf.fast.explaining.nodes import Recursion, evaluate
-from purerf.fast.predict import Prepared, Total, Walk, probe_of
+from purerf.fast.predicting.walks import Prepared, Total, Walk, probe_of
 from purerf.spec.data import Row
 from purerf.spec.predict import Output
 from purerf.spec.sums import Scores
