@@ -43,22 +43,6 @@ class Point(NamedTuple):
     target: Target
 
 
-class Cell(NamedTuple):
-    """A rectangle, and the model's output on it."""
-
-    x: Span
-    y: Span
-    output: Output
-
-
-class Point(NamedTuple):
-    """A row's place on the plane, and its target."""
-
-    x: float
-    y: float
-    target: Target
-
-
 @frozen
 class Regions:
     """Rectangles that tile the plane, each with the model's output, and the rows that lie on it."""
