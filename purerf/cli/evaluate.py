@@ -6,19 +6,20 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
-from functools import partial
 
 from attrs import asdict
 
 import purerf as rf
 from purerf.analysis.summaries import comparison_rows
-from purerf.cli.inputs import add_training_options, training_data
-from purerf.cli.models import add_parameter_options, fit_kind, parameters_by_model
+from purerf.cli.inputs import add_training_options
+from purerf.cli.models import constant_fit, data_for, fits_for
 from purerf.cli.outputs import add_metric_option, as_json
+from purerf.cli.parameters import add_parameter_options
 from purerf.cli.running import add_running_options, progress_bar, workers
 from purerf.show.columns import aligned
 
 USUAL = ["tree", "bagging", "forest", "boosting"]
+WITH_OFFSETS = ["boosting", "newton-boosting"]
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -31,13 +32,13 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    by_model = parameters_by_model(options, options.model or USUAL)
-    data = training_data(options)
-    fits = {name: partial(fit_kind, name, parameters) for name, parameters in by_model.items()}
+    models = options.model or (WITH_OFFSETS if options.offsets else USUAL)
+    data = data_for(options, models)
+    fits = fits_for(options, models, data)
     total = (len(fits) + 1) * options.folds * options.repeats
     with workers(options) as executor, progress_bar(options, total, "fit") as progress:
         validation = rf.cross_validate(
-            {**fits, "constant": partial(rf.fit_tree, max_depth=0)},
+            {**fits, "constant": constant_fit(options, data)},
             data,
             rf.Key(options.seed),
             n_splits=options.folds,

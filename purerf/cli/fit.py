@@ -1,8 +1,9 @@
-"""Grow a model on a table, and say how good it is.
+"""Fit a model to a table, and report its score and its most important features.
 
 examples:
   purerf fit --example
   purerf fit penguins.csv --target species -o model.json
+  purerf fit claims.csv --target count --model newton-boosting --loss poisson --stop-early
 """
 
 import sys
@@ -12,13 +13,14 @@ from typing import Any
 
 import purerf as rf
 from purerf.analysis.summaries import table_rows
-from purerf.cli.inputs import add_training_options, table_path, tell, training_data
-from purerf.cli.models import add_parameter_options, fit_model
+from purerf.cli.inputs import add_training_options, table_path, tell
+from purerf.cli.models import data_for, fit_model, importance_of
 from purerf.cli.outputs import as_json, check_output, emit
+from purerf.cli.parameters import add_parameter_options, stops_early
 from purerf.cli.running import add_running_options
 from purerf.show.columns import aligned
 from purerf.show.words import counted, printable
-from purerf.spec.models import Model, trees_of
+from purerf.spec.model import Model
 from purerf.spec.tree import leaves
 
 SHOWN = 5
@@ -33,7 +35,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     check_output(options, table_path(options))
-    data = training_data(options)
+    data = data_for(options, [options.model])
     model = fit_model(options, data)
     if options.output == "-":
         emit(options, rf.dumps(model))
@@ -46,10 +48,8 @@ def run(options: Namespace) -> None:
 
 
 def _summary(options: Namespace, data: rf.Dataset, model: Model) -> dict[str, Any]:
-    importance = (
-        rf.impurity_importance(model) if isinstance(model, rf.DecisionTree | rf.Forest) else {}
-    )
-    trees = trees_of(model)
+    importance = importance_of(model)
+    trees = model.trees
     estimate = rf.out_of_bag(model, data) if isinstance(model, rf.Forest) else None
     scored = ("metric", "score", "baseline", "covered")
     return {
@@ -68,7 +68,7 @@ def _summary(options: Namespace, data: rf.Dataset, model: Model) -> dict[str, An
         ],
         "notes": data.notes,
         "model": options.model,
-        "seed": getattr(model, "key", None) and options.seed,
+        "seed": options.seed if model.training.key or stops_early(options) else None,
         "trees": len(trees),
         "leaves": sum(len(leaves(tree)) for tree in trees),
         "stopped": model.stopped if isinstance(model, rf.AdaBoost) else None,

@@ -12,16 +12,14 @@ from attrs import asdict
 
 import purerf as rf
 from purerf.analysis.scores import metric_for
-from purerf.cli.inputs import add_training_options, training_data
-from purerf.cli.models import BAGGING, KINDS, add_parameter_options, fit_model
+from purerf.cli.inputs import add_training_options
+from purerf.cli.models import OTHER_DRAWS, data_for, fit_model, importance_of
 from purerf.cli.outputs import add_metric_option, as_json
+from purerf.cli.parameters import KINDS, add_parameter_options
 from purerf.cli.running import add_running_options, progress_bar, workers
 from purerf.show.columns import aligned, figure
 from purerf.show.words import printable
 from purerf.spec.keys import child
-
-# The seed's first children are a forest's trees, so the other draws start from its last.
-OTHER_DRAWS = 2**32 - 1
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -35,10 +33,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    train = test = training_data(options)
+    train = test = data_for(options, [options.model])
     key, metric = child(rf.Key(options.seed), OTHER_DRAWS), metric_for(train, options.metric)
-    bootstrap = options.model != "extra-trees" if options.bootstrap is None else options.bootstrap
-    out_of_bag = bootstrap and KINDS[options.model].parameters == BAGGING
+    bootstrap = getattr(options, "bootstrap", options.model != "extra-trees")
+    out_of_bag = bootstrap and KINDS[options.model].is_forest
     if not out_of_bag:
         train, test = rf.train_test_split(train, child(key, 0))
     groups = rf.correlated_groups(train, options.correlation)
@@ -61,9 +59,7 @@ def run(options: Namespace) -> None:
             )
             for grouping in (None, groups)
         )
-    impurity = (
-        rf.impurity_importance(model) if isinstance(model, rf.DecisionTree | rf.Forest) else {}
-    )
+    impurity = importance_of(model)
     result = {
         "metric": metric,
         "rows": "out of bag" if out_of_bag else "held out",

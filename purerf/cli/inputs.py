@@ -13,7 +13,7 @@ import purerf as rf
 from purerf.files.example import EXAMPLE_CREDIT, EXAMPLE_PATH, EXAMPLE_TARGET
 from purerf.files.models.loading import MAX_BYTES
 from purerf.spec.data import Schema
-from purerf.spec.models import Model
+from purerf.spec.model import Model
 
 
 def add_model_options(parser: ArgumentParser) -> None:

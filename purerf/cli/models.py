@@ -1,133 +1,132 @@
-"""The options that choose a model and its parameters."""
+"""Fit the models that the options describe."""
 
-from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from collections.abc import Callable, Sequence
+from argparse import Namespace
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
-from attrs import field, frozen
-
 import purerf as rf
-from purerf.cli.inputs import chosen, tell
-from purerf.cli.running import progress_bar, workers
-
-GROWTH = (
-    "criterion",
-    "max_features",
-    "max_depth",
-    "min_samples_split",
-    "min_samples_leaf",
-    "min_impurity_decrease",
-    "thresholds",
-    "ccp_alpha",
+from purerf.api.objectives import CRITERIA, checked_criterion, checked_loss
+from purerf.api.options import LossOptions, check_targets
+from purerf.cli.inputs import tell, training_data
+from purerf.cli.parameters import (
+    KINDS,
+    STOPPING,
+    class_weights,
+    directions,
+    parameters_by_model,
+    stops_early,
 )
-BAGGING = (*GROWTH, "n_estimators", "bootstrap", "max_samples", "voting")
-BOOSTING = (*GROWTH, "n_estimators", "learning_rate")
+from purerf.cli.running import progress_bar, workers
+from purerf.show.words import counted
+from purerf.spec.keys import child
+from purerf.spec.model import Training
+
+# The seed's first children are a model's trees, so the other draws start from its last.
+OTHER_DRAWS = 2**32 - 1
+HELD_OUT = 0.2
+DRAWING = frozenset({"max_features", "subsample", "colsample_bytree"})
 
 
-@frozen
-class Kind:
-    """A kind of model, as `--model` names it."""
-
-    function: Callable[..., rf.Model]
-    parameters: Sequence[str]
-    steps: int = 0
-    """How many trees or rounds it has by default, if it has several."""
-    defaults: dict[str, Any] = field(factory=dict)
-
-
-KINDS = {
-    "forest": Kind(rf.fit_forest, BAGGING, 100),
-    "bagging": Kind(rf.fit_forest, BAGGING, 100, {"max_features": None}),
-    "extra-trees": Kind(rf.fit_extra_trees, BAGGING, 100),
-    "boosting": Kind(rf.fit_gradient_boosting, (*BOOSTING, "subsample"), 100),
-    "adaboost": Kind(rf.fit_adaboost, BOOSTING, 50),
-    "tree": Kind(rf.fit_tree, GROWTH),
-    "id3": Kind(rf.fit_id3, ["max_depth"]),
-    "optimal": Kind(rf.fit_optimal_tree, ["max_depth", "thresholds"]),
-}
-
-
-def add_parameter_options(parser: ArgumentParser, several: bool = False) -> None:
-    """One option for each parameter of the library, under the same name."""
-    add = parser.add_argument_group("the model").add_argument
-    if several:
-        add("--model", choices=KINDS, action="append", help="one to compare; may be repeated")
-    else:
-        add("--model", choices=KINDS, default="forest", help="default: forest")
-    add("--n-estimators", "--trees", type=int, metavar="N", help="how many trees or rounds")
-    add("--criterion", choices=["gini", "entropy", "squared_error"], help="the impurity")
-    add("--max-features", type=amount, metavar="N", help="a count, a fraction, sqrt, log2 or all")
-    add("--max-depth", type=int, metavar="N", help="the most questions on a path")
-    add("--min-samples-split", type=int, metavar="N", help="the smallest node that may split")
-    add("--min-samples-leaf", type=int, metavar="N", help="the smallest leaf")
-    add("--min-impurity-decrease", type=float, metavar="X", help="the least that a split must gain")
-    add("--thresholds", choices=["midpoint", "lower"], help="where a threshold sits")
-    add("--ccp-alpha", type=amount, metavar="X", help="the price of a leaf, or cv to choose it")
-    add("--bootstrap", action=BooleanOptionalAction, help="draw each tree's rows")
-    add("--max-samples", type=amount, metavar="N", help="draws for a tree: a count or a fraction")
-    add("--voting", choices=["soft", "hard"], help="average class shares, or count labels")
-    add("--learning-rate", type=float, metavar="X", help="how far each round of boosting goes")
-    add("--subsample", type=float, metavar="X", help="the fraction of rows for each round")
-
-
-def amount(text: str) -> int | float | str:
-    """A count, a fraction or a name, for the library to check.
-
-    >>> [amount(text) for text in ("3", "0.5", "sqrt", "all")]
-    [3, 0.5, 'sqrt', 1.0]
-    """
-    if text.isdecimal():
-        return int(text)
+def data_for(options: Namespace, models: Sequence[str]) -> rf.Dataset:
+    """The training data. Its targets are checked here, before folds give its rows new numbers."""
+    parameters_by_model(options, models)  # A wrong option is reported before a long read.
+    loss, criterion = getattr(options, "loss", None), getattr(options, "criterion", None)
+    if "boosting" in models:
+        criterion = None  # There it measures residuals, whatever the task.
+    if loss:
+        options.task = options.task or ("classification" if loss == "log_loss" else "regression")
+    elif criterion:
+        options.task = options.task or CRITERIA[criterion].task
+    data = training_data(options)
+    training = Training(checked_criterion(criterion, data.task))
     try:
-        return float(text)
-    except ValueError:
-        return 1.0 if text == "all" else text
+        check_targets(training, data)
+        if loss:
+            power = {n: v for n, v in vars(options).items() if n == "tweedie_variance_power"}
+            chosen = checked_loss(loss, data.task, "newton", power)
+            check_targets(Training(checked_criterion(None, data.task), loss=chosen), data)
+    except rf.DataError as error:
+        raise rf.DataError(f"{error} (the first row of data is row 0)") from None
+    return data
 
 
-def parameters_by_model(options: Namespace, models: Sequence[str]) -> dict[str, dict[str, Any]]:
-    """Each model gets the parameters that it takes. One that none of them takes is an error."""
-    given = chosen(options, [*BAGGING, "learning_rate", "subsample"])
-    by_model: dict[str, dict[str, Any]] = {model: {} for model in models}
-    for name, value in given.items():
-        takers = [model for model in models if name in KINDS[model].parameters]
-        if value == "cv":
-            takers = [model for model in takers if model == "tree"]
-        elif name == "criterion" and len(models) > 1:  # Boosting always grows on squared error.
-            takers = [model for model in takers if model != "boosting"]
-        if not takers:
-            flag = "--" + name.replace("_", "-") + " cv" * (value == "cv")
-            raise rf.ParameterError(f"{flag} does not apply to --model {' or '.join(models)}")
-        for model in takers:
-            by_model[model][name] = value
-    return by_model
+def fits_for(
+    options: Namespace, models: Sequence[str], data: rf.Dataset
+) -> dict[str, partial[rf.Model]]:
+    """For each model, a function of a data set and a key that fits it."""
+    given = Namespace(**vars(options))
+    if "class_weight" in given:
+        given.class_weight = class_weights(given.class_weight, data.schema)
+    if "monotonic_cst" in given:
+        given.monotonic_cst = directions(given.monotonic_cst, data.schema)
+    if isinstance(getattr(given, "held_out", None), str):
+        other_file = vars(options) | {"file": given.held_out, "example": False, "drop": []}
+        other_file["target"] = data.schema.target
+        given.held_out = training_data(Namespace(**other_file), data.schema)
+    by_model = parameters_by_model(given, models)
+    return {name: partial(_fit, name, parameters) for name, parameters in by_model.items()}
 
 
-def fit_kind(
-    name: str, parameters: dict[str, Any], data: rf.Dataset, key: rf.Key, **running: Any
+def _fit(
+    name: str, given: Mapping[str, Any], data: rf.Dataset, key: rf.Key, **running: object
 ) -> rf.Model:
     """A model gets the key only if it draws, so that otherwise its ties go in column order."""
     kind = KINDS[name]
+    parameters = {**kind.defaults, **{n: value for n, value in given.items() if n not in STOPPING}}
     if parameters.get("ccp_alpha") == "cv":
-        others = {given: value for given, value in parameters.items() if given != "ccp_alpha"}
-        parameters = others | {"ccp_alpha": rf.choose_ccp_alpha(data, key, **others).alpha}
-    draws = kind.parameters == BAGGING or parameters.keys() & {"max_features", "subsample"}
-    return kind.function(data, *([key] if draws else []), **kind.defaults | parameters, **running)
+        del parameters["ccp_alpha"]
+        parameters["ccp_alpha"] = rf.choose_ccp_alpha(data, key, **parameters).alpha
+    keys = [key] if kind.is_forest or not DRAWING.isdisjoint(parameters) else []
+    if STOPPING.isdisjoint(given):
+        return kind.function(data, *keys, **parameters, **running)
+    held_out = given.get("held_out", HELD_OUT)
+    if not isinstance(held_out, rf.Dataset):
+        try:
+            data, held_out = rf.train_test_split(data, child(child(key, OTHER_DRAWS), 2), held_out)
+        except rf.ParameterError as error:
+            raise rf.ParameterError(str(error).replace("test_size", "--held-out")) from None
+    model = kind.function(data, *keys, **parameters, **running)
+    return rf.stop_early(model, held_out, patience=given.get("patience"))
+
+
+def constant_fit(options: Namespace, data: rf.Dataset) -> partial[rf.Model]:
+    """A model that asks no question. With offsets, it adds one constant to them."""
+    if data.offsets is None:
+        return partial(rf.fit_tree, max_depth=0)
+    loss = {
+        name: value
+        for name, value in vars(options).items()
+        if name in LossOptions.__optional_keys__
+    }
+    return partial(rf.fit_newton_boosting, max_depth=0, **loss)
 
 
 def fit_model(options: Namespace, data: rf.Dataset) -> rf.Model:
     """The one model that the options describe, with a progress bar if it has several trees."""
-    name, kind, key = options.model, KINDS[options.model], rf.Key(options.seed)
-    parameters = parameters_by_model(options, [name])[name]
-    if not kind.steps:
-        model = fit_kind(name, parameters, data, key)
-        if isinstance(model, rf.DecisionTree) and options.ccp_alpha == "cv":
-            tell([f"Cross-validation chose --ccp-alpha {model.growth.ccp_alpha!r}."])
-        return model
-    steps = parameters.get("n_estimators", kind.steps)
-    if kind.parameters != BAGGING:
+    kind, key = KINDS[options.model], rf.Key(options.seed)
+    fit = fits_for(options, [options.model], data)[options.model]
+    steps = getattr(options, "n_estimators", kind.steps)
+    if kind.is_forest:
+        with workers(options) as executor, progress_bar(options, steps, "tree") as progress:
+            batches = 4 * options.jobs if options.jobs > 1 else None
+            return fit(data, key, executor=executor, batches=batches, progress=progress)
+    if steps:
         with progress_bar(options, steps, "round") as progress:
-            return fit_kind(name, parameters, data, key, progress=progress)
-    with workers(options) as executor, progress_bar(options, steps, "tree") as progress:
-        batches = 4 * options.jobs if options.jobs > 1 else None
-        running = {"executor": executor, "batches": batches, "progress": progress}
-        return fit_kind(name, parameters, data, key, **running)
+            model = fit(data, key, progress=progress)
+    else:
+        model = fit(data, key)
+    if stops_early(options):
+        tell([f"Early stopping kept {model.rounds:,} of {counted(steps, 'round')}."])
+    if getattr(options, "ccp_alpha", None) == "cv":
+        tell([f"Cross-validation chose --ccp-alpha {model.training.limits.ccp_alpha!r}."])
+    return model
+
+
+def importance_of(model: rf.Model) -> dict[str, float]:
+    """Importance by impurity or gain, or none if the gains do not fit in floats."""
+    try:
+        return rf.impurity_importance(model)
+    except rf.DataError as error:
+        tell([f"There is no importance by impurity: {error}"])
+        return {}

@@ -17,6 +17,9 @@ from purerf.spec.predict import answer
 def configure(parser: ArgumentParser) -> None:
     inputs.add_model_options(parser)
     inputs.add_table_options(parser)
+    parser.add_argument(
+        "--offsets", action="append", metavar="COLUMN", help="starting scores (default: as fitted)"
+    )
     parser.add_argument("--proba", action="store_true", help="add each class's probability")
     parser.add_argument("--json", action="store_true", help="write JSON and not CSV")
     parser.add_argument("-o", "--output", metavar="FILE", help="write to a file")
@@ -30,9 +33,11 @@ def run(options: Namespace) -> None:
         raise rf.ParameterError(
             "--proba gives class probabilities, and a regression model has none"
         )
-    table = rf.read_rows(path, model.schema, **inputs.dialect_from(options))
+    table = rf.read_rows(
+        path, model.schema, offsets=options.offsets, **inputs.dialect_from(options)
+    )
     inputs.tell(table.notes)
-    results = outputs(model, table.rows)
+    results = outputs(model, table.rows, table.offsets)
     predictions = [answer(model.schema, output) for output in results]
     labels = model.schema.labels if options.proba else ()
     if options.json:

@@ -10,7 +10,6 @@ from argparse import ArgumentParser, Namespace
 import purerf as rf
 from purerf.cli.inputs import add_model_options, model_from, tell
 from purerf.cli.outputs import check_output, emit
-from purerf.spec.models import trees_of
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -26,6 +25,10 @@ def run(options: Namespace) -> None:
     model = model_from(options)
     render = rf.to_dot if options.dot else rf.to_text
     text = render(model, tree=options.tree, max_depth=options.max_depth)
-    if (count := len(trees_of(model))) > 1:
-        tell([f"Tree {options.tree} of trees 0 to {count - 1}. Choose another with --tree."])
+    if len(model.trees) > 1:
+        last = len(model.trees) - 1
+        tell([f"Tree {options.tree} of trees 0 to {last}. Choose another with --tree."])
+    if model.trees_per_round == len(model.schema.labels) > 1:
+        label = model.schema.labels[options.tree % model.trees_per_round]
+        tell([f"Its leaves add to the score of {label!r}."])
     emit(options, text + "\n")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 def aligned(rows: Sequence[Sequence[str]]) -> str:
     """Rows of cells, with each column padded to one width.
 
+    >>> from purerf.show.columns import aligned
     >>> print(aligned([["a", "1"], ["long", "2"]]))
     a     1
     long  2
@@ -15,8 +16,9 @@ def aligned(rows: Sequence[Sequence[str]]) -> str:
 
 
 def figure(number: float, sign: str = "") -> str:
-    """Four decimals where those say enough, and otherwise four digits.
+    """Four decimal places for a number near 1, and otherwise four significant digits.
 
+    >>> from purerf.show.columns import figure
     >>> [figure(number) for number in (0.95, 0, 31415.9, 2e-7)]
     ['0.9500', '0.0000', '3.142e+04', '2e-07']
     """

@@ -1,18 +1,14 @@
 """The words for questions and leaves."""
 
-from typing import NamedTuple, cast
-
 from attrs import frozen
 
 from purerf.api.dates import date_text
 from purerf.api.parameters import whole
 from purerf.api.predict import check_model
-from purerf.spec.additive import Additive
 from purerf.spec.data import Feature, Schema, Value
 from purerf.spec.errors import ParameterError
-from purerf.spec.grow import DecisionTree
-from purerf.spec.models import Model, trees_of
-from purerf.spec.predict import answer
+from purerf.spec.model import DecisionTree, Forest, Model
+from purerf.spec.predict import Vote, answer
 from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
 from purerf.spec.tree import Branch, Leaf, Tree, leaves, preorder
 
@@ -20,10 +16,9 @@ from purerf.spec.tree import Branch, Leaf, Tree, leaves, preorder
 def tree_of(model: Model, position: int) -> Tree:
     """One of a model's trees."""
     check_model(model)
-    trees = trees_of(model)
-    if whole("tree", position, 0) >= len(trees):
-        raise ParameterError(f"there is no tree {position}; they run from 0 to {len(trees) - 1}")
-    return trees[position]
+    if whole("tree", position, 0) >= (count := len(model.trees)):
+        raise ParameterError(f"there is no tree {position}; they run from 0 to {count - 1}")
+    return model.trees[position]
 
 
 def printable(text: str) -> str:
@@ -116,56 +111,57 @@ def condition(
     return f"{test} or missing" if takes_missing and wording.mention_missing else test
 
 
-class Fork(NamedTuple):
-    """One way on from a branch."""
-
-    question: Question | None
-    """A row goes this way if it answers yes. None stands for all of the remaining rows."""
-    words: str
-    tree: Tree
-
-
-def forks_of(model: Model, branch: Branch, wording: Wording = EXACT) -> list[Fork]:
-    """The two sides of a branch, or in an ID3 tree, a side for each category of the feature."""
-    schema, question = model.schema, branch.question
-    if not is_multiway(model):
-        yes, no = (condition(schema, question, answer, wording) for answer in (True, False))
-        return [Fork(question, yes, branch.left), Fork(None, no, branch.right)]
-    name, node = printable(schema.names[question.feature]), cast(Tree, branch)
-    forks = []
-    while isinstance(node, Branch) and (asked := node.question).feature == question.feature:
-        words = condition(schema, asked)
-        if isinstance(asked, OneOf) and len(asked.members) == 1 and not asked.missing_left:
-            words = f"{name} = {value_text(*asked.members)}"
-        forks.append(Fork(asked, words, node.left))
-        node = node.right
-    return [*forks, Fork(None, f"any other {name}", node)]
-
-
 def is_multiway(model: Model) -> bool:
-    """Whether a model is an ID3 tree."""
-    return isinstance(model, DecisionTree) and model.growth.splitter == "multiway"
+    """Whether a model is an ID3 tree, whose fork on a feature is a chain of questions about it."""
+    return model.training.limits.splitter == "multiway"
+
+
+def continues_fork(model: Model, refused: Question | None, following: Question) -> bool:
+    """Whether the question that follows a "no" is part of the same fork of an ID3 tree."""
+    return is_multiway(model) and refused is not None and refused.feature == following.feature
+
+
+def side_words(model: Model, question: Question, yes: bool, wording: Wording = EXACT) -> str:
+    """`condition`, or in an ID3 tree, the category that takes this side."""
+    if not is_multiway(model):
+        return condition(model.schema, question, yes, wording)
+    name = printable(model.schema.features[question.feature].name)
+    if not yes:
+        return f"any other {name}"
+    if isinstance(question, OneOf) and len(question.members) == 1 and not question.missing_left:
+        return f"{name} = {value_text(*question.members)}"
+    return condition(model.schema, question)
 
 
 def outcome(model: Model, tree: Tree, wording: Wording = EXACT) -> str:
-    """A leaf's answer and its evidence, or the size of a subtree that is not shown."""
+    """What a leaf predicts or adds, or the size of a subtree that is not shown."""
     if isinstance(tree, Branch):
         hidden = leaves(tree)
-        samples = counted(sum(leaf.count for leaf in hidden), "sample")
-        return f"... ({samples}, {len(hidden):,} leaves)"
-    if isinstance(model, Additive):
-        evidence = f" ({counted(tree.count, 'sample')})" if tree.count else ""
-        return f"add {', '.join(map(wording.number, tree.value))}{evidence}"
-    prediction = answer(model.schema, tree.value)
-    words = value_text(prediction) if model.schema.labels else wording.number(tree.value[0])
-    return f"{words} ({_evidence(model.schema, tree)})"
+        return _with_evidence("...", sum(leaf.count for leaf in hidden), f"{len(hidden):,} leaves")
+    if not _is_prediction(model, tree):
+        return _with_evidence(f"add {', '.join(map(wording.number, tree.value))}", tree.count)
+    if not model.schema.labels:
+        return _with_evidence(wording.number(tree.value[0]), tree.count)
+    label, probability = value_text(answer(model.schema, tree.value)), max(tree.value)
+    if probability >= 1:
+        return _with_evidence(label, tree.count)
+    below_one = min(probability, 0.999)  # An impure leaf must not look pure after rounding.
+    return _with_evidence(label, tree.count, f"probability {below_one:.3g}")
 
 
-def _evidence(schema: Schema, leaf: Leaf) -> str:
-    samples, probability = counted(leaf.count, "sample"), max(leaf.value)
-    if not schema.labels or probability >= 1:
-        return samples
-    return f"{samples}, probability {min(probability, 0.999):.3g}"  # It must not round up to 1.
+def _is_prediction(model: Model, leaf: Leaf) -> bool:
+    """Whether a leaf holds a prediction, as in a forest, and not a step in a raw score."""
+    if isinstance(combination := model.combination, Vote):
+        return True
+    is_mean = combination.link == "identity" and not any(combination.base)
+    is_whole = len(leaf.value) == (len(model.schema.labels) or 1)
+    return isinstance(model, DecisionTree | Forest) and is_mean and is_whole
+
+
+def _with_evidence(words: str, count: int, *more: str) -> str:
+    """A count of zero means that the model's library recorded none."""
+    evidence = [counted(count, "sample"), *more] if count else more
+    return f"{words} ({', '.join(evidence)})" if evidence else words
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

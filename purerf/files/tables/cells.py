@@ -7,6 +7,7 @@ from unicodedata import normalize
 from purerf.spec.data import Number
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "?"})
+TRUTHS = {"false": False, "true": True}
 
 _INTEGER = re.compile(r"[+-]?[0-9]{1,308}")
 _DECIMAL = re.compile(r"[+-]?(([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[+-]?[0-9]+)?|inf|infinity)", re.I)

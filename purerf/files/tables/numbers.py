@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from math import isinf
 
 from attrs import frozen
 
 from purerf.files.tables.cells import number_in, resembles_number
 from purerf.files.tables.columns import Column
-from purerf.spec.data import Number
+from purerf.spec.data import Number, Value
 from purerf.spec.errors import DataError
 
 OTHER_MARK = {".": ",", ",": "."}
@@ -91,6 +92,15 @@ def numbers_of(column: Column, notation: Notation, advice: str = "") -> Sequence
         numbers = list(map(by_cell.get, column.cells))
     sentinels = set(map(notation.number, column.words.missing)) - {None}  # -999 is also -999.0.
     return [None if number in sentinels else number for number in numbers] if sentinels else numbers
+
+
+def finite_numbers(column: Column, notation: Notation, advice: str = "") -> Sequence[Number]:
+    """A number for every row."""
+    numbers: Sequence[Value] = numbers_of(column, notation, advice)
+    for cell, number in zip(column.cells, numbers):
+        if number is None or isinf(number):
+            raise column.fault(cell, "is not a finite number.")
+    return numbers
 
 
 def _not_a_number(column: Column, cell: str, notation: Notation, advice: str) -> DataError:

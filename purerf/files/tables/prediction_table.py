@@ -7,15 +7,13 @@ from attrs import frozen
 
 from purerf.api.datasets import default_names
 from purerf.files.atomic import FilePath
-from purerf.files.tables.cells import folded
+from purerf.files.tables.cells import TRUTHS, folded
 from purerf.files.tables.columns import Column
 from purerf.files.tables.names import find_columns, listing
-from purerf.files.tables.numbers import Notation, numbers_of
-from purerf.files.tables.sheet import Dialect, Sheet, naming, read_sheet
+from purerf.files.tables.numbers import Notation, finite_numbers, numbers_of
+from purerf.files.tables.sheet import Dialect, Sheet, listed, naming, read_sheet
 from purerf.spec.data import Feature, Row, Schema, Value
 from purerf.spec.errors import DataError
-
-TRUTHS = {"false": False, "true": True}
 
 
 @frozen
@@ -24,12 +22,15 @@ class NewRows:
 
     rows: tuple[Row, ...]
     notes: tuple[str, ...]
+    offsets: tuple[tuple[float, ...], ...] | None = None
+    """Each row's starting scores, if the model was trained with columns of offsets."""
 
 
 def read_rows(
     path: FilePath,
     schema: Schema,
     *,
+    offsets: Collection[str] | None = None,
     missing: Collection[str] = (),
     not_missing: Collection[str] = (),
     header: bool | None = None,
@@ -45,22 +46,29 @@ def read_rows(
     dialect = Dialect(
         encoding, delimiter, decimal, header, missing, not_missing, date_format, schema.table
     )
+    recorded = schema.table.offsets if schema.table else ()
+    offset_names = listed(recorded if offsets is None else offsets)
     with naming(path):
         sheet = read_sheet(path, dialect, schema.names, predicting=True)
-        placed = list(zip(schema.features, _positions(schema, sheet)))
-        notation = sheet.notation(at for feature, at in placed if takes_numbers(feature))
+        positions = _positions(schema, offset_names, sheet)
+        placed, starts = list(zip(schema.features, positions)), positions[len(schema.features) :]
+        notation = sheet.notation([*(at for one, at in placed if takes_numbers(one)), *starts])
         notes, by_feature = list(sheet.notes), []
         for feature, position in placed:
             by_feature.append(values_for(feature, sheet.columns[position], notation, dialect))
             notes += _unseen(feature, by_feature[-1])
-        return NewRows(tuple(zip(*by_feature)), tuple(notes))
+        by_offset = [map(float, finite_numbers(sheet.columns[at], notation)) for at in starts]
+        return NewRows(tuple(zip(*by_feature)), tuple(notes), tuple(zip(*by_offset)) or None)
 
 
-def _positions(schema: Schema, sheet: Sheet) -> Sequence[int]:
-    """Where each feature is in the file: by its name if it can be, and otherwise by position."""
-    names = schema.names
-    if names == default_names(len(names)) and not set(names) <= set(sheet.names):
-        return _by_count(names, [names], sheet)
+def _positions(schema: Schema, offsets: Sequence[str], sheet: Sheet) -> Sequence[int]:
+    """Where the features and then the offsets are: by name if possible, or else by position."""
+    names = [*schema.names, *offsets]
+    if schema.names == default_names(len(schema.features)) and not set(names) <= set(sheet.names):
+        layout = list(schema.names)
+        for position, name in sorted(zip(find_columns(offsets, sheet.names), offsets)):
+            layout.insert(position, name)
+        return _by_count(names, [layout], sheet)
     if sheet.header:
         return find_columns(names, sheet.names)
     if schema.table is None:

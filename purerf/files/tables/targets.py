@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from math import isinf
 
+from purerf.files.tables.cells import TRUTHS
 from purerf.files.tables.columns import Column
-from purerf.files.tables.numbers import Notation, numbers_of
-from purerf.files.tables.prediction_table import TRUTHS
+from purerf.files.tables.numbers import Notation, finite_numbers, numbers_of
 from purerf.files.tables.sheet import Sheet
 from purerf.spec.data import Label, Number, Task, Value
 from purerf.spec.errors import DataError
@@ -44,15 +44,6 @@ def task_of(column: Column, notation: Notation) -> Task:
             " --task regression."
         )
     return "classification"
-
-
-def finite_numbers(column: Column, notation: Notation, advice: str = "") -> Sequence[Number]:
-    """A number for every row."""
-    numbers: Sequence[Value] = numbers_of(column, notation, advice)
-    for cell, number in zip(column.cells, numbers):
-        if number is None or isinf(number):
-            raise column.fault(cell, "is not a finite number.")
-    return numbers
 
 
 def labels_of(column: Column, notation: Notation, known: Sequence[Label]) -> Sequence[Value]:

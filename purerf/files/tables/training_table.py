@@ -10,7 +10,7 @@ from purerf.files.atomic import FilePath
 from purerf.files.tables import targets
 from purerf.files.tables.features import Parsed, parsed
 from purerf.files.tables.names import heading_key, select_columns
-from purerf.files.tables.numbers import Notation, numbers_of
+from purerf.files.tables.numbers import Notation, finite_numbers, numbers_of
 from purerf.files.tables.prediction_table import takes_numbers, values_for
 from purerf.files.tables.sheet import Dialect, Sheet, listed, naming, read_sheet
 from purerf.spec.data import Dataset, Feature, Schema, Task, Value
@@ -55,6 +55,9 @@ def read_csv(
         sheet = read_sheet(
             path, dialect, [*wanted, *(like.names if like else ())], predicting=False
         )
+        if recorded:
+            offsets = offsets or recorded.offsets
+            weights = weights or (recorded.weights if recorded.weights in sheet.names else None)
         given = ([target], weights, offsets, categorical, numeric, drop)
         [at], *others = (select_columns(listed(names), sheet.names) for names in given)
         roles = Roles(at, *others, known=_known_features(like, sheet))
@@ -97,7 +100,7 @@ def _dataset(sheet: Sheet, roles: Roles, task: Task | None, like: Schema | None)
         raise DataError(" ".join(["no column is left to learn from.", *notes]))
 
     weights = [targets.weights_of(sheet.columns[index], notation) for index in roles.weights]
-    offsets = [targets.finite_numbers(sheet.columns[index], notation) for index in roles.offsets]
+    offsets = [finite_numbers(sheet.columns[index], notation) for index in roles.offsets]
     data = dataset_of(
         task,
         dict(zip(checked_names(names, len(names)), (one.values or () for one in kept.values()))),
@@ -128,7 +131,7 @@ def _targets(
     if roles.target in roles.categorical and task != "regression":
         return "classification", column.texts()
     if (task or targets.task_of(column, notation)) == "regression":
-        return "regression", targets.finite_numbers(column, notation)
+        return "regression", finite_numbers(column, notation)
     return "classification", targets.labels_of(column, notation, like.labels if like else ())
 
 
