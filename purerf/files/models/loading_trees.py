@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from reprlib import repr as brief
 from typing import Any
 
+from purerf.files.models.numbered_nodes import Node, check_sum_is_one, checked_tree, each_tree
 from purerf.files.models.strict_json import fields, index, number, numbers, typed
 from purerf.spec.data import Category, Schema
 from purerf.spec.errors import ModelFileError
 from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
-from purerf.spec.tree import Leaf, Tree, leaves, unfold
-
-# Shares are rounded, perhaps to single precision by another writer, so they add up only nearly.
-SUM_TOLERANCE = 1e-6
+from purerf.spec.tree import Leaf, Tree, leaves
 
 _LEAF = ("value", "count", "cover")
 _BRANCH = ("feature", "missing", "left", "right")
@@ -31,52 +29,28 @@ def trees_from(
             f"there are {len(listed)} trees, and there should be {count or 'some'}"
         )
     categories = [frozenset(feature.categories) for feature in schema.features]
-    return tuple(
-        _tree(nodes, schema, categories, place, lenient) for place, nodes in enumerate(listed)
-    )
+    return tuple(each_tree(lambda nodes: _tree(nodes, schema, categories, lenient), listed))
 
 
 def _tree(
-    value: object,
-    schema: Schema,
-    categories: Sequence[frozenset[Category]],
-    place: int,
-    lenient: bool,
+    value: object, schema: Schema, categories: Sequence[frozenset[Category]], lenient: bool
 ) -> Tree:
-    """Node 0 is the root, and every node must be reached from it exactly once."""
-    nodes = typed(value, list, f"tree {place}")
-    reached: set[int] = set()
-
-    def step(position: int) -> Leaf | tuple[Question, int, int]:
-        try:
-            if position in reached:
-                raise ModelFileError("it is reached twice, through a cycle or a shared child")
-            reached.add(position)
-            node = typed(nodes[position], dict, "it")
-            if "value" in node:
-                return _leaf({"count": 0, "cover": 0} | node if lenient else node, schema, lenient)
-            question = _question(
-                {"missing": "right"} | node if lenient else node, schema, categories
-            )
-            size = len(nodes)
-            return question, index(node["left"], size, "left"), index(node["right"], size, "right")
-        except ModelFileError as error:
-            raise ModelFileError(f"tree {place}, node {position}: {error}") from None
-
+    nodes = typed(value, list, "its nodes")
     if not nodes:
-        raise ModelFileError(f"tree {place} has no nodes")
-    tree = unfold(step, 0)
-    if len(reached) < len(nodes):
-        stray = min(set(range(len(nodes))) - reached)
-        raise ModelFileError(f"tree {place}, node {stray}: it is not reached from the root")
+        raise ModelFileError("it has no nodes")
+
+    def node_at(position: int) -> Node:
+        node = typed(nodes[position], dict, "it")
+        if "value" in node:
+            return _leaf({"count": 0, "cover": 0} | node if lenient else node, schema, lenient)
+        question = _question({"missing": "right"} | node if lenient else node, schema, categories)
+        size = len(nodes)
+        return question, index(node["left"], size, "left"), index(node["right"], size, "right")
+
+    tree = checked_tree(node_at, range(len(nodes)))
     if not lenient:
-        _check_whole([leaf.cover for leaf in leaves(tree)], f"tree {place}: the covers")
+        check_sum_is_one([leaf.cover for leaf in leaves(tree)], "the covers")
     return tree
-
-
-def _check_whole(shares: Sequence[float], what: str) -> None:
-    if abs(sum(shares) - 1) > SUM_TOLERANCE:
-        raise ModelFileError(f"{what} add up to {sum(shares)}, and not to 1")
 
 
 def _leaf(node: dict[str, Any], schema: Schema, lenient: bool) -> Leaf:
@@ -84,10 +58,9 @@ def _leaf(node: dict[str, Any], schema: Schema, lenient: bool) -> Leaf:
     size = len(typed(node["value"], list, "value")) if lenient else len(schema.labels)
     value = numbers(node["value"], "value", size or 1)
     if schema.labels:
-        number(min(value), "a class share", least=0)
-        _check_whole(value, "the class shares")
-    number(typed(node["count"], int, "count"), "count", least=0)
-    return Leaf(value, node["count"], float(number(node["cover"], "cover", 0, 1)))
+        number(min(value), "a class probability", least=0)
+        check_sum_is_one(value, "the class probabilities")
+    return Leaf(value, typed(node["count"], int, "count"), float(number(node["cover"], "cover")))
 
 
 def _question(
