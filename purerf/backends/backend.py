@@ -6,7 +6,8 @@ from typing import Any, Generic, TypeAlias, TypeVar
 from attrs import field, frozen
 
 from purerf.backends.profile import DOUBLE_PRECISION, Profile
-from purerf.spec.models import Model
+from purerf.spec.errors import UnsupportedError
+from purerf.spec.model import Model
 
 Content = TypeVar("Content")
 
@@ -22,6 +23,15 @@ class Format(Generic[Content]):
     read: Callable[[Content, Given], Model]
 
 
+def unreadable(recognises: Callable[[Content], bool], advice: str) -> Format[Content]:
+    """A form that purerf does not read. `advice` says what it is, and what to save instead."""
+
+    def refuse(content: Content, given: Given) -> Model:
+        raise UnsupportedError(advice)
+
+    return Format(recognises, refuse)
+
+
 @frozen
 class Backend:
     """A library. Each has a folder, whose `BACKEND` is one of these."""
@@ -31,10 +41,10 @@ class Backend:
     package: str
     """The Python package that defines its live objects."""
     read_live: Callable[[Any, Given], Model]
-    files: Format[bytes] | None = None
-    """Its model files that are not JSON."""
-    documents: Format[dict[str, Any]] | None = None
-    """Its JSON models, once parsed."""
+    files: tuple[Format[bytes], ...] = ()
+    """Its files that are not JSON."""
+    documents: tuple[Format[Any], ...] = ()
+    """Its JSON files, once they are parsed into a dict or a list."""
     profiles: Mapping[tuple[int, int], Profile] = field(factory=lambda: {(0, 0): DOUBLE_PRECISION})
     """Its conventions, under the first version that each profile is for."""
 

@@ -1,122 +1,148 @@
-"""What every reader shares: building a checked tree from numbered nodes, and naming damage."""
+"""What every reader shares: refusing unknown fields, reporting damage, and building a schema."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from math import inf, isfinite
+from math import fsum, inf, isfinite
+from reprlib import repr as brief
 from struct import error as struct_error
 from typing import Any, TypeAlias
 
-from purerf.api.datasets import checked_names, checked_targets
-from purerf.spec.data import Category, Feature, Label
-from purerf.spec.errors import InputError, ModelFileError, UnsupportedError
-from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
-from purerf.spec.tree import Leaf, Tree, preorder, unfold
+from attrs import evolve
 
-# A question, and the numbers of the nodes for yes and for no.
-Fork: TypeAlias = tuple[Question, int, int]
+from purerf.api.datasets import checked_names, checked_targets
+from purerf.files.models.numbered_nodes import Node, checked_tree
+from purerf.spec.data import Category, Feature, Label, Schema
+from purerf.spec.errors import InputError, ModelFileError, ParameterError, UnsupportedError
+from purerf.spec.impurity import Gini, SquaredError
+from purerf.spec.model import Model, Training
+from purerf.spec.questions import AtMost, IsMissing, OneOf
+from purerf.spec.search import Solution
+from purerf.spec.sources import Reading, Source
+from purerf.spec.sums import Sum
+from purerf.spec.tree import Leaf, preorder
+
+# For each feature that a library knows by names, the name of each of its codes 0, 1, 2...
+CategoryNames: TypeAlias = Mapping[int, Sequence[Category]]
 
 # A count in a damaged file must not be able to fill the memory.
-MOST_COLUMNS = 10**6
+MAX_COLUMNS = 10**6
+
+_DAMAGE = (ArithmeticError, AttributeError, IndexError, TypeError, ValueError, struct_error)
 
 
 @contextmanager
-def reading(what: str) -> Iterator[None]:
-    """A reader takes a file's structure for granted. This turns any surprise into one error."""
+def reporting_damage(what: str) -> Iterator[None]:
+    """A reader assumes that its file is well formed. Any error that follows is reported here."""
     try:
         yield
-    except (UnsupportedError, ModelFileError):
+    except (UnsupportedError, ParameterError):
         raise
     except KeyError as error:
         raise ModelFileError(f"the {what} is damaged or cut short: it lacks {error}") from None
-    except (
-        ArithmeticError,
-        AttributeError,
-        IndexError,
-        TypeError,
-        ValueError,
-        struct_error,
-    ) as error:
+    except _DAMAGE as error:
         raise ModelFileError(f"the {what} is damaged or cut short: {error}") from None
 
 
-def require(holds: object, problem: str) -> None:
-    """A check of consistency, for `reading` to report."""
-    if not holds:
-        raise ValueError(problem)
+def require(condition: object, problem: str) -> None:
+    """Check that a file is consistent with itself."""
+    if not condition:
+        raise ModelFileError(problem)
 
 
-def counted(text: Any, what: str) -> int:
-    """A number of features or of classes."""
-    require(0 <= int(text) <= MOST_COLUMNS, f"it claims {text} {what}")
-    return int(text)
+def refuse_unknown(fields: Mapping[str, Any], known: Collection[str], what: str) -> None:
+    """Refuse a field that the reader does not know, since it may change the predictions.
+
+    An empty field is not in use, so it is allowed.
+    """
+    for name, value in fields.items():
+        if name not in known and value not in (None, "", [], {}):
+            raise UnsupportedError(
+                f"{what} {brief(name)} is not supported: purerf does not know how it affects"
+                " predictions. The model may come from a newer release than purerf has met"
+            )
 
 
-def tree_from(node: Callable[[int], Leaf | Fork], numbers: range, root: int = 0) -> Tree:
-    """The tree under a root. No node may be reached twice, so a cycle cannot run on."""
-    reached: set[int] = set()
-
-    def step(number: int) -> Leaf | Fork:
-        require(type(number) is int and number in numbers, f"there is no node {number!r}")
-        require(number not in reached, f"node {number} is reached twice")
-        reached.add(number)
-        found = node(number)
-        if isinstance(found, Leaf):
-            require(all(map(isfinite, found.value)), f"node {number} holds {found.value}")
-            require(0 <= found.cover <= 1 and found.count >= 0, f"node {number} has a bad size")
-        return found
-
-    return unfold(step, root)
+def column_count(stored: Any, what: str) -> int:
+    """A stored number of features or of classes."""
+    require(0 <= int(stored) <= MAX_COLUMNS, f"it claims {brief(stored)} {what}")
+    return int(stored)
 
 
-def at_most(feature: int, threshold: float, missing_left: bool, left: int, right: int) -> Fork:
-    """A threshold of infinity only asks whether the value is missing."""
+def tree_with_gains(
+    node_at: Callable[[int], Node], numbers: Collection[int], gains: Sequence[float]
+) -> Solution:
+    """The checked tree whose root is node 0, given the recorded gain of each numbered branch."""
+    in_preorder: list[float] = []
+
+    def noting_gains(number: int) -> Node:
+        node = node_at(number)
+        if gains and not isinstance(node, Leaf):
+            in_preorder.append(max(float(gains[number]), 0.0))  # Rounding can make one negative.
+        return node
+
+    tree = checked_tree(noting_gains, numbers)
+    is_recorded = (gains or isinstance(tree, Leaf)) and all(map(isfinite, in_preorder))
+    return Solution(tree, tuple(in_preorder) if is_recorded else None)
+
+
+def at_most(feature: int, threshold: float, missing_left: bool, left: int, right: int) -> Node:
+    """A numeric branch. A threshold of infinity only asks whether the value is missing."""
     if threshold == inf and not missing_left:
         return IsMissing(feature), right, left
     return AtMost(feature, threshold, missing_left), left, right
 
 
-def share(part: float, whole: float) -> float:
-    """A leaf's cover, kept within range against the rounding of what a library stored."""
-    return min(max(part / whole, 0.0), 1.0) if 0 < whole < inf else 0.0
+def covers_of(weights: Mapping[int, float]) -> dict[int, float]:
+    """Each leaf's fraction of the total weight, or all zeros if the weights cannot give one.
+
+    >>> from purerf.backends.building import covers_of
+    >>> covers_of({1: 30, 2: 10}), covers_of({1: 30, 2: -10})
+    ({1: 0.75, 2: 0.25}, {1: 0.0, 2: 0.0})
+    """
+    total = fsum(weights.values())
+    usable = 0 < total < inf and min(weights.values()) >= 0
+    return {leaf: weight / total if usable else 0.0 for leaf, weight in weights.items()}
 
 
 def bits_set(words: Iterable[int]) -> list[int]:
     """The members of a set that is stored in 32-bit words.
 
+    >>> from purerf.backends.building import bits_set
     >>> bits_set([0b101, 1])
     [0, 2, 32]
     """
-    return [32 * at + bit for at, word in enumerate(words) for bit in range(32) if word >> bit & 1]
+    used = [(at, word) for at, word in enumerate(words) if word]
+    return [32 * at + bit for at, word in used for bit in range(32) if word >> bit & 1]
 
 
 def features_of(
-    names: Sequence[str] | None, width: int, trees: Iterable[Tree], named: dict[int, Sequence[Any]]
+    names: Sequence[str] | None, count: int, trees: Iterable[Solution], declared: CategoryNames
 ) -> tuple[Feature, ...]:
-    """A feature is categorical if `named` lists its categories, or if a tree asks about some."""
-    categories: dict[int, set[Category]] = {index: set(values) for index, values in named.items()}
-    numeric = set()
-    for node in (node for tree in trees for node in preorder(tree) if not isinstance(node, Leaf)):
-        require(
-            type(node.feature) is int and 0 <= node.feature < width,
-            f"there is no feature {node.feature}",
-        )
+    """A feature is categorical if it is declared so, or if a tree asks about its categories."""
+    require(count, "it has no features")
+    categories = {index: set(values) for index, values in declared.items()}
+    asked, numeric = set(declared), set()
+    nodes = (node for one in trees for node in preorder(one.tree))
+    for node in (node for node in nodes if not isinstance(node, Leaf)):
+        asked.add(node.feature)
         if isinstance(node, OneOf):
             categories.setdefault(node.feature, set()).update(node.members)
         elif isinstance(node, AtMost):
             numeric.add(node.feature)
-    require(width, "it has no features")
+    for index in asked:
+        require(type(index) is int and 0 <= index < count, f"there is no feature {brief(index)}")
     if both := numeric & categories.keys():
         raise UnsupportedError(f"feature {min(both)} is used both as a number and as a category")
     return tuple(
         Feature(name, "categorical", tuple(sorted(categories[index])))
         if index in categories
         else Feature(name)
-        for index, name in enumerate(checked_names(names or None, width))
+        for index, name in enumerate(checked_names(names or None, count))
     )
 
 
 def labels_of(classes: Any) -> tuple[Label, ...]:
-    """A library's classes, which must already be in purerf's order."""
+    """A library's classes, which must already be in ascending order."""
     try:
         labels = checked_targets("classification", classes, len(classes))
     except InputError as error:
@@ -124,3 +150,39 @@ def labels_of(classes: Any) -> tuple[Label, ...]:
     if list(labels) != sorted(set(labels)):
         raise UnsupportedError("classes that are not in ascending order are not supported")
     return labels
+
+
+def imported(
+    kind: type[Model],
+    schema: Schema,
+    trees: Sequence[Solution],
+    combination: Sum,
+    source: Source,
+    readings: Iterable[Reading] = (),
+) -> Model:
+    """A model that predicts. Its library's `with_training` then records how it was trained."""
+    gains = tuple(one.gains for one in trees if one.gains is not None)
+    return kind(
+        schema,
+        tuple(one.tree for one in trees),
+        combination,
+        Training(Gini() if schema.labels else SquaredError()),
+        tuple(readings),
+        source,
+        gains if len(gains) == len(trees) else None,
+    )
+
+
+def without_training(model: Model, reason: str, given: Mapping[str, Any]) -> Model:
+    """Record why a model's training cannot be audited."""
+    source = model.source or Source()
+    if given:
+        raise ParameterError(
+            f"a model from {source.library} takes no training parameter such as {min(given)!r}"
+        )
+    return evolve(model, source=evolve(source, settings=(("refused", reason),)))
+
+
+def not_fitted(estimator: object) -> UnsupportedError:
+    """The error for an estimator that has no model yet."""
+    return UnsupportedError(f"this {type(estimator).__name__} has not been fitted")

@@ -3,22 +3,11 @@
 from math import copysign, inf, isinf, isnan, nextafter
 from struct import Struct
 
+from purerf.spec.arithmetic import float32 as float32
+
 LARGEST_FLOAT32 = 3.4028234663852886e38
 
 _FLOAT, _BITS = Struct("<f"), Struct("<i")
-
-
-def float32(number: float) -> float:
-    """The nearest float32, ties to even.
-
-    >>> float32(16777217), float32(1e39)
-    (16777216.0, inf)
-    """
-    try:
-        rounded: float = _FLOAT.unpack(_FLOAT.pack(number))[0]
-    except OverflowError:
-        return copysign(inf, number)
-    return rounded
 
 
 def next_float32(number: float, direction: int) -> float:

@@ -1,96 +1,100 @@
 """Tell what kind of model a file or an object is, and hand it to its reader."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
-from attrs import evolve
-
-from purerf.backends import lightgbm, onnx, saved, scikit_learn, xgboost  # noqa: F401
-from purerf.backends.backend import Backend
-from purerf.backends.model import Imported
+from purerf.backends import catboost, lightgbm, onnx, scikit_learn, xgboost
+from purerf.backends.backend import Backend, Given
 from purerf.backends.profile import DOUBLE_PRECISION, TEXTBOOK, Profile
-from purerf.backends.recipe import amended
+from purerf.backends.scikit_learn.estimators import unwrapped as unwrapped
 from purerf.files.models.loading import MAX_BYTES, model_from, read_limited
 from purerf.files.models.strict_json import parse
 from purerf.spec.errors import ModelFileError, ParameterError, UnsupportedError
-from purerf.spec.models import Model
+from purerf.spec.model import Model
 
-BACKENDS = (scikit_learn.BACKEND, xgboost.BACKEND, lightgbm.BACKEND, onnx.BACKEND)
+BACKENDS = (scikit_learn.BACKEND, xgboost.BACKEND, lightgbm.BACKEND, catboost.BACKEND, onnx.BACKEND)
 
 
 def load(source: Any, *, max_bytes: int = MAX_BYTES, **parameters: Any) -> Model:
-    """A model for `purerf.predict`, from a path, a fitted object, or a parsed JSON document.
+    """A model for `purerf.predict`, from a path, a fitted object, bytes or parsed JSON.
 
-    It reads scikit-learn's tree models, XGBoost's JSON, LightGBM's text, ONNX tree ensembles
-    and purerf's own JSON. `parameters` are those of training that the source does not record:
-    XGBoost's own for XGBoost, and otherwise the fields of a `Recipe`. Nothing is ever unpickled.
+    It reads scikit-learn, XGBoost, LightGBM, CatBoost, ONNX and purerf's own JSON. `parameters`
+    supply what the source does not record, such as the settings of its training. Nothing is ever
+    unpickled.
 
+    >>> import purerf as rf
     >>> leaves = [{"value": [3.0]}], [{"value": [5.0]}]
-    >>> model = load({"format": "purerf", "version": 1, "model": "imported",
-    ...               "features": ["x"], "trees": list(leaves)})
+    >>> model = rf.backends.load({"format": "purerf", "version": 1, "model": "imported",
+    ...                           "features": ["x"], "trees": list(leaves)})
     >>> rf.predict(model, [[0]])
     [4.0]
     """
     if not isinstance(source, str | os.PathLike):
-        return _of_object(source, parameters)
+        return _from_object(unwrapped(source), parameters)
     try:
-        return _of_content(read_limited(source, max_bytes), Path(source).suffix, parameters)
+        return _from_content(read_limited(source, max_bytes), Path(source).suffix, parameters)
     except (ModelFileError, UnsupportedError) as error:
         raise type(error)(f"{source}: {error}") from None
 
 
-def _of_content(content: bytes, suffix: str, parameters: dict[str, Any]) -> Model:
-    start = content[:100].removeprefix(b"\xef\xbb\xbf").lstrip()
-    if start.startswith((b"{L", b"{$", b"{#")):
-        raise UnsupportedError("this is XGBoost's binary UBJSON; save the model with a .json name")
-    if start.startswith(b"{"):
-        return _of_object(parse(content), parameters)
+def _from_object(source: Any, given: Given) -> Model:
+    if isinstance(source, Model):
+        return _with_parameters(source, given)
+    if isinstance(source, bytes | bytearray):
+        return _from_content(bytes(source), "", given)
+    if isinstance(source, dict | list):
+        return _from_document(source, given)
+    package = type(source).__module__.partition(".")[0]
+    for backend in BACKENDS:
+        if backend.package == package:
+            return backend.read_live(source, given)
+    raise UnsupportedError(f"a {type(source).__name__} from {package} is not supported")
+
+
+def _from_content(content: bytes, suffix: str, given: Given) -> Model:
+    for backend in BACKENDS:
+        for form in backend.files:
+            if form.recognises(content):
+                return form.read(content, given)
     if content.startswith(b"\x80") or suffix in (".pkl", ".pickle", ".joblib"):
         raise UnsupportedError(
             "this is a pickle, and opening one runs its code. If you trust it, unpickle it"
             " yourself and pass the estimator to purerf.backends.load"
         )
+    if re.match(rb"(\xef\xbb\xbf)?\s*[{\[]", content):
+        return _from_document(parse(content), given)
+    raise ModelFileError("this is not a model from purerf, XGBoost, LightGBM, CatBoost or ONNX")
+
+
+def _from_document(document: Any, given: Given) -> Model:
+    if isinstance(document, list) and not all(isinstance(one, str | dict) for one in document):
+        raise UnsupportedError("a list is not a model")
     for backend in BACKENDS:
-        if backend.files and backend.files.recognises(content):
-            return backend.files.read(content, parameters)
-    raise ModelFileError("this is not purerf's or XGBoost's JSON, LightGBM's text, or ONNX")
+        for form in backend.documents:
+            if form.recognises(document):
+                return form.read(document, given)
+    return _with_parameters(model_from(document), given)
 
 
-def _of_object(source: Any, parameters: dict[str, Any]) -> Model:
-    if isinstance(source, dict):
-        for backend in BACKENDS:
-            if backend.documents and backend.documents.recognises(source):
-                return backend.documents.read(source, parameters)
-        return _amended(model_from(source), parameters)
-    if isinstance(source, Model):
-        return _amended(source, parameters)
-    if isinstance(source, bytes | bytearray):
-        return _of_content(bytes(source), "", parameters)
-    package = type(source).__module__.partition(".")[0]
-    for backend in BACKENDS:
-        if backend.package == package:
-            return backend.read_live(source, parameters)
-    raise UnsupportedError(f"a {type(source).__name__} from {package} is not supported")
-
-
-def _amended(model: Model, parameters: dict[str, Any]) -> Model:
-    if not parameters:
+def _with_parameters(model: Model, given: Given) -> Model:
+    if not given:
         return model
-    if not isinstance(model, Imported):
+    if model.source is None:
         raise ParameterError("purerf's own models record their parameters, so none can be given")
-    return evolve(model, recipe=amended(model.recipe, parameters))
+    return amended(model, given)
 
 
 def backend_for(model: Model) -> Backend | None:
     """The library that a model came from, if it is one of `BACKENDS`."""
-    library = model.source.library if isinstance(model, Imported) else None
+    library = model.source and model.source.library
     return next((backend for backend in BACKENDS if backend.name == library), None)
 
 
 def profile_for(model: Model) -> Profile:
     """The conventions of a model's library at its version, or at the newest if it has none."""
-    if not isinstance(model, Imported):
+    if model.source is None:
         return TEXTBOOK
     backend = backend_for(model)
     return backend.profile_at(model.source.version) if backend else DOUBLE_PRECISION

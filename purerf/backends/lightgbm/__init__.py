@@ -1,18 +1,26 @@
 """LightGBM's boosters, estimators and model files."""
 
-from codecs import BOM_UTF8
+import re
 
-from purerf.backends.backend import Backend, Format
+from purerf.backends.backend import Backend, Format, unreadable
 from purerf.backends.lightgbm.profiles import PROFILES
 from purerf.backends.lightgbm.reading import LIBRARY, read, read_live
+
+_DUMP = (
+    "this is the output of LightGBM's dump_model(), which LightGBM itself cannot load; save the"
+    " model with booster.save_model('model.txt')"
+)
+
+
+def _is_text_model(content: bytes) -> bool:
+    return re.match(rb"(\xef\xbb\xbf)?\s*tree\s", content) is not None
+
 
 BACKEND = Backend(
     LIBRARY,
     "lightgbm",
     read_live,
-    files=Format(
-        lambda content: content.removeprefix(BOM_UTF8).lstrip().startswith(b"tree"),
-        lambda content, given: read(content.decode("utf-8-sig", "replace"), given),
-    ),
+    files=(Format(_is_text_model, read),),
+    documents=(unreadable(lambda document: "tree_info" in document, _DUMP),),
     profiles=PROFILES,
 )

@@ -1,178 +1,158 @@
-"""LightGBM's text model, from a file or from a live booster or estimator."""
+"""LightGBM's model, from its text or from a live booster or estimator."""
 
-import json
 import sys
-from collections.abc import Mapping, Sequence
-from math import fsum, inf, isnan, nextafter
+from math import inf
 from typing import Any
 
-from attrs import evolve
-
+from purerf.backends.backend import Given
 from purerf.backends.building import (
-    Fork,
-    at_most,
-    bits_set,
-    counted,
+    CategoryNames,
+    column_count,
     features_of,
+    imported,
     labels_of,
-    reading,
+    not_fitted,
+    reporting_damage,
     require,
-    share,
-    tree_from,
 )
-from purerf.backends.lightgbm.text import ZERO, parsed
+from purerf.backends.lightgbm.frames import Column, category_names, columns_of
+from purerf.backends.lightgbm.text import ZERO, Text, parsed
 from purerf.backends.lightgbm.training import with_training
-from purerf.backends.model import Arithmetic, Imported, Link, Reading, Source
-from purerf.spec.data import Schema
+from purerf.backends.lightgbm.trees import tree_of, zero_is_missing
+from purerf.backends.probing import confirm
+from purerf.files.models.numbered_nodes import each_tree
+from purerf.spec.data import Feature, Label, Schema
 from purerf.spec.errors import UnsupportedError
-from purerf.spec.questions import OneOf
-from purerf.spec.tree import Leaf, Tree
+from purerf.spec.model import GradientBoosting, Model
+from purerf.spec.sources import Reading, Source
+from purerf.spec.sums import Link, Sum
 
 LIBRARY = "LightGBM"
 
-_LINKS: dict[str, Link] = {
-    **dict.fromkeys(
-        ["regression", "regression_l1", "huber", "fair", "quantile", "mape"], "identity"
-    ),
-    **dict.fromkeys(["lambdarank", "rank_xendcg", "custom"], "identity"),
-    **dict.fromkeys(["poisson", "gamma", "tweedie"], "exp"),
-    **dict.fromkeys(["binary", "multiclassova", "cross_entropy"], "logistic"),
-    "multiclass": "softmax",
-    "cross_entropy_lambda": "softplus",
+_OBJECTIVES: dict[Link, str] = {
+    "identity": "regression regression_l1 huber fair quantile mape lambdarank rank_xendcg custom",
+    "exp": "poisson gamma tweedie",
+    "logistic": "binary multiclassova cross_entropy xentropy",
+    "softmax": "multiclass",
+    "softplus": "cross_entropy_lambda xentlambda",
 }
+_LINKS = {name: link for link, names in _OBJECTIVES.items() for name in names.split()}
 
-# The bits of a node's decision type.
-_CATEGORICAL, _MISSING_LEFT, _ZERO_IS_MISSING, _NAN_IS_MISSING = 1, 2, 4, 8
+# An estimator passes its parameters on to `predict`. Those for prediction begin with "pred".
+_HARMLESS_PREDICTION_PARAMETERS = (
+    "pred_early_stop_freq",
+    "pred_early_stop_margin",
+    "predict_disable_shape_check",
+)
 
 
-def read_live(model: Any, given: Mapping[str, Any]) -> Imported:
-    """Like `predict`, `model_to_string` stops at the best iteration."""
-    if hasattr(model, "__sklearn_is_fitted__") and not model.__sklearn_is_fitted__():
-        raise UnsupportedError(f"this {type(model).__name__} has not been fitted")
-    imported = read(getattr(model, "booster_", model).model_to_string(), given, model)
-    source = evolve(imported.source, version=str(sys.modules["lightgbm"].__version__))
-    if hasattr(model, "classes_"):
-        labels = labels_of(model.classes_)
-        if len(labels) != len(imported.schema.labels):
+def read_live(live: Any, given: Given) -> Model:
+    """A booster or an estimator. Like `predict`, `model_to_string` stops at the best iteration."""
+    if hasattr(live, "get_params") and hasattr(live, "fit"):
+        if not live.__sklearn_is_fitted__():
+            raise not_fitted(live)
+        _refuse_prediction_parameters(live.get_params())
+    elif not hasattr(live, "model_to_string") or hasattr(live, "boosters"):
+        raise UnsupportedError(f"LightGBM's {type(live).__name__} is not one model")
+    model = _read(getattr(live, "booster_", live).model_to_string(), given, live)
+    if ".dask" not in type(live).__module__:  # Dask's estimators do not take plain rows.
+        confirm(model, getattr(live, "predict_proba", live.predict))
+    return model
+
+
+def _refuse_prediction_parameters(parameters: dict[str, Any]) -> None:
+    for name, value in parameters.items():
+        in_use = str(value).lower() not in ("none", "false", "0")
+        if name.startswith("pred") and name not in _HARMLESS_PREDICTION_PARAMETERS and in_use:
             raise UnsupportedError(
-                "a classifier with one class or a custom objective is not supported"
+                f"LightGBM's {name} is not supported, since it changes how the trees are used;"
+                " pass the estimator's booster_ to read the whole model"
             )
-        imported = evolve(imported, schema=evolve(imported.schema, labels=labels))
-    return evolve(imported, source=source)
 
 
-def read(content: str, given: Mapping[str, Any], live: Any = None) -> Imported:
-    """The text of a saved model."""
-    with reading("LightGBM model"):
+def read(content: bytes, given: Given) -> Model:
+    """The content of a saved model."""
+    return _read(content.decode("utf-8-sig", "replace"), given, None)
+
+
+def _read(content: str, given: Given, live: Any) -> Model:
+    parameters = {name: value for name, value in given.items() if name != "category_columns"}
+    with reporting_damage("LightGBM model"):
         text = parsed(content)
-        named = _category_names(text.parameters, text.last_line)
-        return with_training(_model(text.header, text.trees, named), text, live, given)
+        columns = columns_of(text)
+        names = category_names(text, columns, given.get("category_columns"))
+        return with_training(_model(text, columns, names, live), text, live, parameters)
 
 
-def _model(
-    header: dict[str, str],
-    blocks: list[dict[str, str]],
-    named: dict[int, Sequence[Any]],
-) -> Imported:
-    objective, *options = header.get("objective", "custom").split()
-    if objective not in _LINKS or header["version"] not in ("v3", "v4"):
+def _model(text: Text, columns: list[Column], names: CategoryNames, live: Any) -> Model:
+    objective, *options = text.header.get("objective", "custom").split()
+    if objective not in _LINKS:
+        raise UnsupportedError(f"LightGBM's objective {objective} is not supported")
+    if not text.trees:
+        raise UnsupportedError("this LightGBM model has no trees")
+    score_count = column_count(text.header["num_tree_per_iteration"], "classes")
+    require(len(text.trees) % score_count == 0, "its last round lacks some trees")
+    is_consistent = objective == "custom" or (score_count > 1) == objective.startswith("multiclass")
+    require(is_consistent, "its objective and classes disagree")
+    trees = each_tree(lambda fields: tree_of(fields, names), text.trees)
+
+    count = column_count(text.header["max_feature_idx"], "features") + 1
+    require(len(columns) == count, "its counts of features disagree")
+    declared = {index: one.codes or () for index, one in enumerate(columns) if one.declared}
+    features = features_of(_feature_names(text), count, trees, declared | dict(names))
+    rounds = len(trees) // score_count if "average_output" in text.header else 1
+    version = "" if live is None else str(sys.modules["lightgbm"].__version__)
+    return imported(
+        GradientBoosting,
+        Schema(features, _labels(objective, score_count, live)),
+        trees,
+        _sum(objective, options, score_count, rounds),
+        Source(LIBRARY, version, zero_within=ZERO),
+        _readings(text, features, names),
+    )
+
+
+def _feature_names(text: Text) -> list[str] | None:
+    names = text.header["feature_names"].split(" ")
+    return None if names == [f"Column_{index}" for index in range(len(names))] else names
+
+
+def _sum(objective: str, options: list[str], score_count: int, divisor: int) -> Sum:
+    settings = {name: value for name, _, value in (option.partition(":") for option in options)}
+    for name in sorted(settings.keys() - {"sigmoid", "sqrt", "num_class"}):
+        raise UnsupportedError(f"the option {name!r} of LightGBM's objective is not supported")
+    steepness = float(settings.get("sigmoid", 1))
+    require(0 < steepness < inf, f"its sigmoid is {steepness}")
+    link: Link = "signed square" if "sqrt" in settings else _LINKS[objective]
+    return Sum((0.0,) * score_count, link, steepness, divisor)
+
+
+def _labels(objective: str, score_count: int, live: Any) -> tuple[Label, ...]:
+    """An estimator's class decides whether it gives labels. Otherwise the objective does."""
+    if not hasattr(live, "booster_"):
+        return tuple(range(score_count if score_count > 1 else 2 * (objective == "binary")))
+    if not hasattr(live, "predict_proba"):
+        if score_count > 1:
+            raise UnsupportedError(f"a regressor with the objective {objective} is not supported")
+        return ()
+    if objective == "custom" and score_count == 1:  # LightGBM then predicts raw scores.
+        return ()
+    labels = labels_of(live.classes_)
+    if len(labels) != max(score_count, 2):
         raise UnsupportedError(
-            f"LightGBM's {objective} in format {header['version']} is not supported"
+            f"a classifier of {len(labels)} classes with the objective {objective} is not supported"
         )
-    scores = counted(header["num_tree_per_iteration"], "classes")
-    require(len(blocks) % scores == 0, "its last round lacks some trees")
-    require(
-        (scores > 1) == objective.startswith("multiclass"), "its objective and classes disagree"
-    )
-    zero_missing: dict[int, bool] = {}
-    trees = [_tree(block, named, zero_missing) for block in blocks]
-
-    names, width = (
-        header["feature_names"].split(" "),
-        counted(header["max_feature_idx"], "features") + 1,
-    )
-    unnamed = names == [f"Column_{index}" for index in range(len(names))] and len(names) == width
-    features = features_of(None if unnamed else names, width, trees, named)
-    readings = [
-        Reading(index, "exact", (-ZERO, ZERO)) for index, zero in zero_missing.items() if zero
-    ]
-    coded = [
-        i for i, feature in enumerate(features) if feature.kind != "numeric" and i not in named
-    ]
-    slope = next((float(one[8:]) for one in options if one.startswith("sigmoid:")), 1.0)
-    require(0 < slope < inf, f"its sigmoid is {slope}")
-    rounds = len(trees) // scores if "average_output" in header else 1
-    return Imported(
-        Schema(features, tuple(range(scores if scores > 1 else 2 * (objective == "binary")))),
-        (0.0,) * scores,
-        tuple(trees),
-        Source(LIBRARY),
-        Arithmetic("signed square" if "sqrt" in options else _LINKS[objective], slope, rounds),
-        (*readings, *(Reading(index, "truncated") for index in coded)),
-    )
+    return labels
 
 
-def _tree(
-    block: dict[str, str], named: dict[int, Sequence[Any]], zero_missing: dict[int, bool]
-) -> Tree:
-    """Branches are numbered from 0, and leaves from -1 downward."""
-    if block.get("is_linear", "0") != "0":
-        raise UnsupportedError("LightGBM's linear leaves are not supported")
-    size = int(block["num_leaves"])
-    values, counts = list(map(float, block["leaf_value"].split())), block["leaf_count"].split()
-    if size == len(values) == 1:
-        return tree_from(lambda at: Leaf((values[0],), 0, 1.0), range(1))
-    weights, thresholds = (
-        list(map(float, block[name].split())) for name in ("leaf_weight", "threshold")
-    )
-    names = ["split_feature", "decision_type", "left_child", "right_child"]
-    features, kinds, left, right = columns = [list(map(int, block[name].split())) for name in names]
-    require(
-        {len(thresholds), *map(len, columns)} == {size - 1}, "a tree's branches differ in number"
-    )
-    require({len(values), len(counts), len(weights)} == {size}, "a tree's leaves differ in number")
-    whole = fsum(weights)
-    starts, words = (
-        list(map(int, block.get(name, "").split())) for name in ("cat_boundaries", "cat_threshold")
-    )
-
-    def node(at: int) -> Leaf | Fork:
-        if at < 0:
-            return Leaf((values[~at],), int(counts[~at]), share(weights[~at], whole))
-        feature, kind, threshold = features[at], kinds[at], thresholds[at]
-        require(not isnan(threshold) and 0 <= kind < 12, f"node {at} asks nothing")
-        if kind & _CATEGORICAL:
-            start, end = starts[int(threshold)], starts[int(threshold) + 1]
-            require(
-                0 <= start <= end <= len(words) and threshold >= 0, f"node {at} has no categories"
-            )
-            codes = bits_set(words[start:end])
-            members = [named[feature][code] for code in codes] if feature in named else codes
-            return OneOf(feature, frozenset(members), False), left[at], right[at]
-        if zero_missing.setdefault(feature, zero := bool(kind & _ZERO_IS_MISSING)) != zero:
-            raise UnsupportedError(f"feature {feature} has zero as missing in only some nodes")
-        if -ZERO <= threshold < ZERO:  # All that is read as zero must go one way.
-            threshold = ZERO if threshold >= 0 else nextafter(-ZERO, -inf)
-        has_side = kind & (_ZERO_IS_MISSING | _NAN_IS_MISSING)  # If not, NaN is read as zero.
-        missing_left = bool(kind & _MISSING_LEFT) if has_side else threshold >= 0
-        return at_most(feature, threshold, missing_left, left[at], right[at])
-
-    return tree_from(node, range(-size, size - 1))
-
-
-def _category_names(settings: dict[str, str], last: str) -> dict[int, Sequence[Any]]:
-    """A model that was trained on a data frame lists its categories, but not their columns."""
-    lists = json.loads(last.removeprefix("pandas_categorical:") if last else "null") or []
-    declared = settings.get("categorical_feature", "").split(",")
-    columns = sorted(int(index) for index in declared if index.isdecimal())
-    if lists and len(columns) != len(lists):
-        raise UnsupportedError(
-            "a data frame whose category columns are not just LightGBM's categorical features"
-            " (ordered ones, say) is not supported"
-        )
-    for values in lists:
-        require(
-            {*map(type, values)} <= {int, float} or {*map(type, values)} == {str},
-            "its categories are mixed",
-        )
-    return dict(zip(columns, lists))
+def _readings(
+    text: Text, features: tuple[Feature, ...], names: CategoryNames
+) -> tuple[Reading, ...]:
+    zeros = [index for index in zero_is_missing(text) if index not in names]
+    readings = [Reading(index, "exact", (-ZERO, ZERO)) for index in zeros]
+    for index, feature in enumerate(features):
+        if index in names:
+            readings.append(Reading(index, "known", names=tuple(names[index])))
+        elif feature.kind != "numeric":
+            readings.append(Reading(index, "truncated"))
+    return tuple(readings)

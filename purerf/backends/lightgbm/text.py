@@ -1,14 +1,34 @@
-"""The sections of LightGBM's text model."""
+"""The sections of LightGBM's text model, and the fields that the reader knows."""
 
 import re
 
 from attrs import frozen
 
-from purerf.backends.building import require
+from purerf.backends.building import refuse_unknown, require
 from purerf.backends.float32 import float32
+from purerf.spec.errors import ModelFileError, UnsupportedError
 
 # LightGBM reads any value up to this size as zero.
 ZERO = float32(1e-35)
+
+# LightGBM predicts from the header and the trees alone, so any parameter is harmless here.
+_HEADER_FIELDS = (
+    "tree version num_class num_tree_per_iteration label_index max_feature_idx objective"
+    " average_output feature_names monotone_constraints feature_infos tree_sizes"
+)
+_TREE_FIELDS = (
+    "Tree num_leaves num_cat split_feature split_gain threshold decision_type left_child"
+    " right_child leaf_value leaf_weight leaf_count internal_value internal_weight internal_count"
+    " cat_boundaries cat_threshold is_linear shrinkage"
+)
+
+# All that may follow the trees. Each section is optional.
+_TAIL = re.compile(
+    r"\s*(?:feature[_ ]importances:\n(?:[^\n]+=\d+\n)*)?"
+    r"\s*(?:parameters:\n(?P<parameters>.*?)end of parameters)?"
+    r"\s*(?:pandas_categorical:(?P<categories>[^\n]+))?\s*",
+    re.DOTALL,
+)
 
 
 @frozen
@@ -19,18 +39,42 @@ class Text:
     trees: list[dict[str, str]]
     parameters: dict[str, str]
     """Empty if the text has no block of parameters."""
-    last_line: str
+    pandas_categorical: str
+    """JSON: the categories of each category column of the training frame, or null."""
 
 
-def parsed(text: str) -> Text:
+def parsed(content: str) -> Text:
     """Split the text into its sections."""
-    body, ended, tail = text.replace("\r\n", "\n").partition("\nend of trees")
-    _, closed, last = tail.partition("\nend of parameters")
-    require(ended and closed, "it stops before its end")
+    lines = "".join(line.strip(" \t\r") + "\n" for line in content.split("\n"))
+    body, ended, rest = lines.partition("\nend of trees")
+    require(ended, "it stops before the end of its trees")
+    if "\nparser:" in rest:
+        raise UnsupportedError("a LightGBM model with a parser of its own is not supported")
+    tail = _TAIL.fullmatch(re.sub(r"\n+", "\n", rest))
+    if tail is None:
+        raise ModelFileError("what follows its trees is incomplete, or is not LightGBM's")
     header, *trees = map(_fields, re.split(r"\n(?=Tree=)", body))
-    require(len(trees) == len(header["tree_sizes"].split()) > 0, "its counts of trees disagree")
-    return Text(header, trees, dict(re.findall(r"^\[(\w+): (.*)\]$", tail, re.M)), last.strip())
+    _refuse_unknown_fields(header, trees)
+    numbers = [tree["Tree"] for tree in trees]
+    count = len(header["tree_sizes"].split()) if "tree_sizes" in header else len(trees)
+    require(numbers == list(map(str, range(count))), "a tree is missing or out of order")
+    parameters = re.findall(r"^\[(\w+): (.*)\]$", tail["parameters"] or "", re.MULTILINE)
+    return Text(header, trees, dict(parameters), tail["categories"] or "null")
 
 
 def _fields(block: str) -> dict[str, str]:
-    return {name: value for name, _, value in (line.partition("=") for line in block.split("\n"))}
+    """A line with no value is a flag, such as `average_output`."""
+    lines = [line.partition("=") for line in block.split("\n") if line]
+    fields = {name: value if equals else "1" for name, equals, value in lines}
+    require(len(fields) == len(lines), "a field is repeated")
+    return fields
+
+
+def _refuse_unknown_fields(header: dict[str, str], trees: list[dict[str, str]]) -> None:
+    if header["version"] not in ("v2", "v3", "v4"):
+        raise UnsupportedError(f"LightGBM's format {header['version']} is not supported")
+    if any(tree.get("is_linear", "0") != "0" for tree in trees):
+        raise UnsupportedError("LightGBM's linear leaves are not supported")
+    refuse_unknown(header, _HEADER_FIELDS.split(), "LightGBM's header field")
+    for tree in trees:
+        refuse_unknown(tree, _TREE_FIELDS.split(), "LightGBM's tree field")

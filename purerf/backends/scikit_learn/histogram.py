@@ -1,16 +1,25 @@
 """scikit-learn's HistGradientBoosting, which shares no code with its other trees."""
 
-from collections.abc import Callable, Sequence
-from math import isnan
-from typing import Any, TypeAlias
+from typing import Any
 
-from purerf.backends.building import Fork, at_most, bits_set, share, tree_from
-from purerf.backends.model import Arithmetic, Imported, Link, Reading, Source
-from purerf.spec.data import Schema
+from purerf.backends.building import (
+    CategoryNames,
+    at_most,
+    bits_set,
+    covers_of,
+    imported,
+    tree_with_gains,
+)
+from purerf.backends.scikit_learn.estimators import LIBRARY, readings_of, schema_of, version
+from purerf.backends.scikit_learn.trees import category_names, node_columns
+from purerf.files.models.numbered_nodes import Node
+from purerf.spec.errors import UnsupportedError
+from purerf.spec.model import GradientBoosting, Model
 from purerf.spec.questions import OneOf
-from purerf.spec.tree import Leaf, Tree
-
-SchemaOf: TypeAlias = Callable[[Sequence[Tree], dict[int, Sequence[Any]]], Schema]
+from purerf.spec.search import Solution
+from purerf.spec.sources import Source
+from purerf.spec.sums import Link, Sum
+from purerf.spec.tree import Leaf
 
 _LINKS: dict[str, Link] = {
     "IdentityLink": "identity",
@@ -19,49 +28,47 @@ _LINKS: dict[str, Link] = {
     "MultinomialLogit": "softmax",
 }
 
+_NODE_FIELDS = (
+    "value count feature_idx num_threshold missing_go_to_left left right gain depth is_leaf"
+    " bin_threshold is_categorical bitset_idx"
+)
 
-def read(estimator: Any, schema_of: SchemaOf, source: Source) -> Imported:
+
+def read_histogram_boosting(estimator: Any) -> Model:
     """It encodes its categories as positions, and moves their columns to the front."""
-    flags = [False] * estimator.n_features_in_
-    named: dict[int, Sequence[Any]] = {}
+    link = type(estimator._loss.link).__name__
+    if link not in _LINKS:
+        raise UnsupportedError(f"scikit-learn's {link} is not supported")
+    names: CategoryNames = {}
     if estimator.is_categorical_ is not None:
-        flags = estimator.is_categorical_.tolist()
-        encoded = estimator._preprocessor.named_transformers_["encoder"].categories_
-        positions = [index for index, flag in enumerate(flags) if flag]
-        named = {index: _categories(values.tolist()) for index, values in zip(positions, encoded)}
-    columns = sorted(range(len(flags)), key=lambda index: not flags[index])
-    trees = [_tree(one, columns, named) for turn in estimator._predictors for one in turn]
-    return Imported(
-        schema_of(trees, named),
-        tuple(estimator._baseline_prediction.ravel().tolist()),
-        tuple(trees),
-        source,
-        Arithmetic(_LINKS[type(estimator._loss.link).__name__], labels_by="scores"),
-        tuple(Reading(index, "known") for index in named),
+        names = category_names(estimator, estimator._preprocessor.named_transformers_["encoder"])
+    columns = sorted(range(estimator.n_features_in_), key=lambda index: index not in names)
+    trees = [_tree(one, columns, names) for turn in estimator._predictors for one in turn]
+    base = tuple(estimator._baseline_prediction.ravel().tolist())
+    return imported(
+        GradientBoosting,
+        schema_of(estimator, trees, names),
+        trees,
+        Sum(base, _LINKS[link], labels_by="scores"),
+        Source(LIBRARY, version()),
+        readings_of(names),
     )
 
 
-def _categories(values: list[Any]) -> list[Any]:
-    present = [
-        value for value in values if isinstance(value, str) or not (value is None or isnan(value))
-    ]
-    return [value if isinstance(value, str) or value % 1 else int(value) for value in present]
+def _tree(predictor: Any, columns: list[int], names: CategoryNames) -> Solution:
+    nodes = node_columns(predictor.nodes, _NODE_FIELDS)
+    counts, is_leaf = nodes["count"], nodes["is_leaf"]
+    covers = covers_of({at: count for at, count in enumerate(counts) if is_leaf[at]})
 
+    def node_at(at: int) -> Node:
+        if is_leaf[at]:
+            return Leaf((nodes["value"][at],), counts[at], covers[at])
+        feature, left, right = columns[nodes["feature_idx"][at]], nodes["left"], nodes["right"]
+        missing_left = bool(nodes["missing_go_to_left"][at])
+        if not nodes["is_categorical"][at]:
+            return at_most(feature, nodes["num_threshold"][at], missing_left, left[at], right[at])
+        codes = bits_set(predictor.raw_left_cat_bitsets[nodes["bitset_idx"][at]].tolist())
+        members = frozenset(names[feature][code] for code in codes)
+        return OneOf(feature, members, missing_left), left[at], right[at]
 
-def _tree(predictor: Any, columns: list[int], named: dict[int, Sequence[Any]]) -> Tree:
-    nodes = [dict(zip(predictor.nodes.dtype.names, record)) for record in predictor.nodes.tolist()]
-
-    def node(at: int) -> Leaf | Fork:
-        found = nodes[at]
-        if found["is_leaf"]:
-            return Leaf((found["value"],), found["count"], share(found["count"], nodes[0]["count"]))
-        feature, missing_left = columns[found["feature_idx"]], bool(found["missing_go_to_left"])
-        if not found["is_categorical"]:
-            return at_most(
-                feature, found["num_threshold"], missing_left, found["left"], found["right"]
-            )
-        codes = bits_set(predictor.raw_left_cat_bitsets[found["bitset_idx"]].tolist())
-        members = frozenset(named[feature][code] for code in codes)
-        return OneOf(feature, members, missing_left), found["left"], found["right"]
-
-    return tree_from(node, range(len(nodes)))
+    return tree_with_gains(node_at, range(len(counts)), nodes["gain"])

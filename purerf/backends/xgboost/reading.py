@@ -1,177 +1,233 @@
-"""XGBoost's JSON model, from a file or from a live booster or estimator."""
+"""XGBoost's model, from its JSON or UBJSON document, or from a live booster or estimator."""
 
 import json
-from collections.abc import Mapping, Sequence
-from itertools import chain, pairwise
-from math import inf, isfinite, isnan, log, nextafter
+import sys
+from copy import copy
+from functools import partial
+from itertools import chain
+from math import inf, isfinite, isnan, log, nan, nextafter
 from typing import Any
 
 from attrs import evolve
 
+from purerf.backends.backend import Given
 from purerf.backends.building import (
-    Fork,
-    at_most,
-    counted,
+    CategoryNames,
+    column_count,
     features_of,
-    reading,
+    imported,
+    not_fitted,
+    reporting_damage,
     require,
-    share,
-    tree_from,
 )
 from purerf.backends.float32 import LARGEST_FLOAT32, float32, lowered
-from purerf.backends.model import Arithmetic, Imported, Link, Reading, Source
+from purerf.backends.probing import confirm
+from purerf.backends.xgboost import ubjson
+from purerf.backends.xgboost.fields import refuse_unknown_fields
 from purerf.backends.xgboost.training import with_training
-from purerf.spec.data import Schema
-from purerf.spec.errors import UnsupportedError
-from purerf.spec.questions import OneOf
-from purerf.spec.tree import Leaf, Tree
+from purerf.backends.xgboost.trees import category_names, tree_of
+from purerf.files.models.numbered_nodes import each_tree
+from purerf.spec.data import Feature, Schema
+from purerf.spec.errors import ParameterError, UnsupportedError
+from purerf.spec.model import GradientBoosting, Model
+from purerf.spec.search import Solution
+from purerf.spec.sources import Reading, Source
+from purerf.spec.sums import Link, Sum, softmax
 
 LIBRARY = "XGBoost"
 
-_LINKS: dict[str, Link] = {
-    **dict.fromkeys(["reg:squarederror", "reg:absoluteerror", "reg:pseudohubererror"], "identity"),
-    **dict.fromkeys(["reg:squaredlogerror", "reg:quantileerror"], "identity"),
-    **dict.fromkeys(["rank:ndcg", "rank:map", "rank:pairwise"], "identity"),
-    **dict.fromkeys(["reg:logistic", "binary:logistic"], "logistic"),
-    **dict.fromkeys(["count:poisson", "reg:gamma", "reg:tweedie"], "exp"),
-    **dict.fromkeys(["multi:softprob", "multi:softmax"], "softmax"),
+_OBJECTIVES: dict[Link, str] = {
+    "identity": "reg:squarederror reg:absoluteerror reg:pseudohubererror reg:squaredlogerror"
+    " reg:quantileerror reg:expectileerror binary:logitraw rank:ndcg rank:map rank:pairwise",
+    "logistic": "reg:logistic binary:logistic",
+    "exp": "count:poisson reg:gamma reg:tweedie survival:cox survival:aft",
+    "softmax": "multi:softprob multi:softmax",
 }
+_LINKS = {name: link for link, names in _OBJECTIVES.items() for name in names.split()}
 
 
-def read_live(model: Any, given: Mapping[str, Any]) -> Imported:
-    """An estimator stops at its best iteration, and a bare booster does not."""
-    if not hasattr(model, "get_booster"):
-        return read(json.loads(model.save_raw("json")), given, model)
-    if not model.__sklearn_is_fitted__():
-        raise UnsupportedError(f"this {type(model).__name__} has not been fitted")
-    document = json.loads(model.get_booster().save_raw("json"))
-    imported = read(document, {"missing": model.missing, **given}, model)
-    # An estimator takes infinities, which a DMatrix refuses.
-    return evolve(imported, source=evolve(imported.source, largest_input=None))
+def read_live(live: Any, given: Given) -> Model:
+    """A booster or an estimator."""
+    is_estimator = hasattr(live, "get_booster")
+    if is_estimator and not live.__sklearn_is_fitted__():
+        raise not_fitted(live)
+    if not is_estimator and not hasattr(live, "save_raw"):
+        raise UnsupportedError(f"XGBoost's {type(live).__name__} is not a model")
+    booster = live.get_booster() if is_estimator else live
+    document = ubjson.decoded(bytes(booster.save_raw("ubj")))
+    given = {"missing": live.missing if is_estimator else "nan", **given}
+    model = read(document, given, live)
+    if is_estimator and model.source:  # An estimator accepts infinities, which a DMatrix refuses.
+        model = evolve(model, source=evolve(model.source, largest_input=None))
+    if ".dask" not in type(live).__module__:  # Dask's estimators do not take plain rows.
+        is_softmax = _LINKS[document["learner"]["objective"]["name"]] == "softmax"
+        confirm(model, partial(_predict, live, _missing(given), is_softmax))
+    return model
 
 
-def read(document: Any, given: Mapping[str, Any], live: Any = None) -> Imported:
-    """A parsed file."""
-    parameters = dict(given)
-    with reading("XGBoost model"):
-        missing = float(parameters.pop("missing", "nan"))
-        model = _model(document, hasattr(live, "get_booster"), missing)
+def _predict(live: Any, missing: float, is_softmax: bool, rows: list[list[Any]]) -> Any:
+    if hasattr(live, "get_booster"):
+        live = copy(live)
+        live.missing = missing
+        return getattr(live, "predict_proba", live.predict)(rows, validate_features=False)
+    matrix = sys.modules["xgboost"].DMatrix(rows, missing=missing)
+    answers = live.predict(matrix, output_margin=is_softmax, validate_features=False).tolist()
+    return list(map(softmax, answers)) if is_softmax else answers
+
+
+def read_ubjson(content: bytes, given: Given) -> Model:
+    """The content of a binary file."""
+    with reporting_damage("XGBoost model"):
+        document = ubjson.decoded(content)
+    return read(document, given)
+
+
+def read(document: Any, given: Given, live: Any = None) -> Model:
+    """A parsed document. `live` is the booster or estimator that it came from, if any."""
+    missing = _missing(given)
+    parameters = {name: value for name, value in given.items() if name != "missing"}
+    with reporting_damage("XGBoost model"):
+        model = _model(document, _estimator_type(document["learner"], live), missing)
         return with_training(model, document, live, parameters)
 
 
-def _model(document: Any, stops_early: bool, missing: float) -> Imported:
-    learner = document["learner"]
-    objective, sizes = learner["objective"]["name"], learner["learner_model_param"]
-    booster = learner["gradient_booster"]
-    if booster["name"] not in ("gbtree", "dart") or objective not in _LINKS:
-        raise UnsupportedError(f"XGBoost's {booster['name']} with {objective} is not supported")
-    if int(sizes.get("num_target", 1)) > 1:
-        raise UnsupportedError("XGBoost with several targets is not supported")
-    link, width = _LINKS[objective], counted(sizes["num_feature"], "features")
-    scores = counted(sizes["num_class"], "classes") if link == "softmax" else 1
-    forest = booster.get("gbtree", booster)["model"]
-    named = _category_names(forest)
-    trees, lost = _trees(learner, forest, named, scores, stops_early)
+def _missing(given: Given) -> float:
+    """The number that stands for a missing value, which a file does not record."""
+    value = given.get("missing")
+    try:
+        missing = nan if value is None else float(value)
+    except (TypeError, ValueError):
+        missing = inf
+    if abs(missing) >= LARGEST_FLOAT32:
+        raise ParameterError(f"missing must be NaN or a number that float32 holds, not {value!r}")
+    return missing
 
-    features = features_of(learner.get("feature_names"), width, trees, named)
-    labels = range(scores if link == "softmax" else 2 * (objective == "binary:logistic"))
-    absent = None
-    if not isnan(missing):
-        absent = (
-            nextafter(lowered(float32(missing), strict=True, cast=True), inf),
-            lowered(float32(missing), cast=True),
-        )
-        require(all(map(isfinite, absent)), f"missing={missing} is too large")
-    readings = [
-        Reading(index, "truncated single" if feature.kind != "numeric" else "exact", absent)
-        for index, feature in enumerate(features)
-        if index not in named and (absent or feature.kind != "numeric")
-    ]
-    version = ".".join(map(str, document["version"]))
-    return Imported(
-        Schema(features, tuple(labels)),
-        _base(sizes["base_score"], link, scores),
-        tuple(trees),
-        Source(LIBRARY, version, True, largest_input=LARGEST_FLOAT32, easily_lost=lost),
-        Arithmetic(link, single=True),
-        tuple(readings),
+
+def _estimator_type(learner: Any, live: Any) -> str | None:
+    """The kind of estimator that is live or that saved the file, or None for a bare booster."""
+    if live is not None:
+        if not hasattr(live, "get_booster"):
+            return None
+        return "classifier" if hasattr(live, "predict_proba") else "regressor"
+    saved = learner.get("attributes", {}).get("scikit_learn")
+    return None if saved is None else str(json.loads(saved).get("_estimator_type", "unknown"))
+
+
+def _forest(document: Any) -> Any:
+    """Older releases wrap the trees of a `dart` booster in a `gbtree` booster."""
+    booster = document["learner"]["gradient_booster"]
+    return booster.get("gbtree", booster)["model"]
+
+
+def _model(document: Any, estimator_type: str | None, missing: float) -> Model:
+    _refuse_unsupported(document)
+    learner, version = document["learner"], tuple(map(int, document["version"]))
+    objective, sizes = learner["objective"]["name"], learner["learner_model_param"]
+    link = _LINKS[objective]
+    score_count = column_count(sizes["num_class"], "classes") if link == "softmax" else 1
+    names = category_names(_forest(document), version)
+    trees, easily_lost = _trees(document, names, score_count, estimator_type is not None)
+
+    types = learner.get("feature_types", [])
+    declared = {index: () for index, kind in enumerate(types) if kind == "c"} | dict(names)
+    feature_count = column_count(sizes["num_feature"], "features")
+    features = features_of(learner.get("feature_names"), feature_count, trees, declared)
+    source = Source(
+        LIBRARY,
+        ".".join(map(str, version)),
+        float32_inputs=True,
+        accepts_unseen_names=False,
+        largest_input=LARGEST_FLOAT32,
+        easily_lost=easily_lost,
+    )
+    return imported(
+        GradientBoosting,
+        Schema(features, tuple(range(_label_count(objective, score_count, estimator_type)))),
+        trees,
+        Sum(_base_scores(sizes["base_score"], link, score_count), link, float32=True),
+        source,
+        _readings(features, names, missing),
     )
 
 
-def _base(text: str, link: Link, scores: int) -> tuple[float, ...]:
-    """It is stored as an output, and taken back through the link in single precision."""
+def _refuse_unsupported(document: Any) -> None:
+    learner = document["learner"]
+    objective, booster = learner["objective"]["name"], learner["gradient_booster"]["name"]
+    if tuple(document["version"]) < (1, 6):
+        raise UnsupportedError(
+            "files from XGBoost before 1.6 are not supported; load and save it with a later one"
+        )
+    if booster not in ("gbtree", "dart"):
+        raise UnsupportedError(f"XGBoost's booster {booster} is not supported")
+    if objective not in _LINKS:
+        raise UnsupportedError(f"XGBoost's objective {objective} is not supported")
+    if int(learner["learner_model_param"].get("num_target", 1)) > 1:
+        raise UnsupportedError("XGBoost with several targets is not supported")
+    if any(int(tree["tree_param"]["size_leaf_vector"]) > 1 for tree in _forest(document)["trees"]):
+        raise UnsupportedError("XGBoost's vector leaves are not supported")
+    refuse_unknown_fields(document)
+
+
+def _label_count(objective: str, score_count: int, estimator_type: str | None) -> int:
+    """An estimator's class decides whether it gives labels. Otherwise the objective does."""
+    if _LINKS[objective] == "softmax":
+        if estimator_type == "regressor":
+            raise UnsupportedError(f"a regressor with the objective {objective} is not supported")
+        require(score_count > 1, f"it has {score_count} classes")
+        return score_count
+    if estimator_type in ("classifier", "regressor"):
+        return 2 if estimator_type == "classifier" else 0
+    return 2 if objective == "binary:logistic" else 0
+
+
+def _readings(
+    features: tuple[Feature, ...], names: CategoryNames, missing: float
+) -> tuple[Reading, ...]:
+    absent = None
+    if not isnan(missing):  # Every number that is cast to the same float32 is missing too.
+        lowest = nextafter(lowered(float32(missing), strict=True, cast=True), inf)
+        absent = lowest, lowered(float32(missing), cast=True)
+    return tuple(
+        Reading(index, names=tuple(names[index]))
+        if index in names
+        else Reading(index, "exact" if feature.kind == "numeric" else "truncated float32", absent)
+        for index, feature in enumerate(features)
+        if absent or feature.kind != "numeric"
+    )
+
+
+def _base_scores(text: str, link: Link, score_count: int) -> tuple[float, ...]:
+    """XGBoost stores them as outputs, and inverts the link in float32."""
     values = [float32(float(part)) for part in text.strip("[]").split(",")]
     if link == "logistic":
         values = [float32(-log(float32(float32(1 / value) - 1))) + 0.0 for value in values]
     elif link == "exp":
         values = [float32(log(value)) for value in values]
-    require(len(values) in (1, scores) and all(map(isfinite, values)), f"its base score is {text}")
-    return tuple(values * scores if len(values) == 1 else values)
+    valid = len(values) in (1, score_count) and all(map(isfinite, values))
+    require(valid, f"its base score is {text}")
+    return tuple(values * score_count if len(values) == 1 else values)
 
 
 def _trees(
-    learner: Any, forest: Any, named: dict[int, Sequence[Any]], scores: int, stops_early: bool
-) -> tuple[list[Tree], str]:
-    """The trees, taking turns by score, and what about them a converter may overlook."""
-    stored, turns = forest["trees"], forest["tree_info"]
-    weights = learner["gradient_booster"].get("weight_drop", [1.0] * len(stored))
-    count = int(forest["gbtree_model_param"]["num_trees"])
-    require(0 < count == len(stored) == len(turns) == len(weights), "its counts of trees disagree")
-    if int(stored[0]["tree_param"]["size_leaf_vector"]) > 1:
-        raise UnsupportedError("XGBoost's vector leaves are not supported")
-    lost = "the weights of dropped trees (dart)" if set(weights) != {1} else ""
-    attributes = learner.get("attributes", {})
-    if "best_iteration" in attributes and (stops_early or "scikit_learn" in attributes):
-        each_round = scores * int(forest["gbtree_model_param"]["num_parallel_tree"])
-        if 0 < (used := (int(attributes["best_iteration"]) + 1) * each_round) < count:
-            count, lost = used, "early stopping: the trees after the best iteration do not count"
-    require(scores <= count and set(turns) == set(range(scores)), "its classes and trees disagree")
-    by_score: list[list[Tree]] = [[] for _ in range(scores)]
-    for arrays, turn, weight in zip(stored[:count], turns, weights):
-        by_score[turn].append(_tree(arrays, float32(weight), named))
-    return list(chain(*zip(*by_score, strict=True))), lost
-
-
-def _tree(arrays: Any, weight: float, named: dict[int, Sequence[Any]]) -> Tree:
-    names = ["left_children", "right_children", "split_indices", "split_conditions"]
-    columns = [arrays[name] for name in [*names, "default_left", "sum_hessian"]]
-    left, right, features, numbers, missing_left, hessians = columns
-    size = int(arrays["tree_param"]["num_nodes"])
-    require(set(map(len, columns)) == {size}, "a tree's arrays differ in length")
-    spans = zip(arrays["categories_segments"], arrays["categories_sizes"], strict=True)
-    subsets = {
-        at: arrays["categories"][start : start + length]
-        for at, (start, length) in zip(arrays["categories_nodes"], spans, strict=True)
-    }
-
-    def node(at: int) -> Leaf | Fork:
-        number, feature = float32(float(numbers[at])), features[at]
-        if left[at] == -1:
-            return Leaf((float32(number * weight),), 0, share(hessians[at], hessians[0]))
-        if not arrays["split_type"][at]:
-            require(not isnan(number), f"node {at} has no threshold")
-            threshold = lowered(number, strict=True, cast=True)
-            return at_most(feature, threshold, bool(missing_left[at]), left[at], right[at])
-        require(
-            all(type(code) is int and code >= 0 for code in subsets[at]), "a category is no code"
-        )
-        members = [named[feature][code] if feature in named else code for code in subsets[at]]
-        return OneOf(feature, frozenset(members), not missing_left[at]), right[at], left[at]
-
-    return tree_from(node, range(size))
-
-
-def _category_names(forest: Any) -> dict[int, Sequence[Any]]:
-    """A model that was trained on a data frame knows its categories by name."""
-    named: dict[int, Sequence[Any]] = {}
-    for index, stored in enumerate(forest.get("cats", {}).get("enc", [])):
-        if stored.get("offsets"):
-            if min(stored["values"], default=0) < 0:
-                raise UnsupportedError(
-                    "XGBoost cuts short the names of categories that are not ASCII"
-                )
-            text = bytes(stored["values"])
-            named[index] = [text[start:end].decode() for start, end in pairwise(stored["offsets"])]
-        elif stored["values"]:
-            named[index] = list(map(int, stored["values"]))
-    return named
+    document: Any, names: CategoryNames, score_count: int, stops_early: bool
+) -> tuple[list[Solution], str]:
+    """The trees, taking turns by score, and anything about them that a converter may overlook."""
+    learner, forest = document["learner"], _forest(document)
+    stored, scores, sizes = forest["trees"], forest["tree_info"], forest["gbtree_model_param"]
+    weights = learner["gradient_booster"].get("weight_drop") or forest.get("weight_drop")
+    weights, count = weights or [1.0] * len(stored), int(sizes["num_trees"])
+    if not stored and not count:
+        raise UnsupportedError("this XGBoost model has no trees")
+    require(count == len(stored) == len(scores) == len(weights), "its counts of trees disagree")
+    easily_lost = "the weights of dropped trees (dart)" if set(weights) != {1} else ""
+    if stops_early and "best_iteration" in learner.get("attributes", {}):
+        rounds = int(learner["attributes"]["best_iteration"]) + 1
+        if 0 < (used := rounds * score_count * int(sizes["num_parallel_tree"])) < count:
+            count = used
+            easily_lost = "early stopping: the trees after the best iteration do not count"
+    require(set(scores) == set(range(score_count)), "its classes and trees disagree")
+    trees = each_tree(lambda at: tree_of(stored[at], float32(weights[at]), names), range(count))
+    by_score: list[list[Solution]] = [[] for _ in range(score_count)]
+    for tree, score in zip(trees, scores):
+        by_score[score].append(tree)
+    return list(chain(*zip(*by_score, strict=True))), easily_lost

@@ -14,6 +14,7 @@ from purerf.spec.questions import AtMost, Question
 from purerf.spec.tree import Leaf, Tree, unfold
 
 Stored = TypeVar("Stored")
+Built = TypeVar("Built")
 
 # A leaf, or a question with the numbers of its left and right children.
 Node: TypeAlias = Leaf | tuple[Question, int, int]
@@ -85,9 +86,9 @@ def check_sum_is_one(fractions: Sequence[float], what: str) -> None:
         raise ModelFileError(f"{what} add up to {sum(fractions)}, and not to 1")
 
 
-def each_tree(build: Callable[[Stored], Tree], stored_trees: Iterable[Stored]) -> list[Tree]:
+def each_tree(build: Callable[[Stored], Built], stored_trees: Iterable[Stored]) -> list[Built]:
     """Build each stored tree. An error is given the position of the tree that caused it."""
-    trees: list[Tree] = []
+    trees: list[Built] = []
     try:
         for stored in stored_trees:
             trees.append(build(stored))

@@ -1,0 +1,144 @@
+"""CatBoost's model, from its JSON or from a live estimator."""
+
+import json
+import re
+from functools import partial
+from math import isfinite
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from purerf.backends.backend import Given
+from purerf.backends.building import (
+    features_of,
+    imported,
+    labels_of,
+    not_fitted,
+    refuse_unknown,
+    reporting_damage,
+    require,
+    without_training,
+)
+from purerf.backends.catboost.trees import nested_tree, symmetric_tree
+from purerf.backends.probing import confirm
+from purerf.files.models.numbered_nodes import each_tree
+from purerf.spec.data import Label, Schema
+from purerf.spec.errors import UnsupportedError
+from purerf.spec.model import GradientBoosting, Model
+from purerf.spec.sources import Source
+from purerf.spec.sums import Link, Sum
+
+LIBRARY = "CatBoost"
+
+_LOSSES: dict[Link, str] = {
+    "identity": "RMSE MAE MAPE Quantile Expectile Huber Lq LogCosh LogLinQuantile Cox PairLogit"
+    " PairLogitPairwise YetiRank YetiRankPairwise QueryRMSE QuerySoftMax LambdaMart StochasticRank"
+    " StochasticFilter GroupQuantile",
+    "exp": "Poisson Tweedie",
+    "logistic": "Logloss CrossEntropy MultiClassOneVsAll Focal",
+    "softmax": "MultiClass",
+}
+_LINKS = {name: link for link, names in _LOSSES.items() for name in names.split()}
+
+# `model_info` is left out of these lists, because the user may keep any notes there.
+_FIELDS = ("features_info", "model_info", "oblivious_trees", "trees", "scale_and_bias")
+_FEATURE_FIELDS = (
+    "borders feature_id feature_index feature_name flat_feature_index has_nans nan_value_treatment"
+)
+_NAN_GOES_LEFT = {"AsIs": True, "AsFalse": True, "AsTrue": False}
+
+
+def read_live(live: Any, given: Given) -> Model:
+    """CatBoost writes its JSON only to a file."""
+    if not hasattr(live, "is_fitted"):
+        raise UnsupportedError(f"CatBoost's {type(live).__name__} is not a model")
+    if not live.is_fitted():
+        raise not_fitted(live)
+    if live.get_text_feature_indices() or live.get_embedding_feature_indices():
+        raise UnsupportedError("CatBoost's text and embedding features are not supported")
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "model.json")
+        live.save_model(str(path), format="json")
+        document = json.loads(path.read_bytes())
+    model = read(document, given)
+    confirm(model, partial(_predict, live, _LINKS[_loss(document)]))
+    return model
+
+
+def _predict(live: Any, link: Link, rows: list[list[Any]]) -> Any:
+    """A bare `CatBoost` gives raw scores unless it is told otherwise."""
+    if link == "identity":
+        return live.predict(rows, thread_count=1)
+    wanted = "Exponent" if link == "exp" else "Probability"
+    return live.predict(rows, prediction_type=wanted, thread_count=1)
+
+
+def read(document: Any, given: Given) -> Model:
+    """A parsed file."""
+    with reporting_damage("CatBoost model"):
+        _refuse_unsupported(document)
+        model = _model(document)
+    reason = "CatBoost, whose noisy scores and ordered boosting the specification does not define"
+    return without_training(model, reason, given)
+
+
+def _loss(document: Any) -> str:
+    parameters = document["model_info"].get("params", {})
+    if "loss_function" not in parameters:
+        raise UnsupportedError("a CatBoost model that does not record its loss is not supported")
+    return str(parameters["loss_function"]["type"])
+
+
+def _refuse_unsupported(document: Any) -> None:
+    info = document["features_info"]
+    if info.get("ctrs") or document.get("ctr_data"):
+        raise UnsupportedError(
+            "CatBoost's target statistics (CTRs) of categorical features are not supported"
+        )
+    if info.get("categorical_features"):
+        raise UnsupportedError(
+            "CatBoost's categorical features are not supported, since it saves only their hashes"
+        )
+    refuse_unknown(document, _FIELDS, "CatBoost's field")
+    refuse_unknown(info, ["float_features"], "CatBoost's field")
+    for feature in info["float_features"]:
+        refuse_unknown(feature, _FEATURE_FIELDS.split(), "CatBoost's feature field")
+    if _loss(document) not in _LINKS:
+        raise UnsupportedError(f"CatBoost's loss {_loss(document)} is not supported")
+    if float(document["model_info"].get("binclass_probability_threshold", 0.5)) != 0.5:
+        raise UnsupportedError("a probability threshold other than 0.5 is not supported")
+
+
+def _model(document: Any) -> Model:
+    stored = document["features_info"]["float_features"]
+    positions = [(one["feature_index"], one["flat_feature_index"]) for one in stored]
+    require(positions == [(at, at) for at in range(len(stored))], "its features are out of order")
+    nan_left = [_NAN_GOES_LEFT[one["nan_value_treatment"]] for one in stored]
+    scale, bias = document["scale_and_bias"]
+    base = tuple(map(float, bias if isinstance(bias, list) else [bias]))
+    require(base and all(map(isfinite, base)), f"its bias is {base}")
+    require(("trees" in document) != ("oblivious_trees" in document), "it needs one list of trees")
+    build = nested_tree if "trees" in document else symmetric_tree
+    trees = each_tree(
+        lambda tree: build(tree, nan_left, float(scale), len(base)),
+        document.get("trees") or document["oblivious_trees"],
+    )
+    require(trees, "it has no trees")
+    names = [one.get("feature_id") for one in stored]
+    features = features_of(names if all(names) else None, len(stored), trees, {})
+    link, info = _LINKS[_loss(document)], document["model_info"]
+    labels = _labels(info["class_params"]) if link in ("logistic", "softmax") else ()
+    is_multiclass = _loss(document).startswith("MultiClass")
+    expected = (len(base), len(base)) if is_multiclass else (1, 2 if labels else 0)
+    require((len(base), len(labels)) == expected, "its classes and scores disagree")
+    version = re.search(r"tags/v([\d.]+)", info.get("catboost_version_info", ""))
+    source = Source(LIBRARY, version[1] if version else "", float32_inputs=True)
+    combination = Sum(base, link, labels_by="scores")
+    return imported(GradientBoosting, Schema(features, labels), trees, combination, source)
+
+
+def _labels(classes: Any) -> tuple[Label, ...]:
+    codes = classes["class_to_label"]
+    if codes != list(range(len(codes))) or classes["classes_count"] not in (0, len(codes)):
+        raise UnsupportedError("a CatBoost model with classes that it never saw is not supported")
+    return labels_of(classes["class_names"] or codes)

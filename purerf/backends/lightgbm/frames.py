@@ -1,0 +1,136 @@
+"""Which columns of the training frame had pandas categories.
+
+LightGBM saves the categories of each such column in column order, but not the columns. They need
+not be its categorical features: it reads an ordered category as a number, and the user may
+declare other columns. So each list is matched to a column whose recorded values could be its
+codes. Where that leaves a doubt, the user must name the columns.
+"""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from math import isfinite
+from typing import Any, NamedTuple, TypeAlias
+
+from purerf.api.datasets import position_of
+from purerf.backends.building import CategoryNames, require
+from purerf.backends.lightgbm.text import ZERO, Text
+from purerf.backends.lightgbm.trees import numeric_branches
+from purerf.spec.data import Category
+from purerf.spec.errors import DataError, ModelFileError, ParameterError, UnsupportedError
+
+
+class Column(NamedTuple):
+    """What the model records about the values of one column."""
+
+    declared: bool
+    """Whether LightGBM treated it as categorical."""
+    codes: Sequence[int] | None
+    """The codes that it is known to have held, or None if its values cannot be codes."""
+
+
+Fits: TypeAlias = Callable[[Column, Sequence[Category]], bool]
+
+
+def columns_of(text: Text) -> list[Column]:
+    """A feature's info is "[least:greatest]", its categories, or "none" if it was unusable."""
+    declared = text.parameters.get("categorical_feature", "").split(",")
+    not_codes = {
+        feature
+        for feature, _, threshold in numeric_branches(text)
+        if isfinite(threshold) and abs(threshold) > ZERO and abs(2 * threshold % 1 - 0.5) < 0.499
+    }
+    columns = []
+    for index, info in enumerate(text.header["feature_infos"].split()):
+        if info == "none":
+            columns.append(Column(str(index) in declared, []))
+        elif info.startswith("["):
+            ends = list(map(float, info.strip("[]").split(":")))
+            whole = index not in not_codes and all(end >= 0 and end.is_integer() for end in ends)
+            columns.append(Column(False, list(map(int, ends)) if whole else None))
+        else:
+            columns.append(Column(True, [code for code in map(int, info.split(":")) if code >= 0]))
+    return columns
+
+
+def category_names(text: Text, columns: list[Column], chosen: Any) -> CategoryNames:
+    """The names of the codes of each category column. `chosen` is the user's list of those."""
+    lists = list(map(_categories, json.loads(text.pandas_categorical) or []))
+    if chosen is not None:
+        return _as_chosen(text.header["feature_names"].split(" "), columns, lists, chosen)
+    for fits in _is_likely, _is_plausible, _is_possible:
+        first = _matched(range(len(columns)), columns, lists, fits)
+        if first is not None:
+            last = _matched(reversed(range(len(columns))), columns, lists[::-1], fits)
+            if first != last:
+                raise _unclear(text, first, last or {})
+            return first
+    raise ModelFileError("its pandas categories do not fit its features")
+
+
+def _categories(values: list[Any]) -> list[Category]:
+    """purerf takes True and False as the numbers 1 and 0."""
+    types = set(map(type, values))
+    if not (types <= {str} or types <= {int, float, bool}):
+        raise UnsupportedError("a column whose categories mix text and numbers is not supported")
+    require(len(set(values)) == len(values), "a category is repeated")
+    require(types == {str} or all(map(isfinite, values)), "a category is not finite")
+    return [int(value) if type(value) is bool else value for value in values]
+
+
+def _is_possible(column: Column, names: Sequence[Category]) -> bool:
+    return column.codes is not None and max(column.codes, default=-1) < len(names)
+
+
+def _is_plausible(column: Column, names: Sequence[Category]) -> bool:
+    """The column is categorical, or its numbers run from the first code to the last."""
+    return _is_possible(column, names) and (column.declared or column.codes == [0, len(names) - 1])
+
+
+def _is_likely(column: Column, names: Sequence[Category]) -> bool:
+    """Most tables have a column of 0 and 1, so that is no evidence against a categorical feature.
+
+    A wrong match cannot then pass unnoticed, because text is refused in a numeric column. Names
+    that equal their codes are safe too, because they read the same in any column.
+    """
+    is_safe = (len(names) <= 2 and str in map(type, names)) or names == list(range(len(names)))
+    return _is_plausible(column, names) and (column.declared or not is_safe)
+
+
+def _matched(
+    order: Iterable[int], columns: list[Column], lists: list[list[Category]], fits: Fits
+) -> CategoryNames | None:
+    """Give each list to the next column that fits it, or return None if the columns run out."""
+    remaining, matched = iter(order), {}
+    for names in lists:
+        index = next((index for index in remaining if fits(columns[index], names)), None)
+        if index is None:
+            return None
+        matched[index] = names
+    return matched
+
+
+def _unclear(text: Text, first: CategoryNames, last: CategoryNames) -> UnsupportedError:
+    names = text.header["feature_names"].split(" ")
+    one, other = ([names[index] for index in sorted(match)] for match in (first, last))
+    return UnsupportedError(
+        "LightGBM does not record which columns of its data frame had the category type, and they"
+        f" could be {one} or {other}. Name them, as in category_columns={one}"
+    )
+
+
+def _as_chosen(
+    names: list[str], columns: list[Column], lists: list[list[Category]], chosen: Any
+) -> CategoryNames:
+    listed = chosen if isinstance(chosen, list | tuple) else [chosen]
+    spelled = [one.replace(" ", "_") if isinstance(one, str) else one for one in listed]
+    try:
+        positions = sorted({position_of(one, names) for one in spelled})
+    except DataError as error:
+        raise ParameterError(f"category_columns: {error}") from None
+    matched = _matched(positions, columns, lists, _is_possible)
+    if matched is None or len(matched) < len(positions):
+        raise ParameterError(
+            f"category_columns={chosen!r} does not fit the model, which was trained on"
+            f" {len(lists)} category columns, with {list(map(len, lists))} categories"
+        )
+    return matched

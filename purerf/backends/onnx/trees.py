@@ -1,0 +1,148 @@
+"""The trees of both generations of ONNX's operators, as ONNX Runtime evaluates them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+from itertools import takewhile
+from math import isfinite, isnan
+from typing import Any, NamedTuple, TypeAlias
+
+from purerf.backends.building import at_most, require
+from purerf.backends.float32 import lowered
+from purerf.backends.onnx.graph import Ensemble
+from purerf.files.models.numbered_nodes import Node, checked_tree, checked_trees, each_tree
+from purerf.spec.errors import UnsupportedError
+from purerf.spec.questions import OneOf
+from purerf.spec.tree import Leaf, Tree
+
+# The newer operator numbers the comparisons that the older ones name.
+_MODES = ("LEQ", "LT", "GTE", "GT", "EQ", "NEQ", "MEMBER")
+
+
+class Test(NamedTuple):
+    """A branch as ONNX stores it."""
+
+    feature: int
+    mode: str
+    values: Sequence[float]
+    missing_true: bool
+    if_true: int
+    if_false: int
+
+
+Nodes: TypeAlias = dict[int, Leaf | Test]
+
+# For each tree and leaf, the weight that it adds to each score that it mentions.
+Weights: TypeAlias = dict[tuple[int, int], dict[int, float]]
+
+
+def leaf_weights(attributes: dict[str, Any], prefix: str, output_count: int) -> Weights:
+    """The older operators list these apart from the nodes. `prefix` is "class" or "target"."""
+    columns = (attributes[f"{prefix}_{name}"] for name in ("treeids", "nodeids", "ids", "weights"))
+    weights: Weights = defaultdict(dict)
+    for tree, node, score, weight in zip(*columns, strict=True):
+        require(0 <= score < output_count, f"there is no output {score}")
+        if score in weights[tree, node]:
+            raise UnsupportedError("an ONNX leaf with two weights for one output is not supported")
+        weights[tree, node][score] = weight
+    return dict(weights)
+
+
+def older_trees(ensemble: Ensemble, weights: Weights, score_count: int) -> list[Tree]:
+    """Each node has a tree and a number. A tree's first node is its root."""
+    trees: dict[int, Nodes] = defaultdict(dict)
+    columns = "treeids nodeids featureids modes values truenodeids falsenodeids"
+    for tree, number, feature, mode, value, yes, no, missing in _rows(ensemble, columns):
+        require(number not in trees[tree], f"tree {tree}, node {number}: it is listed twice")
+        if mode == "LEAF":
+            own = weights.get((tree, number), {})
+            leaf_value = tuple([own.get(score, 0.0) for score in range(score_count)])
+            trees[tree][number] = Leaf(leaf_value, 0, 0.0)
+        else:
+            comparison = mode.removeprefix("BRANCH_")
+            trees[tree][number] = Test(feature, comparison, [value], bool(missing), yes, no)
+    for tree, number in weights:
+        is_leaf = isinstance(trees.get(tree, {}).get(number), Leaf)
+        require(is_leaf, f"tree {tree}, node {number}: it has a weight, but there is no such leaf")
+    return each_tree(partial(_older_tree, ensemble.is_float32), trees.values())
+
+
+def _older_tree(cast: bool, nodes: Nodes) -> Tree:
+    root = next(iter(nodes))
+    _join_chains(nodes)
+    return checked_tree(partial(_node, nodes, cast), nodes, root)
+
+
+def newer_trees(ensemble: Ensemble) -> list[Tree]:
+    """Branches and leaves are in separate lists, which all trees share. Leaf i is numbered ~i."""
+    attributes = ensemble.attributes
+    require(not any(attributes["leaf_targetids"]), "a leaf adds to an output that does not exist")
+    weights = enumerate(attributes["leaf_weights"])
+    nodes: Nodes = {~at: Leaf((weight,), 0, 0.0) for at, weight in weights}
+    members = iter(attributes.get("membership_values", ()))
+    rows = _rows(ensemble, "featureids modes splits truenodeids trueleafs falsenodeids falseleafs")
+    for at, (feature, mode, value, yes, yes_leaf, no, no_leaf, missing) in enumerate(rows):
+        values = [value]
+        if _MODES[mode] == "MEMBER":  # Each set of members ends with a NaN.
+            values = list(takewhile(lambda member: not isnan(member), members))
+        sides = ~yes if yes_leaf else yes, ~no if no_leaf else no
+        nodes[at] = Test(feature, _MODES[mode], values, bool(missing), *sides)
+    roots = [_real_root(nodes, root) for root in attributes["tree_roots"]]
+    _join_chains(nodes)
+    return checked_trees(partial(_node, nodes, ensemble.is_float32), nodes, roots)
+
+
+def _rows(ensemble: Ensemble, names: str) -> list[tuple[Any, ...]]:
+    """For each node, the named attributes and then whether a missing value counts as true."""
+    columns = [ensemble.attributes[f"nodes_{name}"] for name in names.split()]
+    missing = ensemble.attributes.get("nodes_missing_value_tracks_true") or [0] * len(columns[0])
+    return list(zip(*columns, missing, strict=True))
+
+
+def _real_root(nodes: Nodes, root: int) -> int:
+    """A tree of one leaf is written as a branch with that leaf on both sides. Drop the branch."""
+    node = nodes[root]
+    if isinstance(node, Test) and node.if_true == node.if_false:
+        del nodes[root]
+        return node.if_true
+    return root
+
+
+def _join_chains(nodes: Nodes) -> None:
+    """Converters write a set as a chain of equalities that lead to one node. Make each one test."""
+    for number in list(nodes):
+        test = nodes.get(number)
+        if isinstance(test, Test) and test.mode in ("EQ", "MEMBER"):
+            members, missing_true, otherwise = list(test.values), test.missing_true, test.if_false
+            while otherwise != number and (link := _link(test, nodes.get(otherwise))):
+                del nodes[otherwise]
+                members += link.values
+                missing_true, otherwise = missing_true or link.missing_true, link.if_false
+            nodes[number] = Test(
+                test.feature, "MEMBER", members, missing_true, test.if_true, otherwise
+            )
+
+
+def _link(test: Test, node: Leaf | Test | None) -> Test | None:
+    """The node, if it continues the chain that `test` begins."""
+    if not isinstance(node, Test) or node.mode not in ("EQ", "MEMBER"):
+        return None
+    return node if (node.feature, node.if_true) == (test.feature, test.if_true) else None
+
+
+def _node(nodes: Nodes, cast: bool, number: int) -> Node:
+    node = nodes[number]
+    if isinstance(node, Leaf):
+        return node
+    feature, mode, values, missing_true, yes, no = node
+    require(mode in _MODES, f"there is no comparison {mode}")
+    if mode in ("MEMBER", "NEQ"):
+        require(all(map(isfinite, values)), "its category is not finite")
+        if mode == "NEQ":  # NaN differs from everything, whatever the node says.
+            return OneOf(feature, frozenset(values), False), no, yes
+        return OneOf(feature, frozenset(values), missing_true), yes, no
+    require(not isnan(values[0]), "its threshold is not a number")
+    threshold = lowered(values[0], strict=mode in ("LT", "GTE"), cast=cast)
+    if mode in ("LEQ", "LT"):
+        return at_most(feature, threshold, missing_true, yes, no)
+    return at_most(feature, threshold, not missing_true, no, yes)

@@ -1,0 +1,97 @@
+"""Which of scikit-learn's estimators can be read, and what they all record in the same way."""
+
+import sys
+from collections.abc import Sequence
+from inspect import signature
+from typing import Any
+
+from purerf.backends.building import (
+    CategoryNames,
+    features_of,
+    labels_of,
+    not_fitted,
+    refuse_unknown,
+)
+from purerf.spec.data import Schema
+from purerf.spec.errors import UnsupportedError
+from purerf.spec.search import Solution
+from purerf.spec.sources import Reading
+
+LIBRARY = "scikit-learn"
+
+# The parameters that the readers use, or that affect only how the trees were grown.
+_KNOWN_PARAMETERS = (
+    "algorithm alpha bootstrap bootstrap_features categorical_features ccp_alpha class_weight"
+    " criterion early_stopping estimator init interaction_cst l2_regularization learning_rate loss"
+    " max_bins max_depth max_features max_iter max_leaf_nodes max_samples min_impurity_decrease"
+    " min_samples_leaf min_samples_split min_weight_fraction_leaf monotonic_cst n_estimators"
+    " n_iter_no_change n_jobs oob_score quantile random_state scoring splitter subsample tol"
+    " validation_fraction verbose warm_start"
+)
+
+_SEARCHES = ("GridSearchCV", "RandomizedSearchCV", "HalvingGridSearchCV", "HalvingRandomSearchCV")
+
+
+def version() -> str:
+    """The release that is running."""
+    return str(sys.modules["sklearn"].__version__)
+
+
+def kind_of(estimator: Any) -> str:
+    """The class's name without its task. A user's subclass could predict in any way: it has none."""
+    if not type(estimator).__module__.startswith("sklearn."):
+        return ""
+    return type(estimator).__name__.removesuffix("Classifier").removesuffix("Regressor")
+
+
+def refuse_unknown_parameters(estimator: Any) -> None:
+    """A parameter is in use if it differs from its default."""
+    known = _KNOWN_PARAMETERS.split()
+    in_use = {
+        name: True
+        for name, parameter in signature(type(estimator)).parameters.items()
+        if name not in known and repr(getattr(estimator, name)) != repr(parameter.default)
+    }
+    refuse_unknown(in_use, known, "scikit-learn's parameter")
+
+
+def unwrapped(estimator: Any) -> Any:
+    """The estimator that predicts for a search or a pipeline. It may be from any library."""
+    kind = kind_of(estimator)
+    if kind in _SEARCHES:
+        if not estimator.refit:
+            raise UnsupportedError(f"this {kind} has refit=False, so it kept no fitted model")
+        if not hasattr(estimator, "best_estimator_"):
+            raise not_fitted(estimator)
+        return unwrapped(estimator.best_estimator_)
+    if kind == "Pipeline":
+        for name, step in estimator.steps[:-1]:
+            if not _changes_nothing(step):
+                raise UnsupportedError(
+                    f"the Pipeline's step {name!r}, a {type(step).__name__}, may change the rows;"
+                    " pass pipeline[-1], and transform the rows with pipeline[:-1]"
+                )
+        return unwrapped(estimator.steps[-1][1])
+    return unwrapped(estimator.estimator) if kind == "FrozenEstimator" else estimator
+
+
+def _changes_nothing(step: Any) -> bool:
+    if kind_of(step) == "Pipeline":
+        return all(_changes_nothing(inner) for _, inner in step.steps)
+    if kind_of(step) == "FunctionTransformer":
+        return step.func is None and step.feature_names_out in (None, "one-to-one")
+    if kind_of(step) == "StandardScaler":
+        return not step.with_mean and not step.with_std
+    return step is None or (isinstance(step, str) and step == "passthrough")
+
+
+def schema_of(estimator: Any, trees: Sequence[Solution], names: CategoryNames) -> Schema:
+    """The features and the labels."""
+    feature_names = list(getattr(estimator, "feature_names_in_", ()))
+    labels = labels_of(estimator.classes_) if hasattr(estimator, "classes_") else ()
+    return Schema(features_of(feature_names, estimator.n_features_in_, trees, names), labels)
+
+
+def readings_of(names: CategoryNames) -> list[Reading]:
+    """scikit-learn reads a category that it has not seen as a missing value."""
+    return [Reading(index, "known", names=tuple(names[index])) for index in sorted(names)]
