@@ -35,16 +35,39 @@ class Trap:
     [
         ("model.bin", pickle.dumps(Trap()), "pickle"),
         ("model.pkl", pickle.dumps(Trap(), 0), "pickle"),
-        ("model.txt", b"hello", "not purerf's or XGBoost's"),
+        ("model.txt", b"hello", "not a model from purerf, XGBoost"),
+        ("model.txt", b"", "not a model from purerf, XGBoost"),
+        ("model.cbm", b"CBM1\x00", "CatBoost's binary format.*format='json'"),
+        ("model.bin", b"binf\x00", "XGBoost's old binary format"),
+        ("model.ubj", b"{U\x01a" + b"[" * 10**5, "nested too deeply"),
+        ("model.ubj", b"{U\x01a[$d#L\x7f" + b"\xff" * 7, "XGBoost model is damaged"),
+        ("model.ubj", b"{U\x01a[#L\x00\x00\xff" + b"\xff" * 5, "stops before its end"),
         ("model.txt", b"tree\nversion=v4\n", "LightGBM model is damaged or cut short"),
         ("model.json", b'{"learner": {}}', "XGBoost model .* lacks 'objective'"),
         ("model.json", b'{"a": 1}', "not a purerf model"),
     ],
+    ids=lambda value: str(value)[:20],
 )
 def test_what_is_not_a_model(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(rf.InputError, match=f"{name}: .*{cause}"):
         backends.load(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("covers", "total"), [((0.9, 0.9), 1.8), ((0.25, 0.25), 0.5), ((0.5, None), 0.5)]
+)
+def test_covers_that_are_handed_over_must_add_up_to_one(covers, total):
+    def stump(*covers):
+        leaves = [{"value": [1]} | ({"cover": cover} if cover else {}) for cover in covers]
+        nodes = [{"feature": 0, "threshold": 0.5, "left": 1, "right": 2}, *leaves]
+        header = {"format": "purerf", "version": 1, "model": "imported"}
+        return header | {"features": ["x"], "trees": [nodes]}
+
+    for valid in stump(0.25, 0.75), stump(None, None):
+        assert rf.predict(backends.load(valid), [[0]]) == [1]
+    with pytest.raises(rf.ModelFileError, match=f"tree 0, the covers add up to {total}"):
+        backends.load(stump(*covers))
 
 
 def test_our_own_models_pass_through(tmp_path):

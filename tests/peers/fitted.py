@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
+import pytest
 from lightgbm import LGBMClassifier, LGBMRegressor
 from sklearn import ensemble, tree
 from xgboost import XGBClassifier, XGBRegressor
@@ -29,6 +30,7 @@ KINDS = {
     "bagging": (ensemble.BaggingRegressor, ensemble.BaggingClassifier),
     "boosting": (ensemble.GradientBoostingRegressor, ensemble.GradientBoostingClassifier),
     "histogram": (ensemble.HistGradientBoostingRegressor, ensemble.HistGradientBoostingClassifier),
+    "adaboost": (ensemble.AdaBoostRegressor, ensemble.AdaBoostClassifier),
     "xgboost": (XGBRegressor, XGBClassifier),
     "lightgbm": (LGBMRegressor, LGBMClassifier),
 }
@@ -41,6 +43,13 @@ def estimator(kind, classes, **parameters):
     if kind in ("xgboost", "lightgbm"):
         usual |= {"n_jobs": 1} | ({"verbose": -1} if kind == "lightgbm" else {})
     return KINDS[kind][bool(classes)](**usual | parameters)
+
+
+def catboost_estimator(classes, **parameters):
+    catboost = pytest.importorskip("catboost")  # It lags behind new releases of Python.
+    usual = {"iterations": 4, "depth": 3, "thread_count": 1, "allow_writing_files": False}
+    kind = catboost.CatBoostClassifier if classes else catboost.CatBoostRegressor
+    return kind(**usual | {"verbose": 0} | parameters)
 
 
 @cache

@@ -3,7 +3,7 @@
 import m2cgen
 import numpy as np
 import onnxmltools
-import onnxruntime
+import pytest
 import treelite
 from onnx import TensorProto
 from onnxmltools.convert.common.data_types import FloatTensorType
@@ -23,6 +23,7 @@ def exported(model):
 
 
 def by_onnx_runtime(graph):
+    onnxruntime = pytest.importorskip("onnxruntime")  # It lags behind new releases of Python.
     options = onnxruntime.SessionOptions()
     options.log_severity_level, options.intra_op_num_threads = 3, 1
     session = onnxruntime.InferenceSession(graph.SerializeToString(), options)

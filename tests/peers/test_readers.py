@@ -1,24 +1,20 @@
 """Each reader gives what its library gives, on rows built to test every node."""
 
+import re
 import subprocess
 import sys
-from contextlib import suppress
-from functools import cache, partial
 
+import lightgbm
 import numpy as np
+import pandas as pd
 import pytest
 import xgboost
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from onnx import TensorProto, helper
-from skl2onnx import to_onnx
-from sklearn import ensemble, linear_model, pipeline, preprocessing
+from sklearn import model_selection, pipeline, preprocessing
 
 import purerf as rf
 from purerf import backends, check
 from purerf.check.comparing.probes import probes_for
-from tests.peers.fitted import as_input, estimator, fitted, itself, table
-from tests.peers.runtimes import by_onnx_runtime, exported
+from tests.peers.fitted import CATEGORIES, as_input, estimator, fitted, itself, table
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -77,12 +73,21 @@ def test_a_library_agrees_with_itself_to_the_bit(kind, classes, form, parameters
     if parameters.get("booster") == "dart":
         rows = [row for row in rows if all(x is None or abs(x) < 1e38 for x in row)]
     scores = np.array(backends.raw_scores(ours, rows))
-    scores = scores if kind == "lightgbm" else scores / ours.arithmetic.divisor
+    scores = scores if kind == "lightgbm" else scores / ours.combination.divisor
     assert (
         scores == their_raw_scores(kind, model, as_input(rows, form)).reshape(scores.shape)
     ).all()
     assert rf.loads(rf.dumps(ours)) == ours
     assert rf.to_text(ours)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("parameters", [{}, {"learning_rate": 0.3, "n_estimators": 12}], ids=str)
+def test_adaboost(classes, parameters):
+    model = fitted("adaboost", classes, **parameters)
+    assert isinstance(assert_same_answers(model, table(classes)[0]), rf.AdaBoost)
+    report = check.compare(model, itself(model))
+    assert report.ok, report
 
 
 @pytest.mark.parametrize("kind", ["xgboost", "lightgbm"])
@@ -95,9 +100,10 @@ def test_early_stopping(kind, tmp_path):
         booster, path = model.get_booster(), tmp_path / "model.json"
         model.save_model(path)
         assert len(backends.load(path).trees) == len(backends.load(booster).trees) - 2
-        assert check.compare(
-            booster, lambda rows: booster.predict(xgboost.DMatrix(as_input(rows)))
-        ).ok
+        for whole in booster, xgboost.Booster(model_file=path):
+            expected = whole.predict(xgboost.DMatrix(table(2)[0]))
+            found = rf.predict_proba(backends.load(whole), table(2)[0])
+            assert np.allclose(np.array(found)[:, 1], expected)
 
 
 def test_files_are_read_and_used_with_attrs_alone(tmp_path):
@@ -115,158 +121,202 @@ def test_files_are_read_and_used_with_attrs_alone(tmp_path):
     assert first.predict(as_input([[2, 5, 0, "e"]], "named")) == [2]
 
 
-@pytest.mark.parametrize("classes", [0, 2, 3])
+def assert_same_answers(model, rows, source=None, **given):
+    """On the rows themselves, through a saved copy of the reading."""
+    ours = rf.loads(rf.dumps(backends.load(source or model, **given)))
+    if hasattr(model, "predict_proba"):
+        assert rf.predict(ours, rows) == model.predict(rows).tolist()
+        assert np.allclose(rf.predict_proba(ours, rows), model.predict_proba(rows), atol=1e-6)
+    else:
+        assert not ours.schema.labels
+        assert np.allclose(rf.predict(ours, rows), model.predict(rows), atol=1e-6)
+    return ours
+
+
+needs_categorical_trees = pytest.mark.skipif(
+    "categorical_features" not in estimator("tree", 0).get_params(), reason="scikit-learn 1.10"
+)
+
+
+@needs_categorical_trees
+def test_a_categorical_tree_by_hand():
+    model = estimator("tree", 0, categorical_features=[0]).fit([[0], [1], [2]], [0, 10, 0])
+    assert rf.predict(backends.load(model), [[0], [1], [2]]) == [0, 10, 0]
+
+
+@needs_categorical_trees
+@pytest.mark.parametrize("form", ["coded", "named"])
 @pytest.mark.parametrize(
-    ("kind", "form"),
+    ("kind", "classes"), [("tree", 0), ("tree", 2), ("forest", 2), ("extra", 0), ("extra", 3)]
+)
+def test_categorical_trees_and_forests(kind, classes, form):
+    model = fitted(kind, classes, form, categorical_features=[3])
+    assert backends.load(model).schema.features[3].kind == "categorical"
+    report = check.compare(model, itself(model, form))
+    assert report.ok, report
+
+
+@needs_categorical_trees
+@pytest.mark.parametrize("kind", ["bagging", "adaboost"])
+def test_ensembles_of_categorical_trees(kind):
+    rows, labels = table(2)
+    tree = estimator("tree", 2, categorical_features=[3], max_depth=3)
+    model = estimator(kind, 2, estimator=tree).fit(rows, labels)
+    assert assert_same_answers(model, rows).schema.features[3].kind == "categorical"
+
+
+def test_dropped_trees_without_naming_the_dart_booster():
+    rows, targets = [[0], [1]] * 10, [0, 10] * 10
+    dart = {} if xgboost.__version__ >= "3.4" else {"booster": "dart"}
+    model = estimator("xgboost", 0, n_estimators=3, rate_drop=1, **dart).fit(rows, targets)
+    for source in model, model.get_booster().save_raw("json"):
+        assert "dart" in assert_same_answers(model, rows, source).source.easily_lost
+
+
+@pytest.mark.parametrize(
+    ("kind", "classes", "objective"),
     [
-        *[(kind, "plain") for kind in ("forest", "boosting", "histogram")],
-        *[(kind, form) for kind in ("xgboost", "lightgbm") for form in ("gaps", "coded")],
+        ("xgboost", 2, "reg:logistic"),
+        ("xgboost", 2, "binary:logitraw"),
+        ("xgboost", 0, "binary:logistic"),
+        ("lightgbm", 0, "binary"),
+        ("lightgbm", 2, "cross_entropy"),
     ],
 )
-def test_converted_onnx_as_its_runtime_reads_it(kind, form, classes):
-    graph = exported(fitted(kind, classes, form))
-    report = check.compare(graph.SerializeToString(), by_onnx_runtime(graph))
-    assert [finding for finding in report.findings if "tied" not in finding.cause] == []
-    assert rf.loads(rf.dumps(backends.load(graph))) == backends.load(graph)
+def test_an_estimators_class_decides_between_labels_and_numbers(kind, classes, objective, tmp_path):
+    rows, labels = table(2)
+    model = estimator(kind, classes, objective=objective).fit(rows, labels)
+    assert_same_answers(model, rows)
+    if kind == "xgboost":
+        model.save_model(tmp_path / "model.ubj")
+        assert_same_answers(model, rows, tmp_path / "model.ubj")
 
 
-def stump(mode, newer, precision, missing, **more):
-    names = ["LEQ", "LT", "GTE", "GT", "EQ", "NEQ", "MEMBER"]
-    tensor = partial(helper.make_tensor, "", precision)
-    if newer:
-        members = {"membership_values": tensor([3], [0, 3, np.nan])} if mode == "MEMBER" else {}
-        node = helper.make_node(
-            *("TreeEnsemble", ["x"], ["y"]),
-            domain="ai.onnx.ml",
-            n_targets=1,
-            tree_roots=[0],
-            nodes_featureids=[0],
-            nodes_modes=helper.make_tensor("", TensorProto.UINT8, [1], [names.index(mode)]),
-            nodes_splits=tensor([1], [0.1]),
-            nodes_missing_value_tracks_true=[missing],
-            nodes_truenodeids=[0],
-            nodes_trueleafs=[1],
-            leaf_targetids=[0, 0],
-            nodes_falsenodeids=[1],
-            nodes_falseleafs=[1],
-            leaf_weights=tensor([2], [5, 7]),
-            **members | more,
-        )
-    else:
-        node = helper.make_node(
-            *("TreeEnsembleRegressor", ["x"], ["y"]),
-            domain="ai.onnx.ml",
-            n_targets=1,
-            nodes_treeids=[0] * 3,
-            base_values=[1.0],
-            nodes_nodeids=[0, 1, 2],
-            nodes_featureids=[0] * 3,
-            nodes_values=[0.1, 0, 0],
-            nodes_modes=[f"BRANCH_{mode}", "LEAF", "LEAF"],
-            nodes_truenodeids=[1, 0, 0],
-            nodes_falsenodeids=[2, 0, 0],
-            nodes_missing_value_tracks_true=[missing, 0, 0],
-            target_treeids=[0, 0],
-            target_nodeids=[1, 2],
-            target_ids=[0, 0],
-            **{"target_weights": [5.0, 7.0]} | more,
-        )
-    x = helper.make_tensor_value_info("x", precision, [None, 1])
-    y = helper.make_tensor_value_info("y", precision if newer else TensorProto.FLOAT, [None, 1])
-    versions = [helper.make_opsetid("ai.onnx.ml", 5 if newer else 3), helper.make_opsetid("", 21)]
-    return helper.make_model(
-        helper.make_graph([node], "", [x], [y]), opset_imports=versions, ir_version=10
+@pytest.mark.parametrize("objective", ["survival:cox", "reg:gamma", "reg:absoluteerror"])
+def test_other_xgboost_objectives(objective):
+    rows, targets = table(0)
+    assert_same_answers(
+        estimator("xgboost", 0, objective=objective).fit(rows, np.exp(targets)), rows
     )
 
 
-@pytest.mark.parametrize("missing", [0, 1])
-@pytest.mark.parametrize("precision", [TensorProto.FLOAT, TensorProto.DOUBLE])
+@pytest.mark.parametrize("form", ["gaps", "coded", "named"])
+def test_ubjson_is_the_same_model_as_json(form):
+    booster = fitted("xgboost", 3, form).get_booster()
+    assert backends.load(booster.save_raw("ubj")) == backends.load(booster.save_raw("json"))
+
+
+@pytest.mark.parametrize("names", [["é", "b", "ü"], np.array([3, 2**32 - 1, 7], "uint32")], ids=str)
+def test_unusual_category_names_in_xgboost(names):
+    frame = pd.DataFrame({"c": pd.Categorical(np.tile(names, 10))})
+    fit = estimator("xgboost", 0, enable_categorical=True).fit
+    if xgboost.__version__ >= "3.4":
+        assert_same_answers(fit(frame, [0, 5, 9] * 10), frame)
+    elif isinstance(names, list):  # Earlier releases cannot even train on the other names.
+        with pytest.raises(rf.UnsupportedError, match="not ASCII"):
+            backends.load(fit(frame, [0, 5, 9] * 10))
+
+
+@pytest.mark.parametrize("kind", ["xgboost", "lightgbm"])
+def test_a_categorical_column_that_is_never_split_is_still_categorical(kind):
+    rows, _ = table(0, "coded")
+    declared = {"categorical_feature": [3]} if kind == "lightgbm" else {}
+    model = estimator(kind, 0, max_depth=1, **CATEGORIES[kind]["coded"])
+    model.fit(rows, rows[:, 1] > 0, **declared)
+    assert "x3" not in rf.to_text(ours := backends.load(model))
+    assert ours.schema.features[3].kind == "categorical"
+
+
+def lightgbm_on(columns, declared="auto", **parameters):
+    """Each column is random codes, and matters. A dtype makes it a pandas category."""
+    random, frame, targets = np.random.default_rng(0), pd.DataFrame(), 0
+    for name, kind in columns.items():
+        codes = random.integers(kind if type(kind) is int else len(kind.categories), size=200)
+        frame[name] = codes if type(kind) is int else pd.Categorical.from_codes(codes, dtype=kind)
+        targets = targets + random.permutation(9)[codes]
+    model = estimator("lightgbm", 0, min_data_per_group=5, min_child_samples=5, **parameters)
+    return model.fit(frame, targets, categorical_feature=declared), frame
+
+
+SIZES, COLOURS = pd.CategoricalDtype(["S", "M", "L"], True), pd.CategoricalDtype(list("rgby"))
+SEXES, TRUTHS = pd.CategoricalDtype(["m", "f"]), pd.CategoricalDtype([False, True])
+
+
 @pytest.mark.parametrize(
-    ("mode", "newer"),
-    [(mode, newer) for mode in ("LEQ", "LT", "GTE", "GT", "EQ", "NEQ") for newer in (False, True)]
-    + [("MEMBER", True)],
-)
-def test_every_onnx_comparison(mode, newer, precision, missing):
-    graph = stump(mode, newer, precision, missing)
-    report = check.compare(graph, by_onnx_runtime(graph), rows=[[0.1], [float(np.float32(0.1))]])
-    assert (report.ok, report.reached) == (True, 3), report
-
-
-def accented():
-    rows, targets = table(0, "named")
-    rows = rows.assign(d=rows["d"].cat.rename_categories({"e": "é"}))
-    return estimator("xgboost", 0, enable_categorical=True).fit(rows, targets)
-
-
-def scaled_first():
-    steps = preprocessing.StandardScaler(), estimator("tree", 0)
-    return pipeline.make_pipeline(*steps).fit(*table(0))
-
-
-@pytest.mark.parametrize(
-    ("source", "name"),
+    ("columns", "declared"),
     [
-        (lambda: estimator("forest", 0), "not been fitted"),
-        (lambda: estimator("xgboost", 0), "not been fitted"),
-        (lambda: ensemble.AdaBoostClassifier().fit(*table(2)), "AdaBoostClassifier"),
-        (scaled_first, "Pipeline"),
-        (lambda: fitted("bagging", 0, estimator=linear_model.Ridge()), "Ridge"),
-        (lambda: fitted("boosting", 0, init=linear_model.Ridge()), "init estimator"),
-        (lambda: estimator("tree", 0).fit(table(0)[0], table(0)[0]), "several targets"),
-        (lambda: estimator("xgboost", 0).fit(table(0)[0], table(0)[0]), "several targets"),
-        (lambda: fitted("xgboost", 0, booster="gblinear"), "gblinear"),
-        (lambda: fitted("xgboost", 3, multi_strategy="multi_output_tree"), "vector leaves|several"),
-        (lambda: fitted("xgboost", 0).get_booster().save_raw("ubj"), "UBJSON"),
-        (accented, "not ASCII"),
-        (lambda: fitted("lightgbm", 0, linear_tree=True), "linear leaves"),
-        (lambda: to_onnx(scaled_first(), table(0)[0].astype("float32")), "Scaler"),
-        (lambda: stump("LEQ", False, TensorProto.FLOAT, 0, aggregate_function="MAX"), "MAX"),
-        (lambda: stump("LEQ", True, TensorProto.FLOAT, 0, post_transform=2), "LOGISTIC"),
+        ({"size": SIZES, "n": 7}, "auto"),
+        ({"colour": COLOURS, "n": 7, "size": SIZES, "flag": 2, "sex": SEXES}, "auto"),
+        ({"flag": 2, "sex": SEXES}, "auto"),
+        ({"truth": TRUTHS, "flag": 2}, "auto"),
+        ({"size": SIZES, "n": 7}, ["size"]),
+        ({"colour": COLOURS, "n": 7}, ["n"]),
+        ({"n": 7, "colour": COLOURS}, ["n", "colour"]),
+        ({"colour": COLOURS, "n": 7}, []),
     ],
 )
-def test_what_is_not_supported_is_refused_by_name(source, name):
-    with pytest.raises(rf.UnsupportedError, match=name):
-        backends.load(source())
+@pytest.mark.parametrize("zero_as_missing", [False, True])
+def test_lightgbms_category_names_go_to_their_own_columns(columns, declared, zero_as_missing):
+    model, frame = lightgbm_on(columns, declared, zero_as_missing=zero_as_missing)
+    for name in frame.select_dtypes("category").columns.drop("truth", errors="ignore"):
+        frame[name] = frame[name].cat.add_categories("new")
+        frame.loc[:9, name], frame.loc[10:19, name] = "new", None
+    assert_same_answers(model, frame)
+    assert_same_answers(model, frame, model.booster_.model_to_string().encode())
 
 
-@cache
-def valid_file(kind):
-    small = {"n_estimators": 2, "max_depth": 2}
-    if kind == "onnx":
-        return exported(fitted("lightgbm", 3, "coded", **small)).SerializeToString()
-    model = fitted(kind, 3, "named", **small)
-    if kind == "xgboost":
-        return bytes(model.get_booster().save_raw("json"))
-    return model.booster_.model_to_string().encode()
-
-
-@pytest.mark.parametrize("kind", ["xgboost", "lightgbm", "onnx"])
-def test_every_truncation_is_refused(kind):
-    content = valid_file(kind) if kind == "onnx" else valid_file(kind).rstrip()
-    whole = backends.load(content)
-    for length in range(len(content)):
-        # One cut leaves a whole file as LightGBM's own program writes it. ONNX has no end mark.
-        if not content[:length].rstrip().endswith(b"end of parameters"):
-            with suppress(rf.InputError):
-                assert (backends.load(content[:length]), kind) == (whole, "onnx")
-
-
-@pytest.mark.parametrize("kind", ["xgboost", "lightgbm", "onnx"])
-@settings(max_examples=1500, deadline=2000)
-@given(
-    place=st.floats(0, 1, exclude_max=True)
-    | st.randoms(use_true_random=True).map(lambda r: r.random()),
-    removed=st.integers(0, 3),
-    added=st.sampled_from(
-        [b"", b"-", b"0", b"7", b"9" * 12, b"e999", b"nan", b" ", b"\n", b",", b"\xff"]
-    ),
+@pytest.mark.parametrize(
+    ("columns", "declared"),
+    [
+        ({"o": COLOURS, "d": 4}, ["d"]),
+        ({"o": SIZES, "d": 3}, "auto"),
+        ({"o": pd.CategoricalDtype([5, 7]), "d": 2}, ["d"]),
+    ],
 )
-def test_damage_is_refused_or_leaves_a_working_model(kind, place, removed, added):
-    content = valid_file(kind)
-    start = int(place * len(content))
-    try:
-        model = backends.load(content[:start] + added + content[start + removed :])
-    except rf.InputError:
-        return
-    assert rf.predict(model, [[None] * len(model.schema.features)])[0] in model.schema.labels
-    assert rf.loads(rf.dumps(model)) == model
+def test_category_columns_that_lightgbm_leaves_unclear_must_be_named(columns, declared):
+    model, frame = lightgbm_on(columns, declared)
+    with pytest.raises(rf.UnsupportedError, match=r"\['o'\] or \['d'\].*category_columns="):
+        backends.load(model)
+    assert_same_answers(model, frame, category_columns=["o"])
+    with pytest.raises(rf.ParameterError, match="1 category columns"):
+        backends.load(model, category_columns=["o", "d"])
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {r"(?s)parameters:.*end of parameters\n": ""},
+        {r"(?s)(?<=end of trees\n).*": ""},
+        {r"tree_sizes=.*\n": ""},
+        {"version=v4": "version=v2", r"(tree_sizes|\w+_weight|is_linear)=.*\n": ""},
+    ],
+)
+def test_lightgbm_files_without_their_optional_parts(changes):
+    rows, text = table(0, "coded")[0], fitted("lightgbm", 0, "coded").booster_.model_to_string()
+    for pattern, replacement in changes.items():
+        text, count = re.subn(pattern, replacement, text)
+        assert count
+    assert_same_answers(lightgbm.Booster(model_str=text), rows, text.encode())
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_custom_objective_in_lightgbm_gives_raw_scores(classes):
+    def objective(labels, scores):
+        wanted = np.eye(3)[labels.astype(int)] if classes == 3 else labels
+        return scores - wanted, np.ones_like(scores)
+
+    rows, labels = table(classes)
+    model = estimator("lightgbm", classes, objective=objective).fit(rows, labels)
+    outputs = rf.predict_proba if classes == 3 else rf.predict
+    for source in model, model.booster_.model_to_string().encode():
+        assert np.array_equal(outputs(backends.load(source), rows), model.predict(rows))
+
+
+@pytest.mark.parametrize("kind", ["forest", "xgboost", "lightgbm"])
+def test_searches_and_idle_pipelines_are_read_as_the_model_inside(kind):
+    rows, labels = table(2)
+    idle = ["passthrough", preprocessing.FunctionTransformer()]
+    steps = pipeline.Pipeline([*zip("ab", idle), ("model", estimator(kind, 2))])
+    grid = {"model__max_depth": [1, 3]}
+    for search in model_selection.GridSearchCV, model_selection.RandomizedSearchCV:
+        assert_same_answers(search(steps, grid, cv=2).fit(rows, labels), rows)

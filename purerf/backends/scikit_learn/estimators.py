@@ -38,7 +38,7 @@ def version() -> str:
 
 
 def kind_of(estimator: Any) -> str:
-    """The class's name without its task. A user's subclass could predict in any way: it has none."""
+    """The class name without its task. A subclass could predict in any way, so it has none."""
     if not type(estimator).__module__.startswith("sklearn."):
         return ""
     return type(estimator).__name__.removesuffix("Classifier").removesuffix("Regressor")

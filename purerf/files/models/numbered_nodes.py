@@ -11,7 +11,7 @@ from typing import TypeAlias, TypeVar
 
 from purerf.spec.errors import ModelFileError
 from purerf.spec.questions import AtMost, Question
-from purerf.spec.tree import Leaf, Tree, unfold
+from purerf.spec.tree import Leaf, Tree, leaves, unfold
 
 Stored = TypeVar("Stored")
 Built = TypeVar("Built")
@@ -41,7 +41,6 @@ def checked_trees(
 ) -> list[Tree]:
     """`checked_tree` for a format in which all the trees share one list of nodes."""
     reached: set[int] = set()
-    covers: list[float] = []
 
     def step(number: int) -> Node:
         try:
@@ -53,21 +52,19 @@ def checked_trees(
             node = node_at(number)
             if isinstance(node, Leaf):
                 _check_leaf(node)
-                covers.append(node.cover)
             elif isinstance(node[0], AtMost) and node[0].threshold != node[0].threshold:
                 raise ModelFileError("its threshold is not a number")
             return node
         except ModelFileError as error:
             raise ModelFileError(f"node {brief(number)}: {error}") from None
 
-    trees = []
-    for root in roots:
-        trees.append(unfold(step, root))
-        if any(covers):  # A tree that records no covers has a zero at every leaf.
-            check_sum_is_one(covers, "the covers")
-        covers.clear()
+    trees = [unfold(step, root) for root in roots]
     if len(reached) < len(numbers):
         raise ModelFileError(f"node {min(set(numbers) - reached)}: it is not reached from the root")
+    for tree in trees:
+        covers = [leaf.cover for leaf in leaves(tree)]
+        if any(covers):  # A tree that records no covers has a zero at every leaf.
+            check_sum_is_one(covers, "the covers")
     return trees
 
 
