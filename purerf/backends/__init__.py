@@ -3,8 +3,8 @@
 Each library has a folder, and a `Backend` record that lists its readers and its conventions.
 """
 
+from purerf.api.predict import raw_scores
 from purerf.backends.loading import load
-from purerf.backends.model import Imported, raw_scores
 from purerf.backends.profile import DOUBLE_PRECISION, TEXTBOOK, Profile
 
-__all__ = ["DOUBLE_PRECISION", "TEXTBOOK", "Imported", "Profile", "load", "raw_scores"]
+__all__ = ["DOUBLE_PRECISION", "TEXTBOOK", "Profile", "load", "raw_scores"]

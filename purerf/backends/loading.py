@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from purerf.api.imported import with_settings
 from purerf.backends import catboost, lightgbm, onnx, scikit_learn, xgboost
 from purerf.backends.backend import Backend, Given
 from purerf.backends.profile import DOUBLE_PRECISION, TEXTBOOK, Profile
@@ -83,7 +84,7 @@ def _with_parameters(model: Model, given: Given) -> Model:
         return model
     if model.source is None:
         raise ParameterError("purerf's own models record their parameters, so none can be given")
-    return amended(model, given)
+    return with_settings(model, given)
 
 
 def backend_for(model: Model) -> Backend | None:

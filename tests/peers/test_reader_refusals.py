@@ -184,10 +184,10 @@ def test_a_library_that_predicts_otherwise_is_refused(kind, change, monkeypatch)
 def test_probing_prints_nothing_and_leaves_the_estimator_alone(capfd):
     frame = pd.DataFrame(table(0)[0], columns=list("abcd"))
     model = estimator("forest", 0).fit(frame, table(0)[1]).set_params(verbose=9, n_jobs=2)
-    with pytest.warns() as caught:
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
         backends.load(model)
-        warnings.warn("the only one", stacklevel=1)
-    assert (len(caught), *capfd.readouterr(), model.verbose, model.n_jobs) == (1, "", "", 9, 2)
+    assert (caught, *capfd.readouterr(), model.verbose, model.n_jobs) == ([], "", "", 9, 2)
 
 
 @pytest.mark.parametrize(
