@@ -1,42 +1,71 @@
 """Profiles: the ways in which a library knowingly differs from the textbook, as data."""
 
-from typing import Literal
+from typing import Literal, get_args, get_origin
 
-from attrs import frozen
+from attrs import fields, frozen
+
+from purerf.api import parameters
+from purerf.spec.errors import ParameterError
 
 
 @frozen
 class Profile:
-    """A library's conventions. The defaults are the specification's, which allow nothing."""
+    """A library's conventions. By default there are none.
+
+    >>> from purerf.backends import Profile
+    >>> Profile("mine", single_inputs=True, gain_rounding=1e-6).smallest_gap
+    0.0
+    """
 
     name: str
     versions: tuple[str, ...] = ()
     """The releases that it was tested on, as "major.minor"."""
 
     single_inputs: bool = False
-    """Whether features are cast to float32 first."""
+    """Whether features are first cast to single precision, which is float32."""
     single_gradients: bool = False
-    """Whether boosting's targets, weights and gradients are."""
+    """Whether boosting's targets, weights and gradients are cast to float32."""
     smallest_gap: float = 0.0
-    """No threshold is tried between neighbours this close. Such gaps chain."""
+    """No threshold is tried between neighbouring values that are this close."""
     smallest_size: float = 0.0
-    """A value no larger than this in size counts as zero."""
+    """A value whose magnitude is no larger than this counts as zero."""
     smallest_impurity: float = 0.0
-    """A node that is no more impure than this is a leaf."""
+    """A node whose impurity is no larger than this is a leaf."""
     smallest_gain: float | None = None
-    """A split that gains no more than this, times its weight, may be passed over."""
+    """A split may be passed over if its gain, times the node's weight, is no larger than this."""
     limits_count: Literal["samples", "distinct rows", "hessians"] = "samples"
-    """What `min_samples_leaf` counts. "hessians" estimates a count from their share."""
-    draw_ends_at: Literal["legal split", "varying feature"] = "legal split"
-    """What a feature draw goes on until it finds."""
+    """What `min_samples_leaf` counts. "hessians" estimates the count from the hessians' sum."""
+    draw_ends_at: Literal["legal split", "varying feature", "max_features"] = "legal split"
+    """What a node must find before it stops drawing features. With "max_features", it never
+    draws more than that number."""
     unseen_missing: Literal["heavier or left", "larger or right", "anywhere"] = "heavier or left"
     """Where missing values go from a node that saw none: by weight, by count, or by no rule."""
+    thresholds: Literal["anywhere", "midpoint"] = "anywhere"
+    """Where a threshold lies between the two neighbouring values that it separates."""
+    orders_missing: bool = False
+    """Whether a monotone constraint applies to "is missing", with missing as the highest value."""
+    random_sides: Literal["both", "coin"] = "both"
+    """Whether a random split tries missing values on both sides, or tosses a coin for them and
+    for each category."""
+    drops_features: bool = False
+    """Whether a feature that gains nothing at a node is never tried below it. That is still a
+    fault, and gets a code of its own."""
 
     gain_rounding: float = 0.0
-    """How much gain rounding may lose, relative to the node's weight times its largest squared
-    target. That is the size of the sums that the gain is a difference of."""
+    """How much gain rounding may lose, relative to the sums that the gain is a difference of. For
+    a regression tree, that is the node's weight times its largest squared target."""
     leaf_rounding: float = 0.0
-    """How far off a leaf may be, relative to the size of what it averages."""
+    """How far off a leaf may be, relative to the magnitude of what it averages."""
+
+    def __attrs_post_init__(self) -> None:
+        if not isinstance(self.name, str):
+            raise ParameterError(f"a profile's name must be text, not {self.name!r}")
+        for field in fields(Profile):
+            value = getattr(self, field.name)
+            if field.type is bool or get_origin(field.type) is Literal:
+                parameters.one_of(field.name, value, get_args(field.type) or (True, False))
+            elif field.type is float or (field.name == "smallest_gain" and value is not None):
+                parameters.not_negative(field.name, value)
 
 
 TEXTBOOK = Profile("textbook")

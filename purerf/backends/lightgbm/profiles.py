@@ -11,8 +11,12 @@ PROFILES = {
         smallest_size=ZERO,
         smallest_gain=0.0,
         limits_count="hessians",
+        draw_ends_at="max_features",
         unseen_missing="anywhere",
-        gain_rounding=1e-6,
-        leaf_rounding=1e-6,
+        orders_missing=True,
+        drops_features=True,
+        # The model keeps only six digits of each parameter.
+        gain_rounding=1e-5,
+        leaf_rounding=2e-5,
     )
 }

@@ -1,12 +1,189 @@
 """How LightGBM's training parameters map onto purerf's."""
 
+import json
+import re
+from collections.abc import Mapping
 from typing import Any
 
 from purerf.api.imported import with_settings
 from purerf.backends.backend import Given
+from purerf.backends.lightgbm.text import Text
+from purerf.backends.recording import (
+    first_in_use,
+    with_class_weight,
+    with_directions,
+    with_facts,
+    with_recorded,
+)
+from purerf.spec.errors import ParameterError
 from purerf.spec.model import Model
 
+# The parameters that `Training` has fields for: purerf's name, and the default.
+_MAPPED: Mapping[str, tuple[str, float]] = {
+    "learning_rate": ("learning_rate", 0.1),
+    "num_leaves": ("max_leaf_nodes", 31),
+    "max_depth": ("max_depth", -1),
+    "min_data_in_leaf": ("min_samples_leaf", 20),
+    "min_sum_hessian_in_leaf": ("min_child_weight", 1e-3),
+    "lambda_l1": ("reg_alpha", 0.0),
+    "lambda_l2": ("reg_lambda", 0.0),
+    "min_gain_to_split": ("min_split_gain", 0.0),
+    "max_delta_step": ("max_delta_step", 0.0),
+    "feature_fraction": ("colsample_bytree", 1.0),
+}
+# The numbers that only an audit needs, with their defaults. They keep LightGBM's names.
+FACTS: Mapping[str, Any] = {
+    "num_iterations": 100,
+    "bagging_fraction": 1.0,
+    "pos_bagging_fraction": 1.0,
+    "neg_bagging_fraction": 1.0,
+    "bagging_freq": 0,
+    "bagging_seed": 3,
+    "feature_fraction_bynode": 1.0,
+    "feature_fraction_seed": 2,
+    "max_bin": 255,
+    "min_data_in_bin": 3,
+    "bin_construct_sample_cnt": 200_000,
+    "data_random_seed": 1,
+    "max_cat_to_onehot": 4,
+    "max_cat_threshold": 32,
+    "min_data_per_group": 100,
+    "cat_smooth": 10.0,
+    "cat_l2": 10.0,
+    "poisson_max_delta_step": 0.7,
+    "fair_c": 1.0,
+}
+_OTHERS: Mapping[str, Any] = {
+    "alpha": 0.9,
+    "tweedie_variance_power": 1.5,
+    "scale_pos_weight": 1.0,
+    "is_unbalance": 0,
+    "boost_from_average": 1,
+    "early_stopping_round": 0,
+}
+_DEFAULTS = {name: default for name, (_, default) in _MAPPED.items()} | {**FACTS, **_OTHERS}
 
-def with_training(model: Model, text: Any, live: Any, given: Given) -> Model:
-    """Record how the model was trained."""
-    return with_settings(model, {"refused": "LightGBM's parameters", **given})
+# These change training in ways that the audit does not follow, unless they are empty or zero.
+_UNSUPPORTED = (
+    "path_smooth extra_trees use_quantized_grad linear_tree monotone_penalty cegb_penalty_split"
+    " cegb_penalty_feature_lazy cegb_penalty_feature_coupled feature_contri forcedsplits_filename"
+    " forcedbins_filename zero_as_missing bagging_by_query"
+)
+_LOSSES = {
+    "regression": "squared_error",
+    "custom": "squared_error",
+    "regression_l1": "absolute_error",
+    **{name: name for name in ("huber", "quantile", "poisson", "gamma", "tweedie")},
+    **dict.fromkeys(["binary", "multiclass", "multiclassova", "cross_entropy"], "log_loss"),
+    "fair": "custom:fair",
+}
+
+
+def with_training(model: Model, text: Text, live: Any, given: Given) -> Model:
+    """Record how the model was trained. `given` may use LightGBM's names or purerf's."""
+    ours = {name: value for name, value in given.items() if name not in _DEFAULTS}
+    numbers = _numbers(text.parameters, given)
+    objective, *options = text.header.get("objective", "custom").split()
+    settings = _settings(numbers, objective, bool(model.schema.labels))
+    model = with_recorded(model, settings, _refusal(text.parameters, numbers, objective, options))
+    model = with_directions(model, _listed(text.parameters.get("monotone_constraints", "")))
+    model = with_class_weight(model, ours.pop("class_weight", getattr(live, "class_weight", None)))
+    infos = text.header["feature_infos"].split()
+    positive_weight = "balanced" if numbers["is_unbalance"] else numbers["scale_pos_weight"]
+    model = with_facts(
+        model,
+        **{name: numbers[name] for name in FACTS},
+        objective=objective,
+        positive_weight=positive_weight if objective == "binary" else None,
+        base_in_leaves=bool(numbers["boost_from_average"]) and objective != "custom",
+        max_bin_by_feature=_listed(text.parameters.get("max_bin_by_feature", "")),
+        groups=_groups(text.parameters.get("interaction_constraints", "")),
+        unusable=tuple(index for index, info in enumerate(infos) if info == "none"),
+        ordered=tuple(one.feature for one in model.readings if infos[one.feature][0] == "["),
+        from_estimator=hasattr(live, "booster_"),
+        assumed=None if text.parameters else _assumed(given),
+    )
+    return with_settings(_with_rounds(model, numbers, live, given), ours)
+
+
+def _numbers(recorded: Mapping[str, str], given: Given) -> dict[str, Any]:
+    numbers = {name: type(one)(recorded.get(name, one)) for name, one in _DEFAULTS.items()}
+    for name in given.keys() & _DEFAULTS.keys():
+        value = -1 if (name, given[name]) == ("max_depth", None) else given[name]
+        if not isinstance(value, int | float):
+            raise ParameterError(f"{name} must be a number, not {value!r}")
+        numbers[name] = type(_DEFAULTS[name])(value)
+    return numbers
+
+
+def _settings(numbers: Mapping[str, Any], objective: str, has_labels: bool) -> dict[str, Any]:
+    settings = {ours: numbers[name] for name, (ours, _) in _MAPPED.items()}
+    loss = _LOSSES.get(objective, f"custom:{objective}")
+    if has_labels != (loss == "log_loss"):
+        loss = f"custom:{objective}"
+    fields = {
+        "quantile": {"alpha": numbers["alpha"]},
+        "huber": {"huber_delta": numbers["alpha"]},
+        "tweedie": {"tweedie_variance_power": numbers["tweedie_variance_power"]},
+    }
+    return settings | {
+        "method": "newton",
+        "allows_zero_gain": False,
+        "loss": loss,
+        **fields.get(loss, {}),
+        "max_depth": numbers["max_depth"] if numbers["max_depth"] > 0 else None,
+        "max_delta_step": numbers["max_delta_step"] if numbers["max_delta_step"] > 0 else None,
+        "min_samples_leaf": max(numbers["min_data_in_leaf"], 1),
+        "subsample": numbers["bagging_fraction"] if numbers["bagging_freq"] > 0 else 1,
+    }
+
+
+def _refusal(
+    recorded: Mapping[str, str], numbers: Mapping[str, Any], objective: str, options: list[str]
+) -> str:
+    method = recorded.get("monotone_constraints_method", "basic")
+    is_monotone = recorded.get("monotone_constraints", "").strip("0,")
+    has_class_weights = numbers["is_unbalance"] or numbers["scale_pos_weight"] != 1
+    return first_in_use(
+        {
+            f"the objective {objective}": objective not in _LOSSES,
+            "reg_sqrt": "sqrt" in options,
+            f"boosting={recorded.get('boosting')}": recorded.get("boosting", "gbdt") != "gbdt",
+            "data_sample_strategy=goss": recorded.get("data_sample_strategy") == "goss",
+            "use_missing=False": recorded.get("use_missing") == "0",
+            "tree_learner=voting": recorded.get("tree_learner") == "voting",
+            f"monotone_constraints_method={method} (check.monotone tests its result)": is_monotone
+            and method != "basic",
+            "multiclassova and class weights": objective == "multiclassova" and has_class_weights,
+            **{name: recorded.get(name, "").strip("0,") for name in _UNSUPPORTED.split()},
+        }
+    )
+
+
+def _with_rounds(model: Model, numbers: Mapping[str, Any], live: Any, given: Given) -> Model:
+    """Only a booster that was trained here says whether a callback stopped it early."""
+    if "n_estimators" in given or "num_iterations" in given:
+        return with_settings(model, {"n_estimators": numbers["num_iterations"] or None})
+    best = getattr(getattr(live, "booster_", live), "best_iteration", -1)
+    stopped_early = best > 0 or numbers["early_stopping_round"] > 0
+    if stopped_early or numbers["num_iterations"] < model.rounds:  # Or it continued another.
+        return model
+    model = with_recorded(model, {"n_estimators": numbers["num_iterations"]})
+    return with_facts(model, stops_unrecorded=best < 0)
+
+
+def _listed(text: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"-?\d+", text)))
+
+
+def _groups(text: str) -> tuple[tuple[int, ...], ...]:
+    return tuple(tuple(map(int, group)) for group in json.loads(f"[{text}]"))
+
+
+def _assumed(given: Given) -> str:
+    if given.keys() >= _MAPPED.keys():
+        return ""
+    return (
+        "this model records no parameters, so LightGBM's defaults were assumed; pass all of "
+        + ", ".join(name for name in _MAPPED if name not in given)
+    )

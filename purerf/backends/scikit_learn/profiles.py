@@ -2,23 +2,38 @@
 
 from attrs import evolve
 
+from purerf.backends.float32 import float32
 from purerf.backends.profile import Profile
-from purerf.backends.single import single
 
-_CURRENT = Profile(
+_TREES = Profile(
     "scikit-learn 1.8 and later",
-    versions=("1.9",),
+    versions=("1.9", "1.10"),
     single_inputs=True,
-    smallest_gap=single(1e-7),
+    smallest_gap=float32(1e-7),
     smallest_impurity=2.0**-52,
     smallest_gain=0.0,  # It means to take a gain of zero, but may round one to less.
     limits_count="distinct rows",
     draw_ends_at="varying feature",
     unseen_missing="larger or right",
+    thresholds="midpoint",
+    orders_missing=True,
+    random_sides="coin",
     gain_rounding=1e-12,
     leaf_rounding=1e-12,
 )
 PROFILES = {
-    (0, 0): evolve(_CURRENT, name="scikit-learn before 1.8", versions=("1.7",)),
-    (1, 8): _CURRENT,
+    (0, 0): evolve(_TREES, name="scikit-learn before 1.8", versions=("1.7",)),
+    (1, 8): _TREES,
 }
+
+# HistGradientBoosting keeps its gradients and hessians in float32.
+HISTOGRAM = Profile(
+    "HistGradientBoosting",
+    versions=_TREES.versions,
+    smallest_gain=0.0,
+    draw_ends_at="max_features",
+    unseen_missing="anywhere",
+    orders_missing=True,
+    gain_rounding=1e-6,
+    leaf_rounding=1e-6,
+)

@@ -1,12 +1,234 @@
 """How XGBoost's training parameters map onto purerf's."""
 
+import json
+import re
+from collections.abc import Mapping
 from typing import Any
 
 from purerf.api.imported import with_settings
+from purerf.api.parameters import not_negative, one_of, whole
 from purerf.backends.backend import Given
+from purerf.backends.float32 import float32
+from purerf.backends.recording import (
+    first_in_use,
+    with_directions,
+    with_extras,
+    with_facts,
+    with_recorded,
+)
+from purerf.spec.errors import ParameterError
 from purerf.spec.model import Model
+
+DEFAULTS: Mapping[str, Any] = {
+    "tree_method": "auto",
+    "learning_rate": 0.3,
+    "max_depth": 6,
+    "max_leaves": 0,
+    "max_bin": 256,
+    "reg_lambda": 1.0,
+    "reg_alpha": 0.0,
+    "gamma": 0.0,
+    "min_child_weight": 1.0,
+    "max_delta_step": 0.0,
+    "grow_policy": "depthwise",
+    "subsample": 1.0,
+    "colsample_bytree": 1.0,
+    "colsample_bylevel": 1.0,
+    "colsample_bynode": 1.0,
+    "seed": 0,
+    "max_cat_to_onehot": 4,
+    "max_cat_threshold": 64,
+    "monotone_constraints": "()",
+    "interaction_constraints": "",
+    "sampling_method": "uniform",
+    "process_type": "default",
+    "default_direction": "learn",
+    "updater": "",
+}
+_ALIASES = {
+    "eta": "learning_rate",
+    "lambda": "reg_lambda",
+    "alpha": "reg_alpha",
+    "min_split_loss": "gamma",
+    "random_state": "seed",
+    "num_boost_round": "n_estimators",
+}
+# A user may pass a whole dictionary of parameters. The model records these, or they do not matter.
+_IGNORED = (
+    "objective num_class booster base_score scale_pos_weight num_parallel_tree huber_slope"
+    " quantile_alpha tweedie_variance_power eval_metric early_stopping_rounds enable_categorical"
+    " device nthread n_jobs verbosity"
+)
+# These keep XGBoost's names among the source's settings.
+_FACTS = "tree_method grow_policy seed max_bin colsample_bylevel colsample_bynode"
+_CHOICES = {
+    "tree_method": ("auto", "exact", "approx", "hist"),
+    "grow_policy": ("depthwise", "lossguide"),
+}
+_LOSSES = {
+    "reg:squarederror": "squared_error",
+    "reg:absoluteerror": "absolute_error",
+    "reg:quantileerror": "quantile",
+    "reg:pseudohubererror": "custom:pseudo-Huber",
+    "count:poisson": "poisson",
+    "reg:gamma": "gamma",
+    "reg:tweedie": "tweedie",
+    **dict.fromkeys(["binary:logistic", "reg:logistic"], "log_loss"),
+    **dict.fromkeys(["multi:softprob", "multi:softmax"], "log_loss"),
+}
 
 
 def with_training(model: Model, document: Any, live: Any, given: Given) -> Model:
-    """Record how the model was trained."""
-    return with_settings(model, {"refused": "XGBoost's parameters", **given})
+    """Record how the model was trained. A file records no parameters, so they are `given`."""
+    given = {_ALIASES.get(name, name): value for name, value in given.items()}
+    learner = document["learner"]
+    # Each objective has a section for its own parameters.
+    objective = {"name": learner["objective"]["name"], **_flattened(learner["objective"])}
+    poisson_step = float32(float(objective.get("max_delta_step", 0)))
+    recorded, stated = _recorded(live), _checked(given)
+    parameters = {**DEFAULTS, "max_delta_step": poisson_step, **recorded, **stated}
+    if parameters["tree_method"] == "auto":  # Before version 2, it meant exact on most tables.
+        parameters["tree_method"] = "hist" if document["version"][0] >= 2 else "exact"
+
+    settings = _settings(parameters) | _loss(objective, bool(model.schema.labels))
+    model = with_recorded(model, settings, _refusal(parameters, learner, live))
+    model = with_directions(model, _directions(parameters["monotone_constraints"], model))
+    booster = learner["gradient_booster"]
+    sizes = booster.get("gbtree", booster)["model"]["gbtree_model_param"]
+    is_known = recorded or given.get("defaults")
+    model = with_facts(
+        model,
+        **{name: parameters[name] for name in _FACTS.split()},
+        **{name: parameters[name] for name in parameters if name.startswith("max_cat")},
+        objective=objective["name"],
+        positive_weight=float(objective.get("scale_pos_weight", 1)),
+        poisson_max_delta_step=poisson_step,
+        huber_slope=float(objective.get("huber_slope", 1)),
+        num_parallel_tree=int(sizes.get("num_parallel_tree", 1)),
+        estimates_base=learner["learner_model_param"].get("boost_from_average") == "1",
+        prunes_upward=parameters["tree_method"] == "exact",
+        groups=_groups(parameters["interaction_constraints"], model),
+        from_estimator=bool(recorded) and not callable(getattr(live, "objective", len)),
+        assumed=None if is_known else _assumed(stated),
+    )
+    ours = {name: given[name] for name in ("n_estimators", "loss") if name in given}
+    return with_extras(with_settings(_with_rounds(model, live, recorded), ours), live=bool(live))
+
+
+def _flattened(section: Any) -> dict[str, Any]:
+    """The values of nested sections, whose names and nesting differ between releases."""
+    flat: dict[str, Any] = {}
+    for name, value in section.items() if isinstance(section, dict) else enumerate(section):
+        flat |= _flattened(value) if isinstance(value, dict | list) else {name: value}
+    return flat
+
+
+def _recorded(live: Any) -> dict[str, Any]:
+    """A booster that was loaded from a file reports the defaults, and has run no metric."""
+    if live is None:
+        return {}
+    booster = live.get_booster() if hasattr(live, "get_booster") else live
+    learner = json.loads(booster.save_config())["learner"]
+    flat = _flattened([learner["generic_param"], learner["gradient_booster"]])
+    flat["updater"] = flat.get("updater_seq", "") if flat.get("specified_updater") else ""
+    recorded = {name: _parsed(name, flat[name]) for name in DEFAULTS if name in flat}
+    changed = {name for name in recorded if recorded[name] != _parsed(name, DEFAULTS[name])}
+    was_trained_here = learner["metrics"] or changed - {"max_delta_step", "tree_method"}
+    return recorded if was_trained_here else {}
+
+
+def _parsed(name: str, value: Any) -> Any:
+    kind = type(DEFAULTS[name])
+    return float32(float(value)) if kind is float else kind(value)
+
+
+def _checked(given: Given) -> dict[str, Any]:
+    """The parameters that the user supplies. None stands for the default, as in an estimator."""
+    checked = {}
+    for name, value in given.items():
+        if name not in DEFAULTS:
+            if name not in ("defaults", "n_estimators", "loss", *_IGNORED.split()):
+                raise ParameterError(f"XGBoost's {name!r} is not one of {', '.join(DEFAULTS)}")
+        elif value is None:
+            checked[name] = DEFAULTS[name]
+        elif name in _CHOICES:
+            checked[name] = one_of(name, value, _CHOICES[name])
+        elif type(DEFAULTS[name]) is str:
+            checked[name] = value
+        else:
+            is_count = type(DEFAULTS[name]) is int
+            number = whole(name, value, 0) if is_count else not_negative(name, value)
+            checked[name] = _parsed(name, number)
+    return checked
+
+
+def _settings(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    same = "learning_rate reg_lambda reg_alpha min_child_weight subsample colsample_bytree"
+    ignores_max_leaves = parameters["tree_method"] == "exact"
+    return {
+        "method": "newton",
+        "allows_zero_gain": False,
+        **{name: float32(parameters[name]) for name in same.split()},
+        "min_split_gain": parameters["gamma"],
+        "max_delta_step": parameters["max_delta_step"] or None,
+        "max_depth": parameters["max_depth"] or None,
+        "max_leaf_nodes": None if ignores_max_leaves else parameters["max_leaves"] or None,
+    }
+
+
+def _loss(objective: Mapping[str, Any], has_labels: bool) -> dict[str, Any]:
+    loss = _LOSSES.get(objective["name"], "")
+    if not loss or has_labels != (loss == "log_loss"):
+        return {"loss": f"custom:{objective['name']}"}
+    if loss == "quantile":
+        return {"loss": loss, "alpha": float32(float(objective["quantile_alpha"].strip("[]()")))}
+    if loss == "tweedie":
+        return {"loss": loss, "tweedie_variance_power": float(objective["tweedie_variance_power"])}
+    return {"loss": loss}
+
+
+def _refusal(parameters: Mapping[str, Any], learner: Any, live: Any) -> str:
+    objective, booster = learner["objective"]["name"], learner["gradient_booster"]
+    weights = booster.get("weight_drop") or booster.get("model", {}).get("weight_drop", ())
+    fixed = "sampling_method", "process_type", "default_direction", "updater"
+    return first_in_use(
+        {
+            f"the objective {objective}": objective not in _LOSSES,
+            "dart": set(weights) - {1},
+            "feature_weights": getattr(live, "feature_weights", None) is not None,
+            **{f"{name}={parameters[name]}": parameters[name] != DEFAULTS[name] for name in fixed},
+        }
+    )
+
+
+def _directions(constraints: Any, model: Model) -> list[int]:
+    if isinstance(constraints, Mapping):
+        return [constraints.get(name, 0) for name in model.schema.names]
+    return list(map(int, re.findall(r"-?\d+", str(constraints))))
+
+
+def _groups(constraints: Any, model: Model) -> tuple[tuple[int, ...], ...]:
+    """A feature that is in no group may still be used, on its own."""
+    listed = json.loads(constraints or "[]") if isinstance(constraints, str) else constraints
+    position = {name: index for index, name in enumerate(model.schema.names)}
+    groups = [tuple(int(position.get(one, one)) for one in group) for group in listed]
+    alone = set(position.values()).difference(*groups) if groups else ()
+    return (*groups, *((feature,) for feature in sorted(alone)))
+
+
+def _with_rounds(model: Model, live: Any, recorded: Mapping[str, Any]) -> Model:
+    """Only an estimator knows how many rounds it was asked for."""
+    if not recorded or not hasattr(live, "get_num_boosting_rounds"):
+        return model
+    may_stop = live.callbacks or live.get_booster().attr("best_iteration") is not None
+    asked = live.get_num_boosting_rounds()
+    continued = asked < live.get_booster().num_boosted_rounds()
+    return model if may_stop or continued else with_recorded(model, {"n_estimators": asked})
+
+
+def _assumed(stated: Mapping[str, Any]) -> str:
+    return (
+        "a saved XGBoost model records no parameters, so the defaults were assumed for "
+        + ", ".join(name for name in list(DEFAULTS)[:-4] if name not in stated)
+        + "; pass those that training changed, and defaults=True if it changed no others"
+    )

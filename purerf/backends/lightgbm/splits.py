@@ -1,0 +1,123 @@
+"""How LightGBM scores splits, estimates their counts, and chooses subsets of categories."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+
+from attrs import frozen
+
+from purerf.backends.split_rules import Range, Site, SplitRules, Sums, certain_prefixes, total_of
+from purerf.spec.data import Value
+
+# An estimated count that is this near to a half may be rounded either way.
+_NUDGES = (1 - 1e-6, 1 + 1e-6)
+
+
+@frozen
+class LightGBMRules(SplitRules):
+    """The parameters have LightGBM's names."""
+
+    is_monotone: bool
+    min_data_in_leaf: int
+    categories: Mapping[int, Sequence[Value]]
+    """For each categorical feature, the categories that have a bin."""
+    has_missing: frozenset[int]
+    """The features that have a missing value anywhere in the table."""
+    omits_first_bin: frozenset[int]
+    max_cat_to_onehot: int
+    max_cat_threshold: int
+    min_data_per_group: int
+    cat_smooth: float
+    cat_l2: float
+
+    @property
+    def departs(self) -> bool:
+        return self.is_monotone
+
+    def score(self, sums: Sums, step: float, penalty: float) -> float:
+        """The gradient is shrunk by the L1 penalty even where a bound reverses the step."""
+        return -(2 * self.shrunk(sums.gradient) * step + (sums.hessian + penalty) * step * step)
+
+    def node_score(self, site: Site) -> float:
+        """The node's own score ignores its bounds."""
+        return super().node_score(site._replace(bounds=Range()))
+
+    def side_penalty(self, feature: int) -> float:
+        is_sorted = feature in self.categories and not self._is_one_hot(feature)
+        return self.criterion.reg_lambda + self.cat_l2 * is_sorted
+
+    def _is_one_hot(self, feature: int) -> bool:
+        return len(self.categories[feature]) + 1 <= self.max_cat_to_onehot
+
+    def smaller_sides(
+        self, feature: int, bins: Mapping[int | None, Sums], last_left: int, missing_left: bool
+    ) -> Sequence[Sequence[int]]:
+        """A bin's count is estimated from its fraction of the hessians, and rounded.
+
+        The scan from the right sends missing values left. The scan from the left sends them
+        right, and is made only if the feature has some. Each adds up the counts that it passes.
+        """
+        total = total_of(bins.values())
+
+        def smaller(from_right: bool, nudge: float) -> int:
+            counts = {number: _count(sums, total, nudge) for number, sums in bins.items()}
+            missing = counts.pop(None, 0)
+            passed = sum(n for number, n in counts.items() if number and number > last_left)
+            if not from_right and feature in self.omits_first_bin:
+                passed += missing
+            elif not from_right:
+                passed = sum(counts.values()) - passed
+            return min(passed, total.size - passed)
+
+        scans = [True, False] if feature in self.has_missing else [True]
+        return [
+            [smaller(from_right, nudge) for nudge in _NUDGES]
+            for from_right in ([missing_left] if None in bins else scans)
+        ]
+
+    def subsets(self, feature: int, sums: Mapping[Value, Sums]) -> Iterator[Sequence[Value]]:
+        """Few categories are tried one at a time. Missing and rare values are never members."""
+        family = self._singles if self._is_one_hot(feature) else self._ends
+        total = total_of(sums.values())
+        binned = {one: sums.get(one, Sums()) for one in self.categories[feature]}
+        low, high = (
+            list(family(binned, {one: _count(binned[one], total, nudge) for one in binned}, total))
+            for nudge in _NUDGES
+        )
+        return (members for members in low if members in high)
+
+    def _singles(
+        self, sums: Mapping[Value, Sums], counts: Mapping[Value, int], total: Sums
+    ) -> Iterator[list[Value]]:
+        least = self.min_data_in_leaf
+        return ([one] for one in sums if least <= counts[one] <= total.size - least)
+
+    def _ends(
+        self, sums: Mapping[Value, Sums], counts: Mapping[Value, int], total: Sums
+    ) -> Iterator[list[Value]]:
+        """Sort the common categories by their smoothed step, and take up to half from each end."""
+        keys = {
+            one: sums[one].gradient / (sums[one].hessian + self.cat_smooth or 1)
+            for one in sums
+            if counts[one] >= self.cat_smooth
+        }
+        ascending = sorted(keys, key=keys.__getitem__)
+        longest = min(self.max_cat_threshold, (len(ascending) + 1) // 2)
+        for order in ascending, ascending[::-1]:
+            certain = certain_prefixes([keys[one] for one in order], [sums[one] for one in order])
+            count, hessian, since_last = 0, 0.0, 0
+            for length, one in enumerate(islice(order, longest), start=1):
+                count, since_last = count + counts[one], since_last + counts[one]
+                hessian += sums[one].hessian
+                if count < self.min_data_in_leaf or hessian < self.criterion.min_child_weight:
+                    continue
+                if total.size - count < max(self.min_data_in_leaf, self.min_data_per_group):
+                    break
+                if since_last >= self.min_data_per_group:
+                    if not certain[length - 1]:  # Later candidates depend on this one.
+                        break
+                    since_last = 0
+                    yield order[:length]
+
+
+def _count(part: Sums, total: Sums, nudge: float) -> int:
+    return int(nudge * total.size * part.hessian / (total.hessian or 1) + 0.5)

@@ -1,0 +1,117 @@
+"""A plan says how a model's library would train it on a given table.
+
+The auditor holds every model to the definitions in `purerf.spec`. A plan supplies what those leave
+to the library: the rows and features that it drew, its bins, and its variants of the losses.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from attrs import field, frozen
+
+from purerf.backends.losses import LibraryLoss
+from purerf.backends.profile import Profile
+from purerf.backends.split_rules import SplitRules, Subsets
+from purerf.spec.data import Bag, Dataset, Number
+from purerf.spec.model import Model
+from purerf.spec.sums import Scores
+
+
+class Draw(NamedTuple):
+    """The rows and the features that one tree was given. None stands for all of them."""
+
+    rows: Bag | None = None
+    features: Sequence[int] | None = None
+
+
+@frozen
+class Binning:
+    """How a library puts numeric features into bins."""
+
+    max_bin: int
+    weights: Sequence[Number]
+    """For each row, how much it counts when the bins are filled evenly."""
+    edges: Mapping[int, Sequence[Number]] = field(factory=dict)
+    """For each feature whose bins are known, the thresholds between them."""
+    edges_are_exact: bool = False
+    """Whether the edges follow from the table's exact values, and so need no test of width."""
+    overfill: float = 1.5
+    """Besides its commonest value, a bin holds at most this many times an even fraction."""
+    smallest_bin: int = 3
+    """It may also hold this many rows more."""
+    separates_few_values: bool = True
+    """Whether each value gets a bin if there are more bins than values."""
+    by_hessian: bool = False
+    """Whether each tree makes its own bins, with its hessians as the weights."""
+
+
+@frozen
+class Bagging:
+    """How a forest's bags were meant to be drawn."""
+
+    chances: Sequence[Number]
+    """For each row, a number in proportion to its chance of being drawn."""
+    replace: bool
+    size: int | None = None
+    """How many draws make a bag, if that is known."""
+    recorded_chances: Sequence[float] | None = None
+    """The chances that the estimator itself remembers, if it does."""
+    row_weights: Callable[[Bag], Sequence[Number]] | None = None
+    """Given a bag, the weight of one draw of each row, if that is not the row's own weight."""
+
+
+@frozen(eq=False, repr=False)
+class Plan:
+    """Everything that an audit needs to know besides the definitions."""
+
+    model: Model
+    data: Dataset
+    """The table as the library saw it, with any class weights applied."""
+    profile: Profile
+    rows: Bag
+    """The rows that training could use."""
+    draws: Sequence[Draw] = ()
+    """One for each tree, and perhaps for the round after the last, unless nothing is drawn."""
+    unconfirmed: str = ""
+    """If the rows are a replay that the leaves' sizes must confirm, what to do if they do not."""
+    unknown: str = ""
+    """Why no node can be judged, if that is so."""
+    bagging: Bagging | None = None
+    row_count: int | None = None
+    """How many rows the table had, if the model records that."""
+
+    features_per_tree: int | None = None
+    """How many features each tree drew, if it is not known which. `max_features` is per node."""
+    nodes_draw_alone: bool = True
+    """Whether each node draws its features independently of the other nodes of its tree."""
+    groups: Sequence[frozenset[int]] = ()
+    """If there are any, the features on each path from the root all lie in one of these."""
+    opens_by: Literal["gain", "level"] = "gain"
+    """The order in which leaves are split until there are `max_leaf_nodes`."""
+    prunes_upward: bool = False
+    """Whether the least gain applies after growth, so that a good split keeps those above it."""
+    binning: Binning | None = None
+    rules: SplitRules | None = None
+    subsets: Subsets | None = None
+    """The library's family of subsets of categories, if it is not the specification's."""
+
+    loss: LibraryLoss | None = None
+    least_weight: float = 0.0
+    """AdaBoost raises each row's weight to at least this fraction of the total."""
+    parallel_trees: int = 1
+    """How many trees each round grows for each score, all on the same gradients."""
+    bases: Sequence[Scores] = ()
+    """The base scores that would be right. There are none if the user chose the base."""
+    base_in_leaves: Scores | None = None
+    """The base scores, if the first round's leaves include them."""
+    lone_leaf_steps: bool = True
+    """Whether a tree with no split still takes a step."""
+    ends_without_split: bool = False
+    """Whether boosting ends early at a round in which no tree can be split."""
+    stops_unrecorded: bool = False
+    """Whether early stopping would have left no trace in the model."""
+
+    assumed: str = ""
+    """The parameters that the model does not record, and how to pass them."""
+    unrecorded: Mapping[str, str] = field(factory=dict)
+    """What training may have been given without a trace, each with what to do about it."""
