@@ -1,12 +1,42 @@
 """The same answers as `purerf.spec`, sooner. Property tests hold the two equal.
 
-A node's split is found in up to three steps. The first two only discard, each by a proven
-bound, so the third sees every candidate that could win or tie:
+    growing/     one loop that grows a tree, and a kernel for each kind of node
+    boosting     the rounds of boosting
+    predicting/  models rewritten for quick prediction
+    explaining/  SHAP values and partial dependence
 
-    screen      in a large node of two classes, discard whole ranges without sorting
-    sweep       score the remaining thresholds in floats, and keep those near the best
-    merit       decide among those in integers
-
-`tallies` is the integer arithmetic, `subsets` lists categorical candidates, and `search` joins
-the steps. `predict` and `bitsets` speed up prediction.
+Other packages import only the names below, and `explaining`.
 """
+
+from purerf.fast.boosting import fast_boost
+from purerf.fast.growing.id3 import id3_tree
+from purerf.fast.growing.nodes import Candidate, Node, NodeSearch, Split, node_search
+from purerf.fast.growing.optimal import optimal_tree
+from purerf.fast.growing.pruning import PruningStep, pruner, pruning_steps
+from purerf.fast.growing.solving import fast_search
+from purerf.fast.predicting.bitsets import Bitsets, bitsets_of
+from purerf.fast.predicting.walks import Prepared, Total, Walk, prepare, probe_of, summed, walk_of
+
+__all__ = [
+    "Bitsets",
+    "Candidate",
+    "Node",
+    "NodeSearch",
+    "Prepared",
+    "PruningStep",
+    "Split",
+    "Total",
+    "Walk",
+    "bitsets_of",
+    "fast_boost",
+    "fast_search",
+    "id3_tree",
+    "node_search",
+    "optimal_tree",
+    "prepare",
+    "probe_of",
+    "pruner",
+    "pruning_steps",
+    "summed",
+    "walk_of",
+]

@@ -6,10 +6,10 @@ from math import inf, nextafter
 from attrs import evolve
 from hypothesis import given
 from hypothesis import strategies as st
+from purerf.spec.models import output_of
 
 import purerf as rf
 from purerf.api import predict
-from purerf.spec.models import output_of
 from purerf.spec.tree import preorder
 from tests import strategies as some
 

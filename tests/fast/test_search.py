@@ -8,7 +8,8 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import purerf as rf
-from purerf.fast import bins, merit, screen, sweep, table, two_classes
+from purerf.fast.growing import criteria, search
+from purerf.fast.growing.kernels import byte_columns, screen, sweeps, two_classes
 from tests import strategies as some
 
 
@@ -21,9 +22,9 @@ def assert_same_tree(data, parameters, fit=rf.fit_tree):
 def screening_everything(rows_in_a_bin=1, few_samples=1, screen_from=3):
     """Small tables then take the path of large ones, and can be checked in their thousands."""
     with (
-        patch.object(table, "BINS_FROM", 2),
+        patch.object(search, "TWO_CLASSES_FROM", 2),
         patch.object(two_classes, "SCREEN_FROM", screen_from),
-        patch.object(bins, "ROWS_IN_A_BIN", rows_in_a_bin),
+        patch.object(byte_columns, "ROWS_IN_A_BIN", rows_in_a_bin),
         patch.object(screen, "FEW_SAMPLES", few_samples),
     ):
         yield
@@ -107,7 +108,7 @@ def test_large_nodes(classes, draws):
 def test_the_screen_changes_nothing_in_tables_too_large_for_the_definition(case, key):
     data, parameters = case
     screened = rf.fit_forest(data, key, n_estimators=1, max_features=2, **parameters)
-    with patch.object(table, "BINS_FROM", 10**9):
+    with patch.object(search, "TWO_CLASSES_FROM", 10**9):
         assert screened == rf.fit_forest(data, key, n_estimators=1, max_features=2, **parameters)
 
 
@@ -145,12 +146,12 @@ def assert_some_tree_differs(cases):
 
 @pytest.mark.parametrize("criterion", CRITERIA)
 def test_a_sweep_that_trusts_its_floats_is_caught(criterion):
-    with patch.object(sweep, "SLACK", 0.0):
+    with patch.object(sweeps, "SLACK", 0.0):
         assert_some_tree_differs(near_ties(criterion))
 
 
 def test_an_entropy_filter_without_a_margin_is_caught():
-    with patch.object(merit, "ENTROPY_MARGIN", 0.0):
+    with patch.object(criteria, "LOG_MARGIN", 0.0):
         assert_some_tree_differs(near_ties("entropy"))
 
 

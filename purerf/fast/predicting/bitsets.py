@@ -16,7 +16,7 @@ from operator import and_, getitem, or_
 
 from attrs import frozen
 
-from purerf.fast.predict import Walk
+from purerf.fast.predicting.walks import Walk
 from purerf.spec.data import Number, Row
 
 # Memory is the square of this, in bits.
@@ -43,18 +43,20 @@ class Bitsets:
         return total
 
 
-def bitsets_of(walks: Sequence[Walk], width: int) -> Bitsets | None:
+def bitsets_of(walks: Sequence[Walk], feature_count: int) -> Bitsets | None:
     """None if the forest asks about anything but thresholds, or if walking it would be as quick."""
-    nodes = _numbered_nodes(walks) if width <= len(walks) else None
+    nodes = _numbered_nodes(walks) if feature_count <= len(walks) else None
     if nodes is None:
         return None
     ballots: dict[int, int] = defaultdict(int)
-    sides: list[dict[Number, list[int]]] = [defaultdict(lambda: [0, 0]) for _ in range(width)]
+    sides: list[dict[Number, list[int]]] = [
+        defaultdict(lambda: [0, 0]) for _ in range(feature_count)
+    ]
     below: list[int] = []  # The leaves under each subtree that awaits its parent, as in `fold`.
     for node, number in reversed(nodes):
         if type(node) is tuple:
             left, right = below.pop(), below.pop()
-            both = sides[node[0] % width][node[1]]
+            both = sides[node[0] % feature_count][node[1]]
             both[:] = both[0] | left, both[1] | right
             below.append(left | right)
         else:

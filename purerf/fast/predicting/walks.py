@@ -1,4 +1,4 @@
-"""Fast prediction: `spec.models.output_of` on nested tuples, with ballots packed into integers.
+"""Fast prediction: `spec.model.output_of` on nested tuples, with ballots packed into integers.
 
 Every question becomes `probe[slot] <= limit`. A row's probe is the row twice over: first with
 NaN for each missing value, which fails every comparison, and then with minus infinity, which
@@ -10,12 +10,12 @@ from math import inf, nan
 from operator import lshift
 from typing import Any, TypeAlias
 
-from attrs import evolve, frozen
+from attrs import frozen
 
-from purerf.spec.additive import Additive
-from purerf.spec.data import Category, Row, Value, scaled
-from purerf.spec.models import Model, Voted, trees_of, voting_of
-from purerf.spec.predict import Output, ballot
+from purerf.spec.arithmetic import scaled
+from purerf.spec.data import Category, Row, Value
+from purerf.spec.model import Model
+from purerf.spec.predict import Output, Vote
 from purerf.spec.questions import AtMost, IsMissing, Question
 from purerf.spec.tree import Leaf, Tree, fold, leaves
 
@@ -49,22 +49,25 @@ class Prepared:
 
 
 def prepare(model: Model) -> Prepared:
-    """An additive model's leaves become lists, which add up to one list in the trees' order."""
-    if not isinstance(model, Additive):
-        return _prepare_vote(model)
-    width = len(model.schema.features)
-    walks = [walk_of(tree, width, lambda leaf: list(leaf.value)) for tree in model.trees]
-    twin = evolve(model)  # The result must not keep the model itself alive.
-    return Prepared(walks, list, lambda values: twin.output(twin.added(twin.base, values)))
+    """The leaves of a sum become lists, which add up to one list in the order of the trees."""
+    combination, feature_count = model.combination, len(model.schema.features)
+    if isinstance(combination, Vote):
+        return _prepare_vote(model.trees, combination, feature_count)
+    classes = len(model.schema.labels)  # The result must not keep the model itself alive.
+
+    def output(values: list[float]) -> Output:
+        return combination.output(combination.added(combination.base, values), classes)
+
+    walks = [walk_of(tree, feature_count, lambda leaf: list(leaf.value)) for tree in model.trees]
+    return Prepared(walks, list, output)
 
 
-def _prepare_vote(model: Voted) -> Prepared:
-    """A leaf becomes one integer: its tree's say, then each number of its ballot times that."""
-    trees, (voting, says) = trees_of(model), voting_of(model)
-    whole_says = scaled(says)[0]
+def _prepare_vote(trees: Sequence[Tree], vote: Vote, feature_count: int) -> Prepared:
+    """A leaf becomes one integer: its tree's weight, then each number of its ballot times that."""
+    weights = scaled(vote.tree_weights or [1] * len(trees))[0]
     values = {leaf.value for tree in trees for leaf in leaves(tree)}
-    numbers, scale = scaled([n for value in values for n in (1, *ballot(value, voting))])
-    fields, bits = len(numbers) // len(values), (scale * sum(whole_says)).bit_length()
+    numbers, scale = scaled([n for value in values for n in (1, *vote.ballot(value))])
+    fields, bits = len(numbers) // len(values), (scale * sum(weights)).bit_length()
     mask, shifts = 2**bits - 1, range(0, fields * bits, bits)
     ballots = zip(*[iter(numbers)] * fields)
     packed = {value: sum(map(lshift, parts, shifts)) for value, parts in zip(values, ballots)}
@@ -75,20 +78,25 @@ def _prepare_vote(model: Voted) -> Prepared:
         inner = [(total >> shift & mask) / divisor for shift in shifts[1:-1]]
         return *inner, (total >> shifts[-1]) / divisor
 
-    def walk(tree: Tree, say: int) -> Walk:
-        return walk_of(tree, len(model.schema.features), lambda leaf: say * packed[leaf.value])
+    def walk(tree: Tree, weight: int) -> Walk:
+        return walk_of(tree, feature_count, lambda leaf: weight * packed[leaf.value])
 
-    return Prepared(list(map(walk, trees, whole_says)), int, mean)
+    return Prepared(list(map(walk, trees, weights)), int, mean)
 
 
-def walk_of(tree: Tree, width: int, on_leaf: Callable[[Leaf], Total]) -> Walk:
-    """Rewrite a tree on `width` features. What stands for a leaf must not be a tuple."""
+def walk_of(tree: Tree, feature_count: int, on_leaf: Callable[[Leaf], Total]) -> Walk:
+    """Rewrite a tree on `feature_count` features. What stands for a leaf must not be a tuple."""
 
     def on_branch(question: Question, left: Walk, right: Walk) -> Walk:
         if isinstance(question, IsMissing):
             return question.feature, Missing(), left, right
         if isinstance(question, AtMost):
-            return question.feature + width * question.missing_left, question.threshold, left, right
+            return (
+                question.feature + feature_count * question.missing_left,
+                question.threshold,
+                left,
+                right,
+            )
         # A set finds the one `nan` object by identity.
         members = question.members | {nan} if question.missing_left else question.members
         return question.feature, Members(members), left, right
@@ -99,6 +107,7 @@ def walk_of(tree: Tree, width: int, on_leaf: Callable[[Leaf], Total]) -> Walk:
 def probe_of(row: Row) -> Row:
     """The row twice over.
 
+    >>> from purerf.fast import probe_of
     >>> probe_of((1, None))
     (1, nan, 1, -inf)
     """

@@ -1,24 +1,24 @@
-"""Bins: a table as bytes, which Python can slice and count at the speed of C.
+"""A table as bytes, which Python can slice and count at the speed of C.
 
 Each value falls in one of at most 255 quantile bins of its column, and each row becomes one
-byte for each feature. Bins only ever rule thresholds out. The threshold that wins always comes
-from the real values.
+byte for each feature. These bins only ever rule thresholds out. The threshold that wins always
+comes from the real values.
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import pairwise, repeat
 
 from attrs import frozen
 
-from purerf.spec.data import Number
+from purerf.spec.data import Number, Value
 
 MISSING = 255  # The bin of a missing value.
 ROWS_IN_A_BIN = 4  # With fewer, more bins would cost more to find than they save.
 
 
 @frozen
-class Bins:
+class ByteColumn:
     """One numeric column in bins."""
 
     of_row: bytes
@@ -29,23 +29,26 @@ class Bins:
     """Whether each bin holds only one value, and so no threshold."""
 
 
-def binned(column: Sequence[Number], complete: bool) -> Bins:
+def byte_column(column: Sequence[Number], complete: bool) -> ByteColumn:
     """Cut a column at its quantiles. A value that fills a bin shares it with no larger one.
 
-    >>> bins = binned([0, 0, 0, 0, 0, 5, 6, 7, float("nan")], complete=False)
+    >>> from purerf.fast.growing.kernels.byte_columns import byte_column
+    >>> bins = byte_column([0, 0, 0, 0, 0, 5, 6, 7, float("nan")], complete=False)
     >>> list(bins.of_row), bins.constant
     ([0, 0, 0, 0, 0, 1, 1, 1, 255], (True, False))
     """
     ordered = sorted(column if complete else [value for value in column if value == value])
     if not ordered:
-        return Bins(bytes([MISSING]) * len(column), [], ())
+        return ByteColumn(bytes([MISSING]) * len(column), [], ())
     starts = _bin_starts(ordered)
     edges = [ordered[start] for start in starts[1:]]
     bins = bytes(map(bisect_right, repeat(edges), column))
     if not complete:
         bins = bytes([found if value == value else MISSING for found, value in zip(bins, column)])
     spans = pairwise([*starts, len(ordered)])
-    return Bins(bins, edges, tuple([ordered[start] == ordered[stop - 1] for start, stop in spans]))
+    return ByteColumn(
+        bins, edges, tuple([ordered[start] == ordered[stop - 1] for start, stop in spans])
+    )
 
 
 def _bin_starts(ordered: Sequence[Number]) -> list[int]:
@@ -60,20 +63,33 @@ def _bin_starts(ordered: Sequence[Number]) -> list[int]:
     return starts
 
 
-def coded_rows(columns: Sequence[Bins]) -> list[bytes]:
-    """Each row's bins.
+@frozen
+class ByteTable:
+    """The bins of each column, and each row's bins as a string of bytes."""
 
-    >>> columns = [Bins(bytes(bins), [], ()) for bins in ([0, 3], [2, 1])]
-    >>> [list(row) for row in coded_rows(columns)]
-    [[0, 2], [3, 1]]
-    """
-    by_column, height = b"".join([column.of_row for column in columns]), len(columns[0].of_row)
-    return [by_column[row::height] for row in range(height)]
+    columns: list[ByteColumn]
+    rows: list[bytes]
+
+
+def byte_table(
+    columns: Sequence[Sequence[Value]], categorical: Container[int], incomplete: Container[int]
+) -> ByteTable:
+    """Bin every numeric column."""
+    height = len(columns[0])
+    coded = [
+        ByteColumn(bytes(height), [], ())
+        if index in categorical
+        else byte_column(column, complete=index not in incomplete)
+        for index, column in enumerate(columns)
+    ]
+    by_column = b"".join([column.of_row for column in coded])
+    return ByteTable(coded, [by_column[row::height] for row in range(height)])
 
 
 def marking(low: int, high: int) -> bytes:
     """A table for `bytes.translate` that turns the bins from `low` up to `high` into ones.
 
+    >>> from purerf.fast.growing.kernels.byte_columns import marking
     >>> list(bytes([0, 1, 2, 3]).translate(marking(1, 3)))
     [0, 1, 1, 0]
     """
@@ -83,7 +99,7 @@ def marking(low: int, high: int) -> bytes:
 def left_of(
     below: Number,
     missing_left: bool,
-    bins: Bins,
+    bins: ByteColumn,
     binned: bytes,
     rows: Sequence[int],
     column: Sequence[Number],

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from math import inf
 from typing import TypeAlias
 
-from purerf.fast import screen
+from purerf.fast.growing.kernels import screen
 from purerf.spec.data import Number
 
 # A feature, whether its missing values are on the left, the sorted values of class 0 and of
@@ -65,6 +65,7 @@ def _legal_ends(
 ) -> list[tuple[int, int]]:
     """The first and the last threshold with so many of these values on each side, if any.
 
+    >>> from purerf.fast.growing.kernels.runs import _legal_ends
     >>> _legal_ends([1, 2, 5], [3, 4], on_left=2, on_right=2)
     [(2, 0), (2, 1)]
     """

@@ -1,6 +1,6 @@
 """The sweep: score every threshold in floats, and keep those that might be best.
 
-A line is a node's rows sorted by one feature. Moving them to the left one by one updates the
+An ordering is a node's rows sorted by one feature. Moving them to the left one by one updates the
 score of the split in a few operations. Scores rise and fall with the gain.
 
 Rounding cannot lose the winner. Let u be 2**-53, and let a node have n rows and weight W, with
@@ -13,44 +13,49 @@ dropped only when it trails another by a `slack` of more than twice that bound.
 
 from collections.abc import Sequence
 from math import dist, hypot, inf, log2
-from typing import TypeAlias
 
-from purerf.fast.table import Drawn, Table
-from purerf.fast.tallies import Tally
-from purerf.spec.data import Number
+from attrs import frozen
 
-# A feature, its column, rows in ascending order of it, the tally of the rows that are on the
-# left before the first of these moves, and whether those include the missing values.
-Line: TypeAlias = tuple[int, Sequence[Number], list[int], Tally, bool]
-
-# The score of a threshold, its line, and the first row to its right.
-Contender: TypeAlias = tuple[float, Line, int]
+from purerf.fast.growing.criteria import Means
+from purerf.fast.growing.kernels.orderings import Contender, Ordering
+from purerf.fast.growing.statistics import Sums
 
 ROUNDING = 2.0**-50
 SLACK = 2.5  # One score may be too high and another too low, so anything over 2 will do.
 UNDERFLOW = 1e-100  # Far more than can be lost by sums and squares that sink to zero.
 
 
-def sweep_amounts(drawn: Drawn, total: Tally, rows: int, lines: list[Line]) -> list[Contender]:
+@frozen
+class FloatRows:
+    """The weight and the amount of each row as floats, times the row's repeats."""
+
+    statistics: Means
+    weights: Sequence[float]
+    amounts: Sequence[float]
+
+
+def sweep_amounts(
+    floats: FloatRows, total: Sums, rows: int, orderings: list[Ordering]
+) -> list[Contender]:
     """Squared error, and Gini impurity for two classes, which is twice that of a 0 or a 1.
 
-    Let the sides weigh w and v, and let the left's amount exceed its share by d. The score is
-    d**2 / (w * v), which is (d**2 / w + d**2 / v) / W. Now |d| is at most w and at most v, and
-    is off by under 2 paddings, so each of those two terms is off by under 12.
+    Let the sides weigh w and v, and let the left's amount exceed w times the node's mean by d. The
+    score is d**2 / (w * v), which is (d**2 / w + d**2 / v) / W. Now |d| is at most w and at most
+    v, and is off by under 2 paddings, so each of those two terms is off by under 12.
     """
-    table, weights, amounts = drawn.table, drawn.weights, drawn.amounts
-    packing, last = table.packing, table.packing.shifts[-1]
-    whole = (total >> packing.bits & packing.mask) / table.weight_unit
+    statistics, weights, amounts = floats.statistics, floats.weights, floats.amounts
+    last = statistics.last
+    whole = (total >> statistics.bits & statistics.mask) / statistics.weight_divisor
     padding = (rows + 2) * ROUNDING * whole + UNDERFLOW
     whole += 2 * padding
-    mean = (total >> last) / table.amount_unit / whole
+    mean = (total >> last) / statistics.amount_divisor / whole
     slack, floor, found = SLACK * 24 * padding / whole, -1.0, []
-    for line in lines:
-        _, column, order, start, _ = line
+    for ordering in orderings:
+        _, column, order, start, _ = ordering
         weight, amount, previous = padding, 0.0, order[0]
         if start:
-            weight += packing.weight(start) / table.weight_unit
-            amount = (start >> last) / table.amount_unit
+            weight += statistics.weight(start) / statistics.weight_divisor
+            amount = (start >> last) / statistics.amount_divisor
         for row in order:
             excess = amount - mean * weight
             if (
@@ -58,7 +63,7 @@ def sweep_amounts(drawn: Drawn, total: Tally, rows: int, lines: list[Line]) -> l
                 and column[row] != column[previous]
             ):
                 score = excess * excess / (weight * (whole - weight))
-                found.append((score, line, row))
+                found.append((score, ordering, row))
                 if score - slack > floor:
                     floor = score - slack
             weight += weights[row]
@@ -67,7 +72,9 @@ def sweep_amounts(drawn: Drawn, total: Tally, rows: int, lines: list[Line]) -> l
     return _surviving(found, floor)
 
 
-def sweep_gini(drawn: Drawn, total: Tally, rows: int, lines: list[Line]) -> list[Contender]:
+def sweep_gini(
+    floats: FloatRows, total: Sums, rows: int, orderings: list[Ordering]
+) -> list[Contender]:
     """Gini impurity for any number of classes.
 
     A side scores the sum of its squared class weights, over its weight. That is its weight less
@@ -75,15 +82,15 @@ def sweep_gini(drawn: Drawn, total: Tally, rows: int, lines: list[Line]) -> list
     score is off by under 8 paddings, and one that trails by some amount cannot catch up until
     half that much weight has moved.
     """
-    table, weights, classes = drawn.table, drawn.weights, drawn.table.targets
-    totals = tuple(_class_weights(table, total))
+    statistics, weights, classes = floats.statistics, floats.weights, floats.statistics.targets
+    totals = tuple(_class_weights(statistics, total))
     whole = sum(totals)
     padding = (rows + len(totals)) * ROUNDING * whole + UNDERFLOW
     whole += 2 * padding
     slack, floor, found = SLACK * 8 * padding, -1.0, []
-    for line in lines:
-        _, column, order, start, _ = line
-        left = _class_weights(table, start) if start else [0.0] * len(totals)
+    for ordering in orderings:
+        _, column, order, start, _ = ordering
+        left = _class_weights(statistics, start) if start else [0.0] * len(totals)
         previous, weight, resume = column[order[0]], padding + (sum(left) if start else 0.0), 0.0
         for row in order:
             if column[row] != previous:
@@ -93,7 +100,7 @@ def sweep_gini(drawn: Drawn, total: Tally, rows: int, lines: list[Line]) -> list
                     score = here * here / weight + there * there / (whole - weight)
                     resume = weight + 0.5 * (floor - score)
                     if score >= floor:
-                        found.append((score, line, row))
+                        found.append((score, ordering, row))
                         if score - slack > floor:
                             floor = score - slack
             moved = weights[row]
@@ -102,15 +109,17 @@ def sweep_gini(drawn: Drawn, total: Tally, rows: int, lines: list[Line]) -> list
     return _surviving(found, floor)
 
 
-def sweep_entropy(drawn: Drawn, total: Tally, rows: int, lines: list[Line]) -> list[Contender]:
+def sweep_entropy(
+    floats: FloatRows, total: Sums, rows: int, orderings: list[Ordering]
+) -> list[Contender]:
     """Entropy for any number of classes.
 
     With f(x) = x * log2(x), a side scores f of each class weight, less f of its own weight.
     Each of those 2k + 2 arguments is off by under 2 paddings, and between 1e-100 and 2**60 the
     slope of f is under 400. The logarithms' own error is far smaller.
     """
-    table, weights, classes = drawn.table, drawn.weights, drawn.table.targets
-    totals = _class_weights(table, total)
+    statistics, weights, classes = floats.statistics, floats.weights, floats.statistics.targets
+    totals = _class_weights(statistics, total)
     whole = sum(totals)
     padding = (rows + len(totals)) * ROUNDING * whole + UNDERFLOW
     whole += 2 * padding
@@ -122,12 +131,12 @@ def sweep_entropy(drawn: Drawn, total: Tally, rows: int, lines: list[Line]) -> l
 
     empty = [padding] * len(totals)
     empty_terms = both_sides(empty)
-    for line in lines:
-        _, column, order, start, _ = line
+    for ordering in orderings:
+        _, column, order, start, _ = ordering
         left, weight, terms = empty[:], padding, empty_terms[:]
         if start:
-            left = [part + padding for part in _class_weights(table, start)]
-            weight += table.packing.weight(start) / table.weight_unit
+            left = [part + padding for part in _class_weights(statistics, start)]
+            weight += statistics.weight(start) / statistics.weight_divisor
             terms = both_sides(left)
         running = sum(terms)
         previous = column[order[0]]
@@ -137,7 +146,7 @@ def sweep_entropy(drawn: Drawn, total: Tally, rows: int, lines: list[Line]) -> l
                 right = whole - weight
                 score = running - weight * log2(weight) - right * log2(right)
                 if score >= floor:
-                    found.append((score, line, row))
+                    found.append((score, ordering, row))
                     if score - slack > floor:
                         floor = score - slack
             label, moved = classes[row], weights[row]
@@ -154,6 +163,6 @@ def _surviving(found: list[Contender], floor: float) -> list[Contender]:
     return [contender for contender in found if contender[0] >= floor]
 
 
-def _class_weights(table: Table, tally: Tally) -> list[float]:
-    unit, mask = table.weight_unit, table.packing.mask
-    return [(tally >> shift & mask) / unit for shift in table.packing.shifts]
+def _class_weights(statistics: Means, sums: Sums) -> list[float]:
+    divisor = statistics.weight_divisor
+    return [amount / divisor for amount in statistics.amounts(sums)]

@@ -18,7 +18,7 @@ from heapq import heappop, heappush
 from math import inf, log2
 from typing import TypeAlias
 
-from purerf.fast.bins import MISSING, Bins
+from purerf.fast.growing.kernels.byte_columns import MISSING, ByteColumn
 
 FEW_SAMPLES = 6  # A range this small is quicker to sort than to halve.
 MARGIN = 1e-12  # Times the node's size, this is many times the rounding error of a cost.
@@ -42,6 +42,7 @@ _FROM = [bytes(range(edge, 256)) for edge in range(256)]
 def gini_cost(zeros: int, ones: int, all_zeros: int, all_ones: int) -> float:
     """Half the Gini impurity of each side, times its size.
 
+    >>> from purerf.fast.growing.kernels.screen import gini_cost
     >>> gini_cost(1, 0, 3, 2)
     1.0
     """
@@ -55,6 +56,7 @@ def entropy_cost(
 ) -> float:
     """The entropy of each side, times its size.
 
+    >>> from purerf.fast.growing.kernels.screen import entropy_cost, entropy_terms
     >>> entropy_cost(entropy_terms(5), 1, 0, 3, 2)
     4.0
     """
@@ -70,7 +72,11 @@ def entropy_terms(most: int) -> list[float]:
 
 
 def surviving_windows(
-    columns: dict[int, bytes], bins: Sequence[Bins], totals: Sequence[int], cost: Cost, least: int
+    columns: dict[int, bytes],
+    bins: Sequence[ByteColumn],
+    totals: Sequence[int],
+    cost: Cost,
+    least: int,
 ) -> list[Window]:
     """Windows that enclose every best threshold with at least `least` samples on each side.
 
@@ -109,7 +115,7 @@ def surviving_windows(
     return _joined(small, ceiling, gap=(all0 + all1) // 8)
 
 
-def _whole_columns(columns: dict[int, bytes], bins: Sequence[Bins], all0: int) -> list[Span]:
+def _whole_columns(columns: dict[int, bytes], bins: Sequence[ByteColumn], all0: int) -> list[Span]:
     """One span for each choice, in the order of a heap."""
     spans: list[Span] = []
     for place, (feature, column) in enumerate(columns.items()):

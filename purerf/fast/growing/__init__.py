@@ -1,0 +1,1 @@
+"""Growing trees: one loop, and a kernel for each kind of node."""

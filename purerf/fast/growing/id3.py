@@ -1,0 +1,69 @@
+"""`spec.other_trees.id3`, from the sums of each category."""
+
+from collections import defaultdict
+from fractions import Fraction
+from typing import TypeAlias
+
+from attrs import evolve, frozen
+
+from purerf.fast.growing.search import prepared_data
+from purerf.fast.growing.statistics import Part
+from purerf.fast.growing.table import Rows
+from purerf.spec.data import Value
+from purerf.spec.logarithms import Exact
+from purerf.spec.monotone import UNBOUNDED
+from purerf.spec.problem import TrainingProblem
+from purerf.spec.questions import IsMissing, OneOf, Question
+from purerf.spec.tree import Leaf, Tree, unfold
+
+# A question about one value, and the rows that have that value.
+Group: TypeAlias = tuple[Question, Part]
+
+
+@frozen
+class _Place:
+    """A node, and once it is being split, the groups that it has yet to ask about, last first."""
+
+    part: Part
+    depth: int
+    groups: list[Group] | None = None
+
+
+def id3_tree(problem: TrainingProblem) -> Tree:
+    """The same tree as `grow_id3` gives."""
+    search = prepared_data(problem.data).search(problem)
+    prepared, limits = search.problem, problem.limits
+
+    def groups_of(rows: Rows, feature: int) -> list[Group]:
+        column, having = prepared.table.columns[feature], defaultdict[Value, Rows](list)
+        for row in rows:
+            having[column[row]].append(row)
+        values = [None] * (None in having) + sorted(having.keys() - {None}, reverse=True)
+        return [
+            (
+                IsMissing(feature) if value is None else OneOf(feature, frozenset([value])),
+                (having[value], prepared.sums_of(having[value])),
+            )
+            for value in values
+        ]
+
+    def entropy_left(groups: list[Group]) -> Exact:
+        parts = (prepared.statistics.impurity(part, UNBOUNDED) for _, part in groups)
+        return sum(parts, Fraction(0))
+
+    def step(place: _Place) -> Leaf | tuple[Question, _Place, _Place]:
+        (rows, sums), groups = place.part, place.groups
+        if groups is None:
+            too_small = sums & prepared.statistics.mask < limits.min_samples_split
+            if search.is_pure(rows) or place.depth == limits.max_depth or too_small:
+                return search.leaf(place.part, UNBOUNDED)
+            by_feature = (groups_of(rows, feature) for feature in problem.features)
+            if not (options := [groups for groups in by_feature if len(groups) > 1]):
+                return search.leaf(place.part, UNBOUNDED)
+            groups = min(options, key=entropy_left)
+        if not groups:
+            return evolve(search.leaf(place.part, UNBOUNDED), count=0, cover=0.0)
+        question, part = groups.pop()
+        return question, _Place(part, place.depth + 1), _Place(place.part, place.depth, groups)
+
+    return unfold(step, _Place(prepared.root, 0))

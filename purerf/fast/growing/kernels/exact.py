@@ -1,0 +1,97 @@
+"""The exact step that every kernel ends with: which candidates are legal, and which is best."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+from purerf.fast.growing.criteria import Additive
+from purerf.fast.growing.kernels.orderings import (
+    Cut,
+    division_at,
+    every_cut,
+    in_order_of_ties,
+    orderings_of,
+)
+from purerf.fast.growing.problem import Division, PreparedProblem
+from purerf.fast.growing.statistics import Part, Statistics, Sums
+from purerf.spec.monotone import Bounds, direction_of, keeps_order
+from purerf.spec.questions import Question
+
+Problem: TypeAlias = PreparedProblem[Additive]
+
+# A question, and the sums of its left side.
+Option: TypeAlias = tuple[Question, Sums]
+
+
+def is_legal(
+    problem: PreparedProblem[Statistics],
+    left: Part,
+    right: Part,
+    bounds: Bounds,
+    direction: int = 0,
+) -> bool:
+    """Whether both sides are large enough, and their values are in the order that is required."""
+    statistics = problem.statistics
+    if problem.has_size_limits and not (
+        problem.is_large_enough(left[1]) and problem.is_large_enough(right[1])
+    ):
+        return False
+    if not (statistics.allows_all or (statistics.allows(left) and statistics.allows(right))):
+        return False
+    value = statistics.value
+    return not direction or keeps_order(
+        bounds, direction, value(left, bounds), value(right, bounds)
+    )
+
+
+def has_legal_sums(
+    problem: Problem, total: Sums, left: Sums, bounds: Bounds, direction: int = 0
+) -> bool:
+    """`is_legal` for a criterion that does not need the rows."""
+    return is_legal(problem, ([], left), ([], total - left), bounds, direction)
+
+
+def best_option(
+    problem: Problem, total: Sums, options: Sequence[Option], bounds: Bounds
+) -> Option | None:
+    """The first legal option of highest gain."""
+    legal = [
+        (question, left)
+        for question, left in options
+        if has_legal_sums(problem, total, left, bounds, direction_of(question, problem.limits))
+    ]
+    if len(legal) <= 1:
+        return legal[0] if legal else None
+    return legal[problem.statistics.first_best(total, [left for _, left in legal], bounds)]
+
+
+def legal_cuts(problem: Problem, total: Sums, cuts: Sequence[Cut], bounds: Bounds) -> list[Cut]:
+    """The cuts that `is_legal` accepts."""
+    directions = problem.limits.monotonic_cst
+    return [
+        cut
+        for cut in cuts
+        if has_legal_sums(
+            problem, total, cut[0], bounds, directions[cut[1][0]] if directions else 0
+        )
+    ]
+
+
+def best_cut(
+    problem: Problem, part: Part, features: Sequence[int], cuts: list[Cut], bounds: Bounds
+) -> Division | None:
+    """The first best of some legal cuts, which come in the order of their orderings."""
+    if len(cuts) <= 1:
+        return division_at(problem, part, cuts[0]) if cuts else None
+    if problem.table.missing_rows:
+        cuts = in_order_of_ties(cuts, features)
+    best = problem.statistics.first_best(part[1], [cut[0] for cut in cuts], bounds)
+    return division_at(problem, part, cuts[best])
+
+
+def try_every_threshold(
+    problem: Problem, part: Part, features: Sequence[int], bounds: Bounds, key: bytes
+) -> Division | None:
+    """The kernel for a node in which floats cannot be trusted to rule any threshold out."""
+    orderings = orderings_of(problem, part[0], features)
+    cuts = [cut for ordering in orderings for cut in every_cut(problem, ordering)]
+    return best_cut(problem, part, features, legal_cuts(problem, part[1], cuts, bounds), bounds)

@@ -1,0 +1,133 @@
+"""Orderings: a node's rows sorted by a numeric feature, and the thresholds between them."""
+
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
+
+from purerf.fast.growing.problem import Division, PreparedProblem
+from purerf.fast.growing.statistics import Part, Statistics, Sums
+from purerf.fast.growing.table import Rows, divided_at
+from purerf.spec.data import Value
+from purerf.spec.questions import AtMost
+from purerf.spec.splits import threshold_between
+
+Problem: TypeAlias = PreparedProblem[Statistics]
+
+# A feature, its sort keys, rows in ascending order of those, the sums of the rows that are left
+# of all these, and whether missing values are on the left.
+Ordering: TypeAlias = tuple[int, Sequence[Value], Rows, Sums, bool]
+
+# The float score of a threshold, its ordering, and the first row to its right.
+Contender: TypeAlias = tuple[float, Ordering, int]
+
+# The sums of a threshold's left side, its ordering, and how many of that one's rows are left of it.
+Cut: TypeAlias = tuple[Sums, Ordering, int]
+
+
+def orderings_of(problem: Problem, rows: Rows, features: Sequence[int]) -> list[Ordering]:
+    """Orderings that hold every threshold whose two sides are large enough, and no other."""
+    table = problem.table
+    orderings: list[Ordering] = []
+    for feature in features:
+        keys = table.keys[feature]
+        if feature in table.missing_rows and (missing := problem.missing_sums(rows, feature)):
+            if order := [row for row in rows if keys[row] == keys[row]]:
+                order.sort(key=keys.__getitem__)
+                for start, end in (missing, 0), (0, missing):
+                    orderings += _trimmed(problem, (feature, keys, order, start, not end), end)
+        elif problem.has_size_limits:
+            order = sorted(rows, key=keys.__getitem__)
+            orderings += _trimmed(problem, (feature, keys, order, 0, False), 0)
+        else:
+            orderings.append((feature, keys, sorted(rows, key=keys.__getitem__), 0, False))
+    return orderings
+
+
+def _trimmed(problem: Problem, ordering: Ordering, end: Sums) -> list[Ordering]:
+    """Drop rows from both ends until every threshold is legal in size. `end` lies to the right."""
+    if not problem.has_size_limits:
+        return [ordering]
+    feature, keys, order, start, missing_left = ordering
+    row_sums, is_large_enough = problem.row_sums, problem.is_large_enough
+    first, last = 0, len(order) - 1
+    while first < last and not is_large_enough(more := start + row_sums[order[first]]):
+        start, first = more, first + 1
+    while first < last and not is_large_enough(more := end + row_sums[order[last]]):
+        end, last = more, last - 1
+    return [(feature, keys, order[first : last + 1], start, missing_left)] if first < last else []
+
+
+def every_cut(problem: Problem, ordering: Ordering) -> Iterator[Cut]:
+    """The thresholds of an ordering, in ascending order."""
+    _, keys, order, left, _ = ordering
+    row_sums, previous = problem.row_sums, keys[order[0]]
+    for position, row in enumerate(order):
+        if keys[row] != previous:
+            previous = keys[row]
+            yield left, ordering, position
+        left += row_sums[row]
+
+
+def cuts_of(problem: Problem, contenders: list[Contender]) -> list[Cut]:
+    """Each ordering's contenders come in order, so one pass adds up the sums of all of them."""
+    cuts: list[Cut] = []
+    sums_of, current = problem.row_sums.__getitem__, None
+    for _, ordering, row in contenders:
+        order = ordering[2]
+        if ordering is not current:
+            current, left, done = ordering, ordering[3], 0
+        position = order.index(row, done)
+        left += sum(map(sums_of, order[done:position]))
+        done = position
+        cuts.append((left, ordering, position))
+    return cuts
+
+
+def in_order_of_ties(cuts: list[Cut], features: Sequence[int]) -> list[Cut]:
+    """By feature, then by threshold, then with missing values on the left first."""
+    place = {feature: place for place, feature in enumerate(features)}
+
+    def precedence(cut: Cut) -> tuple[int, Value, bool]:
+        _, (feature, keys, order, _, missing_left), position = cut
+        return place[feature], keys[order[position]], not missing_left
+
+    return sorted(cuts, key=precedence)
+
+
+def division_at(problem: Problem, part: Part, cut: Cut) -> Division:
+    """A cut's question and its two sides."""
+    rows, total = part
+    sums, (feature, keys, order, _, missing_left), position = cut
+    below, above = keys[order[position - 1]], keys[order[position]]
+    if len(order) == len(rows):
+        left, right = (order[:position], sums), (order[position:], total - sums)
+    else:
+        left_rows, right_rows = divided_at(rows, keys, below, missing_left)
+        left, right = (left_rows, sums), (right_rows, total - sums)
+    return at_most(problem, feature, below, above, missing_left, left, right), left, right
+
+
+def at_most(
+    problem: Problem,
+    feature: int,
+    below: Value,
+    above: Value,
+    missing_left: bool,
+    left: Part,
+    right: Part,
+) -> AtMost:
+    """The question that tells two neighbouring sort keys apart.
+
+    For two floats or two ints, `(a + b) / 2` is the rounded midpoint unless it overflows:
+    either the sum is exact, or it is large enough for its halving to be exact.
+    """
+    table = problem.table
+    missing = table.missing_rows.get(feature)
+    if not missing_left and (not missing or missing.isdisjoint(right[0])):
+        weight_field = problem.statistics.mask << problem.statistics.bits
+        missing_left = left[1] & weight_field >= right[1] & weight_field
+    if (edges := table.edges[feature]) is not None:
+        return AtMost(feature, edges[below], missing_left)
+    threshold, placement = (below + above) / 2 + 0.0, problem.limits.thresholds
+    if placement != "midpoint" or type(below) is not type(above) or not below <= threshold < above:
+        threshold = threshold_between(below, above, placement)
+    return AtMost(feature, threshold, missing_left)

@@ -1,0 +1,112 @@
+"""Subsets of categories, from the sums of each category: `spec.subsets` in integers."""
+
+from collections.abc import Callable, Iterable, Mapping
+from itertools import accumulate, compress
+
+from purerf.fast.growing.criteria import Additive
+from purerf.fast.growing.kernels.exact import Option, Problem, has_legal_sums
+from purerf.fast.growing.problem import PreparedProblem
+from purerf.fast.growing.statistics import Part, Statistics, Sums
+from purerf.fast.growing.table import Rows
+from purerf.spec.data import Category, Value
+from purerf.spec.monotone import Bounds
+from purerf.spec.questions import IsMissing, OneOf
+from purerf.spec.subsets import FEW_CATEGORIES
+
+
+def best_subset(problem: Problem, part: Part, feature: int, bounds: Bounds) -> Option | None:
+    """The first best legal question about a categorical feature."""
+    (rows, total), statistics = part, problem.statistics
+    sums = sums_by_value(problem, rows, feature)
+    if len(sums) == 1:
+        return None
+
+    missing = sums.pop(None, 0)
+    lefts, members_at = _family(statistics, total, sums)
+    if missing:
+        lefts = [left + extra for left in lefts for extra in (missing, 0)] + [missing]
+    legal = lefts
+    if problem.has_size_limits or not statistics.allows_all:
+        legal = [left for left in lefts if has_legal_sums(problem, total, left, bounds)]
+    if not legal:
+        return None
+    left = legal[statistics.first_best(total, legal, bounds)]
+    position, missing_right = divmod(lefts.index(left), 2 if missing else 1)
+    if missing and 2 * position == len(lefts) - 1:
+        return IsMissing(feature), missing
+    question = OneOf(feature, frozenset(members_at(position)), not missing_right)
+    return _with_lighter_members(statistics, total, question, left, sums, bool(missing))
+
+
+def sums_by_value(
+    problem: PreparedProblem[Statistics], rows: Rows, feature: int
+) -> dict[Value, Sums]:
+    """The sums of the rows that have each value. For a missing category the value is None."""
+    column, row_sums = problem.table.columns[feature], problem.row_sums
+    sums: dict[Value, Sums] = {}
+    for row in rows:
+        value = column[row]
+        sums[value] = sums.get(value, 0) + row_sums[row]
+    return sums
+
+
+def subset_options(
+    statistics: Statistics,
+    total: Sums,
+    feature: int,
+    members: frozenset[Category],
+    sums: Mapping[Category, Sums],
+    missing: Sums,
+) -> list[Option]:
+    """One subset, with the missing values on each side if there are any."""
+    left = sum(map(sums.__getitem__, members))
+    sides = [(True, left + missing), (False, left)] if missing else [(False, left)]
+    return [
+        _with_lighter_members(
+            statistics, total, OneOf(feature, members, missing_left), side, sums, bool(missing)
+        )
+        for missing_left, side in sides
+    ]
+
+
+def _with_lighter_members(
+    statistics: Statistics,
+    total: Sums,
+    question: OneOf,
+    left: Sums,
+    categories: Iterable[Category],
+    has_missing: bool,
+) -> Option:
+    """Make the members the lighter side. If nothing is missing, that joins the heavier side."""
+    excess = statistics.weight(left) - statistics.weight(total - left)
+    missing_left = question.missing_left if has_missing else excess >= 0
+    if excess > 0:
+        others = frozenset(categories) - question.members
+        return OneOf(question.feature, others, not missing_left), total - left
+    return OneOf(question.feature, question.members, missing_left), left
+
+
+def _family(
+    statistics: Additive, total: Sums, sums: Mapping[Category, Sums]
+) -> tuple[list[Sums], Callable[[int], Iterable[Category]]]:
+    """The sums of each subset that is tried, and a function from a position to its members.
+
+    Only the winner's members are ever listed, so many categories cost a sort and no more.
+    """
+    categories, keys = sorted(sums), statistics.category_orders(total, sums)
+    if len(keys) > 2 and len(categories) <= FEW_CATEGORIES:
+        lefts = [0]
+        for category in categories[:-1]:
+            lefts += [left + sums[category] for left in lefts]
+        bits = range(len(categories))
+        return lefts[1:], lambda at: compress(categories, [at + 1 >> bit & 1 for bit in bits])
+
+    orders, lefts = [sorted(categories, key=key) for key in keys], []
+    for order in orders:
+        lefts += accumulate(map(sums.__getitem__, order[:-1]))
+
+    def members(position: int) -> list[Category]:
+        which, last = divmod(position, len(categories) - 1)
+        return orders[which][: last + 1]
+
+    return lefts, members

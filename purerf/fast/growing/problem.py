@@ -1,0 +1,84 @@
+"""One tree's training problem, in the form that the kernels read."""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from itertools import compress, count
+from math import ceil, nextafter
+from operator import mul
+from typing import Generic, TypeAlias, TypeVar
+
+from purerf.fast.growing.statistics import Part, Statistics, Sums
+from purerf.fast.growing.table import Rows, Table
+from purerf.spec.monotone import Bounds
+from purerf.spec.problem import TrainingProblem
+from purerf.spec.questions import Question
+
+Kind = TypeVar("Kind", bound=Statistics, covariant=True)
+Summand = TypeVar("Summand", int, float)
+
+# A question and its two sides. It is a bare tuple because the loop makes one for every branch.
+Division: TypeAlias = tuple[Question, Part, Part]
+
+# A kernel finds the first best legal split of a node, given its features, bounds and key.
+Kernel: TypeAlias = Callable[[Part, Sequence[int], Bounds, bytes], Division | None]
+
+
+class PreparedProblem(Generic[Kind]):
+    """The table, the statistics of the tree's rows, and the limits on a side's size."""
+
+    def __init__(
+        self, problem: TrainingProblem, table: Table, statistics: Kind, merge_repeats: bool
+    ) -> None:
+        """With `merge_repeats`, a row that was drawn twice is listed once, with twice the sums."""
+        self.table, self.statistics, self.limits = table, statistics, problem.limits
+        rows, self.repeats = list(problem.bag), list[int]()
+        if merge_repeats and len(set(rows)) < len(rows):
+            self.repeats = [0] * len(statistics.row_sums)
+            for row in rows:
+                self.repeats[row] += 1
+            rows = list(compress(count(), self.repeats))
+        self.row_sums = self.repeated(statistics.row_sums)
+        self.root: Part = rows, self.sums_of(rows)
+        self.root_weight = statistics.weight(self.root[1])
+        self.least_count = self.limits.min_samples_leaf
+        self.least_weight = _least_weight(self.limits.min_weight_fraction_leaf, self.root_weight)
+        self.has_size_limits = self.least_count > 1 or self.least_weight > 0
+
+    def repeated(self, numbers: list[Summand]) -> list[Summand]:
+        """Multiply a number for each row by that row's repeats."""
+        return list(map(mul, numbers, self.repeats)) if self.repeats else numbers
+
+    def with_repeats(self, rows: Rows) -> Rows:
+        """Some rows, each as often as the bag holds it."""
+        return [row for row in rows for _ in range(self.repeats[row])] if self.repeats else rows
+
+    def sums_of(self, rows: Rows) -> Sums:
+        return sum(map(self.row_sums.__getitem__, rows))
+
+    def missing_sums(self, rows: Rows, feature: int) -> Sums:
+        """The statistics of the rows that lack a feature."""
+        missing = self.table.missing_rows.get(feature)
+        return self.sums_of(list(filter(missing.__contains__, rows))) if missing else 0
+
+    def is_large_enough(self, sums: Sums) -> bool:
+        """Whether one side of a split meets the limits on its count and on its weight."""
+        mask = self.statistics.mask
+        return (
+            sums & mask >= self.least_count
+            and sums >> self.statistics.bits & mask >= self.least_weight
+        )
+
+    def divided(self, part: Part, question: Question) -> Division:
+        """Divide a node by any question. Only the smaller side needs adding up."""
+        rows, total = part
+        left, right = self.table.divided(rows, question)
+        sums = self.sums_of(left) if len(left) <= len(right) else total - self.sums_of(right)
+        return question, (left, sums), (right, total - sums)
+
+
+def _least_weight(fraction: float, root_weight: int) -> int:
+    """The least whole weight whose cover, which is rounded, is at least the fraction."""
+    if not fraction:
+        return 0
+    weight = ceil((Fraction(fraction) + Fraction(nextafter(fraction, 0))) / 2 * root_weight)
+    return weight if weight / root_weight >= fraction else weight + 1

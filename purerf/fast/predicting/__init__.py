@@ -1,0 +1,1 @@
+"""Predicting: `walks` serves every model, and `bitsets` is quicker for small forests."""
