@@ -10,7 +10,7 @@ from argparse import ArgumentParser, Namespace
 from attrs import asdict
 
 import purerf as rf
-from purerf.analysis.summaries import comparison_rows
+from purerf.cli.summaries import comparison_rows
 from purerf.cli.inputs import add_training_options
 from purerf.cli.models import constant_fit, data_for, fits_for
 from purerf.cli.outputs import add_metric_option, as_json

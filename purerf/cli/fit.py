@@ -12,7 +12,7 @@ from math import sqrt
 from typing import Any
 
 import purerf as rf
-from purerf.analysis.summaries import table_rows
+from purerf.cli.summaries import table_rows
 from purerf.cli.inputs import add_training_options, table_path, tell
 from purerf.cli.models import data_for, fit_model, importance_of
 from purerf.cli.outputs import as_json, check_output, emit

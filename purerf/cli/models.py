@@ -34,10 +34,8 @@ def data_for(options: Namespace, models: Sequence[str]) -> rf.Dataset:
     loss, criterion = getattr(options, "loss", None), getattr(options, "criterion", None)
     if "boosting" in models:
         criterion = None  # There it measures residuals, whatever the task.
-    if loss:
-        options.task = options.task or ("classification" if loss == "log_loss" else "regression")
-    elif criterion:
-        options.task = options.task or CRITERIA[criterion].task
+    if loss not in (None, "log_loss") or (criterion and CRITERIA[criterion].task == "regression"):
+        options.task = options.task or "regression"  # Counts would otherwise need --task.
     data = training_data(options)
     training = Training(checked_criterion(criterion, data.task))
     try:

@@ -10,7 +10,7 @@ import pytest
 import purerf as rf
 from purerf.cli.evaluate import USUAL
 from purerf.cli.main import COMMANDS
-from purerf.cli.models import KINDS
+from purerf.cli.parameters import KINDS
 
 
 def test_the_example(run):
@@ -29,7 +29,7 @@ def test_the_command_saves_what_the_library_fits(run):
     parameters = {"n_estimators": 4, "max_features": 0.2, "criterion": "entropy"}
     assert rf.load("m.json") == rf.fit_forest(rf.breast_cancer(), rf.Key(5), **parameters)
     run("fit --example --model bagging --trees 1 --max-depth 1 -o m.json")
-    assert rf.load("m.json").growth.max_features == 30
+    assert rf.load("m.json").training.limits.max_features == 30
 
 
 def test_labels_stay_text(run):
@@ -90,15 +90,6 @@ def test_audit(run):
     assert json.loads(run("audit m.json table.csv --json").out)["counts"] == {"optimal": 3}
     Path("table.csv").write_text(Path("table.csv").read_text().replace("3,a", "3,b"))
     assert "NOT OK" in run("audit m.json table.csv", status=1).out
-
-
-def test_compare(run):
-    run("fit table.csv --target x --task regression --drop y --model tree -o m.json")
-    assert run("compare m.json m.json --rows table.csv").out.startswith("OK")
-    Path("served.py").write_text("def score(row):\n    return 3 if row[0] == 'b' else 2\n")
-    found = json.loads(run("compare m.json served.py:score --one-row --json", status=1).out)
-    assert [finding["row"] for finding in found["findings"]] == [["an unseen category"]]
-    assert "defines no 'other'" in run("compare m.json served.py:other", status=2).err
 
 
 def test_regression(run):

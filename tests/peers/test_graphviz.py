@@ -16,7 +16,8 @@ def test_a_name_stays_text(name):
     drawing = subprocess.check_output(["dot", "-Tsvg"], input=rf.to_dot(tree).encode())
     texts = {node.text for node in ElementTree.fromstring(drawing).iterfind(".//{*}text")}
     assert texts == {
-        f"{name} <= 1.5 or missing",
+        f"{name} <= 1.5",
+"A missing value follows the solid arrowhead.",
         "yes",
         "no",
         "'=1+1' (1 sample)",

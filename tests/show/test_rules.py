@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 import purerf as rf
 from purerf.show.words import outcome
-from purerf.spec.models import trees_of
 from purerf.spec.predict import leaf_for
 from purerf.spec.tree import leaves
 from tests import strategies as some
@@ -40,7 +39,7 @@ def test_names_cannot_break_lines_or_command_a_terminal():
 def test_a_path_ends_in_the_rows_leaf_and_uses_the_rules_words(model, draws):
     row = draws.draw(some.new_rows(model.schema))[0]
     *conditions, end = rf.decision_path(model, row)
-    assert end == outcome(model, leaf_for(trees_of(model)[0], row))
+    assert end == outcome(model, leaf_for(model.trees[0], row))
     lines = iter(rf.to_text(model).splitlines())
     for level, words in enumerate(conditions):
         assert any(line.startswith("|  " * level + words) for line in lines)

@@ -14,7 +14,7 @@ def table_rows(data: Dataset) -> list[list[str]]:
     """What a data set holds.
 
     >>> import purerf as rf
-    >>> from purerf.analysis.summaries import table_rows
+    >>> from purerf.cli.summaries import table_rows
     >>> table_rows(rf.regression([[1, "a"], [None, "b"]], [5, 7]))[:2]
     [['Rows', '2, with 1 missing value'], ['Features', '1 numeric, 1 categorical (x1)']]
     """
