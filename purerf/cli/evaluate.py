@@ -10,12 +10,12 @@ from argparse import ArgumentParser, Namespace
 from attrs import asdict
 
 import purerf as rf
-from purerf.cli.summaries import comparison_rows
 from purerf.cli.inputs import add_training_options
 from purerf.cli.models import constant_fit, data_for, fits_for
 from purerf.cli.outputs import add_metric_option, as_json
 from purerf.cli.parameters import add_parameter_options
 from purerf.cli.running import add_running_options, progress_bar, workers
+from purerf.cli.summaries import comparison_rows
 from purerf.show.columns import aligned
 
 USUAL = ["tree", "bagging", "forest", "boosting"]

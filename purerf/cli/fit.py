@@ -12,12 +12,12 @@ from math import sqrt
 from typing import Any
 
 import purerf as rf
-from purerf.cli.summaries import table_rows
 from purerf.cli.inputs import add_training_options, table_path, tell
 from purerf.cli.models import data_for, fit_model, importance_of
 from purerf.cli.outputs import as_json, check_output, emit
 from purerf.cli.parameters import add_parameter_options, stops_early
 from purerf.cli.running import add_running_options
+from purerf.cli.summaries import table_rows
 from purerf.show.columns import aligned
 from purerf.show.words import counted, printable
 from purerf.spec.model import Model

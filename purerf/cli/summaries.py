@@ -19,8 +19,11 @@ def table_rows(data: Dataset) -> list[list[str]]:
     [['Rows', '2, with 1 missing value'], ['Features', '1 numeric, 1 categorical (x1)']]
     """
     features, labels = data.schema.features, data.schema.labels
+    dates = [feature.name for feature in features if feature.dates]
     categorical = [feature.name for feature in features if feature.kind == "categorical"]
-    kinds = f"{len(features) - len(categorical)} numeric, {len(categorical)} categorical"
+    kinds = f"{len(features) - len(dates) - len(categorical)} numeric"
+    kinds += f", {len(dates)} of dates ({_some(dates)})" if dates else ""
+    kinds += f", {len(categorical)} categorical" + f" ({_some(categorical)})" * bool(categorical)
     missing = sum(row.count(None) for row in data.rows)
     gaps = f", with {counted(missing, 'missing value')}" if missing else ""
     holds = (
@@ -28,7 +31,7 @@ def table_rows(data: Dataset) -> list[list[str]]:
     )
     return [
         ["Rows", f"{len(data.rows):,}{gaps}"],
-        ["Features", f"{kinds} ({_some(categorical)})" if categorical else kinds],
+        ["Features", kinds],
         ["Target", f"{printable(data.schema.target)}: {holds}"],
     ]
 

@@ -43,3 +43,40 @@ def test_a_path_ends_in_the_rows_leaf_and_uses_the_rules_words(model, draws):
     lines = iter(rf.to_text(model).splitlines())
     for level, words in enumerate(conditions):
         assert any(line.startswith("|  " * level + words) for line in lines)
+
+
+def test_a_picture_rounds_numbers_and_rules_keep_every_digit():
+    tree = rf.fit_tree(rf.regression([[74.3], [74.31]], [1 / 3, 2]))
+    assert "x0 <= 74.305 or missing" not in rf.to_text(tree)
+    assert f"x0 <= {tree.root.question.threshold!r}" in rf.to_text(tree)
+    assert '"x0 <= 74.305"' in rf.to_dot(tree)
+    assert '"0.33333 (1 sample)"' in rf.to_dot(tree)
+
+
+def test_a_picture_keeps_close_thresholds_apart():
+    rows = [[1.000001], [1.000003], [1.000005], [1700000000], [1700000001]]
+    picture = rf.to_dot(rf.fit_tree(rf.classification(rows, "abccd")))
+    for threshold in "1.000002", "1.000004", "1700000000.5":
+        assert f'"x0 <= {threshold}"' in picture
+
+
+@pytest.mark.parametrize(("labels", "empty"), [("aba", "no"), ("abb", "yes")])
+def test_a_picture_shows_the_way_of_missing_values_by_its_arrows(labels, empty):
+    picture = rf.to_dot(rf.fit_tree(rf.classification([[1], [2], [None]], labels)))
+    assert "or missing" not in picture
+    assert (picture.count("arrowhead=empty"), f'"{empty}", arrowhead' in picture) == (1, True)
+
+
+def test_an_id3_fork_is_one_level():
+    rows = [["a", "u"], ["a", "v"], ["b", "u"], ["c", "u"], ["c", "u"], ["b", "v"]]
+    tree = rf.fit_id3(rf.classification(rows, "pqrssr"))
+    top = rf.to_text(tree, max_depth=1).splitlines()
+    assert [line.partition(":")[0] for line in top] == [
+        "x0 = 'a'",
+        "x0 = 'b'",
+        "x0 = 'c'",
+        "any other x0",
+    ]
+    assert rf.to_dot(tree).count("  0 -> ") == 4
+    assert rf.decision_path(tree, ["c", "v"]) == ["x0 = 'c'", "'s' (2 samples)"]
+    assert rf.decision_path(tree, ["z", "v"])[0] == "any other x0"
