@@ -71,7 +71,8 @@ def test_no_parameter_lacks_an_option(model, capsys):
             {"loss": "quantile", "alpha": 0.8, "n_estimators": 3},
         ),
         (
-            "newton-boosting --loss tweedie --tweedie-variance-power 1.2 --trees 3 --max-depth none",
+            "newton-boosting --loss tweedie --tweedie-variance-power 1.2 --trees 3"
+            " --max-depth none",
             rf.fit_newton_boosting,
             {
                 "loss": "tweedie",
