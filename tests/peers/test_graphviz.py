@@ -17,7 +17,7 @@ def test_a_name_stays_text(name):
     texts = {node.text for node in ElementTree.fromstring(drawing).iterfind(".//{*}text")}
     assert texts == {
         f"{name} <= 1.5",
-"A missing value follows the solid arrowhead.",
+        "A missing value follows the solid arrowhead.",
         "yes",
         "no",
         "'=1+1' (1 sample)",
