@@ -12,7 +12,7 @@ from purerf.backends.profile import DOUBLE_PRECISION, TEXTBOOK, Profile
 from purerf.backends.scikit_learn.estimators import unwrapped as unwrapped
 from purerf.files.models.loading import MAX_BYTES, model_from, read_limited
 from purerf.files.models.strict_json import parse
-from purerf.spec.errors import ModelFileError, ParameterError, UnsupportedError
+from purerf.spec.errors import ModelFileError, UnsupportedError
 from purerf.spec.model import Model
 
 BACKENDS = (scikit_learn.BACKEND, xgboost.BACKEND, lightgbm.BACKEND, catboost.BACKEND, onnx.BACKEND)
@@ -80,11 +80,7 @@ def _from_document(document: Any, given: Given) -> Model:
 
 
 def _with_parameters(model: Model, given: Given) -> Model:
-    if not given:
-        return model
-    if model.source is None:
-        raise ParameterError("purerf's own models record their parameters, so none can be given")
-    return with_settings(model, given)
+    return with_settings(model, given) if given else model
 
 
 def backend_for(model: Model) -> Backend | None:

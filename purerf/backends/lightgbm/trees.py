@@ -33,7 +33,7 @@ def tree_of(fields: dict[str, str], names: CategoryNames) -> Solution:
     thresholds = list(map(float, fields["threshold"].split()))
     features, kinds = _integers(fields, "split_feature"), _integers(fields, "decision_type")
     left, right = _integers(fields, "left_child"), _integers(fields, "right_child")
-    lengths = {len(counts) - 1, *map(len, (thresholds, features, kinds, left, right))}
+    lengths = {len(counts) - 1, len(thresholds), *map(len, (features, kinds, left, right))}
     require(lengths == {size - 1}, "its lines differ in length")
     covers = covers_of(dict(enumerate(counts)))
     starts, words = _integers(fields, "cat_boundaries"), _integers(fields, "cat_threshold")
