@@ -7,9 +7,8 @@ from reprlib import repr as brief
 from struct import error as struct_error
 from typing import Any, TypeAlias
 
-from attrs import evolve
-
 from purerf.api.datasets import checked_names, checked_targets
+from purerf.api.imported import with_settings
 from purerf.files.models.numbered_nodes import Node, checked_tree
 from purerf.spec.data import Category, Feature, Label, Schema
 from purerf.spec.errors import InputError, ModelFileError, ParameterError, UnsupportedError
@@ -175,12 +174,11 @@ def imported(
 
 def without_training(model: Model, reason: str, given: Mapping[str, Any]) -> Model:
     """Record why a model's training cannot be audited."""
-    source = model.source or Source()
     if given:
-        raise ParameterError(
-            f"a model from {source.library} takes no training parameter such as {min(given)!r}"
-        )
-    return evolve(model, source=evolve(source, settings=(("refused", reason),)))
+        library = (model.source or Source()).library
+        raise ParameterError(f"a model from {library} takes no parameter {min(given)!r}")
+    # The method says that the leaves are not means, so no gains are derived from them.
+    return with_settings(model, {"refused": reason, "method": "newton"})
 
 
 def not_fitted(estimator: object) -> UnsupportedError:

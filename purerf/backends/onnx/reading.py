@@ -21,7 +21,7 @@ from purerf.backends.onnx.graph import Ensemble, ensemble_of
 from purerf.backends.onnx.trees import Weights, leaf_weights, newer_trees, older_trees
 from purerf.spec.data import Schema
 from purerf.spec.errors import ParameterError, UnsupportedError
-from purerf.spec.model import Model
+from purerf.spec.model import Forest, GradientBoosting, Model
 from purerf.spec.search import Solution
 from purerf.spec.sources import Reading, Source
 from purerf.spec.sums import Link, Sum
@@ -57,12 +57,12 @@ def _model(ensemble: Ensemble, stated_features: int | None) -> Model:
     solutions = [Solution(tree) for tree in trees]
     features = features_of(None, _feature_count(ensemble, trees, stated_features), solutions, {})
     coded = [index for index, feature in enumerate(features) if feature.kind != "numeric"]
-    is_float32 = ensemble.is_float32
+    combination, is_float32 = _sum(ensemble, trees, len(labels)), ensemble.is_float32
     return imported(
-        Model,
+        Forest if combination.divisor > 1 else GradientBoosting,
         Schema(features, labels),
         solutions,
-        _sum(ensemble, trees, len(labels)),
+        combination,
         Source(LIBRARY, float32_inputs=is_float32, float32_only=is_float32),
         [Reading(index, "float32") for index in coded if is_float32],
     )
