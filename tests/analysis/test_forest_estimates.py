@@ -8,14 +8,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import purerf as rf
-from purerf.analysis.scores import rounded
-from purerf.spec.data import samples_of, usable_rows, weight_of
+from purerf.analysis.magnitudes import rounded
+from purerf.spec.data import usable_rows, weight_of
 from purerf.spec.forest import bag_of
 from purerf.spec.impurity import gain
-from purerf.spec.predict import vote
+from purerf.spec.predict import leaf_for
+from purerf.spec.problem import samples_of
 from purerf.spec.questions import AtMost
-from purerf.spec.splits import candidates, partition
+from purerf.spec.splits import candidates, split_by
+from purerf.spec.training import training_problems
 from tests import strategies as some
+
+
+def partition(question, samples):
+    split = split_by(question, samples)
+    return split.left, split.right
 
 
 @given(some.forest_cases())
@@ -23,13 +30,15 @@ def test_a_row_is_predicted_by_the_trees_that_never_saw_it(case):
     data, parameters = case
     forest, rows = rf.fit_forest(data, **parameters), usable_rows(data)
     estimate = rf.out_of_bag(forest, data)
+    bags = [bag_of(forest.training, rows, index) for index in range(len(forest.trees))]
     total = weight = 0
     for row, (values, target) in enumerate(zip(data.rows, data.targets)):
-        trees = [t for i, t in enumerate(forest.trees) if row not in bag_of(forest, rows, i)]
+        trees = [tree for tree, bag in zip(forest.trees, bags) if row not in bag]
         if not trees or row not in rows:
             assert estimate.predictions[row] is None
             continue
-        assert estimate.outputs[row] == vote(trees, forest.bagging.voting, values)
+        reached = [leaf_for(tree, values).value for tree in trees]
+        assert estimate.outputs[row] == forest.combination.combine(reached)
         (answer,) = rf.predict(attrs.evolve(forest, trees=tuple(trees)), [values])
         assert estimate.predictions[row] == answer
         score = (
@@ -57,34 +66,33 @@ def test_importance_is_the_mean_decrease(case):
         data = attrs.evolve(data, targets=tuple(hash(target) % 7 / 10 for target in data.targets))
     forest = rf.fit_forest(data, **parameters)
     expected = dict.fromkeys(data.schema.names, 0.0)
-    for index, tree in enumerate(forest.trees):
-        bag = samples_of(data, bag_of(forest, usable_rows(data), index))
+    for tree, problem in zip(forest.trees, training_problems(forest, data)):
+        bag = samples_of(problem)
         pending = [(tree, bag)]
         for node, samples in pending:
             if isinstance(node, rf.Branch):
                 left, right = partition(node.question, samples)
-                share = weight_of(samples) / weight_of(bag) / len(forest.trees)
-                decrease = share * gain(parameters["criterion"], left, right)
+                cover = weight_of(samples) / weight_of(bag) / len(forest.trees)
+                decrease = cover * gain(problem.criterion, left, right)
                 expected[data.schema.names[node.question.feature]] += float(decrease)
                 pending += (node.left, left), (node.right, right)
     assert rf.impurity_importance(forest, normalize=False) == pytest.approx(expected, abs=1e-12)
 
 
 @given(some.trees_and_forests())
-def test_importances_are_shares_even_of_extreme_targets(model):
-    shares = rf.impurity_importance(model).values()
-    assert min(shares) >= 0
-    assert sum(shares) in (0, pytest.approx(1))
+def test_importances_are_fractions_even_of_extreme_targets(model):
+    fractions = rf.impurity_importance(model).values()
+    assert min(fractions) >= 0
+    assert sum(fractions) in (0, pytest.approx(1))
 
 
 @given(some.datasets(values=some.NUMBERS), st.data())
 def test_threshold_gains(data, draws):
-    criterion, samples = draws.draw(some.criteria(data)), samples_of(data, usable_rows(data))
-    questions = [
-        q for q in candidates(samples, data.schema, 0, "midpoint") if isinstance(q, AtMost)
-    ]
+    criterion = draws.draw(some.criteria(data))
+    (problem,) = training_problems(rf.fit_tree(data, criterion=criterion, max_depth=0), data)
+    samples = samples_of(problem)
+    questions = [q for q in candidates(problem, samples, 0) if isinstance(q, AtMost)]
+    gains = [rounded(gain(problem.criterion, *partition(q, samples))) for q in questions]
     points = rf.threshold_gains(data, 0, criterion=criterion)
-    assert [(point.threshold, point.gain) for point in points] == [
-        (q.threshold, pytest.approx(rounded(gain(criterion, *partition(q, samples))), 1e-15, 0))
-        for q in questions
-    ]
+    assert [point.threshold for point in points] == [question.threshold for question in questions]
+    assert [point.gain for point in points] == pytest.approx(gains, 1e-15, 0)

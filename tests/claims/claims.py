@@ -111,8 +111,8 @@ def questions_asked():
 
 def bootstrap():
     forest = rf.fit_forest(rf.noisy_diagonal(key(1)), key(2), n_estimators=1)
-    held = mean(len(set(bag_of(forest, range(60), index))) / 60 for index in range(4000))
-    # One bag's share has a deviation of 0.04, so this is five standard errors either way.
+    held = mean(len(set(bag_of(forest.training, range(60), index))) / 60 for index in range(4000))
+    # One bag's fraction has a deviation of 0.04, so this is five standard errors either way.
     yield within(
         "A bootstrap of 60 holds 1 - (1 - 1/n)^n = 0.6352 of the rows", held, 0.632, 0.6384
     )
@@ -173,8 +173,8 @@ def cross_validation():
 def importance():
     forest = rf.fit_forest(cancer(), key(12), n_estimators=200)
     top = dict(Counter(rf.impurity_importance(forest)).most_common(5))
-    found = ", ".join(f"{name} {share:.2f}" for name, share in top.items())
-    agrees = top.keys() == TOP_FIVE and all(0.05 <= share <= 0.19 for share in top.values())
+    found = ", ".join(f"{name} {part:.2f}" for name, part in top.items())
+    agrees = top.keys() == TOP_FIVE and all(0.05 <= part <= 0.19 for part in top.values())
     yield "The top five by impurity, 200 trees", found, "these five, each 0.05 to 0.19", agrees
 
     correlations = rf.feature_correlations(cancer(), "pearson")
