@@ -1,17 +1,17 @@
 """Out-of-bag estimates: each row is predicted by the trees whose bags left it out."""
 
 from collections.abc import Sequence
-from functools import partial
 from math import isclose
 
 from attrs import evolve, field, frozen
 
 from purerf.analysis.scores import Metric, best_constant, for_scoring, measure, metric_for
+from purerf.api.objectives import SavedCriterion
 from purerf.api.predict import checked_rows, predictor_of
 from purerf.fast import fast_search, probe_of, summed
-from purerf.spec.data import Bag, Dataset, Row, Target, Value, usable_rows
+from purerf.spec.data import Bag, Dataset, Row, Schema, Target, Value, usable_rows
 from purerf.spec.errors import DataError, ParameterError
-from purerf.spec.forest import bag_of, forest_problem, out_of_bag_rows
+from purerf.spec.forest import bag_of, forest_problem
 from purerf.spec.impurity import Entropy, Gini, SquaredError
 from purerf.spec.model import Forest, Model
 from purerf.spec.other_criteria import Poisson
@@ -84,20 +84,25 @@ def rows_left_out(forest: Model, data: Dataset, rows: Sequence[Row]) -> list[set
     # Bags hold positions, so other rows, or the same in another order, would give a false score.
     if not _first_tree_fits(forest, evolve(weighted, rows=tuple(rows))):
         raise DataError("the forest was not grown on this data, with its rows in this order")
-    usable = usable_rows(weighted)
-    return [out_of_bag_rows(training, usable, index) for index in range(len(forest.trees))]
+    # The bags are drawn without any class of weight zero, so every tree leaves such a class out.
+    scored, drawn_from = set(usable_rows(data)), usable_rows(weighted)
+    return [scored.difference(bag_of(training, drawn_from, at)) for at in range(len(forest.trees))]
 
 
 def _first_tree_fits(forest: Forest, data: Dataset) -> bool:
     """Send the first tree's bag down it, and check each leaf against the rows that arrive."""
     training, usable = forest.training, usable_rows(data)
-    if forest.source is None and data.schema != forest.schema:
-        return False
     if max(map(max, training.bags or [[0]])) >= len(data.rows):
         return False
     has_means = type(training.criterion) in (Gini, Entropy, SquaredError, Poisson)
-    if forest.source is None and (training.limits.monotonic_cst or not has_means):
-        # The leaves may hold anything, so grow the tree again, which takes longer.
+    is_constrained = any(training.limits.monotonic_cst)
+    if forest.source is not None:
+        value_fits = None if is_constrained else _is_within_targets
+    elif isinstance(training.criterion, SavedCriterion):
+        value_fits = None
+    elif has_means and not is_constrained:
+        value_fits = _is_the_mean
+    else:  # The leaves may hold anything, so grow the tree again, which takes longer.
         return fast_search(data)(forest_problem(training, data, usable, 0)).tree == forest.trees[0]
 
     def divide(question: Question, bag: Bag) -> tuple[Bag, Bag]:
@@ -106,23 +111,24 @@ def _first_tree_fits(forest: Forest, data: Dataset) -> bool:
             (left if goes_left(question, data.rows[row]) else right).append(row)
         return left, right
 
-    fits = partial(_own_leaf_fits if forest.source is None else _imported_leaf_fits, forest, data)
-    nodes = walk(forest.trees[0], bag_of(training, usable, 0), divide)
-    return all(fits(node, bag) for node, bag in nodes if isinstance(node, Leaf))
+    def fits(leaf: Leaf, bag: Bag) -> bool:
+        # scikit-learn counts a row once, however often it was drawn.
+        if not bag or leaf.count not in (len(bag), len(set(bag)) if forest.source else None):
+            return False
+        return value_fits is None or value_fits(leaf.value, forest.schema, data, bag)
+
+    bag = [row for row in bag_of(training, usable, 0) if data.weights[row]]
+    nodes = walk(forest.trees[0], bag, divide)
+    return all(fits(node, rows) for node, rows in nodes if isinstance(node, Leaf))
 
 
-def _own_leaf_fits(forest: Forest, data: Dataset, leaf: Leaf, bag: Bag) -> bool:
-    return 0 < leaf.count == len(bag) and leaf.value == best_constant(forest.schema, data, bag)
+def _is_the_mean(value: Output, schema: Schema, data: Dataset, bag: Bag) -> bool:
+    return value == best_constant(schema, data, bag)
 
 
-def _imported_leaf_fits(forest: Forest, data: Dataset, leaf: Leaf, bag: Bag) -> bool:
+def _is_within_targets(value: Output, schema: Schema, data: Dataset, bag: Bag) -> bool:
     """Libraries differ in how they weight a bag, so this check does not depend on the weights."""
-    bag = [row for row in bag if data.weights[row]]
-    if not bag or leaf.count not in (len(bag), len(set(bag))):
-        return False
-    if forest.training.limits.monotonic_cst:  # The leaf may have been clipped.
-        return True
     targets: set[Value] = {data.targets[row] for row in bag}
-    if forest.schema.labels:
-        return targets == {label for label, p in zip(forest.schema.labels, leaf.value) if p}
-    return isclose(leaf.value[0], min(max(leaf.value[0], min(targets)), max(targets)))
+    if schema.labels:
+        return targets == {label for label, probability in zip(schema.labels, value) if probability}
+    return isclose(value[0], min(max(value[0], min(targets)), max(targets)))

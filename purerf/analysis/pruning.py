@@ -1,5 +1,6 @@
 """The pruning path of a tree, and the choice of a point on it by cross-validation."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import pairwise
@@ -8,7 +9,7 @@ from typing import Unpack
 
 from attrs import evolve, field, frozen
 
-from purerf.analysis.magnitudes import check_squares_differ, finite
+from purerf.analysis.magnitudes import TOO_LARGE, check_squares_differ
 from purerf.analysis.mapping import FrozenMapping
 from purerf.analysis.sampling import fold_rows
 from purerf.analysis.scores import LOSSES, Metric, comparable, metric_for, score
@@ -17,22 +18,14 @@ from purerf.analysis.validation import over_folds
 from purerf.api.fit import fit_tree
 from purerf.api.options import TreeOptions
 from purerf.fast import NodeSearch, node_search, pruner, pruning_steps
+from purerf.fast import PruningStep as PruningStep
 from purerf.spec.data import Dataset
-from purerf.spec.errors import ParameterError
+from purerf.spec.errors import DataError, ParameterError
 from purerf.spec.keys import Key
 from purerf.spec.model import DecisionTree
 from purerf.spec.training import tree_problem, with_class_weights
 
 MOST_CANDIDATES = 50
-
-
-@frozen
-class PruningStep:
-    """The size and the impurity of the subtree that is best from this alpha up to the next."""
-
-    alpha: float
-    leaves: int
-    impurity: float
 
 
 def pruning_path(
@@ -48,10 +41,10 @@ def pruning_path(
     [(0.0, 3), (0.5, 2), (16.0, 1)]
     """
     tree = _unpruned(data, key, options)
-    return [
-        PruningStep(finite(step.alpha), step.leaves, max(0.0, finite(step.impurity)))
-        for step in pruning_steps(_search_of(tree, data), tree.root)
-    ]
+    path = list(pruning_steps(_search_of(tree, data), tree.root))
+    if max(path[-1].alpha, path[-1].impurity) >= sys.float_info.max:
+        raise DataError(TOO_LARGE)
+    return path
 
 
 def _unpruned(data: Dataset, key: Key | None, options: TreeOptions) -> DecisionTree:

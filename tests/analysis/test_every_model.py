@@ -131,6 +131,11 @@ def test_out_of_bag_and_pruning(name):
     assert choice.candidates[choice.alpha] == validated
 
 
+def test_a_class_of_weight_zero_is_out_of_every_bag():
+    forest = rf.fit_forest(LABELS, KEY, n_estimators=30, class_weight={0: 0, 1: 1})
+    assert rf.out_of_bag(forest, LABELS).score == LABELS.targets.count(1) / 30
+
+
 def test_offsets_follow_their_rows():
     offset_of = dict(zip(EXPOSED.rows, EXPOSED.offsets))
     parts = [

@@ -15,7 +15,7 @@ from purerf.spec.impurity import gain
 from purerf.spec.predict import leaf_for
 from purerf.spec.problem import samples_of
 from purerf.spec.questions import AtMost
-from purerf.spec.splits import candidates, split_by
+from purerf.spec.splits import split_by, splits_for, thresholds
 from purerf.spec.training import training_problems
 from tests import strategies as some
 
@@ -91,7 +91,8 @@ def test_threshold_gains(data, draws):
     criterion = draws.draw(some.criteria(data))
     (problem,) = training_problems(rf.fit_tree(data, criterion=criterion, max_depth=0), data)
     samples = samples_of(problem)
-    questions = [q for q in candidates(problem, samples, 0) if isinstance(q, AtMost)]
+    splits = splits_for(samples, 0, [AtMost(0, one) for one in thresholds(samples, 0, "midpoint")])
+    questions = [split.question for split in splits if isinstance(split.question, AtMost)]
     gains = [rounded(gain(problem.criterion, *partition(q, samples))) for q in questions]
     points = rf.threshold_gains(data, 0, criterion=criterion)
     assert [point.threshold for point in points] == [question.threshold for question in questions]

@@ -231,7 +231,7 @@ def test_bad_input():
         rf.shap_values(tree, [[1]], [])
     with pytest.raises(rf.DataError, match="in the background, row 1"):
         rf.shap_values(tree, [[1]], [[0], ["a"]])
-    with pytest.raises(rf.DataError, match="the model reads"):
+    with pytest.raises(rf.DataError, match="which the data lacks"):
         rf.shap_values(tree, rf.regression([[0]], [0], names=["y"]))
     with pytest.raises(rf.ParameterError, match="fitted model"):
         rf.shap_values([[1]], tree)
