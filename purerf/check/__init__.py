@@ -2,6 +2,8 @@
 
 audit       was it trained right?
 compare     does a deployment of it predict the same?
+equivalent  do two models agree on every input?
+monotone    does an output never fall as a feature rises?
 conform     does the backend obey the laws? This needs Hypothesis, as `strategies` does.
 vectors     cases with their right answers, for those who want no Python
 """
@@ -11,6 +13,8 @@ from purerf.check.cases import vectors
 from purerf.check.comparing.compare import compare
 from purerf.check.kit.adapter import Adapter, Supports
 from purerf.check.kit.conform import as_pytest, conform, obeys, shrink
+from purerf.check.proving.equivalent import equivalent
+from purerf.check.proving.monotone import monotone
 from purerf.check.report import Finding, Report
 
 __all__ = [
@@ -22,6 +26,8 @@ __all__ = [
     "audit",
     "compare",
     "conform",
+    "equivalent",
+    "monotone",
     "obeys",
     "shrink",
     "vectors",

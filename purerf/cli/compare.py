@@ -1,71 +1,116 @@
 """Check that a deployed model predicts what the trained one does.
 
 examples:
-  purerf compare model.json exported.onnx
+  purerf compare model.txt exported.onnx
   purerf compare model.json generated.py:score --one-row --rows test.csv
+  purerf compare model.json --no-missing -- ./score --from-stdin
 """
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from attrs import asdict
 
 import purerf as rf
+from purerf.api.parameters import positive
 from purerf.cli import inputs
-from purerf.cli.outputs import FAULT, as_json
+from purerf.cli.accepting import accepted, add_accept_option
+from purerf.cli.outputs import EXIT_STATUS, as_json
 from purerf.spec.data import Row
+
+if TYPE_CHECKING:
+    from purerf.check.report import AnyFinding, Report
+
+TAKES_A_PROGRAM = True
+TIMEOUT = 30.0
 
 
 def configure(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s MODEL OTHER [options]\n       %(prog)s MODEL [options] -- COMMAND..."
     inputs.add_model_options(parser)
     add = parser.add_argument
-    add("other", metavar="OTHER", help="another model file, or FILE.py:FUNCTION to run")
+    add("other", nargs="?", metavar="OTHER", help="another model file, or FILE.py:FUNCTION to run")
     add("--one-row", action="store_true", help="FUNCTION takes one row, and not a list of them")
-    add("--inputs", choices=["float64", "float32"], help="what OTHER can receive")
-    add("--rows", metavar="FILE", help="a CSV file of more rows to compare")
+    add("--timeout", type=float, metavar="SECONDS", help="for one run of COMMAND (default: 30)")
+    add("--inputs", choices=["float64", "float32"], help="what the deployment can receive")
+    add("--rows", metavar="FILE", help="a CSV file of your own rows, to count for each finding")
     add("--tolerance", type=float, metavar="X", help="an absolute one, in place of the default")
-    add("--json", action="store_true", help="print the results as JSON")
+    add_accept_option(parser)
+    add_proof_options(parser)
     inputs.add_dialect_options(parser)
+
+
+def add_proof_options(parser: ArgumentParser) -> None:
+    """The options that `purerf monotone` has too."""
+    add = parser.add_argument
+    add("--no-missing", action="store_true", help="inputs are never missing")
+    add("--budget", type=int, metavar="STEPS", help="for a proof's search (default: 5000000)")
+    add("--json", action="store_true", help="print the results as JSON")
 
 
 def run(options: Namespace) -> int:
     from purerf import check  # Only the commands that judge need to load it.
 
+    function = _function_named(options.other)
+    _check_options(options, is_function=function is not None)
     model = inputs.model_from(options)
-    predict, precision = _other(options, model)
-    rows: tuple[Row, ...] = ()
-    if options.rows is not None:
-        table = rf.read_rows(options.rows, model.schema, **inputs.dialect_from(options))
-        rows = table.rows
-        inputs.tell(table.notes)
-    given = {"inputs": options.inputs or precision, "rows": rows, "tolerance": options.tolerance}
-    report = check.compare(model, predict, **given)
-    print(as_json({"ok": report.ok} | asdict(report)) if options.json else f"{report}\n", end="")
-    return 0 if report.ok else FAULT
+    keywords = inputs.chosen(options, ["inputs", "tolerance", "budget"]) | {
+        "missing": not options.no_missing,
+        "accept": accepted(options),
+        "rows": _own_rows(options, model),
+    }
+    if options.other and not function:
+        other = rf.backends.load(options.other, max_bytes=options.max_bytes)
+        return print_report(options, check.equivalent(model, other, **keywords))
+    predict = _function(options, *function) if function else _program(options, model)
+    return print_report(options, check.compare(model, predict, **keywords))
 
 
-def _other(options: Namespace, model: rf.Model) -> tuple[Callable[[list[Row]], Any], Any]:
-    """A prediction function, and the precision of the inputs that it takes."""
-    place, _, name = options.other.rpartition(":")
-    if name.isidentifier() and place and not Path(options.other).exists():
-        function = inputs.function_from(place, name)
-        return (
-            lambda rows: [function(list(row)) for row in rows]
-        ) if options.one_row else function, "float64"
+def print_report(options: Namespace, report: "Report[AnyFinding]") -> int:
+    """Print a report, and return the exit status that it calls for."""
+    if options.json:
+        fields = asdict(report, filter=lambda field, _: field.name != "schema")
+        print(as_json({"ok": report.ok, "status": report.status} | fields), end="")
+    else:
+        print(report)
+    return EXIT_STATUS[report.status]
 
-    other = rf.backends.load(options.other, max_bytes=options.max_bytes)
-    sizes = [(len(one.schema.features), len(one.schema.labels)) for one in (model, other)]
-    if sizes[0] != sizes[1]:
-        raise rf.ParameterError(
-            f"the models' numbers of features and labels differ: {sizes[0]} and {sizes[1]}"
-        )
-    source = other.source if isinstance(other, rf.backends.Imported) else None
-    single = source and source.library == "ONNX" and source.single_inputs
 
-    def predict(rows: list[Row]) -> Any:
-        answers = rf.predict(other, rows)
-        return (answers, rf.predict_proba(other, rows)) if other.schema.labels else answers
+def _function_named(other: str | None) -> tuple[str, str] | None:
+    """The file or module and the function, if OTHER names one."""
+    place, _, name = (other or "").rpartition(":")
+    is_function = name.isidentifier() and place and not Path(other or "").exists()
+    return (place, name) if is_function else None
 
-    return predict, "float32" if single else "float64"
+
+def _check_options(options: Namespace, is_function: bool) -> None:
+    if (options.other is None) != bool(options.program):
+        raise rf.ParameterError("give either OTHER or, after --, a command")
+    if options.one_row and not is_function:
+        raise rf.ParameterError("--one-row is for FILE.py:FUNCTION")
+    if options.timeout is not None and not options.program:
+        raise rf.ParameterError("--timeout is for a command after --")
+    if options.budget is not None and (is_function or options.program):
+        raise rf.ParameterError("--budget is for two model files")
+
+
+def _own_rows(options: Namespace, model: rf.Model) -> tuple[Row, ...]:
+    if options.rows is None:
+        return ()
+    table = rf.read_rows(options.rows, model.schema, **inputs.dialect_from(options))
+    inputs.tell(table.notes)
+    return table.rows
+
+
+def _function(options: Namespace, place: str, name: str) -> Callable[[list[Row]], object]:
+    function = inputs.function_from(place, name)
+    return (lambda rows: [function(list(row)) for row in rows]) if options.one_row else function
+
+
+def _program(options: Namespace, model: rf.Model) -> Callable[[list[Row]], object]:
+    from purerf.check.comparing.command import predict_by
+
+    timeout = TIMEOUT if options.timeout is None else positive("--timeout", options.timeout, 1e6)
+    return predict_by(options.program, model.schema, timeout)

@@ -2,7 +2,7 @@
 
 import signal
 import sys
-from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from inspect import cleandoc
@@ -17,6 +17,7 @@ from purerf.cli import (
     explain,
     fit,
     importance,
+    monotone,
     predict,
     report,
     show,
@@ -34,6 +35,7 @@ COMMANDS = {
     "explain": explain,
     "audit": audit,
     "compare": compare,
+    "monotone": monotone,
     "conform": conform,
     "vectors": vectors,
     "report": report,
@@ -86,10 +88,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _run(arguments: Sequence[str] | None) -> int:
     try:
-        options = parser().parse_args(arguments)
+        options = _parsed(list(sys.argv[1:] if arguments is None else arguments))
         return options.run(options) or 0
     finally:
         sys.stdout.flush()
+
+
+def _parsed(words: list[str]) -> Namespace:
+    """argparse drops `--`, and then could not tell a program from a file."""
+    takes_a_program = words and hasattr(COMMANDS.get(words[0]), "TAKES_A_PROGRAM")
+    end = words.index("--") if takes_a_program and "--" in words else len(words)
+    options = parser().parse_args(words[:end])
+    if takes_a_program:
+        options.program = words[end + 1 :]
+    return options
 
 
 class Terminated(BaseException):

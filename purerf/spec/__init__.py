@@ -28,6 +28,7 @@ The rest is built on the core, and can be read in any order:
     other_trees/    extra-trees, ID3 and optimal trees
     explanations/   SHAP values and partial dependence
     model           one record for every kind of model
+    boxes           equivalence and monotonicity over all rows
     training        what each tree of a model was to learn
 
 These support the others: `arithmetic`, `logarithms` and `quantiles` compute without rounding,

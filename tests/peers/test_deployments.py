@@ -33,7 +33,7 @@ MISMATCHES = [
     ("o", "histogram", 0, [0.1, 0.5], [0, 1], {}, "thresholds .*rounded to float32"),
     ("o", "lightgbm", 0, [0.1, 0.5], [0, 1], {}, "thresholds .*rounded to float32"),
     ("m", "xgboost", 0, [0, 0.7], [0, 1], {"base_score": 0}, "thresholds are read as doubles"),
-    ("ot", "lightgbm", 0, [0, 1, 2], [1, 0, 1], {"zero_as_missing": True}, "zero means missing"),
+    ("ot", "lightgbm", 0, [0, 1, 2], [1, 0, 1], {"zero_as_missing": True}, "means missing"),
     ("otm", "lightgbm", 0, [-1, 0], [0, 1], {}, "within 1e-35 of zero"),
     ("m", "lightgbm", 0, [-1, 1, nan, nan], [0, 0, 1, 1], {}, "infinity"),
     (
@@ -63,7 +63,7 @@ MISMATCHES = [
         [0, 1, -999],
         [0, 1, 1],
         {"missing": -999},
-        "stand-in number means missing",
+        "means missing",
     ),
     ("o", "xgboost", 0, [0, 1], [0, 1], {"objective": "reg:logistic"}, "link is lost"),
     ("o", "xgboost", 2, [0, 0], [0, 1], {}, "base score"),
@@ -125,3 +125,9 @@ def test_the_users_own_rows_are_explained_too():
     model = estimator("forest", 0, **BARE["forest"]).fit(column([0.1, 0.5]), [0, 1])
     (finding,) = check.compare(model, by_treelite(model), rows=np.array([[0.3], [0.2]])).findings
     assert (finding.row, finding.expected, finding.given, finding.count) == ((0.3,), 1, 0, 2)
+
+
+def test_a_librarys_own_answers_may_be_rounded_to_twelve_places():
+    model = estimator("lightgbm", 0, **BARE_LIGHTGBM).fit(column([1, 2]), [0, 1])
+    report = check.compare(model, lambda rows: model.predict(np.array(rows)).round(12))
+    assert report.ok, report

@@ -1,100 +1,176 @@
 """The comparison: probe the backend, and report what differs."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
+
+from attrs import evolve
 
 from purerf.api import parameters
 from purerf.api.datasets import Rows
 from purerf.api.predict import plain_rows
 from purerf.backends.loading import load
-from purerf.backends.single import single
 from purerf.check.comparing.answers import Backend, Predict
-from purerf.check.comparing.causes import Pair
-from purerf.check.comparing.grouping import findings_of
-from purerf.check.comparing.matching import asked, mismatches
-from purerf.check.comparing.probes import Probe, probes_for
+from purerf.check.comparing.causes import CODES, LABELS_ONLY
+from purerf.check.comparing.cells import one_tree, values_of
+from purerf.check.comparing.diagnosis import diagnose
+from purerf.check.comparing.domain import Domain
+from purerf.check.comparing.matching import Failed, Judge, Replies, ask
+from purerf.check.comparing.probes import Probe, Probes, probes_for
 from purerf.check.comparing.reference import Reference
-from purerf.check.comparing.report import CompareReport
-from purerf.check.comparing.values import Domain
+from purerf.check.comparing.report import (
+    CompareReport,
+    Mismatch,
+    failure_of,
+    in_code_order,
+    mismatch_of,
+)
+from purerf.check.comparing.suspects import hardened
+from purerf.check.report import checked_accept, with_accepted
 from purerf.show.words import counted
 from purerf.spec.data import Row
 from purerf.spec.errors import ParameterError
+from purerf.spec.model import Model
+from purerf.spec.predict import Vote
+
+Inputs = Literal["float64", "float32"]
 
 
 def compare(
     model: Any,
     predict: Predict,
     *,
-    inputs: Literal["float64", "float32"] = "float64",
+    inputs: Inputs = "float64",
+    missing: bool = True,
     rows: Rows = (),
     tolerance: float | None = None,
+    accept: Mapping[str, str] | None = None,
     **given: Any,
 ) -> CompareReport:
-    """Does `predict` agree with a model, on rows built to reach and to test every node?
+    """Check that `predict` agrees with a model, on rows built to reach and test every node.
 
     `model` is anything that `backends.load` reads. `predict` takes a list of tuples, with NaN
-    for a missing number, and gives for each a number, class shares or a label, or else the pair
-    of all labels and all shares. `inputs="float32"` keeps to values that such a runtime can
-    receive. `rows` are compared too. `tolerance` is an absolute one, in place of the default.
+    for a missing number. For each row it returns a number, class probabilities or a label, or
+    else it returns the pair of all labels and all probabilities.
 
+    `inputs="float32"` keeps to values that such a runtime can receive, and `missing=False` to rows
+    with no missing value. `rows` are compared too, and counted for each finding. `tolerance` is
+    an absolute one, in place of the default. `accept` maps codes of findings to your reasons for
+    letting them through.
+
+    >>> import purerf as rf
+    >>> from purerf import check
     >>> tree = rf.fit_tree(rf.regression([[0], [1]], [5, 7]))
-    >>> compare(tree, lambda rows: [7 if x >= 0.5 else 5 for (x,) in rows]).findings[0].cause
-    '`<` is used for `<=`'
+    >>> served = lambda rows: [7 if x >= 0.5 else 5 for (x,) in rows]
+    >>> [(finding.code, finding.reason) for finding in check.compare(tree, served).findings]
+    [('comparison', '`<` is used for `<=`')]
     """
     model = load(model, **given)
     if not callable(predict):
         raise ParameterError(
             f"predict must be a function of a list of rows, not a {type(predict).__name__}"
         )
-    single_only = parameters.one_of("inputs", inputs, ("float64", "float32")) == "float32"
+    float32_only = parameters.one_of("inputs", inputs, ("float64", "float32")) == "float32"
     limit = None if tolerance is None else parameters.not_negative("tolerance", tolerance)
+    accepted, own = checked_accept(accept, CODES), checked_own_rows(model, rows, missing)
     reference, backend = Reference(model), Backend(predict, model.schema)
-    built = probes_for(model, single_only)
-    own = [_in_single(row) if single_only else row for row in plain_rows(model, rows)]
-    probes = built.probes + list(map(Probe, own))
-    pairs = asked(reference, backend, probes)
-    wrong = _made_plainer(reference, backend, mismatches(reference, pairs, limit), limit)
+    built = probes_for(model, float32_only, missing=missing)
+    replies = ask(reference, backend, built.domains, built.probes, own)
+    doubts = []
+    if replies.trials and not any(trial.answer.output for trial in replies.trials):
+        if (more := _probes_for_labels(reference, built)) is None:
+            doubts = [Mismatch(code=LABELS_ONLY.code, reason=LABELS_ONLY.reason, certain=False)]
+        elif not replies.failed or replies.failed[-1].failure.code != "timeout":
+            replies = replies.joined(ask(reference, backend, built.domains, more))
+    findings = [*_findings(reference, backend, built.domains, replies, limit), *doubts]
     return CompareReport(
-        findings=findings_of(reference, built.domains, pairs, wrong),
-        rows=len(pairs),
+        findings=with_accepted(in_code_order(findings), accepted),
+        unchecked=tuple(_unchecked(built, replies)),
+        rows=len(replies.trials) + sum(not one.failure.in_batch for one in replies.failed),
+        own_rows=len(own),
         nodes=built.nodes,
         reached=built.reached,
-        unchecked=tuple(_unchecked(reference, built.domains[0], pairs, len(probes))),
-        names=model.schema.names,
+        notes=(*scope_notes(built.domains[0]), *_label_notes(model, replies)),
+        schema=model.schema,
     )
 
 
-def _in_single(row: Row) -> Row:
-    return tuple(
-        value if value is None or isinstance(value, str) else single(value) for value in row
-    )
+def checked_missing(missing: object) -> bool:
+    if not isinstance(missing, bool):
+        raise ParameterError(f"missing must be True or False, not {missing!r}")
+    return missing
 
 
-def _made_plainer(
-    reference: Reference, backend: Backend, wrong: list[Pair], limit: float | None
-) -> list[Pair]:
-    """If a probe's control differs too, its special value is not to blame, so that stands in."""
-    controls = {
-        probe.control: probe._replace(row=probe.control, control=None)
-        for probe, _, given in wrong
-        if probe.control and not given.failure
-    }
-    also = mismatches(reference, asked(reference, backend, list(controls.values())), limit)
-    plainer: dict[Row | None, Pair] = {one.probe.row: one for one in also if not one.answer.failure}
-    return [plainer.get(one.probe.control, one) for one in wrong]
+def checked_own_rows(model: Model, rows: Rows, missing: bool) -> list[Row]:
+    """The user's rows, which must not contradict `missing=False`."""
+    missing, own = checked_missing(missing), plain_rows(model, rows)
+    for index, row in enumerate(own):
+        if None in row and not missing:
+            name = model.schema.names[row.index(None)]
+            raise ParameterError(
+                f"inputs are said never to be missing, but row {index} has no value for {name!r}"
+            )
+    return own
 
 
-def _unchecked(
-    reference: Reference, domain: Domain, pairs: list[Pair], probes: int
-) -> Iterator[str]:
-    if len(pairs) < probes:
-        yield f"{counted(probes - len(pairs), 'row')} in batches that failed"
-    if reference.model.schema.labels:
-        if not any(pair.answer.output for pair in pairs):
-            yield "class shares, and any wrong turn that does not change the label"
-        elif all(pair.answer.label is None for pair in pairs):
-            yield "labels, since the backend gave only shares"
+def _probes_for_labels(reference: Reference, built: Probes) -> list[Probe] | None:
+    """Probes that reveal a wrong turn by the label alone, or None if there would be too many.
+
+    They are the probes of one tree that gives the model's labels.
+    """
+    if len(reference.trees) == 1 and reference.link == "identity" and len(reference.base) > 1:
+        whole = reference
+    elif tree := one_tree(reference, values_of(built.domains)):
+        whole = Reference(evolve(reference.model, trees=(tree,), combination=Vote()))
+    else:
+        return None
+    domain, tried = built.domains[0], {probe.row for probe in built.probes}
+    found = probes_for(hardened(whole).model, domain.float32_only, missing=domain.missing)
+    return [Probe(probe.row) for probe in found.probes if probe.row not in tried]
+
+
+def _findings(
+    reference: Reference,
+    backend: Backend,
+    domains: Sequence[Domain],
+    replies: Replies,
+    tolerance: float | None,
+) -> Iterator[Mismatch]:
+    failures: dict[tuple[str, str], list[Failed]] = defaultdict(list)
+    for one in replies.failed:
+        failures[one.failure.code, one.failure.reason].append(one)
+    for failed in failures.values():
+        yield failure_of(reference.schema, failed)
+    judge = Judge.of(reference, replies.trials, tolerance)
+    wrong, right = judge.divided(reference, replies.trials)
+    for group in diagnose(reference, backend, domains, judge, wrong, right):
+        yield mismatch_of(reference, group)
+
+
+def _unchecked(built: Probes, replies: Replies) -> Iterator[str]:
+    if replies.unanswered:
+        yield f"{counted(replies.unanswered, 'row')} in batches that failed; make it answer them"
+    if built.abandoned:
+        yield (
+            f"whether a wrong turn could show at {counted(built.abandoned, 'node')}, where the two"
+            " sides nearly always agree; use check.equivalent if the backend's model is a file"
+        )
+
+
+def scope_notes(domain: Domain) -> Iterator[str]:
+    """The inputs that a check leaves out."""
     if not domain.source.accepts_missing:
-        yield "missing values, which the model's library refuses"
-    if domain.single_only:
-        yield "inputs that float32 cannot hold"
+        yield "Not covered: missing values, which the model's library refuses"
+    elif not domain.missing:
+        yield "Not covered: missing values"
+    if domain.float32_only:
+        yield "Not covered: inputs that float32 cannot hold"
+
+
+def _label_notes(model: Model, replies: Replies) -> Iterator[str]:
+    answers = [trial.answer for trial in replies.trials]
+    if model.schema.labels and answers:
+        if all(answer.label is None for answer in answers):
+            yield "Not covered: labels, since the backend gave only class probabilities"
+        if all(answer.output is None for answer in answers):
+            yield "Not covered: class probabilities, since the backend gave only labels"

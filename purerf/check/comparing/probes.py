@@ -1,32 +1,32 @@
-"""Probes: rows that reach each node, and there sit on both sides of its question.
+"""Probes: rows that reach each node, and there lie on both sides of its question.
 
 A wrong turn shows only if the two sides would answer differently for that very row. So a
-probe's other features are chosen to lead to two different leaves, where any choice does.
+probe's other features are chosen to lead to two different leaves, wherever any choice does.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
-from typing import NamedTuple, TypeAlias
+from functools import cached_property
+from math import inf, nextafter
+from typing import NamedTuple
 
-from attrs import frozen
+from attrs import field, frozen
 
-from purerf.backends.model import Imported, Reading, Source
-from purerf.check.comparing.values import Domain, Values, positions, values_for
-from purerf.spec.data import Row, Value
-from purerf.spec.models import Model, trees_of
-from purerf.spec.questions import AtMost, Question
-from purerf.spec.tree import Leaf, preorder, right_sides
+from purerf.check.comparing.boxes import Box, BoxedTree, Overlap, Pin, Subtree, overlaps
+from purerf.check.comparing.domain import Domain, domains_of, thresholds_in
+from purerf.check.comparing.reference import FLOAT32_ROUNDING, Reference, distance
+from purerf.check.comparing.scatter import least_saturated, scattered_rows
+from purerf.check.comparing.values import neighbours, positions, special_values, values_to_probe
+from purerf.spec.data import Row
+from purerf.spec.model import Model
+from purerf.spec.questions import AtMost
+from purerf.spec.tree import Leaf, preorder
 
-# For each feature that has been asked about, the values that are still possible.
-Box: TypeAlias = dict[int, int]
-
-# The search for two different leaves gives up after this many pairs.
-MOST_PAIRS = 64
+# One search for two different leaves looks at no more pairs of nodes than this.
+MOST_PAIRS = 100_000
 
 
 class Probe(NamedTuple):
-    """A row, and the node and the feature that it tests. A tree of -1 means none."""
+    """A row, and the node and the feature that it tests. A tree of -1 means that it tests none."""
 
     row: Row
     tree: int = -1
@@ -40,135 +40,159 @@ class Probe(NamedTuple):
 class Probes:
     """All the probes of a model, and how many nodes they reach."""
 
-    probes: list[Probe]
+    probes: Sequence[Probe]
     nodes: int
     reached: int
-    domains: list[Domain]
+    abandoned: int
+    """How many searches for two different leaves were given up."""
+    domains: Sequence[Domain]
 
 
-def probes_for(model: Model, single_only: bool) -> Probes:
-    """Within what the model's library accepts, and if `single_only`, what a float32 holds."""
-    trees = list(map(preorder, trees_of(model)))
-    domains = _domains(model, trees, single_only)
-    unasked = [values_for(domain, []) for domain in domains]
-    usual = tuple(values.values[values.plainest(values.every)] for values in unasked)
-    found, reached = {(usual, ""): Probe(usual)}, 0
-    for index, nodes in enumerate(trees):
-        tree = _ProbedTree.of(nodes, domains, usual)
-        for node, box in tree.reachable(0, {}):
+def probes_for(
+    model: Model, float32_only: bool, *, missing: bool = True, enough: float = inf
+) -> Probes:
+    """Rows that the model's library accepts. With `enough`, stop once there are that many."""
+    reference, domains = Reference(model), domains_of(model, float32_only, missing)
+    usual, scattered = tuple(domain.usual for domain in domains), scattered_rows(reference, domains)
+    # Where a probability is near 0 or 1, a wrong leaf hardly changes it.
+    saturates = reference.link in ("logistic", "softmax")
+    starts = least_saturated(reference, [usual, *scattered]) if saturates else None
+    found: dict[tuple[Row, str], Probe] = {}
+    reached = abandoned = 0
+    for index in range(len(reference.trees)):
+        start = starts[reference.scores_of(index)[0]] if starts else usual
+        prober = _Prober(reference, index, domains, start)
+        for node, box in prober.tree.reachable({}):
             reached += 1
-            for probe in tree.probes_at(index, node, box):
-                value = probe.row[probe.feature]  # A set would take -0.0 for 0.0.
+            for probe in prober.probes_at(node, box):
+                value = probe.row[probe.feature]  # A dictionary would take -0.0 for 0.0.
                 found.setdefault((probe.row, repr(value) if value == 0 else ""), probe)
-    return Probes(list(found.values()), sum(map(len, trees)), reached, domains)
+            if len(found) >= enough:
+                break
+        abandoned += len(prober.abandoned)
+        if len(found) >= enough:
+            break
+    for row in usual, *scattered:
+        found.setdefault((row, ""), Probe(row))
+    nodes = sum(len(preorder(tree)) for tree in reference.trees)
+    return Probes(list(found.values()), nodes, reached, abandoned, domains)
 
 
-def _thresholds(nodes: Sequence[object]) -> dict[int, list[float]]:
-    thresholds = defaultdict(list)
-    for node in nodes:
-        if isinstance(node, AtMost):
-            thresholds[node.feature].append(node.threshold)
-    return thresholds
+@frozen(eq=False)
+class _Prober:
+    """The maker of one tree's probes, which stay as near to a starting row as they can."""
 
+    reference: Reference
+    index: int
+    domains: Sequence[Domain]
+    start: Row
+    abandoned: set[int] = field(factory=set, init=False)
 
-def _domains(model: Model, trees: Sequence[Sequence[object]], single_only: bool) -> list[Domain]:
-    thresholds = _thresholds([node for nodes in trees for node in nodes])
-    source = model.source if isinstance(model, Imported) else Source("purerf")
-    readings = {one.feature: one for one in model.readings} if isinstance(model, Imported) else {}
-    return [
-        Domain(
-            feature,
-            readings.get(index, Reading(index)),
-            source,
-            single_only,
-            sorted(set(thresholds[index])),
-        )
-        for index, feature in enumerate(model.schema.features)
-    ]
+    @cached_property
+    def tree(self) -> BoxedTree:
+        root = self.reference.trees[self.index]
+        nodes, thresholds = preorder(root), thresholds_in([root])
+        values = {
+            feature: values_to_probe(
+                self.domains[feature], thresholds.get(feature, ()), self.start[feature]
+            )
+            for feature in {node.feature for node in nodes if not isinstance(node, Leaf)}
+        }
+        return BoxedTree(nodes, values)
 
+    @cached_property
+    def _special(self) -> dict[int, int]:
+        """For each feature, the values that are tried at every question about it."""
+        return {
+            feature: values.where({None, *special_values(values.domain)}.__contains__)
+            for feature, values in self.tree.values.items()
+        }
 
-@frozen
-class _ProbedTree:
-    """A tree in preorder. A branch's left side comes next, and `rights` says where its right is."""
+    @cached_property
+    def _leaves(self) -> dict[int, tuple[float, ...]]:
+        return {
+            at: tuple(self.reference.weighted(self.index, node))
+            for at, node in enumerate(self.tree.nodes)
+            if isinstance(node, Leaf)
+        }
 
-    nodes: list[Leaf | Question]
-    rights: dict[int, int]
-    yes: dict[int, int]
-    values: dict[int, Values]
-    usual: Row
+    @cached_property
+    def _ranges(self) -> list[list[tuple[float, float]]]:
+        columns = zip(*self._leaves.values())
+        return [self.tree.ranges(dict(zip(self._leaves, column))) for column in columns]
 
-    @classmethod
-    def of(cls, nodes: list[Leaf | Question], domains: list[Domain], usual: Row) -> "_ProbedTree":
-        questions = {at: node for at, node in enumerate(nodes) if not isinstance(node, Leaf)}
-        thresholds = _thresholds(nodes)
-        asked = {question.feature for question in questions.values()}
-        values = {feature: values_for(domains[feature], thresholds[feature]) for feature in asked}
-        yes = {at: values[question.feature].yes(question) for at, question in questions.items()}
-        return cls(nodes, right_sides(nodes), yes, values, usual)
-
-    def reachable(
-        self, start: int, box: Box, pinned: tuple[int, int] = (-1, 0)
-    ) -> Iterator[tuple[int, Box]]:
-        """The nodes under one, each with the part of a box that reaches it.
-
-        With a feature and a position pinned, only the parts that hold that value are followed.
-        """
-        pending = [(start, box)]
-        while pending:
-            at, box = pending.pop()
-            yield at, box
-            if not isinstance(node := self.nodes[at], Leaf):
-                possible, yes = (
-                    box.get(node.feature) or self.values[node.feature].every,
-                    self.yes[at],
-                )
-                for side, part in (self.rights[at], possible & ~yes), (at + 1, possible & yes):
-                    if part >> pinned[1] & 1 if node.feature == pinned[0] else part:
-                        pending.append((side, box | {node.feature: part}))
-
-    def probes_at(self, tree: int, at: int, box: Box) -> Iterator[Probe]:
-        question = self.nodes[at]
-        if isinstance(question, Leaf):
+    def probes_at(self, at: int, box: Box) -> Iterator[Probe]:
+        """An ordinary value on each side of a node, and each special value that reaches it."""
+        if self.tree.is_leaf(at):
             return
-        feature, values = question.feature, self.values[question.feature]
-        possible = box.get(feature) or values.every
-        for side in filter(None, (possible & self.yes[at], possible & ~self.yes[at])):
-            plain, template, served = values.plainest(side), [], 0
-            control = None
-            for position in [plain, *positions(side & values.around(question) & ~(1 << plain))]:
-                if not served >> position & 1:
-                    telling = self._telling(at, box, feature, side, position)
-                    template, served = self._row(telling), telling[feature]
-                    template[feature] = values.values[values.plainest(served)]
-                    control = tuple(template)
-                template[feature] = values.values[position]
-                row = tuple(template)
-                yield Probe(
-                    row, tree, at, feature, None if values.ordinary >> position & 1 else control
-                )
+        feature = self.tree.question(at).feature
+        values, tried = self.tree.values[feature], self._tried_at(at)
+        leaves, row = None, list(self.start)
+        for side in filter(None, self.tree.masks(at, box)):
+            plain = values.nearest(side, self.start[feature])
+            for position in [plain, *positions(side & tried & ~(1 << plain))]:
+                pin = Pin(feature, position)
+                if leaves is None or not self._still_reached(at, leaves, pin):
+                    leaves = self._different_leaves(at, box, pin)
+                    row = self._row_in(leaves.box)
+                row[feature] = values.listed[plain]
+                control = None if values.ordinary >> position & 1 else tuple(row)
+                row[feature] = values.listed[position]
+                yield Probe(tuple(row), self.index, at, feature, control)
 
-    def _telling(self, at: int, box: Box, feature: int, side: int, position: int) -> Box:
-        """A part of the box, with this value in it, where the node's two sides differ."""
+    def _tried_at(self, at: int) -> int:
+        question = self.tree.question(at)
+        special, values = self._special[question.feature], self.tree.values[question.feature]
+        if not isinstance(question, AtMost):
+            return special
+        beside = neighbours(question.threshold)
+        low, high = (values.count_at_most(x) for x in (nextafter(min(beside), -inf), max(beside)))
+        return (1 << high) - (1 << low) | special
 
-        def leaves_under(start: int, within: Box) -> Iterator[tuple[Leaf, Box]]:
-            for here, part in self.reachable(start, within, (feature, position)):
-                if isinstance(node := self.nodes[here], Leaf):
-                    yield node, part
-
-        pairs = (
-            (left.value != right.value, part)
-            for left, outer in leaves_under(at + 1, box | {feature: side})
-            for right, part in leaves_under(self.rights[at], outer)
-        )
-        first = next(pairs)
+    def _still_reached(self, at: int, leaves: Overlap, pin: Pin) -> bool:
+        """Whether two leaves that served one value serve another too, and are far enough apart."""
+        tree = self.tree
         return (
-            first[1]
-            if first[0]
-            else next((part for differ, part in islice(pairs, MOST_PAIRS) if differ), first[1])
+            tree.settle(at + 1, leaves.box, pin) == leaves.one
+            and tree.settle(tree.rights[at], leaves.box, pin) == leaves.other
+            and self._gap(leaves) >= self._wanted(at)
         )
 
-    def _row(self, box: Box) -> list[Value]:
-        row = list(self.usual)
+    def _different_leaves(self, at: int, box: Box, pin: Pin) -> Overlap:
+        """A leaf on each side of a node: two that differ clearly, or else as much as any do."""
+        sides = Subtree(self.tree, at + 1, pin), Subtree(self.tree, self.tree.rights[at], pin)
+        best, wanted, pairs = next(overlaps(*sides, box)), self._wanted(at), 0
+
+        def could_be_better(one: int, other: int) -> bool:
+            nonlocal pairs
+            if (pairs := pairs + 1) > MOST_PAIRS:
+                self.abandoned.add(at)
+            return pairs <= MOST_PAIRS and self._widest(one, other) > 2 * self._gap(best)
+
+        better = overlaps(*sides, box, could_be_better)
+        while self._gap(best) < wanted and (found := next(better, None)):
+            best = found
+        return best
+
+    def _wanted(self, at: int) -> float:
+        """A gap that stands well clear of rounding, or is near the most that this node allows."""
+        return min(self._clear_of_rounding, self._widest(at + 1, self.tree.rights[at]) / 2)
+
+    @cached_property
+    def _clear_of_rounding(self) -> float:
+        return 64 * self.reference.score_error(self.reference.magnitude, FLOAT32_ROUNDING)
+
+    def _gap(self, leaves: Overlap) -> float:
+        return distance(self._leaves[leaves.one], self._leaves[leaves.other])
+
+    def _widest(self, one: int, other: int) -> float:
+        """The largest gap between a leaf under one node and a leaf under another."""
+        ends = ((ranges[one], ranges[other]) for ranges in self._ranges)
+        return max(max(a[1] - b[0], b[1] - a[0]) for a, b in ends)
+
+    def _row_in(self, box: Box) -> list[object]:
+        row = list(self.start)
         for feature, mask in box.items():
-            row[feature] = self.values[feature].values[self.values[feature].plainest(mask)]
+            values = self.tree.values[feature]
+            row[feature] = values.listed[values.nearest(mask, row[feature])]
         return row

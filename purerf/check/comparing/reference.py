@@ -1,111 +1,224 @@
-"""The model's side of a comparison: its answer, how it got there, and what another turn gives."""
+"""The model's side of a comparison: its answers, how it reaches them, and what rounding can do.
 
-from collections.abc import Iterator, Sequence
+Every model is treated as a link applied to scores, each a base score plus weighted leaves.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
 from functools import cached_property
-from math import fsum
+from math import fsum, inf, isnan
+from typing import NamedTuple, TypeAlias
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from purerf.backends.model import Imported
-from purerf.fast.predict import Walk, probe_of, summed, walk_of
-from purerf.spec.additive import Additive, Scores
-from purerf.spec.data import Row
-from purerf.spec.models import Model, trees_of, voting_of
-from purerf.spec.predict import Output, ballot
+from purerf.api.predict import outputs
+from purerf.check.comparing.boxes import right_sides
+from purerf.fast import Walk, probe_of, summed, walk_of
+from purerf.spec.arithmetic import exact_sum
+from purerf.spec.data import Row, Schema
+from purerf.spec.model import Model
+from purerf.spec.predict import Output, Vote, leaf_for
 from purerf.spec.questions import Question, goes_left
-from purerf.spec.tree import Leaf, preorder, right_sides
+from purerf.spec.sums import Link, Scores, Sum
+from purerf.spec.tree import Leaf, Tree, from_preorder, leaves, preorder
 
-SINGLE_ROUNDING = 2.0**-24
+# The most that one rounding can change a number by, relative to its size.
+FLOAT32_ROUNDING = 2.0**-24
+FLOAT64_ROUNDING = 2.0**-53
+
+# Given a position in a tree, its question and a row: whether the row goes left.
+Routing: TypeAlias = Callable[[int, Question, Row], bool]
 
 
-@frozen
+class Place(NamedTuple):
+    """A node, by its tree and its position in that tree's preorder."""
+
+    tree: int
+    node: int
+
+
+class Totals(NamedTuple):
+    """One row's scores, and the most that the terms of one score add up to without their signs."""
+
+    scores: Scores
+    magnitude: float
+
+
+@frozen(eq=False)
 class Reference:
-    """A model, for the few rows that need a closer look."""
+    """A model that another is compared with."""
 
     model: Model
 
+    @property
+    def schema(self) -> Schema:
+        return self.model.schema
+
+    @property
+    def trees(self) -> Sequence[Tree]:
+        return self.model.trees
+
+    def with_nodes(self, change: Callable[[int, Leaf | Question], Leaf | Question]) -> "Reference":
+        """The model with each node changed. `change` is told which tree the node is in."""
+        changed = ([change(tree, node) for node in nodes] for tree, nodes in enumerate(self.nodes))
+        return Reference(evolve(self.model, trees=tuple(map(from_preorder, changed))))
+
     @cached_property
-    def trees(self) -> list[tuple[list[Leaf | Question], dict[int, int]]]:
-        return [(nodes, right_sides(nodes)) for nodes in map(preorder, trees_of(self.model))]
+    def as_sum(self) -> Sum:
+        """The model's combination. A vote is a sum from zero, with the weights given below."""
+        if isinstance(combination := self.model.combination, Sum):
+            return combination
+        return Sum((0.0,) * (len(self.schema.labels) or 1), divisor=len(self.trees))
 
-    def path(self, row: Row, tree: int, turned: int = -1) -> list[int]:
-        """The nodes that a row passes, ending in its leaf, with a wrong turn at one if asked."""
-        (nodes, rights), path = self.trees[tree], [0]
-        row = self.model.read(row) if isinstance(self.model, Additive) else row
-        while not isinstance(node := nodes[path[-1]], Leaf):
-            path.append(
-                path[-1] + 1 if goes_left(node, row) != (path[-1] == turned) else rights[path[-1]]
-            )
-        return path
+    @property
+    def link(self) -> Link:
+        return self.as_sum.link
 
-    def questions(self, row: Row) -> Iterator[tuple[int, int, Question]]:
-        """Every question that a row is asked, with its tree and its node."""
-        for tree, (nodes, _) in enumerate(self.trees):
-            for at in self.path(row, tree):
-                if not isinstance(node := nodes[at], Leaf):
-                    yield tree, at, node
+    @cached_property
+    def base(self) -> Scores:
+        return tuple(self.as_sum.scale * score / self.as_sum.divisor for score in self.as_sum.base)
 
-    def value(self, row: Row, tree: int, turned: int = -1) -> Output:
-        leaf = self.trees[tree][0][self.path(row, tree, turned)[-1]]
-        assert isinstance(leaf, Leaf)
-        return leaf.value
+    @cached_property
+    def weights(self) -> Sequence[Fraction]:
+        """What each tree's leaves are multiplied by."""
+        combination = self.model.combination
+        if isinstance(combination, Sum) or combination.tree_weights is None:
+            return [Fraction(self.as_sum.scale) / self.as_sum.divisor] * len(self.trees)
+        total = exact_sum(combination.tree_weights)
+        return [Fraction(weight) / total for weight in combination.tree_weights]
+
+    def vote(self, leaf: Leaf) -> Output:
+        """What a leaf adds before it is weighted. Under hard voting, that is not its value."""
+        combination = self.model.combination
+        return combination.ballot(leaf.value) if isinstance(combination, Vote) else leaf.value
+
+    def scores_of(self, tree: int) -> range:
+        """The scores that a tree adds to."""
+        first = tree * self._leaf_size % len(self.base)
+        return range(first, first + self._leaf_size)
+
+    @cached_property
+    def _leaf_size(self) -> int:
+        return len(leaves(self.trees[0])[0].value) if self.trees else 1
+
+    @property
+    def terms(self) -> int:
+        """How many leaves are added into each score."""
+        return len(self.trees) * self._leaf_size // len(self.base)
+
+    def linked(self, scores: Scores) -> Output:
+        """The output for some scores."""
+        return self._link_alone.output(scores, len(self.schema.labels))
+
+    @cached_property
+    def _link_alone(self) -> Sum:
+        return Sum(self.base, self.link)
+
+    def outputs(self, rows: Sequence[Row]) -> list[Output]:
+        return outputs(self.model, rows)
+
+    def weighted(self, tree: int, leaf: Leaf) -> list[float]:
+        """What a leaf adds to the scores of its tree."""
+        weight = self._float_weights[tree]
+        return [weight * number for number in self.vote(leaf)]
+
+    @cached_property
+    def _float_weights(self) -> list[float]:
+        return list(map(float, self.weights))
 
     @cached_property
     def _walks(self) -> list[Walk]:
-        width = len(self.model.schema.features)
-        return [walk_of(tree, width, lambda leaf: [leaf.value]) for tree in trees_of(self.model)]
+        def walk(index: int, tree: Tree) -> Walk:
+            return walk_of(tree, len(self.schema.features), lambda leaf: self.weighted(index, leaf))
 
-    def values(self, row: Row) -> list[Output]:
-        """The value of the leaf that a row reaches in each tree."""
-        row = self.model.read(row) if isinstance(self.model, Additive) else row
-        found: list[Output] = summed(self._walks, probe_of(row), [])
-        return found
+        return [walk(index, tree) for index, tree in enumerate(self.trees)]
 
-    def scores(self, values: Sequence[Output]) -> Scores:
-        """An additive model's sums, or the mean ballot of one that votes."""
-        model = self.model
-        if isinstance(model, Additive):
-            return model.added(model.base, [number for value in values for number in value])
-        voting, says = voting_of(model)
-        columns = zip(*(ballot(value, voting) for value in values))
-        shares = [say / fsum(says) for say in says]
-        return tuple(fsum(share * vote for share, vote in zip(shares, votes)) for votes in columns)
+    def totals(self, row: Row) -> Totals:
+        flat: list[float] = summed(self._walks, probe_of(self.model.read(row)), list(self.base))
+        addends = [flat[score :: len(self.base)] for score in range(len(self.base))]
+        magnitude = max(sum(map(abs, numbers)) for numbers in addends)
+        return Totals(tuple(map(sum, addends)), magnitude)
 
-    def output(self, scores: Scores) -> Output:
-        return self.model.output(scores) if isinstance(self.model, Additive) else scores
+    @cached_property
+    def magnitude(self) -> float:
+        """A bound on the magnitude of any row's totals."""
+        largest = [[abs(score)] for score in self.base]
+        for index, tree in enumerate(self.trees):
+            columns = zip(*(self.weighted(index, leaf) for leaf in leaves(tree)))
+            for score, column in zip(self.scores_of(index), columns):
+                largest[score].append(max(map(abs, column)))
+        return max(map(fsum, largest))
 
-    def turned(self, row: Row, values: Sequence[Output], tree: int, node: int) -> Output:
-        """The output after one wrong turn."""
-        return self.output(
-            self.scores([*values[:tree], self.value(row, tree, node), *values[tree + 1 :]])
-        )
+    def score_error(self, magnitude: float, rounding: float) -> float:
+        """The most that storing, weighting and adding leaves, in any order, can change a score."""
+        return (self.terms + 4) * rounding * magnitude
 
-    @property
-    def link(self) -> str:
-        return self.model.link if isinstance(self.model, Additive) else "identity"
+    def tolerance(self, totals: Totals, rounding: float) -> float:
+        """The most that arithmetic of this precision can change a row's output."""
+        scores, error = totals.scores, self.score_error(totals.magnitude, rounding)
+        if self.link == "identity":
+            return error + 2 * rounding * bool(self.schema.labels)
+        steps = [error] * len(scores)
+        if self.link == "softmax":  # The largest probability is the most sensitive one.
+            steps = [-error] * len(scores)
+            steps[scores.index(max(scores))] = error
+        output = self.linked(scores)
+        moved = (tuple(s + sign * step for s, step in zip(scores, steps)) for sign in (1, -1))
+        # Runtimes compute a probability to a few roundings of 1, however small it is.
+        size = 1.0 if self.link in ("logistic", "softmax") else max(map(abs, output))
+        found = max(distance(output, self.linked(one)) for one in moved) + 8 * rounding * size
+        return found if found < inf else 0.0
 
-    @property
-    def slope(self) -> float:
-        return self.model.arithmetic.slope if isinstance(self.model, Imported) else 1.0
+    @cached_property
+    def nodes(self) -> list[list[Leaf | Question]]:
+        return list(map(preorder, self.trees))
 
-    @property
-    def divisor(self) -> int:
-        if isinstance(self.model, Imported):
-            return self.model.arithmetic.divisor
-        return 1 if isinstance(self.model, Additive) else len(self.trees)
+    @cached_property
+    def _rights(self) -> list[dict[int, int]]:
+        return list(map(right_sides, self.nodes))
 
-    def tolerance(self, values: Sequence[Output], expected: Output) -> float:
-        """The most that summing these leaves in float32, in any order, could change the output."""
-        model = self.model
-        base = model.base if isinstance(model, Additive) else (0.0,)
-        size = max(map(abs, base)) + fsum(max(map(abs, value)) for value in values)
-        error = (len(values) + 4) * SINGLE_ROUNDING * size
-        if model.schema.labels:
-            return error * max(self.slope, 1) / self.divisor + 8 * SINGLE_ROUNDING
-        if isinstance(model, Additive) and model.link != "identity":
-            (score,) = self.scores(values)
-            error = max(
-                abs(model.output((score + step,))[0] - expected[0]) for step in (error, -error)
-            )
-            return error + 8 * SINGLE_ROUNDING * max(abs(expected[0]), model.link == "logistic")
-        return error / self.divisor
+    def path(self, row: Row, tree: int, routing: Routing | None = None) -> list[int]:
+        """The nodes that a row passes, ending in its leaf. The row has been read already."""
+        nodes, rights, path = self.nodes[tree], self._rights[tree], [0]
+        while not isinstance(node := nodes[at := path[-1]], Leaf):
+            left = routing(at, node, row) if routing else goes_left(node, row)
+            path.append(at + 1 if left else rights[at])
+        return path
+
+    def stored(self, row: Row) -> Iterator[float]:
+        """The numbers in the leaves that a row reaches."""
+        seen = self.model.read(row)
+        return (number for tree in self.trees for number in leaf_for(tree, seen).value)
+
+    def questions(self, row: Row) -> Iterator[tuple[Place, Question]]:
+        """Every question that a row is asked."""
+        seen = self.model.read(row)
+        for tree, nodes in enumerate(self.nodes):
+            for at in self.path(seen, tree):
+                if not isinstance(node := nodes[at], Leaf):
+                    yield Place(tree, at), node
+
+    def rerouted(self, row: Row, scores: Scores, trees: Sequence[int], routing: Routing) -> Output:
+        """The output of a row that has these scores, if some trees routed it in another way."""
+        seen, changed = self.model.read(row), list(scores)
+        for tree in trees:
+            for sign, how in (-1, None), (1, routing):
+                leaf = self.nodes[tree][self.path(seen, tree, how)[-1]]
+                assert isinstance(leaf, Leaf)
+                for score, number in zip(self.scores_of(tree), self.weighted(tree, leaf)):
+                    changed[score] += sign * number
+        return self.linked(tuple(changed))
+
+    def after_wrong_turn(self, row: Row, scores: Scores, place: Place) -> Output:
+        """The output of a row that has these scores, if it went the other way at one node."""
+
+        def routing(at: int, question: Question, seen: Row) -> bool:
+            return goes_left(question, seen) != (at == place.node)
+
+        return self.rerouted(row, scores, [place.tree], routing)
+
+
+def distance(one: Output, other: Output) -> float:
+    """The largest difference between two outputs. NaN is infinitely far from anything."""
+    gaps = [0.0 if a == b else abs(a - b) for a, b in zip(one, other)]
+    return inf if any(map(isnan, gaps)) else max(gaps)

@@ -1,22 +1,37 @@
 """What a comparison found."""
 
-from attrs import frozen
+from collections.abc import Iterable, Sequence
 
-from purerf.show.words import counted, printable, value_text
-from purerf.spec.data import Row, Value
+from attrs import field, frozen
+
+from purerf.check import report
+from purerf.check.comparing.answers import Answer
+from purerf.check.comparing.causes import CODES, UNEXPLAINED
+from purerf.check.comparing.diagnosis import Group
+from purerf.check.comparing.domain import source_of
+from purerf.check.comparing.matching import Failed
+from purerf.check.comparing.reference import Reference
+from purerf.show.words import EXACT, condition, counted, printable
+from purerf.spec.data import Row, Schema, Value
+from purerf.spec.predict import Output, answer
+from purerf.spec.questions import Question
+from purerf.spec.tree import Leaf
 
 SHOWN_VALUES = 12
 
 
-@frozen
-class Finding:
-    """All the mismatches of one likely cause, by the simplest of them."""
+@frozen(kw_only=True)
+class Mismatch(report.Finding):
+    """All the rows on which the two sides differ for one cause, shown by the plainest of them."""
 
-    cause: str
-    count: int
-    row: Row
-    expected: Value
-    given: Value
+    count: int = 0
+    """How many of the rows tried have this cause."""
+    own_rows: int = 0
+    """How many of those are the user's own."""
+    row: Row | None = None
+    """None if no one row is at fault."""
+    expected: Value = None
+    given: Value = None
     tree: int | None = None
     node: int | None = None
     """Its position in the tree's preorder, as in a saved model."""
@@ -24,52 +39,139 @@ class Finding:
     feature: int | None = None
     """The feature whose value matters, if one does."""
 
-    def describe(self, names: tuple[str, ...]) -> str:
-        order = sorted(range(len(names)), key=lambda index: index != self.feature)[:SHOWN_VALUES]
-        cells = [f"{printable(names[i])}={value_text(self.row[i])}" for i in sorted(order)]
+    @property
+    def cause(self) -> str:
+        return self.reason
+
+    def details(self, schema: Schema, sides: tuple[str, str]) -> list[str]:
+        """The row, the answers of the two sides, which have these names, and the node."""
+        if self.row is None:
+            return [f"  {sides[1]:<9}{self.given!r}"] if self.given else []
         lines = [
-            f"{self.cause[0].upper()}{self.cause[1:]} ({counted(self.count, 'row')}).",
-            f"  row      {', '.join(cells)}{', ...' * (len(names) > SHOWN_VALUES)}",
-            f"  model    {self.expected!r}",
-            f"  backend  {self.given!r}",
+            f"  row      {row_text(schema, self.row, self.feature)}",
+            f"  {sides[0]:<9}{self.expected!r}",
+            f"  {sides[1]:<9}{self.given!r}",
         ]
-        if self.tree is not None:
-            lines.append(f"  at       tree {self.tree}, node {self.node}: {self.question}")
-        return "\n".join(lines)
+        at = f"  at       tree {self.tree}, node {self.node}: {self.question}"
+        return lines if self.tree is None else [*lines, at]
 
 
-@frozen(repr=False)
-class CompareReport:
-    """Print it to read it."""
+@frozen(kw_only=True, repr=False)
+class CompareReport(report.Report[Mismatch]):
+    """The result of `check.compare`. Print it to read it."""
 
-    findings: tuple[Finding, ...]
-    """Those that ordinary rows meet come first."""
     rows: int
-    """How many were compared."""
+    """How many rows were compared."""
+    own_rows: int
+    """How many rows the user gave."""
     nodes: int
     reached: int
     """No accepted input reaches the other nodes."""
-    unchecked: tuple[str, ...]
-    names: tuple[str, ...]
-
-    @property
-    def ok(self) -> bool:
-        """The backend agreed on every row."""
-        return not self.findings
-
-    def __bool__(self) -> bool:
-        return self.ok
+    notes: tuple[str, ...]
+    """What the comparison does not cover, by the user's choice or the library's."""
+    schema: Schema = field(eq=False)
 
     def __repr__(self) -> str:
         wrong = sum(finding.count for finding in self.findings)
-        headline = (
-            f"NOT OK: the backend differs on {wrong:,} of" if wrong else "OK: the backend agrees on"
-        )
-        rest = "" if self.reached == self.nodes else " No accepted input reaches the rest."
+        verb = f"differs on {wrong:,} of" if wrong else "agrees on"
         summary = (
-            f"{headline} {counted(self.rows, 'row')}, which reach"
-            f" {self.reached:,} of {counted(self.nodes, 'node')}.{rest}"
+            f"{report.HEADLINES[self.status]}: the backend {verb} {counted(self.rows, 'row')},"
+            f" which reach {self.reached:,} of {counted(self.nodes, 'node')}."
         )
-        remarks = "\n".join(f"Not checked: {what}." for what in self.unchecked)
-        described = (finding.describe(self.names) for finding in self.findings)
-        return "\n\n".join([summary, *described, remarks]).rstrip()
+        if self.reached < self.nodes:
+            summary += " No accepted input reaches the rest."
+        described = []
+        for finding in self.findings:
+            counts = [counted(finding.count, "row")] if finding.count else []
+            counts += [own_rows_text(finding, self.own_rows)] if counts and self.own_rows else []
+            details = finding.details(self.schema, ("model", "backend"))
+            described.append(finding_text(finding, counts, details))
+        return report_text(summary, described, self.unchecked, self.notes)
+
+
+def own_rows_text(finding: Mismatch, total: int) -> str:
+    return f"{finding.own_rows:,} of your {counted(total, 'row')}"
+
+
+def finding_text(finding: report.Finding, counts: Sequence[str], details: Sequence[str]) -> str:
+    """A finding's reason, its details and its code."""
+    heading = finding.reason[0].upper() + finding.reason[1:]
+    heading += f" ({'; '.join(counts)})." if counts else "."
+    accepted = [] if finding.accepted is None else [f"  accepted {printable(finding.accepted)}"]
+    return "\n".join([heading, *details, f"  code     {finding.code}", *accepted])
+
+
+def report_text(
+    summary: str, findings: Iterable[str], unchecked: Iterable[str], notes: Iterable[str]
+) -> str:
+    remarks = [*(f"Not decided: {what}." for what in unchecked), *(f"{note}." for note in notes)]
+    return "\n\n".join([summary, *findings, "\n".join(remarks)]).rstrip()
+
+
+def row_text(schema: Schema, row: Row, important: int | None) -> str:
+    """A row's first values, and in any case that of the important feature."""
+    shown = sorted(sorted(range(len(row)), key=lambda at: at != important)[:SHOWN_VALUES])
+    cells = (
+        f"{printable(schema.features[at].name)}={_value_text(schema, at, row[at])}" for at in shown
+    )
+    return ", ".join(cells) + ", ..." * (len(row) > SHOWN_VALUES)
+
+
+def _value_text(schema: Schema, feature: int, value: Value) -> str:
+    return "missing" if value is None else EXACT.value(schema.features[feature], value)
+
+
+def in_code_order(findings: Iterable[Mismatch]) -> list[Mismatch]:
+    return sorted(findings, key=lambda finding: CODES.index(finding.code))
+
+
+def mismatch_of(reference: Reference, group: Group) -> Mismatch:
+    """The finding for one cause."""
+    row, reason, schema = group.example.row, group.cause.reason, reference.schema
+    if group.cause == UNEXPLAINED and (lost := source_of(reference.model).easily_lost):
+        reason += f"; check whether the conversion kept {lost}"
+    expected, given = _both_answers(schema, reference.outputs([row])[0], group.example.answer)
+    tree, position = group.place or (None, None)
+    node = reference.nodes[group.place.tree][group.place.node] if group.place else None
+    return Mismatch(
+        code=group.cause.code,
+        reason=reason,
+        count=len(group.trials),
+        own_rows=sum(trial.own for trial in group.trials),
+        row=row,
+        expected=expected,
+        given=given,
+        tree=tree,
+        node=position,
+        question=None if node is None else _node_text(schema, node),
+        feature=None if node is None or isinstance(node, Leaf) else node.feature,
+    )
+
+
+def _node_text(schema: Schema, node: Leaf | Question) -> str:
+    return "a leaf" if isinstance(node, Leaf) else condition(schema, node)
+
+
+def failure_of(schema: Schema, failed: Sequence[Failed]) -> Mismatch:
+    """The finding for rows that got no answer, all for one cause."""
+    trial, failure = min(failed, key=lambda one: (one.failure.in_batch, len(repr(one.trial.row))))
+    alone = [one for one in failed if not one.failure.in_batch]
+    return Mismatch(
+        code=failure.code,
+        reason=failure.reason,
+        count=len(alone),
+        own_rows=sum(one.trial.own for one in alone),
+        row=trial.row if alone else None,
+        expected=answer(schema, trial.expected) if alone else None,
+        given=failure.message or failure.reason,
+    )
+
+
+def _both_answers(schema: Schema, expected: Output, given: Answer) -> tuple[Value, Value]:
+    """The model's answer and the backend's, in the form that the backend's has."""
+    ours, (output, label) = answer(schema, expected), given
+    if output is None:
+        return ours, label
+    if not schema.labels:
+        return ours, output[0]
+    return (expected, output) if label is None else ((ours, expected), (label, output))

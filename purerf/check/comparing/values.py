@@ -1,201 +1,180 @@
-"""The values worth trying for one feature of one tree, and sets of them as bit masks.
+"""A finite list of values that stands for all of a feature's inputs, and its subsets as bit masks.
 
-Every threshold has a value on each side of it here, so a node can be reached by some row
-exactly when it can be reached by a row of these values.
+If any accepted input lies between two neighbouring thresholds, one of the listed values does. So
+some row reaches a node exactly when a row of listed values reaches it.
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
-from math import floor, inf, isfinite, log10, nextafter
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import count, pairwise
+from math import inf, nextafter
 
-from attrs import frozen
+from attrs import field, frozen
 
-from purerf.backends.model import Reading, Source
-from purerf.backends.single import next_single, single, single_at_most
-from purerf.spec.data import Feature, Value
-from purerf.spec.questions import AtMost, Question, goes_left
+from purerf.backends.float32 import float32_at_most, next_float32
+from purerf.check.comparing.domain import Domain
+from purerf.spec.arithmetic import float32
+from purerf.spec.data import Value
+from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
 
 UNSEEN = "an unseen category"
 
-
-@frozen
-class Domain:
-    """The inputs that both sides accept, and what the model does with one feature's."""
-
-    feature: Feature
-    reading: Reading
-    source: Source
-    single_only: bool
-    thresholds: Sequence[float]
-    """Those of the whole model, ascending. An ordinary value keeps clear of them all."""
-
-    def accepts(self, value: Value) -> bool:
-        if value is None or isinstance(value, str):
-            return value is not None or self.source.accepts_missing
-        largest = self.source.largest_input
-        fits = (
-            largest is None or abs(single(value) if self.source.single_inputs else value) <= largest
-        )
-        return fits and (not self.single_only or single(value) == value)
-
-    def is_near_a_threshold(self, value: float) -> bool:
-        reach = _reach(value)
-        return bisect_left(self.thresholds, value - reach) < bisect_right(
-            self.thresholds, value + reach
-        )
-
-    def read(self, value: Value) -> Value:
-        return None if value is None else self.reading.of(value, frozenset(self.feature.categories))
+# Up to this code, every code that the model does not list is tried.
+MOST_CODES = 256
 
 
-@frozen
+@frozen(eq=False)
 class Values:
-    """Bit i of a mask stands for `values[i]`. Numbers ascend, and None comes last."""
+    """Bit i of a mask stands for `listed[i]`. The values ascend, and None comes last."""
 
     domain: Domain
-    values: list[Value]
-    ordinary: int
-    special: int
-    """Missing, zeros, infinities, and what is read as missing. For categories, every one."""
-    read_as_missing: int
+    listed: Sequence[Value]
+    read: Callable[[Value], Value]
+    """What the trees see in place of a value."""
+    _categories_for: dict[Question, int] = field(factory=dict, init=False)
 
-    @property
+    @cached_property
     def every(self) -> int:
-        return (1 << len(self.values)) - 1
+        return (1 << len(self.listed)) - 1
+
+    @cached_property
+    def ordinary(self) -> int:
+        return self.where(lambda value: self.domain.kind_of(value) is None)
+
+    @cached_property
+    def missing(self) -> int:
+        """The values that the trees see as missing."""
+        return self.where(lambda value: self.read(value) is None)
+
+    def where(self, holds: Callable[[Value], object]) -> int:
+        """The mask of the values that have some property."""
+        return int("".join(["1" if holds(value) else "0" for value in self.listed[::-1]]), 2)
 
     def yes(self, question: Question) -> int:
         """The values that go left."""
-        if isinstance(question, AtMost):
-            below = (1 << self._at_most(question.threshold)) - 1
-            return (
-                below | self.read_as_missing
-                if question.missing_left
-                else below & ~self.read_as_missing
-            )
-        row = [None] * (question.feature + 1)
-        answers = (
-            goes_left(question, (*row[1:], self.domain.read(value))) for value in self.values
-        )
-        return sum(answer << position for position, answer in enumerate(answers))
+        if isinstance(question, IsMissing):
+            return self.missing
+        if isinstance(question, AtMost) and self.domain.is_numeric:
+            present = (1 << self.count_at_most(question.threshold)) - 1
+        elif (known := self._categories_for.get(question)) is not None:
+            present = known
+        else:
+            present = self._categories_for[question] = sum(self._categories(question))
+        return present | self.missing if question.missing_left else present & ~self.missing
 
-    def around(self, question: Question) -> int:
-        """The values that test a question itself."""
-        if not isinstance(question, AtMost):
-            return self.special
-        beside = neighbours(question.threshold)
-        low, high = self._at_most(nextafter(min(beside), -inf)), self._at_most(max(beside))
-        return (1 << high) - (1 << low) | self.special
+    def _categories(self, question: AtMost | OneOf) -> Iterator[int]:
+        masks = self._read_as
+        if isinstance(question, OneOf):
+            return (masks.get(member, 0) for member in question.members)
+        return (mask for code, mask in masks.items() if code <= question.threshold)
 
-    def _at_most(self, number: float) -> int:
-        return bisect_right(self.values, number, hi=len(self.values) - (self.values[-1] is None))
+    @cached_property
+    def _read_as(self) -> dict[Value, int]:
+        masks: dict[Value, int] = defaultdict(int)
+        for position, value in enumerate(self.listed):
+            if (seen := self.read(value)) is not None:
+                masks[seen] |= 1 << position
+        return dict(masks)
 
-    def plainest(self, mask: int) -> int:
-        """The position of an ordinary value if there is one, and of those the nearest to zero."""
-        mask = mask & self.ordinary or mask & ~self.special or mask
-        start = self._at_most(0) if self.domain.feature.kind == "numeric" else 0
-        if upper := mask >> start:
-            return start + (upper & -upper).bit_length() - 1
-        return mask.bit_length() - 1
+    @cached_property
+    def _present(self) -> int:
+        return len(self.listed) - (self.listed[-1] is None)
+
+    def count_at_most(self, number: Value) -> int:
+        """How many of the listed values are at most this one."""
+        return bisect_right(self.listed, number, 0, self._present)
+
+    def nearest(self, mask: int, value: Value) -> int:
+        """The position of the mask's value that is next to this one: an ordinary one if it can."""
+        mask = mask & self.ordinary or mask & ~self.missing or mask
+        start = bisect_left(self.listed, value, 0, self._present)
+        return start + lowest(mask >> start) if mask >> start else mask.bit_length() - 1
+
+    def plainest(self, mask: int) -> Value:
+        """The mask's value that is easiest to read: an ordinary one if it can."""
+        if mask & self._usual:
+            return self.domain.usual
+        mask = mask & self.ordinary or mask & ~self.missing or mask
+        return min((self.listed[position] for position in positions(mask)), key=complexity)
+
+    @cached_property
+    def _usual(self) -> int:
+        return self.where(lambda value: value == self.domain.usual)
 
 
-def are_beside(value: float, threshold: float) -> bool:
-    """Whether they are within a few float32 steps."""
-    return abs(value - threshold) <= _reach(value) < inf
+def complexity(value: Value) -> int:
+    """How many characters a value takes to write."""
+    return len(repr(value).removesuffix(".0"))
 
 
-def _reach(value: float) -> float:
-    return abs(value) * 2**-20 + 2**-147
+def lowest(mask: int) -> int:
+    """The position of the lowest bit that is set."""
+    return (mask & -mask).bit_length() - 1
 
 
 def positions(mask: int) -> Iterator[int]:
-    """The bits that are set.
+    """The positions of the bits that are set.
 
+    >>> from purerf.check.comparing.values import positions
     >>> list(positions(0b1010))
     [1, 3]
     """
     while mask:
-        yield (mask & -mask).bit_length() - 1
+        yield lowest(mask)
         mask &= mask - 1
 
 
 def neighbours(threshold: float) -> list[float]:
     """The last two doubles and the last float32 on the left, and the first of each on the right."""
-    below = single_at_most(threshold)
-    return [
-        nextafter(threshold, -inf),
-        threshold,
-        nextafter(threshold, inf),
-        below,
-        next_single(below, 1),
-    ] + ([threshold + 1] if isinstance(threshold, int) else [])
+    below = float32_at_most(threshold)
+    doubles = [nextafter(threshold, -inf), threshold, nextafter(threshold, inf)]
+    next_integer = [threshold + 1] if isinstance(threshold, int) else []
+    return [*doubles, below, next_float32(below, 1), *next_integer]
 
 
-def values_for(domain: Domain, thresholds: Sequence[float]) -> Values:
-    """For a tree with these thresholds on the feature."""
-    ordinary: list[Value]
-    if domain.feature.kind == "numeric":
-        edges = [-inf, *sorted({one for one in thresholds if isfinite(one)}), inf]
-        ordinary = [_ordinary(domain, low, high) for low, high in pairwise(edges)]
-        special = [0.0, inf, -inf, *_around_missing(domain.reading)]
-        others = [value for threshold in thresholds for value in neighbours(threshold)]
-    else:
-        ordinary, special, others = list(domain.feature.categories), _odd_categories(domain), []
-    listed = sorted({*special, *ordinary, *others})
-    if domain.feature.kind == "numeric":
-        listed.insert(listed.index(0), -0.0)
-    values = list(filter(domain.accepts, [*listed, None]))
-
-    def mask(chosen: set[Value]) -> int:
-        return int("".join("01"[value in chosen] for value in reversed(values)), 2)
-
-    absent = {None, *(value for value in special if domain.read(value) is None)}
-    if (between := domain.reading.missing_between) is not None:
-        absent |= {value for value in listed if between[0] <= value <= between[1]}
-    tried = {None, *special} if domain.feature.kind == "numeric" else set(values)
-    return Values(domain, values, mask(set(ordinary) - absent), mask(tried), mask(absent))
+def special_values(domain: Domain) -> list[Value]:
+    """The values that backends often treat in a way of their own, whatever the question."""
+    if not domain.is_numeric:
+        return [*domain.feature.categories, *_unlisted_categories(domain)]
+    if domain.reading.missing_between is None:
+        return [0.0, inf, -inf]
+    low, high = domain.reading.missing_between
+    markers = [nextafter(low, -inf), low, float32((low + high) / 2), high, nextafter(high, inf)]
+    return [0.0, inf, -inf, *markers]
 
 
-def _is_text(domain: Domain) -> bool:
-    return any(isinstance(category, str) for category in domain.feature.categories)
-
-
-def _around_missing(reading: Reading) -> list[float]:
-    if reading.missing_between is None:
-        return []
-    low, high = reading.missing_between
-    return [nextafter(low, -inf), low, single((low + high) / 2), high, nextafter(high, inf)]
-
-
-def _odd_categories(domain: Domain) -> list[Value]:
-    """XGBoost refuses a new name, but any library takes a new code, and even a fraction."""
+def _unlisted_categories(domain: Domain) -> list[Value]:
     known: Sequence[Value] = domain.feature.categories
-    by_name = domain.reading.codes in ("exact", "known")
-    if domain.source.library == "XGBoost" and by_name:
-        return []
-    if _is_text(domain):
-        return [UNSEEN]
-    unused = (
-        [code for code in range(int(max(known, default=0)) + 2) if code not in known]
-        if max(known, default=0) < 256
-        else [max(known) + 1]
-    )
-    return [*unused[:8], *unused[-1:], -1, -0.5, *(code + 0.5 for code in known[:8])]
+    if domain.is_text:
+        return [unseen_name(known)]
+    small = [code for code in known if 0 <= code < MOST_CODES]
+    gaps = [*range(int(max(small, default=0)) + 2), *(code + 1 for code in known)]
+    # A set of codes is often stored in 32-bit words, and a careless shift wraps around.
+    wrapped = [code + 32 for code in small[:8]]
+    return [*gaps, *wrapped, -1, -0.5, *(code + 0.5 for code in known[:8])]
 
 
-def _ordinary(domain: Domain, low: float, high: float) -> float:
-    """A number of few digits, well between two thresholds, such as real data would hold."""
-    if low == -inf:
-        low = -1.0 if high == inf else high - 2 * max(abs(high), 1)
-    if high == inf:
-        high = low + 2 * max(abs(low), 2)
-    middle, reach = low / 2 + high / 2, high / 4 - low / 4
-    if isfinite(middle) and reach > 0:
-        first = -floor(log10(reach)) - 1
-        for digits in range(first, first + 6):
-            for shift in (0, 0.37, -0.61):
-                value = round(middle + shift * reach, digits)
-                value = single(value) if domain.single_only else value
-                if value and abs(value - middle) <= reach and not domain.is_near_a_threshold(value):
-                    return value
-    return middle if isfinite(middle) else low
+def unseen_name(known: Sequence[Value]) -> str:
+    """A name that is none of the known ones."""
+    return next(name for marks in count() if (name := UNSEEN + "!" * marks) not in known)
+
+
+def in_order(values: Iterable[Value], *domains: Domain) -> list[Value]:
+    """The values that every domain accepts, each once, in ascending order, and then None."""
+    listed = [*sorted(dict.fromkeys(values)), None]
+    return [value for value in listed if all(domain.accepts(value) for domain in domains)]
+
+
+def values_to_probe(domain: Domain, thresholds: Sequence[float], usual: Value) -> Values:
+    """The values to try in a tree that has these thresholds on the feature."""
+    found = [usual, *special_values(domain)]
+    if domain.is_numeric:
+        between = (domain.ordinary_between(*ends) for ends in pairwise([-inf, *thresholds, inf]))
+        found += [value for value in between if value is not None]
+        found += [value for threshold in thresholds for value in neighbours(threshold)]
+    listed = in_order(found, domain)
+    if domain.is_numeric:
+        listed.insert(listed.index(0), -0.0)
+    return Values(domain, listed, domain.read)

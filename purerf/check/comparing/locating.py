@@ -1,0 +1,109 @@
+"""Find the node at which a mismatch arises, by trying what a fault there would give."""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice, takewhile
+from typing import NamedTuple
+
+from purerf.check.comparing import causes
+from purerf.check.comparing.causes import Cause
+from purerf.check.comparing.matching import Judge, Trial, sample
+from purerf.check.comparing.reference import Place, Reference, Routing
+from purerf.spec.data import Row
+from purerf.spec.questions import OneOf, Question, goes_left
+from purerf.spec.tree import Leaf
+
+# A wrong turn is tried at no more nodes of one path than this, since each try walks the path.
+MOST_TURNS = 32
+
+
+class Located(NamedTuple):
+    """A cause, and its node if that is known."""
+
+    cause: Cause
+    place: Place | None = None
+
+
+def locate_ordinary(
+    reference: Reference, judge: Judge, wrong: Sequence[Trial], right: Sequence[Trial]
+) -> Located:
+    """One leaf or one branch that accounts for all of these mismatches on ordinary rows."""
+    some, read = sample(wrong, 50), reference.model.read
+    rows, trees = [read(trial.row) for trial in some], range(len(reference.trees))
+    paths = [_common_path(reference, rows, tree) for tree in trees]
+    for tree, path in zip(trees, paths):
+        place = Place(tree, path[-1])
+        at_a_leaf = isinstance(reference.nodes[tree][place.node], Leaf)
+        if at_a_leaf and not any(passes(reference, trial.row, place) for trial in right):
+            return Located(causes.LEAF_VALUE, place)
+    scores = [reference.totals(trial.row).scores for trial in some]
+    for tree, path in zip(trees, paths):
+        for node in islice(reversed(path), MOST_TURNS):
+            place, question = Place(tree, node), reference.nodes[tree][node]
+            if not isinstance(question, Leaf) and all(
+                judge.reproduces(
+                    reference, trial, reference.after_wrong_turn(trial.row, own, place)
+                )
+                for trial, own in zip(some, scores)
+            ):
+                is_category = isinstance(question, OneOf)
+                return Located(causes.KNOWN_CATEGORY if is_category else causes.WRONG_BRANCH, place)
+    return Located(causes.UNEXPLAINED)
+
+
+def passes(reference: Reference, row: Row, place: Place) -> bool:
+    """Whether a row reaches a node."""
+    return place.node in reference.path(reference.model.read(row), place.tree)
+
+
+def _common_path(reference: Reference, rows: Sequence[Row], tree: int) -> list[int]:
+    """The nodes that all these rows pass."""
+    steps = zip(*(reference.path(row, tree) for row in rows))
+    return [nodes[0] for nodes in takewhile(lambda nodes: len(set(nodes)) == 1, steps)]
+
+
+def locate_turn(
+    reference: Reference, judge: Judge, trial: Trial, features: Collection[int]
+) -> Place | None:
+    """A node that asks about one of these features, if wrong turns there give the answer.
+
+    It tries each such node alone, and then sending these features one way at all of them.
+    """
+    row, scores = trial.row, reference.totals(trial.row).scores
+    asked = [(place, one) for place, one in reference.questions(row) if one.feature in features]
+    own = Place(trial.probe.tree, trial.probe.node)
+    places = sorted((place for place, _ in asked), key=lambda place: place != own)
+    for place in places[: MOST_TURNS * len(reference.trees)]:
+        if judge.reproduces(reference, trial, reference.after_wrong_turn(row, scores, place)):
+            return place
+    seen, trees = reference.model.read(row), sorted({place.tree for place in places})
+    for routing in _routings(features):
+        if judge.reproduces(reference, trial, reference.rerouted(row, scores, trees, routing)):
+            turns = (p for p, one in asked if routing(p.node, one, seen) != goes_left(one, seen))
+            return next(turns, None)
+    return None
+
+
+def _routings(features: Collection[int]) -> Iterator[Routing]:
+    """Always left, always right, always the other way, and as if the value were missing or 0."""
+
+    def on_these(rule: Routing) -> Routing:
+        return lambda at, one, row: (
+            rule(at, one, row) if one.feature in features else goes_left(one, row)
+        )
+
+    def as_if(value: float | None, question: Question) -> bool:
+        return goes_left(question, (value,) * (question.feature + 1))
+
+    yield on_these(lambda at, question, row: True)
+    yield on_these(lambda at, question, row: False)
+    yield on_these(lambda at, question, row: not goes_left(question, row))
+    yield on_these(lambda at, question, row: as_if(None, question))
+    yield on_these(lambda at, question, row: as_if(0, question))
+
+
+def locate_slip(reference: Reference, slipped: Reference, row: Row) -> Place | None:
+    """The first node at which two models of one shape send a row different ways."""
+    pairs = zip(reference.questions(row), slipped.questions(row))
+    seen = reference.model.read(row)
+    turns = (one[0] for one, other in pairs if goes_left(one[1], seen) != goes_left(other[1], seen))
+    return next(turns, None)

@@ -1,0 +1,198 @@
+"""Prove that two models agree on every input, or find a row on which they do not."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from attrs import define, field
+
+from purerf.api import parameters
+from purerf.api.datasets import Rows
+from purerf.backends.loading import load
+from purerf.check.comparing.answers import Backend
+from purerf.check.comparing.boxes import BoxedTree, merged
+from purerf.check.comparing.causes import CODES, TIED_LABEL, WRONG_LABEL, Cause
+from purerf.check.comparing.cells import MOST_MERGING_STEPS, plainest_row
+from purerf.check.comparing.compare import Inputs, checked_own_rows, scope_notes
+from purerf.check.comparing.diagnosis import Group, diagnose
+from purerf.check.comparing.domain import source_of
+from purerf.check.comparing.matching import Judge, Trial, ask
+from purerf.check.comparing.probes import Probe, probes_for
+from purerf.check.comparing.reference import FLOAT32_ROUNDING, distance
+from purerf.check.comparing.report import in_code_order, mismatch_of
+from purerf.check.comparing.scatter import scattered_rows
+from purerf.check.proving.bounding import BothValues, Bounder, Outcome
+from purerf.check.proving.pair import Pair
+from purerf.check.proving.report import EquivalenceReport
+from purerf.check.proving.search import DEFAULT_BUDGET, Budget
+from purerf.check.report import checked_accept, with_accepted
+from purerf.show.words import printable
+from purerf.spec.data import Row, Value
+from purerf.spec.errors import ParameterError
+
+# The cause of a counterexample is tested on about this many probes.
+EVIDENCE = 1000
+
+
+def equivalent(
+    one: Any,
+    other: Any,
+    *,
+    inputs: Inputs | None = None,
+    missing: bool = True,
+    rows: Rows = (),
+    tolerance: float | None = None,
+    accept: Mapping[str, str] | None = None,
+    budget: int = DEFAULT_BUDGET,
+) -> EquivalenceReport:
+    """Prove that two models agree on every input that both accept, or find a row that differs.
+
+    Each is anything that `backends.load` reads. By default their leaves may differ by rounding, and
+    `report.bound` is the most that the outputs can then differ by. The other keywords are those of
+    `compare`. `inputs` is "float32" by default if either model can receive nothing else. `budget`
+    limits the steps of the search that is needed when the trees do not pair up.
+
+    >>> import purerf as rf
+    >>> from purerf import check
+    >>> one = rf.fit_tree(rf.regression([[0], [10], [20]], [0, 1, 1]))
+    >>> other = rf.fit_tree(rf.regression([[0], [10], [20], [22], [24]], [0, 1, 1, 500, 1]))
+    >>> check.equivalent(one, one).ok, check.equivalent(one, other).findings[0].row
+    (True, (22.0,))
+    """
+    one, other = load(one), load(other)
+    float32_only = source_of(one).float32_only or source_of(other).float32_only
+    if inputs is not None:
+        float32_only = parameters.one_of("inputs", inputs, ("float64", "float32")) == "float32"
+    limit = None if tolerance is None else parameters.not_negative("tolerance", tolerance)
+    accepted, own = checked_accept(accept, CODES), checked_own_rows(one, rows, missing)
+    pair, steps = Pair.of(one, other, float32_only, missing), parameters.whole("budget", budget, 0)
+    # Either model may add in float32, and their leaves may differ by a few roundings besides.
+    proof = _Proof(pair, Judge(limit, 2 * FLOAT32_ROUNDING), pair.listed())
+    outcome = proof.run(own, Budget(steps))
+    findings = in_code_order(mismatch_of(pair.one, group) for group in proof.groups.values())
+    return EquivalenceReport(
+        findings=with_accepted(findings, accepted),
+        unchecked=(outcome.doubt,) if outcome.doubt else (),
+        bound=outcome.bound,
+        own_rows=len(own),
+        notes=(*scope_notes(pair.domains[0]), *_translations(pair)),
+        schema=one.schema,
+    )
+
+
+def _translations(pair: Pair) -> Iterator[str]:
+    if names := [column.one.feature.name for column in pair.columns if column.translation]:
+        yield f"The categories of {', '.join(map(printable, names))} were matched with their codes"
+
+
+@define
+class _Proof:
+    """Once a cause is found that affects only special values, the proof goes on without them."""
+
+    pair: Pair
+    judge: Judge
+    listed: list[list[Value]]
+    groups: dict[Cause, Group] = field(factory=dict)
+    _agreed: list[Trial] = field(factory=list)
+
+    def run(self, own: Sequence[Row], budget: Budget) -> Outcome:
+        pair = self.pair
+        bounder = Bounder(pair.one, pair.other, self.judge.tolerance, self._clear, self._differ)
+        unasked = (
+            list(own),
+            [row for row in scattered_rows(pair.one, pair.domains) if pair.accepts(row)],
+        )
+        while True:
+            values = self._values()
+            outcome, every_row = bounder.attempt(values, budget), self._every_row(values)
+            proven_wrong = self._trials(list(map(self._simplified, outcome.rows)))
+            exhaustive = self._trials(every_row or ())
+            others = self._trials(unasked[1], unasked[0])
+            wrong, right = self.judge.divided(pair.one, [*exhaustive, *others])
+            unasked = [], []
+            found = self._diagnose([*proven_wrong, *wrong], right)
+            differs = outcome.rows or any(not self._outputs_agree(t) for t in exhaustive)
+            if any(not group.touches and not _is_about_labels(group) for group in found):
+                return Outcome(doubt="whether the models differ in other ways as well")
+            if not differs and every_row is not None:
+                return Outcome(bound=max(trial.gap for trial in exhaustive))
+            if not differs and outcome.bound is not None:
+                return outcome
+            if not self._leave_out(found):
+                return Outcome(
+                    doubt=outcome.doubt or "whether the models differ in other ways as well"
+                )
+
+    def _values(self) -> BothValues:
+        both = [column.values(listed) for column, listed in zip(self.pair.columns, self.listed)]
+        ours, theirs = (dict(enumerate(side)) for side in zip(*both))
+        return ours, theirs
+
+    def _every_row(self, values: BothValues) -> list[Row] | None:
+        """For small models, one row for each combination of leaves that any row reaches."""
+        sides = zip((self.pair.one, self.pair.other), values)
+        trees = (BoxedTree(nodes, own) for side, own in sides for nodes in side.nodes)
+        if (nodes := merged(trees, {}, MOST_MERGING_STEPS)) is None:
+            return None
+        return [plainest_row(values[0], box) for box in nodes if isinstance(box, dict)]
+
+    def _trials(self, rows: Sequence[Row], own: Sequence[Row] = ()) -> list[Trial]:
+        probes = map(Probe, dict.fromkeys(rows))
+        replies = ask(self.pair.one, self._backend, self.pair.domains, probes, own)
+        for failed in replies.failed:
+            raise ParameterError(f"the second model cannot predict: {failed.failure.message}")
+        return replies.trials
+
+    @property
+    def _backend(self) -> Backend:
+        return Backend(self.pair.predict, self.pair.one.schema)
+
+    def _gap(self, row: Row) -> float:
+        return distance(self.pair.one.outputs([row])[0], self.pair.other_outputs([row])[0])
+
+    def _differ(self, row: Row) -> bool:
+        return self._gap(row) > (self.judge.tolerance or 0)
+
+    def _clear(self, row: Row) -> bool:
+        return self._gap(row) > self.judge.allowed(self.pair.one, row)
+
+    def _outputs_agree(self, trial: Trial) -> bool:
+        return self.judge.outputs_agree(self.pair.one, trial)
+
+    def _simplified(self, row: Row) -> Row:
+        """Give each feature its usual value, for as long as at least half of the gap remains."""
+        least = self._gap(row) / 2
+        for feature, domain in enumerate(self.pair.domains):
+            if row[feature] != domain.usual:
+                plainer = (*row[:feature], domain.usual, *row[feature + 1 :])
+                row = plainer if self._gap(plainer) >= least and self._clear(plainer) else row
+        return row
+
+    def _diagnose(self, wrong: list[Trial], right: list[Trial]) -> list[Group]:
+        """Record the causes of some mismatches. The first time, try some probes as well."""
+        pair, domain = self.pair, self.pair.domains[0]
+        if wrong and not self.groups:
+            built = probes_for(
+                pair.one.model, domain.float32_only, missing=domain.missing, enough=EVIDENCE
+            )
+            probed = self._trials([probe.row for probe in built.probes if pair.accepts(probe.row)])
+            also_wrong, also_right = self.judge.divided(pair.one, probed)
+            wrong, right = wrong + also_wrong, right + also_right
+        self._agreed += right
+        found = diagnose(pair.one, self._backend, pair.domains, self.judge, wrong, self._agreed)
+        for group in found:
+            known = self.groups.get(group.cause, group._replace(trials=()))
+            self.groups[group.cause] = known._replace(trials=[*known.trials, *group.trials])
+        return found
+
+    def _leave_out(self, groups: Sequence[Group]) -> bool:
+        """Drop the values that some causes affect, and say whether there were any."""
+        before, tests = self.listed, [group.touches for group in groups if group.touches]
+        self.listed = [
+            [v for v in listed if v == domain.usual or not any(test(domain, v) for test in tests)]
+            for domain, listed in zip(self.pair.domains, before)
+        ]
+        return self.listed != before
+
+
+def _is_about_labels(group: Group) -> bool:
+    return group.cause in (TIED_LABEL, WRONG_LABEL)

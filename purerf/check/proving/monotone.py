@@ -1,0 +1,107 @@
+"""Prove that a model's output never falls as a feature rises, or find two rows where it does."""
+
+from collections.abc import Mapping, Sequence
+from reprlib import repr as brief
+from typing import Any
+
+from purerf.api import parameters
+from purerf.backends.loading import load
+from purerf.check.comparing.cells import values_of
+from purerf.check.comparing.compare import checked_missing, scope_notes
+from purerf.check.comparing.domain import domains_of
+from purerf.check.comparing.reference import Reference
+from purerf.check.proving.report import MonotoneReport
+from purerf.check.proving.search import DEFAULT_BUDGET, Budget
+from purerf.check.proving.steps import Prover
+from purerf.show.words import printable
+from purerf.spec.data import Label, Schema
+from purerf.spec.errors import ParameterError
+
+Constraints = Mapping[int, int] | Mapping[str, int] | Mapping[int | str, int] | Sequence[int]
+
+
+def monotone(
+    model: Any,
+    constraints: Constraints,
+    *,
+    label: Label | None = None,
+    missing: bool = True,
+    budget: int = DEFAULT_BUDGET,
+    **given: Any,
+) -> MonotoneReport:
+    """Prove that the output never falls as a feature rises (1), or never rises (-1).
+
+    `constraints` maps features, by name or position, to 1 or -1. It may also be a list with 1, -1
+    or 0 for each feature. A classifier's output is the probability of `label`, which for two labels
+    is the second by default. `missing=False` leaves out rows in which another feature is missing.
+    `budget` limits the steps of each feature's search.
+
+    >>> import purerf as rf
+    >>> from purerf import check
+    >>> tree = rf.fit_tree(rf.regression([[10], [20], [30]], [1, 5, 4]))
+    >>> check.monotone(tree, {0: 1}).findings[0].rows
+    ((20.0,), (30.0,))
+    """
+    model = load(model, **given)
+    directions, output = _directions(model.schema, constraints), _output(model.schema, label)
+    steps = parameters.whole("budget", budget, 0)
+    domains = domains_of(model, missing=checked_missing(missing))
+    prover = Prover(Reference(model), values_of(domains), output, directions)
+    verdicts = {feature: prover.verdict(feature, Budget(steps)) for feature in directions}
+    notes = list(scope_notes(domains[0]))
+    notes += (
+        f"Not covered: the values of {printable(domains[feature].feature.name)} that mean missing"
+        for feature in directions
+        if domains[feature].reading.missing_between
+    )
+    if any(verdict.by_sum for verdict in verdicts.values()):
+        notes.append("Some trees are not monotone alone, so the proof is of their unrounded sum")
+    return MonotoneReport(
+        findings=tuple(one.violation for one in verdicts.values() if one.violation),
+        unchecked=tuple(one.doubt for one in verdicts.values() if one.doubt),
+        directions=tuple(directions.items()),
+        proven=tuple(at for at, one in verdicts.items() if not (one.violation or one.doubt)),
+        label=model.schema.labels[output] if model.schema.labels else None,
+        notes=tuple(notes),
+        schema=model.schema,
+    )
+
+
+def _directions(schema: Schema, constraints: object) -> dict[int, int]:
+    names = schema.names
+    if isinstance(constraints, list | tuple) and len(constraints) == len(names):
+        constraints = dict(enumerate(constraints))
+    if not isinstance(constraints, Mapping):
+        raise ParameterError(
+            "the constraints must be a dictionary such as {feature: 1}, or a list with a direction"
+            f" for each of the {len(names)} features, not {constraints!r}"
+        )
+    directions: dict[int, int] = {}
+    for key, direction in constraints.items():
+        if key not in names and (isinstance(key, bool | str) or key not in range(len(names))):
+            raise ParameterError(f"the model has no feature {key!r}; it has {brief(names)}")
+        feature = names.index(key) if key in names else int(key)
+        if isinstance(direction, bool) or direction not in (1, -1, 0):
+            raise ParameterError(f"a direction is 1, -1 or 0, not {direction!r}")
+        if direction and schema.features[feature].kind != "numeric":
+            raise ParameterError(f"{names[feature]!r} is categorical, so its values have no order")
+        if direction and directions.setdefault(feature, int(direction)) != direction:
+            raise ParameterError(f"{names[feature]!r} is given both directions")
+    if not directions:
+        raise ParameterError("no feature is constrained, so there is nothing to prove")
+    return directions
+
+
+def _output(schema: Schema, label: Label | None) -> int:
+    """The position in the output of the number that must be monotone."""
+    labels = schema.labels
+    if label is None and len(labels) <= 2:
+        return max(len(labels) - 1, 0)
+    if not labels:
+        raise ParameterError("a regression model has no labels, so none can be chosen")
+    if label not in labels:
+        raise ParameterError(
+            f"name the label whose probability must be monotone: one of {brief(labels)}"
+            + ("" if label is None else f", not {label!r}")
+        )
+    return labels.index(label)

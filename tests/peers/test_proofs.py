@@ -1,0 +1,142 @@
+"""The proofs on real models, with each counterexample confirmed by the real runtimes."""
+
+from math import nan
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_breast_cancer
+
+from purerf import check
+from purerf.cli.main import main
+from tests.peers.fitted import BARE_LIGHTGBM, as_input, estimator, fitted, itself, table
+from tests.peers.runtimes import by_onnx_runtime, exported
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+
+def numbers(result, classes):
+    """The numbers or the class probabilities in a runtime's result."""
+    if not classes:
+        return np.ravel(result)
+    return np.array([list(row.values()) if isinstance(row, dict) else row for row in result[1]])
+
+
+def real_gap(model, graph, classes, rows):
+    rows = [[nan if value is None else value for value in row] for row in rows]
+    ours, theirs = itself(model)(rows), by_onnx_runtime(graph)(rows)
+    return np.abs(numbers(ours, classes) - numbers(theirs, classes)).max()
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_a_default_xgboost_model_is_equivalent_to_its_export(classes):
+    model = fitted("xgboost", classes, "gaps", n_estimators=100)
+    report = check.equivalent(model, graph := exported(model))
+    assert report.ok, report
+    rows = np.float32(table(classes, "gaps", seed=1)[0]).tolist()
+    assert real_gap(model, graph, classes, rows) <= report.bound < 1e-3
+
+
+@pytest.mark.parametrize(
+    ("kind", "classes", "form", "parameters", "code"),
+    [
+        ("forest", 0, "gaps", {}, "missing-value"),
+        ("forest", 2, "gaps", {"max_depth": 4}, "missing-value"),
+        ("histogram", 0, "plain", {}, "float32-threshold"),
+        ("histogram", 0, "plain", {"loss": "poisson"}, "link"),
+        ("lightgbm", 0, "plain", {}, "float32-threshold"),
+        ("lightgbm", 2, "gaps", {}, "float32-threshold"),
+        ("lightgbm", 3, "plain", {}, "float32-threshold"),
+        ("lightgbm", 0, "plain", {"zero_as_missing": True}, "missing-marker"),
+        ("lightgbm", 0, "coded", {}, "category-code"),
+        ("lightgbm", 2, "plain", {"sigmoid": 2}, "link-factor"),
+    ],
+)
+def test_an_export_that_differs_gives_rows_that_the_runtimes_confirm(
+    kind, classes, form, parameters, code
+):
+    model = fitted(kind, classes, form, **parameters)
+    report = check.equivalent(model, graph := exported(model))
+    assert code in [finding.code for finding in report.findings], report
+    for finding in report.findings:
+        assert finding.code == "tied-label" or real_gap(model, graph, classes, [finding.row]) > 1e-5
+
+
+@pytest.mark.parametrize(
+    ("kind", "classes", "accepted"),
+    [
+        ("forest", 0, ["missing-value"]),
+        ("forest", 2, ["missing-value", "tied-label"]),
+        ("forest", 3, ["missing-value", "tied-label"]),
+        ("boosting", 2, []),
+        ("boosting", 3, []),
+        ("histogram", 0, ["float32-threshold"]),
+        ("lightgbm", 2, ["float32-threshold", "near-zero"]),
+    ],
+)
+def test_an_export_passes_once_its_known_causes_are_accepted(kind, classes, accepted):
+    model = fitted(kind, classes, **{"max_iter" if kind == "histogram" else "n_estimators": 20})
+    graph, accept = exported(model), dict.fromkeys(accepted, "the converter is known for it")
+    proof = check.equivalent(model, graph, accept=accept)
+    assert proof.ok, proof
+    report = check.compare(model, by_onnx_runtime(graph), inputs="float32", accept=accept)
+    assert report.ok, report
+
+
+def test_a_float32_threshold_is_not_blamed_on_the_label():
+    model = estimator("lightgbm", 2, n_estimators=100).fit(*load_breast_cancer(return_X_y=True))
+    graph = exported(model)
+    for report in (
+        check.equivalent(model, graph),
+        check.compare(model, by_onnx_runtime(graph), inputs="float32"),
+    ):
+        assert [finding.code for finding in report.findings] == ["float32-threshold"], report
+
+
+def test_named_categories_are_matched_with_the_codes_of_an_export(tmp_path, capsys):
+    rows, targets = table(0, "named")
+    rows = rows.assign(d=rows["d"].cat.reorder_categories(list("gzabcef")))
+    model = estimator("lightgbm", 0, min_data_per_group=5, cat_smooth=1).fit(rows, targets)
+    model.booster_.save_model(text := tmp_path / "p.txt")
+    (onnx := tmp_path / "p.onnx").write_bytes(exported(model).SerializeToString())
+    accept = ["--accept=float32-threshold=known", "--accept=near-zero=known"]
+    assert main(["compare", str(text), str(onnx), *accept]) == 0, capsys.readouterr()
+    assert "categories of d were matched with their codes" in capsys.readouterr().out
+    assert all("category" not in one.code for one in check.equivalent(onnx, text).findings)
+
+
+def constrained(kind, directions):
+    name = "monotone_constraints" if kind in ("xgboost", "lightgbm") else "monotonic_cst"
+    return {name: tuple(directions) if kind == "xgboost" else directions}
+
+
+@pytest.mark.parametrize("classes", [0, 2])
+@pytest.mark.parametrize(
+    ("kind", "form", "more"),
+    [
+        ("forest", "plain", {}),
+        ("histogram", "coded", {"max_iter": 30}),
+        ("xgboost", "gaps", {"n_estimators": 30}),
+        ("lightgbm", "coded", {"n_estimators": 30}),
+        ("lightgbm", "plain", {"n_estimators": 30, "monotone_constraints_method": "intermediate"}),
+    ],
+)
+def test_constrained_models_are_proven_and_others_refuted(kind, form, more, classes):
+    directions = [1, -1, 0, 0]
+    model = fitted(kind, classes, form, **more, **constrained(kind, directions))
+    report = check.monotone(model, directions)
+    assert report.ok, report
+    free = fitted(kind, classes, form, **more)
+    report = check.monotone(free, directions)
+    assert report.status == "failed"
+    for finding in report.findings:
+        heights = numbers(itself(free)(as_input(finding.rows)), classes).reshape(2, -1)[:, -1]
+        assert directions[finding.feature] * (heights[0] - heights[1]) > 0
+
+
+def test_lightgbms_advanced_method_breaks_its_constraint():
+    rows = np.array([(3, nan), (1, 0), (2, 1), (1, 0), (3, 1), (0, nan)])
+    advanced = {"monotone_constraints": [1, 0], "monotone_constraints_method": "advanced"}
+    model = estimator("lightgbm", 0, **BARE_LIGHTGBM, **advanced).fit(rows, [5, 0, 0, 4, 8, 8])
+    (finding,) = check.monotone(model, {0: 1}).findings
+    assert finding.rows == ((2, None), (3, None))
+    assert model.predict(as_input(finding.rows)).tolist() == pytest.approx([6.5, 5])
