@@ -7,11 +7,15 @@ import pytest
 import treelite
 from onnx import TensorProto
 from onnxmltools.convert.common.data_types import FloatTensorType
-from skl2onnx import to_onnx
 
 
 def library_of(model):
     return type(model).__module__.partition(".")[0]
+
+
+def to_onnx(model, example):
+    """skl2onnx lags behind new releases of scikit-learn, and then cannot be imported."""
+    return pytest.importorskip("skl2onnx", exc_type=ImportError).to_onnx(model, example)
 
 
 def exported(model):

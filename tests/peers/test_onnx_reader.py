@@ -6,14 +6,12 @@ from itertools import product
 import numpy as np
 import pytest
 from onnx import TensorProto, helper
-from skl2onnx import to_onnx
-from skl2onnx.common.data_types import FloatTensorType
 from sklearn import pipeline, preprocessing
 
 import purerf as rf
 from purerf import backends, check
 from tests.peers.fitted import estimator, fitted, table
-from tests.peers.runtimes import by_onnx_runtime, exported
+from tests.peers.runtimes import by_onnx_runtime, exported, to_onnx
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -153,8 +151,8 @@ def test_a_hand_built_classifier_is_read_as_it_runs_or_is_refused():
 def test_an_input_of_unknown_width(shape):
     rows, targets = table(0)
     model = estimator("tree", 0).fit(rows, targets)
-    graph = to_onnx(model, initial_types=[("x", FloatTensorType([None, 4]))])
-    graph.graph.input[0].CopyFrom(helper.make_tensor_value_info("x", TensorProto.FLOAT, shape))
+    graph = exported(model)
+    graph.graph.input[0].CopyFrom(helper.make_tensor_value_info("X", TensorProto.FLOAT, shape))
     assert rf.predict(backends.load(graph), rows) == pytest.approx(targets, abs=1e-5)
     assert len(backends.load(graph, n_features=6).schema.features) == 6
     with pytest.raises(rf.ParameterError, match="n_features must be from 4"):

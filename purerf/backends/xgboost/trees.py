@@ -29,7 +29,7 @@ def tree_of(arrays: Any, tree_weight: float, names: CategoryNames) -> Solution:
     lengths = set(map(len, (left, right, features, numbers, missing_left, kinds, hessians)))
     require(lengths == {size}, "its arrays differ in length")
     used = {at for at in range(size) if features[at] != _DELETED}
-    covers = covers_of({at: hessians[at] for at in used if left[at] == -1})
+    covers = covers_of({at: float32(hessians[at]) for at in used if left[at] == -1})
     subsets = _subsets(arrays)
 
     def node_at(at: int) -> Node:
@@ -49,7 +49,7 @@ def tree_of(arrays: Any, tree_weight: float, names: CategoryNames) -> Solution:
         members = [names[feature][code] for code in codes] if feature in names else codes
         return OneOf(feature, frozenset(members), not missing_left[at]), right[at], left[at]
 
-    return tree_with_gains(node_at, used, arrays["loss_changes"])
+    return tree_with_gains(node_at, used, list(map(float32, arrays["loss_changes"])))
 
 
 def _subsets(arrays: Any) -> dict[int, list[int]]:
