@@ -20,7 +20,9 @@ def importance(model):
 @pytest.mark.parametrize("classes", [0, 3])
 @pytest.mark.parametrize("kind", ["forest", "extra", "bagging"])
 def test_an_imported_forest_is_a_forest(kind, classes):
-    forest = fitted(kind, classes, "gaps", n_estimators=40, max_samples=150, bootstrap=True, oob_score=True)
+    forest = fitted(
+        kind, classes, "gaps", n_estimators=40, max_samples=150, bootstrap=True, oob_score=True
+    )
     data = dataset(forest, *table(classes, "gaps"))
     gains = [tree.tree_.compute_feature_importances(False) for tree in forest.estimators_]
     for model in with_saved_copy(forest):

@@ -14,7 +14,7 @@ from sklearn import model_selection, pipeline, preprocessing
 import purerf as rf
 from purerf import backends, check
 from purerf.check.comparing.probes import probes_for
-from tests.peers.fitted import CATEGORIES, as_input, estimator, fitted, itself, table
+from tests.peers.fitted import CATEGORIES, as_input, column, estimator, fitted, itself, table
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -140,7 +140,7 @@ needs_categorical_trees = pytest.mark.skipif(
 
 @needs_categorical_trees
 def test_a_categorical_tree_by_hand():
-    model = estimator("tree", 0, categorical_features=[0]).fit([[0], [1], [2]], [0, 10, 0])
+    model = estimator("tree", 0, categorical_features=[0]).fit(column([0, 1, 2]), [0, 10, 0])
     assert rf.predict(backends.load(model), [[0], [1], [2]]) == [0, 10, 0]
 
 
