@@ -86,9 +86,13 @@ def _dataset(
     )
     declared = _declared(rows, categorical, named)
     series_name = getattr(targets, "name", None)
-    name = target or (series_name if isinstance(series_name, str) else "") or "target"
-    columns = dict(zip(named, zip(*table)))
-    return dataset_of(task, columns, targets, weights, categorical=declared, target=str(name))
+    title = target or (series_name if isinstance(series_name, str) else "") or "target"
+    columns = {name: checked_column(column, name) for name, column in zip(named, zip(*table))}
+    dates = [name for name in named if name not in declared and is_date_column(columns[name])]
+    columns |= {name: in_seconds(columns[name], name) for name in dates}
+    return dataset_of(
+        task, columns, targets, weights, categorical=declared, dates={*dates}, target=str(title)
+    )
 
 
 def dataset_of(
@@ -98,27 +102,21 @@ def dataset_of(
     weights: Iterable[float] | None,
     *,
     categorical: Collection[str],
-    dates: Collection[str] = (),
+    dates: Collection[str],
     target: str,
 ) -> Dataset:
-    """A data set from named columns of one length. Those in `dates` already hold Unix times."""
-    row_count = len(next(iter(columns.values())))
-    row_weights = checked_weights(weights, row_count)
-    row_targets = checked_targets(task, targets, row_count)
-    features, by_feature = [], []
-    for name, column in columns.items():
-        values = _column(column, name)
-        if name not in categorical and is_date_column(values):
-            features.append(Feature(name, dates=True))
-            values = in_seconds(values, name)
-        elif name in dates:
-            features.append(Feature(name, dates=True))
-        else:
-            features.append(_feature(name, values, name in categorical, row_weights))
-        by_feature.append(values)
+    """A data set from named columns as `checked_column` gives them, with dates as Unix times."""
+    rows = tuple(zip(*columns.values()))
+    row_weights = checked_weights(weights, len(rows))
+    row_targets = checked_targets(task, targets, len(rows))
+    features = tuple(
+        Feature(name, dates=True)
+        if name in dates
+        else _feature(name, column, name in categorical, row_weights)
+        for name, column in columns.items()
+    )
     labels = set(compress(row_targets, row_weights)) if task == "classification" else ()
-    schema = Schema(tuple(features), tuple(sorted(labels)), target)
-    return Dataset(schema, tuple(zip(*by_feature)), row_targets, row_weights)
+    return Dataset(Schema(features, tuple(sorted(labels)), target), rows, row_targets, row_weights)
 
 
 def checked_names(names: Sequence[object] | None, column_count: int) -> tuple[str, ...]:
@@ -150,14 +148,9 @@ def _declared(rows: object, categorical: Collection[str | int], names: Sequence[
     return {names[position_of(column, names)] for column in listed} | {*compress(names, by_type)}
 
 
-def _column(column: Sequence[Value], name: str) -> Sequence[Value]:
+def checked_column(column: Sequence[Value], name: str) -> Sequence[Value]:
     """One column's values, as all numbers, all dates or all text. None is a missing value."""
-    types = set(map(type, column))
-    if (
-        types <= {str, type(None)}
-        or (types == {float} and not isnan(sum(column)))
-        or (types == {int} and max(map(abs, column)) < 2**1023)
-    ):
+    if _is_plain(column):
         return column
     place = f"column {name!r}"
     values = [plain(value, row, place) for row, value in enumerate(column)]
@@ -173,6 +166,16 @@ def _column(column: Sequence[Value], name: str) -> Sequence[Value]:
         whole = float if float in types else int
         return [v if v is None or whole(v) != v else whole(v) for v in values]
     return values
+
+
+def _is_plain(values: Sequence[Value]) -> bool:
+    """A quick test that the values are of one plain type or None, so that none needs converting."""
+    types = set(map(type, values)) - {type(None)}
+    if types == {float}:
+        return not isnan(sum(filter(None, values)))
+    if types == {int}:
+        return max(map(abs, filter(None, values)), default=0) < 2**1023
+    return types <= {str}
 
 
 def _mixed(values: Sequence[Value], place: str, types: list[type], what: str) -> DataError:
@@ -213,6 +216,8 @@ def _one_for_each_row(items: object, what: str, row_count: int) -> list[Value]:
     values = as_list(items, f"{what}s")
     if len(values) != row_count:
         raise DataError(f"there are {len(values)} {what}s for {row_count} rows")
+    if _is_plain(values) and None not in values:
+        return values
     values = [plain(value, row, what) for row, value in enumerate(values)]
     for row, value in enumerate(values):
         if value is None or isinstance(value, date):

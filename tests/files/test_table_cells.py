@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import purerf as rf
-from purerf.files.tables.cells import number_in
+from purerf.files.tables.cells import MISSING, number_in
 from purerf.files.tables.columns import plain_numbers
 from purerf.files.tables.records import records_in
 
@@ -166,12 +166,15 @@ def test_a_space_inside_quotes_is_kept(read):
 def test_records_are_what_the_csv_module_wrote(rows):
     text = io.StringIO()
     csv.writer(text).writerows(rows)
-    assert [record.cells for record in records_in(text.getvalue(), ",")] == rows
+    assert [list(record.cells) for record in records_in(text.getvalue(), ",")] == rows
 
 
-@given(st.lists(st.text("0129.e-+_nai٣", max_size=4) | st.integers().map(str), max_size=3))
+@given(st.lists(st.text("0129.,e-+_nai٣", max_size=4) | st.integers().map(str), max_size=3))
 def test_the_shortcut_for_plain_numbers_changes_nothing(cells):
-    assert plain_numbers(cells, "".join(cells)) in (None, list(map(number_in, cells)))
+    mark = "," if "," in "".join(cells) else "."
+    if (numbers := plain_numbers(cells, "".join(cells))) is not None:
+        assert list(numbers) == [number_in(cell, mark) for cell in cells]
+        assert [number is None for number in numbers] == [cell in MISSING for cell in cells]
 
 
 def test_gzip(read, write):

@@ -18,7 +18,8 @@ from purerf.spec.errors import DataError
 # Whole numbers that end in the same letters are quantities if there are at least this many.
 VALUES_OF_A_UNIT = 3
 
-_LEADING_ZERO = re.compile(r"^0[0-9]+$", re.MULTILINE)
+_USUAL_GAPS = MISSING | {"NA", "N/A", "#N/A", "NaN", "NULL"}
+_LEADING_ZERO = re.compile(r"\n(0[0-9]+)\n")
 _WITH_UNIT = re.compile(r"[-+]?\d+ ?(?!th$)([^\W\d]\S*)")
 
 
@@ -56,19 +57,14 @@ class Column:
         return {cell: n for cell, n in Counter(self.cells).items() if cell.lower() not in words}
 
     @cached_property
-    def plain(self) -> list[Number] | None:
-        """The numbers, if every cell is an ordinary one."""
+    def plain(self) -> Sequence[Number | None] | None:
+        """The numbers, if all are ordinary and any mark in them is a decimal mark."""
         return plain_numbers(self.cells, self.text)
-
-    @cached_property
-    def plain_present(self) -> list[Number] | None:
-        """The number for each cell in `present`, if every one of those is an ordinary number."""
-        return plain_numbers(self.present, "".join(self.present))
 
     @cached_property
     def is_numeric(self) -> bool:
         """Whether at least half of what is there looks like numbers. Then it all has to be."""
-        if self.plain or self.plain_present:
+        if self.plain:
             return True
         kept = set(self.words.not_missing).intersection(self.cells)
         if not self.present:
@@ -79,14 +75,15 @@ class Column:
 
     def code(self) -> str | None:
         """A cell such as 02134, if it shows that the column's whole numbers are codes."""
-        if (self.plain and "." in self.text) or not (found := _LEADING_ZERO.search(self.text)):
+        has_fractions = self.plain and ("." in self.text or "," in self.text)
+        if has_fractions or not (found := _LEADING_ZERO.search(f"\n{self.text}\n")):
             return None
         numerals = (c for c in self.present if number_in(c.replace(",", ".")) is not None)
-        return found[0] if all(map(str.isdecimal, numerals)) else None
+        return found[1] if all(map(str.isdecimal, numerals)) else None
 
     def holds_dates(self, date_format: str | None) -> bool:
         """Whether most of the cells are dates. Only a format can make dates of plain numbers."""
-        if date_format is None and (self.plain or self.plain_present):
+        if date_format is None and self.plain:
             return False
         return holds_dates(self.present, date_format)
 
@@ -121,17 +118,24 @@ class Column:
                 )
 
 
-def plain_numbers(cells: Collection[str], joined: str) -> list[Number] | None:
-    """A shortcut to `number_in` for cells that are all ordinary numbers, as most columns are.
+def plain_numbers(cells: Sequence[str], joined: str) -> Sequence[Number | None] | None:
+    """A shortcut to `number_in` for a column of ordinary numbers and gaps, as most columns are.
 
     Python's own parsing also takes other scripts' digits, underscores and NaN, and a float would
     round a long integer. Columns with any of those are left to `number_in`.
     """
-    if joined.isascii() and "_" not in joined:
-        with suppress(ValueError, OverflowError):
-            numbers = list(map(float if "." in joined else int, cells))
-            if hypot(*numbers) < 2**53:
-                return numbers
+    if not joined.isascii() or "_" in joined or ("," in joined and "." in joined):
+        return None
+    if "," in joined:
+        cells = [cell.replace(",", ".") for cell in cells]
+    parse = float if "." in joined or "," in joined else int
+    with suppress(ValueError, OverflowError):
+        if hypot(*(numbers := tuple(map(parse, cells)))) < 2**53:
+            return numbers
+    with suppress(ValueError, OverflowError):
+        with_gaps = [None if cell in _USUAL_GAPS else parse(cell) for cell in cells]
+        if 0 < hypot(*filter(None, with_gaps)) < 2**53:
+            return with_gaps
     return None
 
 

@@ -158,4 +158,4 @@ def _fitted(record: Record, first: Record, header: bool) -> Record:
     if any(cells) and (len(cells) < _filled_count(first.cells) or any(cells[count:])):
         found = f"{len(cells)} cells" if len(cells) > 1 else f"1 cell, {brief(cells[0])}"
         raise DataError(f"line {line} has {found}, but line {first.line} has {count}")
-    return Record(line, (cells + [""] * count)[:count])
+    return Record(line, (cells + ("",) * count)[:count])

@@ -6,6 +6,7 @@ from math import isinf
 
 from attrs import frozen
 
+from purerf.api.datasets import checked_column
 from purerf.files.tables.cells import number_in, resembles_number
 from purerf.files.tables.columns import Column
 from purerf.spec.data import Number, Value
@@ -81,15 +82,14 @@ def _may_separate_thousands(column: Column) -> bool:
 
 def numbers_of(column: Column, notation: Notation, advice: str = "") -> Sequence[Number | None]:
     """The cells as numbers, with None for the missing ones. `advice` ends any error."""
-    trust_points = notation.decimal == "." or "." not in column.text
-    numbers: Sequence[Number | None] | None = column.plain if trust_points else None
+    other_marks = OTHER_MARK[notation.decimal] if notation.decimal else ".,"
+    numbers = None if any(mark in column.text for mark in other_marks) else column.plain
     if numbers is None:
-        distinct = (trust_points and column.plain_present) or map(notation.number, column.present)
-        by_cell = dict(zip(column.present, distinct))
+        by_cell = {cell: notation.number(cell) for cell in column.present}
         for cell, number in by_cell.items():
             if number is None:
                 raise _not_a_number(column, cell, notation, advice)
-        numbers = list(map(by_cell.get, column.cells))
+        numbers = checked_column(list(map(by_cell.get, column.cells)), column.name)
     sentinels = set(map(notation.number, column.words.missing)) - {None}  # -999 is also -999.0.
     return [None if number in sentinels else number for number in numbers] if sentinels else numbers
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from attrs import frozen
 
-from purerf.api.datasets import default_names
+from purerf.api.datasets import checked_column, default_names
 from purerf.files.atomic import FilePath
 from purerf.files.tables.cells import TRUTHS, folded
 from purerf.files.tables.columns import Column
@@ -138,7 +138,7 @@ def values_for(
     if not takes_numbers(feature):
         return _categories([str(category) for category in feature.categories], column)
     if not column.plain and all(cell.lower() in TRUTHS for cell in column.present):
-        return [TRUTHS.get(cell.lower()) for cell in column.cells]
+        return checked_column([TRUTHS.get(cell.lower()) for cell in column.cells], column.name)
     return numbers_of(column, notation)
 
 

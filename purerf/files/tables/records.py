@@ -7,9 +7,9 @@ import re
 import sys
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
@@ -37,7 +37,7 @@ class Record(NamedTuple):
 
     line: int
     """The line where it starts, counting from 1."""
-    cells: list[str]
+    cells: tuple[str, ...]
     """Its cells, without the spaces around them. An empty line has none."""
 
 
@@ -106,16 +106,29 @@ def records_in(text: str, delimiter: str) -> Iterator[Record]:
     """Every record of a text, the empty ones included."""
     if len(delimiter) != 1 or delimiter in '"\r\n':
         raise ParameterError(f"the delimiter must be one character, not {delimiter!r}")
-    if '" ' in text and delimiter != " ":
+    if '"' in text and '" ' in text and delimiter != " ":
         # Strict reading catches a quote left open, but would refuse a space after a closing one.
         quoted_cell = rf'(?<![^{re.escape(delimiter)}\r\n])( *"(?:[^"]++|"")*+") *'
         text = re.sub(quoted_cell, r"\1", text)
-    lines = io.StringIO(text, newline="")
+    # `StringIO` would hold four bytes for each character.
+    lines, number = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline=""), 1
+    has_tabs = delimiter != "\t" and "\t" in text
+    for line in lines:
+        if '"' in line or delimiter == " ":
+            cells, line_count = _quoted_record(chain([line], lines), delimiter, number)
+        else:  # Splitting is much faster than `csv`, and the same where nothing is quoted.
+            line = line.rstrip("\r\n")
+            cells, line_count = line.split(delimiter) if line else [], 1
+        if has_tabs or " " in line or '"' in line or not line.isascii():
+            cells = list(map(str.strip, cells))
+        yield Record(number, tuple(cells))  # The garbage collector soon ignores a tuple of text.
+        number += line_count
+
+
+def _quoted_record(lines: Iterable[str], delimiter: str, number: int) -> tuple[list[str], int]:
+    """The cells of the record that starts on line `number`, and how many lines it takes."""
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = 1
     try:
-        for cells in reader:
-            yield Record(line, list(map(str.strip, cells)))
-            line = reader.line_num + 1
+        return next(reader), reader.line_num
     except csv.Error as error:
-        raise DataError(f"line {line}: {error}; is a quote left open or out of place?") from None
+        raise DataError(f"line {number}: {error}; is a quote left open or out of place?") from None

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import compress
+from itertools import chain, compress
 
 from attrs import evolve, frozen
 
@@ -107,10 +107,10 @@ def read_sheet(
         keep_empty_rows=predicting,
     )
     lines, words = [record.line for record in layout.rows], dialect.words()
-    by_column = zip(layout.headings, zip(*[record.cells for record in layout.rows]))
+    cells = tuple(chain.from_iterable(record.cells for record in layout.rows))
     columns = tuple(
-        Column(heading or f"column{position}", cells, lines, words)
-        for position, (heading, cells) in enumerate(by_column, 1)
+        Column(heading or f"column{index + 1}", cells[index :: len(layout.headings)], lines, words)
+        for index, heading in enumerate(layout.headings)
     )
     unnamed = frozenset(index for index, heading in enumerate(layout.headings) if not heading)
     count = len(columns)

@@ -14,7 +14,7 @@ from purerf.spec.errors import DataError
 def rows_with_a_target(sheet: Sheet, target: int) -> Sheet:
     """Leave out the rows whose target is missing, with a note."""
     column = sheet.columns[target]
-    if column.plain and not column.words.missing:
+    if column.plain and None not in column.plain and not column.words.missing:
         return sheet
     present = [text is not None for text in column.texts()]
     if column.words.missing and column.is_numeric:
