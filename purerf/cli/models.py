@@ -1,7 +1,7 @@
 """Fit the models that the options describe."""
 
 from argparse import Namespace
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -51,7 +51,7 @@ def data_for(options: Namespace, models: Sequence[str]) -> rf.Dataset:
 
 def fits_for(
     options: Namespace, models: Sequence[str], data: rf.Dataset
-) -> dict[str, partial[rf.Model]]:
+) -> dict[str, Callable[..., rf.Model]]:
     """For each model, a function of a data set and a key that fits it."""
     given = Namespace(**vars(options))
     if "class_weight" in given:
@@ -59,9 +59,9 @@ def fits_for(
     if "monotonic_cst" in given:
         given.monotonic_cst = directions(given.monotonic_cst, data.schema)
     if isinstance(getattr(given, "held_out", None), str):
-        other_file = vars(options) | {"file": given.held_out, "example": False, "drop": []}
-        other_file["target"] = data.schema.target
-        given.held_out = training_data(Namespace(**other_file), data.schema)
+        source = {"file": given.held_out, "example": False, "target": data.schema.target}
+        other_file = Namespace(**{**vars(options), **source, "drop": []})
+        given.held_out = training_data(other_file, data.schema)
     by_model = parameters_by_model(given, models)
     return {name: partial(_fit, name, parameters) for name, parameters in by_model.items()}
 
@@ -88,7 +88,7 @@ def _fit(
     return rf.stop_early(model, held_out, patience=given.get("patience"))
 
 
-def constant_fit(options: Namespace, data: rf.Dataset) -> partial[rf.Model]:
+def constant_fit(options: Namespace, data: rf.Dataset) -> Callable[..., rf.Model]:
     """A model that asks no question. With offsets, it adds one constant to them."""
     if data.offsets is None:
         return partial(rf.fit_tree, max_depth=0)

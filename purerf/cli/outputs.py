@@ -7,9 +7,12 @@ import json
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from math import isfinite
 from pathlib import Path
+from typing import cast
+
+import attrs
 
 from purerf.analysis.scores import METRICS
 from purerf.files.atomic import write_atomically
@@ -94,8 +97,10 @@ def as_json(result: object) -> str:
 
 
 def _finite(value: object) -> object:
-    if isinstance(value, dict):
+    if isinstance(value, Mapping):
         return {name: _finite(item) for name, item in value.items()}
+    if attrs.has(type(value)):
+        return _finite(attrs.asdict(cast(attrs.AttrsInstance, value), recurse=False))
     if isinstance(value, list | tuple):
         return list(map(_finite, value))
     return json.dumps(value) if isinstance(value, float) and not isfinite(value) else value

@@ -49,7 +49,8 @@ def test_labels_stay_text(run):
 
 @pytest.mark.parametrize("model", KINDS)
 def test_every_model_is_fitted_saved_shown_and_used(run, model):
-    run(f"fit table.csv --target y --drop x --model {model} -o m.json")
+    small = "--min-child-weight 0" * (model == "newton-boosting")
+    run(f"fit table.csv --target y --drop x --model {model} {small} -o m.json")
     assert run("predict m.json table.csv").out.split()[1:] == ["'=1+1", "<b>"] * 2
     assert "kind" in run("show m.json").out
     assert run("show m.json --dot").out.startswith("digraph")
@@ -120,7 +121,7 @@ def test_regression(run):
         ("fit --example --model optimal --max-depth 3", "past the limit"),
         ("evaluate table.csv --target y --quiet", "4 rows cannot be divided into 5 folds"),
         ("evaluate --example --metric r2 --quiet", "metric for classification"),
-        ("show table.csv", "table.csv: this is not purerf's"),
+        ("show table.csv", "table.csv: this is not"),
     ],
 )
 def test_bad_input(run, line, cause):

@@ -8,6 +8,7 @@ from purerf.files.tables.cells import folded
 from purerf.spec.errors import DataError
 
 NAMES_LISTED = 40
+ENDS = {"first": 0, "last": -1}
 
 
 def heading_key(name: str) -> str:
@@ -34,8 +35,9 @@ def _only(wanted: str, matches: Sequence[int], names: Sequence[str]) -> int:
         places = " and ".join(f"{index + 1} ({names[index]!r})" for index in matches)
         raise DataError(f"{wanted!r} could mean columns {places}")
     if not matches:
-        close = get_close_matches(wanted, names, 1)
-        guess = f" Did you mean {close[0]!r}?" if close else ""
+        by_key = {heading_key(name): name for name in names}
+        close = get_close_matches(heading_key(wanted), by_key, 1, cutoff=0.65)
+        guess = f" Did you mean {by_key[close[0]]!r}?" if close else ""
         raise DataError(f"there is no column {wanted!r}.{guess} The columns are: {listing(names)}")
     return matches[0]
 
@@ -53,13 +55,10 @@ def select_columns(wanted: Sequence[str | int], names: Sequence[str]) -> list[in
     [1, 0, 1]
     """
     keys = set(map(folded, names)) if wanted else set()
-    ends: dict[str | int, int] = {end: at for end, at in _ENDS.items() if end not in keys}
+    ends: dict[str | int, int] = {end: at for end, at in ENDS.items() if end not in keys}
     chosen = [ends.get(one, one) for one in wanted]
     found = iter(find_columns([one for one in chosen if isinstance(one, str)], names))
     return [next(found) if isinstance(one, str) else _at(one, len(names)) for one in chosen]
-
-
-_ENDS = {"first": 0, "last": -1}
 
 
 def _at(index: int, count: int) -> int:

@@ -98,7 +98,9 @@ def read_sheet(
     text, recorded = read_text(path, dialect.encoding), dialect.recorded
     delimiter = dialect.delimiter
     if delimiter is None:
-        delimiter = find_delimiter(text, dialect.decimal or (recorded and recorded.decimal))
+        delimiter = find_delimiter(
+            text, dialect.decimal or (recorded.decimal if recorded else None)
+        )
     layout = layout_of(
         list(records_in(text, delimiter)),
         dialect.header,

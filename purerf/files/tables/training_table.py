@@ -58,9 +58,15 @@ def read_csv(
         if recorded:
             offsets = offsets or recorded.offsets
             weights = weights or (recorded.weights if recorded.weights in sheet.names else None)
-        given = ([target], weights, offsets, categorical, numeric, drop)
-        [at], *others = (select_columns(listed(names), sheet.names) for names in given)
-        roles = Roles(at, *others, known=_known_features(like, sheet))
+        roles = Roles(
+            target=select_columns([target], sheet.names)[0],
+            weights=select_columns(listed(weights), sheet.names),
+            offsets=select_columns(listed(offsets), sheet.names),
+            categorical=set(select_columns(listed(categorical), sheet.names)),
+            numeric=set(select_columns(listed(numeric), sheet.names)),
+            dropped=set(select_columns(listed(drop), sheet.names)),
+            known=_known_features(like, sheet),
+        )
         return _dataset(targets.rows_with_a_target(sheet, roles.target), roles, task, like)
 
 
@@ -71,9 +77,9 @@ class Roles:
     target: int
     weights: Sequence[int]
     offsets: Sequence[int]
-    categorical: Sequence[int]
-    numeric: Sequence[int]
-    dropped: Sequence[int]
+    categorical: Collection[int]
+    numeric: Collection[int]
+    dropped: Collection[int]
     known: Mapping[int, Feature]
     """The columns that are features of the model that the file is read for."""
 
