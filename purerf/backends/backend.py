@@ -5,9 +5,12 @@ from typing import Any, Generic, TypeAlias, TypeVar
 
 from attrs import field, frozen
 
+from purerf.backends.plan import Plan
+from purerf.backends.planning import handed_over_plan
 from purerf.backends.profile import DOUBLE_PRECISION, Profile
+from purerf.spec.data import Dataset
 from purerf.spec.errors import UnsupportedError
-from purerf.spec.model import Model
+from purerf.spec.model import Method, Model
 
 Content = TypeVar("Content")
 
@@ -47,6 +50,10 @@ class Backend:
     """Its JSON files, once they are parsed into a dict or a list."""
     profiles: Mapping[tuple[int, int], Profile] = field(factory=lambda: {(0, 0): DOUBLE_PRECISION})
     """Its conventions, under the first version that each profile is for."""
+    plan: Callable[[Model, Dataset, Profile], Plan] = handed_over_plan
+    """How it would train a model on a table, for an audit."""
+    method_profiles: Mapping[Method, Profile] = field(factory=dict)
+    """The conventions of a method of training that shares no code with its others."""
 
     def profile_at(self, version: str) -> Profile:
         """The conventions of a version, or of the newest if the version is not known."""

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import accumulate
 from typing import Self, TypeAlias
 
@@ -10,6 +11,7 @@ from attrs import evolve, frozen
 
 from purerf.spec.boosting.losses import Loss
 from purerf.spec.data import Number
+from purerf.spec.quantiles import QuantileMethod, quantile
 
 # A library's quantile of some values, given their weights.
 Quantile: TypeAlias = Callable[[Sequence[Number], Sequence[Number]], Fraction]
@@ -55,8 +57,8 @@ class LibraryLoss(Loss):
 
 
 def lower_quantile(
-    level: float,
     rounded: Callable[[float], float],
+    level: float,
     values: Sequence[Number],
     weights: Sequence[Number],
 ) -> Fraction:
@@ -65,7 +67,7 @@ def lower_quantile(
     The sums are rounded as the library rounds them, since that decides a tie.
 
     >>> from purerf.backends.losses import lower_quantile
-    >>> lower_quantile(0.1, float, range(1, 31), [1] * 30)  # 0.1 * 30 is rounded to 3.
+    >>> lower_quantile(float, 0.1, range(1, 31), [1] * 30)  # 0.1 * 30 is rounded to 3.
     Fraction(3, 1)
     """
     pairs = sorted(zip(values, weights), key=lambda pair: pair[0])
@@ -73,3 +75,16 @@ def lower_quantile(
     totals = list(accumulate((weight for _, weight in pairs), lambda a, b: rounded(a + b)))
     position = bisect_left(totals, rounded(level * totals[-1]))
     return Fraction(pairs[min(position, len(pairs) - 1)][0])
+
+
+def interpolated_quantile(
+    method: QuantileMethod,
+) -> Callable[[float, Sequence[Number], Sequence[Number]], Fraction]:
+    """One of the specification's methods, taking its level first as a library's rules do."""
+    return partial(_quantile, method)
+
+
+def _quantile(
+    method: QuantileMethod, level: float, values: Sequence[Number], weights: Sequence[Number]
+) -> Fraction:
+    return quantile(values, weights, level, method)

@@ -5,7 +5,7 @@ to the library: the rows and features that it drew, its bins, and its variants o
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from attrs import field, frozen
 
@@ -15,6 +15,9 @@ from purerf.backends.split_rules import SplitRules, Subsets
 from purerf.spec.data import Bag, Dataset, Number
 from purerf.spec.model import Model
 from purerf.spec.sums import Scores
+
+
+Unrecorded: TypeAlias = Literal["offsets", "rates", "loss", "class weights"]
 
 
 class Draw(NamedTuple):
@@ -98,6 +101,8 @@ class Plan:
     loss: LibraryLoss | None = None
     least_weight: float = 0.0
     """AdaBoost raises each row's weight to at least this fraction of the total."""
+    keeps_only_labels: bool = False
+    """Whether each leaf holds only a vote: its tree's weight, at the position of its class."""
     parallel_trees: int = 1
     """How many trees each round grows for each score, all on the same gradients."""
     bases: Sequence[Scores] = ()
@@ -113,5 +118,5 @@ class Plan:
 
     assumed: str = ""
     """The parameters that the model does not record, and how to pass them."""
-    unrecorded: Mapping[str, str] = field(factory=dict)
-    """What training may have been given without a trace, each with what to do about it."""
+    unrecorded: Mapping[Unrecorded, str] = field(factory=dict)
+    """What training may have been given without a trace, each in words that say what to pass."""

@@ -20,6 +20,7 @@ from purerf.spec.model import Model
 from purerf.spec.sources import Setting, Source
 from purerf.spec.sums import Scores, Sum
 from purerf.spec.training import with_class_weights
+from purerf.spec.tree import Leaf, Tree, preorder
 
 
 def plain_plan(model: Model, data: Dataset, profile: Profile) -> Plan:
@@ -107,6 +108,15 @@ def with_unknown_features(plan: Plan, per_tree: int, per_node: int | None = None
     return evolve(plan, features_per_tree=per_tree, nodes_draw_alone=False)
 
 
+def uses_only(trees: Sequence[Tree], features: Sequence[Sequence[int] | None]) -> bool:
+    """Whether each tree asks only about the features that a replay gives it."""
+    return all(
+        isinstance(node, Leaf) or given is None or node.feature in given
+        for tree, given in zip(trees, features)
+        for node in preorder(tree)
+    )
+
+
 def with_limits(plan: Plan, **changes: Setting) -> Plan:
     """Set limits that could not be worked out without the table."""
     training = plan.model.training
@@ -140,6 +150,11 @@ def base_of(plan: Plan, loss: Loss) -> Scores:
     weights = tuple(weight * (row in rows) for row, weight in enumerate(plan.data.weights))
     data = evolve(plan.data, weights=weights)
     return tuple(base_score(loss, link, data, one) / scale for one in encoded_targets(plan))
+
+
+def version_of(source: Source) -> tuple[int, ...]:
+    """The major and the minor number of a library's release."""
+    return tuple(int(part) for part in source.version.split(".")[:2] if part.isdecimal())
 
 
 def is_weighted(data: Dataset) -> bool:

@@ -62,9 +62,8 @@ class SplitRules:
 
     criterion: SecondOrder
 
-    @property
-    def departs(self) -> bool:
-        """Whether `gain` can differ from the definition's at a threshold."""
+    def departs(self, site: Site) -> bool:
+        """Whether `gain` can differ from the definition's at one of a node's thresholds."""
         return False
 
     def gain(self, site: Site, feature: int, left: Sums, direction: int = 0) -> float:

@@ -3,6 +3,7 @@
 import re
 
 from purerf.backends.backend import Backend, Format, unreadable
+from purerf.backends.lightgbm.planning import plan_of
 from purerf.backends.lightgbm.profiles import PROFILES
 from purerf.backends.lightgbm.reading import LIBRARY, read, read_live
 
@@ -23,4 +24,5 @@ BACKEND = Backend(
     files=(Format(_is_text_model, read),),
     documents=(unreadable(lambda document: "tree_info" in document, _DUMP),),
     profiles=PROFILES,
+    plan=plan_of,
 )

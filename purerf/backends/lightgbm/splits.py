@@ -16,7 +16,6 @@ _NUDGES = (1 - 1e-6, 1 + 1e-6)
 class LightGBMRules(SplitRules):
     """The parameters have LightGBM's names."""
 
-    is_monotone: bool
     min_data_in_leaf: int
     categories: Mapping[int, Sequence[Value]]
     """For each categorical feature, the categories that have a bin."""
@@ -29,9 +28,8 @@ class LightGBMRules(SplitRules):
     cat_smooth: float
     cat_l2: float
 
-    @property
-    def departs(self) -> bool:
-        return self.is_monotone
+    def departs(self, site: Site) -> bool:
+        return site.bounds != Range()
 
     def score(self, sums: Sums, step: float, penalty: float) -> float:
         """The gradient is shrunk by the L1 penalty even where a bound reverses the step."""

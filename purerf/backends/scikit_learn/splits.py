@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from attrs import frozen
 
-from purerf.backends.split_rules import Site, SplitRules, Sums, certain_prefixes, total_of
+from purerf.backends.split_rules import Range, Site, SplitRules, Sums, certain_prefixes, total_of
 from purerf.spec.data import Value
 
 # HistGradientBoosting ignores categories with fewer rows, and smooths the others by as much.
@@ -25,9 +25,8 @@ def tree_subsets(feature: int, sums: Mapping[Value, Sums]) -> Iterator[Sequence[
 class HistogramRules(SplitRules):
     """The rules of HistGradientBoosting."""
 
-    @property
-    def departs(self) -> bool:
-        return True
+    def departs(self, site: Site) -> bool:
+        return site.is_root or site.bounds != Range()
 
     def score(self, sums: Sums, step: float, penalty: float) -> float:
         """This equals the definition's score only where no bound clips the step."""

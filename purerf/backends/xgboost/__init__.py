@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from purerf.backends.backend import Backend, Format, unreadable
+from purerf.backends.xgboost.planning import plan_of
 from purerf.backends.xgboost.profiles import PROFILES
 from purerf.backends.xgboost.reading import LIBRARY, read, read_live, read_ubjson
 from purerf.backends.xgboost.ubjson import is_ubjson
@@ -36,4 +37,5 @@ BACKEND = Backend(
     ),
     documents=(unreadable(_is_dump, _DUMP), Format(lambda document: "learner" in document, read)),
     profiles=PROFILES,
+    plan=plan_of,
 )

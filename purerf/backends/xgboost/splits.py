@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from attrs import frozen
 
-from purerf.backends.split_rules import Range, SplitRules, Sums, certain_prefixes
+from purerf.backends.split_rules import Range, Site, SplitRules, Sums, certain_prefixes
 from purerf.spec.data import Value
 
 
@@ -17,12 +17,11 @@ class XGBoostRules(SplitRules):
     max_cat_to_onehot: int
     max_cat_threshold: int
     omits_l1: bool
-    """Before version 3.3, the gain leaves out the L1 penalty if steps can be clipped."""
+    """Before version 3.4, the gain leaves out the L1 penalty if steps can be clipped."""
     light_steps_are_zero: bool
-    """Before version 3.3, rows that weigh less than `min_child_weight` have a step of zero."""
+    """Before version 3.4, rows that weigh less than `min_child_weight` have a step of zero."""
 
-    @property
-    def departs(self) -> bool:
+    def departs(self, site: Site) -> bool:
         return self.omits_l1
 
     def score(self, sums: Sums, step: float, penalty: float) -> float:

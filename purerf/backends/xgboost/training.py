@@ -92,7 +92,8 @@ def with_training(model: Model, document: Any, live: Any, given: Given) -> Model
 
     settings = _settings(parameters) | _loss(objective, bool(model.schema.labels))
     model = with_recorded(model, settings, _refusal(parameters, learner, live))
-    model = with_directions(model, _directions(parameters["monotone_constraints"], model))
+    directions = _directions(parameters["monotone_constraints"], model)
+    model = with_directions(model, directions)
     booster = learner["gradient_booster"]
     sizes = booster.get("gbtree", booster)["model"]["gbtree_model_param"]
     is_known = recorded or given.get("defaults")
@@ -101,6 +102,7 @@ def with_training(model: Model, document: Any, live: Any, given: Given) -> Model
         **{name: parameters[name] for name in _FACTS.split()},
         **{name: parameters[name] for name in parameters if name.startswith("max_cat")},
         objective=objective["name"],
+        has_constraints=bool(directions),
         positive_weight=float(objective.get("scale_pos_weight", 1)),
         poisson_max_delta_step=poisson_step,
         huber_slope=float(objective.get("huber_slope", 1)),

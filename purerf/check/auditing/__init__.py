@@ -1,13 +1,20 @@
-"""The audit walks a backend's own tree over its training rows, and judges each node exactly.
+"""The audit walks a model's own trees over its training rows, and judges each node exactly.
 
-Comparing two trees proves nothing, since ties make correct trees differ. Judging each node on
-the rows that really reach it does.
+Comparing two trees proves nothing, since ties make correct trees differ. Judging each node on the
+rows that really reach it does. A library's own ways arrive as a `backends.plan.Plan`.
 
-    lessons     what each tree was meant to learn
-    ledgers     exact gains for CART
-    newton      exact gains for second-order boosting, on the `gradients` of each round
-    views       the data as a backend's conventions let it see them
-    rivals      the split that a node should have made
-    judge       the verdict on one node
-    audit       the walk, in its `setting`; `accounts` and `report` are its result
+    audit         the entry point, and how the results of all trees become a `report`
+    alignment     the user's table, in the model's columns and labels
+    tasks         what each tree was to learn
+    places        a tree's nodes, with their rows, and how much rounding can change there
+    alternatives  the best split that a library certainly had, under its conventions and `bins`
+    splits        the verdict on a choice of split, or on stopping
+    limits        the verdict on a split's legality
+    leaves        the verdict on a leaf's value and size
+    shape         best-first growth and pruning, which depend on the whole tree
+    trees         one tree's audit
+    models        what concerns the whole model: its base score, tree count and `bags`
+    running       all trees' audits, here or on an executor
+    causes        tested explanations of wrong leaves, from the `patterns` in each tree
+    draws         tests of the random features and thresholds, by the bound in `chance`
 """

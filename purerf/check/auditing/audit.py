@@ -1,23 +1,37 @@
-"""The audit: walk each tree over its training rows, and gather the verdicts."""
+"""The audit: plan the training, judge each tree, and gather the verdicts into a report."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
-from purerf.analysis.scores import rounded
+from attrs import evolve
+
 from purerf.api.workers import Progress
-from purerf.backends.loading import load, profile_for
+from purerf.backends.loading import backend_for, load, profile_for
+from purerf.backends.plan import Plan
+from purerf.backends.planning import handed_over_plan, version_of
 from purerf.backends.profile import Profile
-from purerf.backends.recipe import Recipe
-from purerf.check.auditing import setting
-from purerf.check.auditing.accounts import MOST_FINDINGS, Account, Judged, Path, account_of
-from purerf.check.auditing.judge import Judge, Ruling
-from purerf.check.auditing.ledgers import Node
-from purerf.check.auditing.lessons import Lesson
-from purerf.check.auditing.report import MATERIAL, AuditReport, Finding
-from purerf.check.auditing.rivals import Rivals
+from purerf.check.auditing.alignment import aligned
+from purerf.check.auditing.causes import Diagnosis, diagnosis
+from purerf.check.auditing.draws import unlikely_draws
+from purerf.check.auditing.models import model_findings
+from purerf.check.auditing.report import CODES, KEPT, MATERIAL, AuditFinding, AuditReport, Verdict
+from purerf.check.auditing.running import audit_trees
+from purerf.check.auditing.trees import TreeAudit
+from purerf.check.report import checked_accept, with_accepted
+from purerf.spec.arithmetic import finite_float
 from purerf.spec.data import Dataset
-from purerf.spec.tree import Branch, Tree, leaves
+from purerf.spec.errors import ParameterError
+from purerf.spec.model import Model
+from purerf.spec.tree import leaves, preorder
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+# These faults are faults whatever the model's parameters were.
+_UNCONDITIONAL = ("empty-side", "wrong-tree-count")
 
 
 def audit(
@@ -25,100 +39,165 @@ def audit(
     data: Dataset,
     *,
     profile: Profile | None = None,
+    accept: Mapping[str, str] | None = None,
+    executor: "Executor | None" = None,
     progress: Progress | None = None,
     **parameters: Any,
 ) -> AuditReport:
     """Was this model trained right on this data?
 
     `model` is anything that `backends.load` reads, and `parameters` are as it takes them.
-    `profile` replaces the conventions of the model's library. `progress` counts the trees.
+    `profile` replaces the conventions of the model's library. `accept` maps the codes of findings
+    that should not fail the audit to the reasons why. `progress` counts the trees.
 
+    >>> import purerf as rf
+    >>> from purerf import check
     >>> data = rf.classification([[0], [1], [2], [3]], "aabb")
-    >>> audit(rf.fit_tree(data), data)
+    >>> check.audit(rf.fit_tree(data), data)
     OK.
     1 tree and 3 nodes, by the conventions of textbook: 3 optimal.
     """
+    accepted = checked_accept(accept, CODES)
+    if not isinstance(profile, Profile | None):
+        raise ParameterError(f"profile must be a backends.Profile, not {profile!r}")
     model = load(model, **parameters)
-    profile, recipe = profile or profile_for(model), setting.recipe_of(model)
-    data, accounts = setting.aligned(model, data), []
-    for index, lesson in enumerate(setting.lessons(model, data, recipe, profile)):
-        judge = _judge(lesson, recipe, profile)
-        accounts.append(account_of(judge, list(_walk(judge)), data.schema, index))
-        if progress:
-            progress(1)
+    plan_of, data = partial(_plan, profile or profile_for(model)), aligned(model, data)
+    plan = plan_of(model, data)
+    if plan.unknown or plan.row_count not in (None, len(data.rows)):
+        return _unjudged(plan, accepted)
+    audits = audit_trees(plan, executor, progress)
+    return _report(plan, audits, diagnosis(plan, audits, model, data, plan_of), accepted)
 
-    impurity = sum(account.impurity for account in accounts[: setting.first_trees(model, recipe)])
-    lost = _share([account.lost for account in accounts], impurity, recipe)
-    sizes = [fits for account in accounts for fits in account.sizes_fit]
-    unchecked = [
-        *setting.unchecked(model, recipe, profile),
-        *(u for a in accounts for u in a.unchecked),
-    ]
-    findings, deviations = _sorted_out(accounts, material=lost > MATERIAL)
+
+def _plan(profile: Profile, model: Model, data: Dataset) -> Plan:
+    backend, training = backend_for(model), model.training
+    plan = (backend.plan if backend else handed_over_plan)(model, data, profile)
+    size = len(leaves(model.trees[0])[0].value)
+    if size != (1 if training.loss else len(data.schema.labels) or 1):
+        raise ParameterError(f"leaves of {size} numbers do not suit method={training.method!r}")
+    return plan
+
+
+def _unjudged(plan: Plan, accepted: Mapping[str, str]) -> AuditReport:
+    """The report on a model whose trees' rows cannot be known."""
+    count, findings = len(plan.data.rows), []
+    if plan.row_count not in (None, count):
+        reason = f"its bags were drawn from {plan.row_count:,} rows, and the data has {count:,}"
+        findings.append(AuditFinding(code="wrong-size", reason=reason))
+    unchecked: tuple[Verdict] = ("unchecked",)
     return AuditReport(
-        profile=profile.name,
-        verdicts=tuple(account.verdicts for account in accounts),
-        findings=findings,
-        deviations=deviations,
+        findings=with_accepted(findings, accepted),
+        unchecked=(plan.unknown or "every node; pass the table that the model was trained on",),
+        profile=plan.profile.name,
+        verdicts=tuple(unchecked * len(preorder(tree)) for tree in plan.model.trees),
+        deviations=(),
+        lost=0.0,
+        lost_to_bins=0.0,
+        same_data=False if findings else None,
+        notes=(),
+    )
+
+
+def _report(
+    plan: Plan, audits: Sequence[TreeAudit], cause: Diagnosis, accepted: Mapping[str, str]
+) -> AuditReport:
+    lost = _fraction_of_impurity(plan, audits, [audit.lost for audit in audits])
+    deviations = sorted((one for audit in audits for one in audit.deviations), key=lambda one: -one.lost)
+    findings = [*_findings(plan, audits, cause)]
+    if lost > MATERIAL:
+        findings += _losses(deviations)
+        deviations = [one for one in deviations if not one.lost]
+    doubts = [doubt for doubt in (cause.doubt, plan.assumed) if doubt]
+    verdicts = [audit.verdicts for audit in audits]
+    is_unjudged = any("unchecked" in tree for tree in verdicts)
+    if doubts:
+        findings, verdicts = _in_doubt(findings, verdicts, is_unjudged)
+    marked = with_accepted(_first_of_each_code(findings), accepted)
+    is_open = any(not one.certain and one.accepted is None for one in marked)
+    fit, misfit = map(sum, zip(*(audit.sizes for audit in audits)))
+    return AuditReport(
+        findings=marked,
+        unchecked=tuple(doubts) if is_open or is_unjudged else (),
+        profile=plan.profile.name,
+        verdicts=tuple(verdicts),
+        deviations=tuple(deviations[:KEPT]),
         lost=lost,
-        lost_to_bins=_share([account.lost_to_bins for account in accounts], impurity, recipe),
-        same_data=2 * sum(sizes) >= len(sizes) if sizes else None,
-        unchecked=tuple(dict.fromkeys(unchecked)),
-        notes=tuple(setting.notes(model, recipe, profile)),
+        lost_to_bins=_fraction_of_impurity(plan, audits, [one.lost_to_bins for one in audits]),
+        same_data=fit >= misfit if fit + misfit and not is_unjudged else None,
+        notes=tuple(_notes(plan, findings, deviations)),
     )
 
 
-def _judge(lesson: Lesson, recipe: Recipe, profile: Profile) -> Judge:
-    ledger, features = lesson.ledger, lesson.features
-    least_gain = Fraction(recipe.gamma) + Fraction(recipe.min_impurity_decrease) * ledger.weight(
-        ledger.root
-    )
-    unsure = ""
-    if recipe.ccp_alpha:
-        unsure = "leaves that pruning may have made"
-    elif len(leaves(lesson.tree)) == recipe.max_leaf_nodes:
-        unsure = "which leaves a tree left unsplit when it reached its limit of leaves"
-    elif recipe.splitter == "random" and (least_gain or recipe.min_samples_leaf > 1):
-        unsure = "leaves whose random thresholds may have broken a limit"
-    drawn = min(recipe.max_features or len(features), len(features))
-    return Judge(lesson, recipe, profile, Rivals(features, drawn, profile, least_gain), unsure)
+def _findings(plan: Plan, audits: Sequence[TreeAudit], cause: Diagnosis) -> Iterator[AuditFinding]:
+    """Those about the whole model, and then those of the nodes, with the costliest first."""
+    nodes = [finding for audit in audits for finding in audit.findings]
+    if cause.finding:
+        yield cause.finding
+        nodes = [one for one in nodes if (one.code, one.chosen) not in _LEAF_VALUES]
+    yield from model_findings(plan)
+    yield from unlikely_draws((audit.trials for audit in audits), plan.data.schema)
+    yield from sorted(nodes, key=lambda one: (one.chosen_gain or 0) - (one.better_gain or 0) if one.better else 0)
 
 
-def _walk(judge: Judge) -> Iterator[Judged]:
-    """In preorder."""
-    ledger, most_leaves, leaves_seen = judge.lesson.ledger, judge.recipe.max_leaf_nodes, 0
-    pending: list[tuple[Tree, Node, int, Path]] = [(judge.lesson.tree, ledger.root, 0, None)]
-    while pending:
-        subtree, node, depth, path = pending.pop()
-        if isinstance(subtree, Branch):
-            question, left, right = split = subtree.question, *ledger.divide(node, subtree.question)
-            yield Judged(judge.branch(subtree, node, split, depth), subtree, node, split, path)
-            pending.append((subtree.right, right, depth + 1, (question, False, path)))
-            pending.append((subtree.left, left, depth + 1, (question, True, path)))
-        elif most_leaves and (leaves_seen := leaves_seen + 1) > most_leaves:
-            ruling = Ruling("wrong", f"the tree may have only {most_leaves} leaves")
-            yield Judged(ruling, subtree, node, None, path)
-        else:
-            yield Judged(judge.leaf(subtree, node, depth), subtree, node, None, path)
+_LEAF_VALUES = ("wrong-leaf", "a leaf"), ("crossed-bound", "a leaf")
 
 
-def _share(losses: list[Fraction], impurity: Fraction | int, recipe: Recipe) -> float:
-    """Over a forest. In boosting each round loses the same gain anew, so only the worst counts."""
-    lost = sum(losses) if recipe.method == "cart" else max(losses)
-    return rounded(lost / impurity) if impurity else 0.0
+def _losses(deviations: Sequence[AuditFinding]) -> list[AuditFinding]:
+    """The nodes where precision cost the most, when all of them together cost too much."""
+    costly = [one for one in deviations if one.lost]
+    reason = "many small roundings add up to a material loss"
+    return costly or [AuditFinding(code="precision-loss", reason=reason, verdict="rounding")]
 
 
-def _sorted_out(
-    accounts: list[Account], material: bool
-) -> tuple[tuple[Finding, ...], tuple[Finding, ...]]:
-    """The faults, and the deviations that are none, each with the costliest first."""
-    notes = sorted(
-        (note for account in accounts for note in account.notes), key=lambda note: -note.loss
-    )
-    any_wrong = any(note.finding.verdict == "wrong" for note in notes)
-    faults: list[Finding] = []
-    deviations: list[Finding] = []
-    for loss, binned, finding in notes:
-        is_fault = finding.verdict == "wrong" if any_wrong else material and loss and not binned
-        (faults if is_fault else deviations).append(finding)
-    return tuple(faults[:MOST_FINDINGS]), tuple(deviations[:MOST_FINDINGS])
+def _in_doubt(
+    findings: Sequence[AuditFinding], verdicts: Sequence[tuple[Verdict, ...]], is_unjudged: bool
+) -> tuple[list[AuditFinding], list[tuple[Verdict, ...]]]:
+    """Findings that rest on something unknown are uncertain, and their nodes are unchecked."""
+    standing = () if is_unjudged else _UNCONDITIONAL
+    findings = [
+        one if one.code in standing else evolve(one, certain=False, verdict="unchecked")
+        for one in findings
+    ]
+    certain = {(one.tree, one.node) for one in findings if one.certain}
+    return findings, [
+        tuple(
+            "unchecked" if verdict == "wrong" and (tree, node) not in certain else verdict
+            for node, verdict in enumerate(own)
+        )
+        for tree, own in enumerate(verdicts)
+    ]
+
+
+def _first_of_each_code(findings: Iterable[AuditFinding]) -> Iterator[AuditFinding]:
+    """Each code keeps some findings, so that accepting one code cannot hide another."""
+    counts: Counter[str] = Counter()
+    for finding in sorted(findings, key=lambda one: not one.certain):
+        counts[finding.code] += 1
+        if counts[finding.code] <= KEPT:
+            yield finding
+
+
+def _fraction_of_impurity(plan: Plan, audits: Sequence[TreeAudit], losses: list[Fraction]) -> float:
+    """Over all trees of a forest. Each round of boosting loses the same gain anew, so there only
+    the worst tree counts, against the impurity of the first round."""
+    if plan.model.training.loss is None:
+        lost, impurity = sum(losses), sum(audit.impurity for audit in audits)
+    else:
+        first = audits[: plan.model.trees_per_round]
+        lost, impurity = max(losses), sum(audit.impurity for audit in first)
+    return finite_float(Fraction(lost) / impurity) if impurity else 0.0
+
+
+def _notes(
+    plan: Plan, findings: Sequence[AuditFinding], deviations: Sequence[AuditFinding]
+) -> Iterator[str]:
+    if plan.assumed and not findings:
+        yield f"Every node is right under assumed parameters: {plan.assumed.partition(';')[0]}."
+    if any("hessians" in one.reason for one in deviations):
+        yield "At some nodes, min_samples_leaf was applied to rows counted by their hessians."
+    source, tested = plan.model.source, plan.profile.versions
+    if source and tested and (version := ".".join(map(str, version_of(source)))) not in tested:
+        yield (
+            f"{source.library} {version or 'of an unknown version'} is untested. These"
+            f" conventions were tested on {', '.join(tested)}."
+        )

@@ -1,0 +1,120 @@
+"""XGBoost's variants of the losses, and its base scores."""
+
+from collections.abc import Sequence
+from functools import partial
+from math import exp, fsum, hypot, sqrt, tanh
+from operator import mul
+from typing import Self
+
+from attrs import evolve, frozen
+
+from purerf.api.objectives import SavedLoss
+from purerf.backends.losses import LibraryLoss, interpolated_quantile, lower_quantile
+from purerf.backends.plan import Plan
+from purerf.backends.planning import base_of, encoded_targets, is_weighted, parts_of, version_of
+from purerf.spec.arithmetic import float32
+from purerf.spec.boosting.losses import LogLoss, Loss, SquaredLoss
+from purerf.spec.boosting.other_losses import AbsoluteLoss, PoissonLoss, QuantileLoss
+from purerf.spec.data import Number
+from purerf.spec.sums import Scores, linked
+
+
+@frozen
+class PseudoHuberLoss(Loss):
+    """A smooth form of the Huber loss."""
+
+    delta: float
+
+    def gradient(self, target: float, prediction: float) -> float:
+        return (prediction - target) / hypot(1, (prediction - target) / self.delta)
+
+    def hessian(self, target: float, prediction: float) -> float:
+        return float(hypot(1, (prediction - target) / self.delta) ** -3)
+
+
+@frozen
+class _Smoothed(Loss):
+    """From version 3.4, a loss with a corner is smoothed on the scale of the errors left."""
+
+    scale: float = 0.0
+
+    def for_round(self, errors: Sequence[float], weights: Sequence[Number]) -> Self:
+        roots = (sqrt(abs(error)) for error in errors)
+        return evolve(self, scale=(fsum(map(mul, weights, roots)) / fsum(weights)) ** 2)
+
+
+class SmoothedAbsoluteLoss(_Smoothed):
+    def gradient(self, target: float, prediction: float) -> float:
+        return (prediction - target) * self.hessian(target, prediction)
+
+    def hessian(self, target: float, prediction: float) -> float:
+        return self.scale / hypot(self.scale, prediction - target) if self.scale else 1.0
+
+
+@frozen
+class SmoothedQuantileLoss(_Smoothed):
+    alpha: float = 0.5
+
+    def gradient(self, target: float, prediction: float) -> float:
+        return self.scale / 2 * (tanh(self._distance(target, prediction)) + 1 - 2 * self.alpha)
+
+    def hessian(self, target: float, prediction: float) -> float:
+        distance = self._distance(target, prediction)
+        return 12.5 * max(tanh(distance) / distance if distance else 1, 3e-4) * bool(self.scale)
+
+    def _distance(self, target: float, prediction: float) -> float:
+        return (prediction - target) / (0.04 * self.scale) if self.scale else 0.0
+
+
+def loss_of(plan: Plan) -> LibraryLoss:
+    """The loss that a model's objective stands for."""
+    loss, (source, combination, _) = plan.model.training.loss, parts_of(plan)
+    assert loss is not None
+    if isinstance(loss, SavedLoss) and combination.link in ("logistic", "softmax"):
+        loss = LogLoss()
+    elif isinstance(loss, SavedLoss) and source.setting("objective") == "reg:pseudohubererror":
+        loss = PseudoHuberLoss(source.setting("huber_slope"))
+    if combination.link == "softmax":
+        return LibraryLoss(loss, hessian_factor=2.0)
+    if type(loss) is PoissonLoss:
+        return LibraryLoss(loss, hessian_factor=exp(source.setting("poisson_max_delta_step", 0.7)))
+    rule = interpolated_quantile("weibull")
+    if is_weighted(plan.data):
+        rule = partial(lower_quantile, float32)
+    is_smoothed = version_of(source) >= (3, 4)
+    if isinstance(loss, AbsoluteLoss) and is_smoothed:
+        return LibraryLoss(SmoothedAbsoluteLoss())
+    if isinstance(loss, AbsoluteLoss):
+        return LibraryLoss(loss, gradient_at_tie=0.0, quantile=partial(rule, 0.5))
+    if isinstance(loss, QuantileLoss):
+        quantile = partial(rule, loss.alpha)
+        if is_smoothed:
+            return LibraryLoss(SmoothedQuantileLoss(alpha=loss.alpha), quantile=quantile)
+        return LibraryLoss(loss, gradient_at_tie=1 - loss.alpha, quantile=quantile)
+    return LibraryLoss(loss, positive_weight=source.setting("positive_weight", 1))
+
+
+def bases_of(plan: Plan, loss: LibraryLoss) -> list[Scores]:
+    """The base scores that XGBoost may have estimated: a best constant, or a Newton step."""
+    source, combination, _ = parts_of(plan)
+    if not source.setting("estimates_base"):
+        return []
+    best = base_of(plan, loss)
+    if version_of(source) < (3, 1):  # Its rules changed in several releases before this.
+        return [best, (_stepped(plan, loss, 0.0),) * len(best)]
+    if isinstance(loss.loss, SmoothedAbsoluteLoss):
+        return [(_stepped(plan, loss, best[0]),)]
+    is_plain = isinstance(loss.loss, SquaredLoss) or combination.link == "logistic"
+    if isinstance(loss.loss, PseudoHuberLoss) or (is_plain and loss.positive_weight != 1):
+        return [(_stepped(plan, loss, 0.0),)]
+    return [best]
+
+
+def _stepped(plan: Plan, loss: LibraryLoss, score: float) -> float:
+    """One Newton step from a score that all rows have."""
+    targets, weights = encoded_targets(plan)[0], plan.data.weights
+    prediction = linked(parts_of(plan)[1].link, score)
+    loss = loss.for_all_rows([target - prediction for target in targets], weights)
+    gradient = fsum(w * loss.gradient(y, prediction) for y, w in zip(targets, weights))
+    hessian = fsum(w * loss.hessian(y, prediction) for y, w in zip(targets, weights))
+    return score - gradient / max(hessian, 1e-6)

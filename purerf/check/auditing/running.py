@@ -1,0 +1,83 @@
+"""Audit a model's trees, here or on an executor."""
+
+import os
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import partial
+from itertools import islice, pairwise
+from math import ceil, log2
+from typing import TYPE_CHECKING
+
+from attrs import evolve
+
+from purerf.api.workers import Progress, run_jobs
+from purerf.backends.plan import Plan
+from purerf.check.auditing.places import ZERO, Context, rational
+from purerf.check.auditing.tasks import tasks_of
+from purerf.check.auditing.trees import Sampling, TreeAudit, audit_tree
+from purerf.fast import NodeSearch, node_search
+from purerf.spec.errors import DataError
+from purerf.spec.tree import Leaf, preorder
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+
+def audit_span(plan: Plan, start: int, stop: int) -> Iterator[TreeAudit]:
+    """Audit the trees from one position up to another. Earlier rounds still give the scores."""
+    searches, columns, sampling = node_search(plan.data), list(zip(*plan.data.rows)), _sampling(plan)
+    for task in islice(tasks_of(plan), start, stop):
+        if not task.problem.bag:
+            raise DataError(f"the bag of tree {task.index} has no row of any weight")
+        context = Context(plan, task, searches(task.problem), columns)
+        audit = audit_tree(context, sampling)
+        if task.problem.bins and task.index < plan.model.trees_per_round:
+            exact = searches(evolve(task.problem, bins=None))
+            cost = _best_threshold(exact) - _best_threshold(context.search)
+            audit = evolve(audit, lost_to_bins=audit.lost_to_bins + cost)
+        yield audit
+
+
+def _best_threshold(search: NodeSearch) -> Fraction:
+    """The highest gain of a threshold at the root."""
+    features = search.problem.data.schema.features
+    numeric = [index for index in search.problem.features if features[index].kind == "numeric"]
+    split = search.best(search.root, numeric) if numeric else None
+    return max(rational(search.gain(split)), ZERO) if split else ZERO
+
+
+def audit_trees(
+    plan: Plan, executor: "Executor | None", progress: Progress | None
+) -> list[TreeAudit]:
+    """The audits of all trees, which are the same with or without an executor."""
+    count, advance = len(plan.model.trees), progress or (lambda finished: None)
+    audits: list[TreeAudit] = []
+    if executor is None:
+        for audit in audit_span(plan, 0, count):
+            audits.append(audit)
+            advance(1)
+        return audits
+    jobs = min(count, 2 * (os.cpu_count() or 1))
+    spans = list(pairwise(count * job // jobs for job in range(jobs + 1)))
+    sizes = (stop - start for start, stop in spans)  # They differ by at most 1.
+
+    def finished(jobs: int) -> None:
+        advance(sum(islice(sizes, jobs)))
+
+    parts = run_jobs(partial(_audit_job, plan, spans), jobs, executor, jobs, finished)
+    return [audit for part in parts for audit in part]
+
+
+def _audit_job(plan: Plan, spans: list[tuple[int, int]], job: int) -> list[TreeAudit]:
+    return list(audit_span(plan, *spans[job]))
+
+
+def _sampling(plan: Plan) -> Sampling:
+    """Enough levels of trials that a feature which is never drawn would be noticed."""
+    trees, limits, count = plan.model.trees, plan.model.training.limits, len(plan.data.schema.features)
+    if limits.splitter == "best" and (limits.max_features or count) >= count:
+        return Sampling(0, frozenset())
+    wanted = 1000 if limits.splitter == "random" else 100 * count / (limits.max_features or count)
+    used = {node.feature for tree in trees for node in preorder(tree) if not isinstance(node, Leaf)}
+    depth = max(ceil(log2(wanted / len(trees))) - 1, 0)
+    return Sampling(depth, frozenset(range(count)) - used)

@@ -1,0 +1,178 @@
+"""For each tree of a model, the training problem that it was meant to solve."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count, repeat
+from math import fsum, isfinite
+from operator import mul, sub
+
+from attrs import evolve, field, frozen
+
+from purerf.backends.plan import Binning, Draw, Plan
+from purerf.backends.planning import encoded_targets
+from purerf.check.auditing.bins import Spread, spread_of
+from purerf.spec.arithmetic import float32
+from purerf.spec.boosting import rounds
+from purerf.spec.boosting.adaboost import mistakes, reweighted, tree_weight
+from purerf.spec.boosting.second_order import SecondOrder
+from purerf.spec.data import Dataset, Number
+from purerf.spec.errors import DataError
+from purerf.spec.problem import Bins, TrainingProblem
+from purerf.spec.questions import AtMost
+from purerf.spec.sums import Sum
+from purerf.spec.training import training_problems
+from purerf.spec.tree import Leaf, Tree, preorder
+
+
+@frozen(eq=False, repr=False)
+class Task:
+    """One tree, and its problem."""
+
+    index: int
+    tree: Tree
+    problem: TrainingProblem
+    spreads: Mapping[int, Spread] = field(factory=dict)
+    """For each feature that is binned at unknown edges, what is certain about them."""
+    offset: float = 0.0
+    """What each leaf holds besides its step."""
+
+
+def tasks_of(plan: Plan) -> Iterator[Task]:
+    """The tasks in the order of the trees.
+
+    An imported booster's tasks go on for one more round, whose trees are single leaves. Auditing
+    those shows whether boosting had nothing left to split.
+    """
+    model = plan.model
+    if model.source is None:
+        return map(Task, count(), model.trees, training_problems(model, plan.data))
+    if plan.loss is not None:
+        return _boosting_tasks(plan)
+    if model.training.method == "adaboost":
+        return _adaboost_tasks(plan)
+    return (
+        Task(index, tree, _problem(plan, plan.data, index)) for index, tree in enumerate(model.trees)
+    )
+
+
+def _problem(plan: Plan, data: Dataset, index: int) -> TrainingProblem:
+    """The problem of predicting the targets from the rows and features that a tree drew."""
+    training = plan.model.training
+    draw = plan.draws[index] if index < len(plan.draws) else Draw()
+    bag = plan.rows if draw.rows is None else draw.rows
+    if max(bag, default=0) >= len(data.rows):
+        raise DataError(f"the model drew row {max(bag)}, and the data has {len(data.rows)} rows")
+    if plan.bagging is not None:
+        weights = (plan.bagging.row_weights or (lambda _: data.weights))(bag)
+        if plan.profile.limits_count == "distinct rows":  # A row's draws become its weight.
+            times = Counter(bag)
+            bag, weights = sorted(times), [times[row] * one for row, one in enumerate(weights)]
+        data = evolve(data, weights=tuple(weights))
+    if not isinstance(training.criterion, SecondOrder):
+        bag = [row for row in bag if data.weights[row]]
+    features = range(len(data.schema.features)) if draw.features is None else draw.features
+    return TrainingProblem(data, training.criterion, training.limits, bag, features, data.targets)
+
+
+def _adaboost_tasks(plan: Plan) -> Iterator[Task]:
+    data, rate = plan.data, plan.model.training.learning_rate
+    for index, tree in enumerate([*plan.model.trees, Leaf((0.0,), 0, 1.0)]):
+        least = plan.least_weight * fsum(data.weights)
+        pairs = zip(data.weights, plan.data.weights)
+        data = evolve(data, weights=tuple(first and max(weight, least) for weight, first in pairs))
+        yield Task(index, tree, _problem(plan, data, index))
+        wrong = mistakes(tree, data)
+        if not 0 < fsum(map(mul, data.weights, wrong)) < fsum(data.weights):
+            return
+        data = reweighted(data, wrong, tree_weight(data, wrong, rate))
+
+
+def _boosting_tasks(plan: Plan) -> Iterator[Task]:
+    model, data, combination = plan.model, plan.data, plan.model.combination
+    assert isinstance(combination, Sum)
+    booster = rounds.booster_for(evolve(model.training, max_bins=None), data, combination)
+    booster = evolve(booster, targets=encoded_targets(plan))
+    size = len(combination.base)
+    trees = [*model.trees, *[Leaf((0.0,), 0, 1.0)] * size]
+    bins, spreads = _bins(plan, plan.binning, model.trees)
+    scores, unweighted = rounds.starting_scores(booster), evolve(data, weights=(1,) * len(data.rows))
+    for start in range(0, len(trees), size):
+        offsets = plan.base_in_leaves if start == 0 and plan.base_in_leaves else (0.0,) * size
+        if start % (size * plan.parallel_trees) == 0:
+            before = [combination.added(one, offsets) for one in scores] if any(offsets) else scores
+            predicted = rounds.predictions(booster, before)
+        for turn, (targets, outputs) in enumerate(zip(booster.targets, predicted)):
+            index = start + turn
+            problem = evolve(_problem(plan, data, index), targets=targets, bins=bins)
+            problem = _with_gradients(plan, problem, outputs, unweighted)
+            if plan.binning and plan.binning.by_hessian:
+                binning = _weighted_by_hessians(plan.binning, problem)
+                spreads = _bins(plan, binning, [trees[index]])[1]
+            yield Task(index, trees[index], problem, spreads, offsets[turn])
+        scores = rounds.scores_after(booster, scores, trees[start : start + size])
+
+
+def _with_gradients(
+    plan: Plan, problem: TrainingProblem, outputs: Sequence[float], unweighted: Dataset
+) -> TrainingProblem:
+    """Second-order libraries keep rows of weight zero, so weights go into the derivatives."""
+    assert plan.loss is not None
+    weights, errors = problem.data.weights, list(map(sub, problem.targets, outputs))
+    if not all(map(isfinite, errors)):
+        raise DataError("the gradients of this data are past the largest float")
+    loss = plan.loss.for_all_rows(rounds.pick(errors, plan.rows), rounds.pick(weights, plan.rows))
+    rate = plan.model.training.learning_rate / plan.parallel_trees
+    problem = rounds.with_gradients(problem, loss, rate, outputs)
+    if not isinstance(problem.criterion, SecondOrder) or weights == unweighted.weights:
+        return problem
+    pairs = [(g * weight, h * weight) for (g, h), weight in zip(problem.targets, weights)]
+    return evolve(problem, data=unweighted, targets=pairs)
+
+
+def _weighted_by_hessians(binning: Binning, problem: TrainingProblem) -> Binning:
+    weights = list(repeat(0.0, len(problem.targets)))
+    for row in problem.bag:
+        weights[row] = problem.targets[row][1]
+    return evolve(binning, weights=weights)
+
+
+def _bins(
+    plan: Plan, binning: Binning | None, trees: Sequence[Tree]
+) -> tuple[Bins | None, dict[int, Spread]]:
+    """The edges that can be trusted, and for each other numeric feature what is certain.
+
+    Edges are believed only if they include every threshold that the trees use. Edges that leave a
+    bin too full are not the whole truth either: they may have been made from other data.
+    """
+    if binning is None:
+        return None, {}
+    used: dict[int, set[Number]] = defaultdict(set)
+    for node in (node for tree in trees for node in preorder(tree)):
+        if isinstance(node, AtMost):
+            used[node.feature].add(node.threshold)
+    features, columns = plan.data.schema.features, list(zip(*plan.data.rows))
+    is_confirmed = all(
+        not _separates(columns[feature], threshold)
+        for feature in used
+        for threshold in used[feature].difference(binning.edges.get(feature, ()))
+    )
+    edges: list[tuple[Number, ...] | None] = [()] * len(features)
+    spreads: dict[int, Spread] = {}
+    for feature, column in enumerate(columns):
+        known = binning.edges.get(feature) if is_confirmed else None
+        if features[feature].kind != "numeric":
+            continue
+        if known is not None and (
+            binning.edges_are_exact or spread_of(column, binning, known).fits_known_edges
+        ):
+            edges[feature] = tuple(known)
+            continue
+        if plan.profile.single_inputs:
+            column = tuple(value and float32(value) for value in column)
+        edges[feature] = None
+        spreads[feature] = spread_of(column, binning, known or used[feature])
+    return tuple(edges) if any(edges) else None, spreads
+
+
+def _separates(column: Sequence[Number | None], threshold: Number) -> bool:
+    return len({value <= threshold for value in column if value is not None}) == 2

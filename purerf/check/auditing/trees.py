@@ -1,0 +1,280 @@
+"""The audit of one tree."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from heapq import nlargest
+from math import fsum
+from typing import NamedTuple
+
+from attrs import frozen
+
+from purerf.check.auditing import draws, limits
+from purerf.check.auditing.alternatives import Alternatives, View
+from purerf.check.auditing.patterns import LeafValue, Pattern, pattern_of
+from purerf.check.auditing.judgement import OPTIMAL, Judgement, gravest, wrong
+from purerf.check.auditing.leaves import expected_at, judge_size, judge_value, renewed_values
+from purerf.check.auditing.places import ZERO, Context, Place, rational
+from purerf.check.auditing.report import KEPT, AuditFinding, Verdict
+from purerf.check.auditing.shape import Shape, judge_pruned, shape_of
+from purerf.check.auditing.splits import judge_split, judge_stop
+from purerf.fast import Split
+from purerf.show.words import condition
+from purerf.spec.arithmetic import finite_float
+from purerf.spec.impurity import Criterion
+from purerf.spec.keys import Key
+from purerf.spec.logarithms import Exact
+from purerf.spec.tree import Branch, Leaf, Tree
+
+# The seed of the fresh draws that extra-trees are compared with.
+_SEED = 0xA0D17
+
+
+class Sampling(NamedTuple):
+    """Which nodes serve as trials of the random draws."""
+
+    depth: int
+    unused: frozenset[int]
+    """The features that no tree uses. Deeper nodes are trials too, for these alone."""
+
+
+@frozen
+class TreeAudit:
+    """One tree's part of a report."""
+
+    verdicts: tuple[Verdict, ...]
+    findings: tuple[AuditFinding, ...] = ()
+    """The costliest faults of each code."""
+    deviations: tuple[AuditFinding, ...] = ()
+    impurity: Fraction = ZERO
+    lost: Fraction = ZERO
+    lost_to_bins: Fraction = ZERO
+    """What bins cost at the root."""
+    sizes: tuple[int, int] = (0, 0)
+    """How many leaves record a size that fits, and how many one that does not."""
+    pattern: Pattern = Pattern()
+    trials: Counter[draws.Trial] = Counter()
+
+
+class _Judged(NamedTuple):
+    position: int
+    judgement: Judgement
+    place: Place
+    split: Split | None
+
+
+def audit_tree(context: Context, sampling: Sampling) -> TreeAudit:
+    """Judge every node of a tree, unless its rows are a replay that its leaves do not confirm."""
+    nodes: Iterable[tuple[Tree, Place]] = context.places()
+    if context.plan.unconfirmed:
+        nodes = list(nodes)
+        sizes = [judge_size(place, leaf) for leaf, place in nodes if isinstance(leaf, Leaf)]
+        if misfits := sum(size not in (None, OPTIMAL) for size in sizes):
+            return TreeAudit(("unchecked",) * len(nodes), sizes=(len(sizes) - misfits, misfits))
+    return _Auditor(context, sampling, nodes).run()
+
+
+class _Auditor:
+    """Collects what the nodes of one tree contribute."""
+
+    def __init__(
+        self, context: Context, sampling: Sampling, nodes: Iterable[tuple[Tree, Place]]
+    ) -> None:
+        self.context, self.sampling, self.limits = context, sampling, context.task.problem.limits
+        self.nodes = nodes
+        self.shape: Shape | None = None
+        if self.limits.max_leaf_nodes is not None or self.limits.ccp_alpha is not None:
+            self.nodes = list(self.nodes)
+            self.shape = shape_of(context, self.nodes)
+        self.renewed = renewed_values(context)
+        self.values: list[LeafValue] = []
+        self.sizes: Counter[bool] = Counter()
+        self.trials: Counter[draws.Trial] = Counter()
+        self.asked: set[int] = set()
+
+    def run(self) -> TreeAudit:
+        verdicts: list[Verdict] = []
+        noted: list[_Judged] = []
+        for position, (tree, place) in enumerate(self.nodes):
+            options, split = Alternatives(place), None
+            if isinstance(tree, Branch):
+                split = place.split(tree.question)
+                judgement = self._branch(options, tree, split, position)
+            else:
+                judgement = self._leaf(options, tree, position)
+            verdicts.append(judgement.verdict)
+            if judgement.lost or judgement.verdict in ("wrong", "convention"):
+                noted.append(_Judged(position, judgement, place, split))
+        impurity = _impurity(self.context)
+        lost = fsum(finite_float(one.judgement.lost / impurity) for one in noted if impurity)
+        faults = [one for one in noted if one.judgement.verdict == "wrong"]
+        excused = [one for one in noted if _is_noteworthy(one.judgement, impurity)]
+        return TreeAudit(
+            tuple(verdicts),
+            tuple(map(_finding, _first_of_each_code(faults))),
+            tuple(map(_finding, nlargest(KEPT, excused, key=lambda one: one.judgement.lost))),
+            impurity,
+            Fraction(lost) * impurity,
+            next((one.judgement.lost_to_bins for one in noted if one.position == 0), ZERO),
+            (self.sizes[True], self.sizes[False]),
+            pattern_of(self.values, self.context.task.offset),
+            self.trials,
+        )
+
+    def _branch(self, options: Alternatives, tree: Branch, split: Split, position: int) -> Judgement:
+        place, context, feature = options.place, self.context, tree.question.feature
+        if not split.left.rows or not split.right.rows:
+            can_split = place.node.rows and not context.search.is_pure(place.node)
+            better = options.best(place.features) if can_split else None
+            return wrong("empty-side", "it sends every row the same way", better)
+        if reason := place.must_stop():
+            return wrong("broken-limit", f"it was split although {reason}")
+        if feature not in place.features:
+            return wrong("forbidden-feature", "it asks about a feature that it was not given")
+        self.asked.add(feature)
+        if len(self.asked) > (most := context.plan.features_per_tree or len(self.asked)):
+            self.asked.clear()
+            return wrong("forbidden-feature", f"its tree drew only {most} features, and uses more")
+        is_last = isinstance(tree.left, Leaf) and isinstance(tree.right, Leaf)
+        judgements = [
+            limits.judge_sides(options, split),
+            limits.judge_worth(options, split, is_last),
+            limits.judge_question(place, split),
+            self.shape.judge_kept(place) if self.shape else OPTIMAL,
+        ]
+        if context.second_order or not context.search.is_pure(place.node):
+            self._try_draws(options, split, None, position)
+            if self.limits.splitter == "best":
+                judgements.insert(0, judge_split(options, split))
+        return gravest(*judgements)
+
+    def _leaf(self, options: Alternatives, leaf: Leaf, position: int) -> Judgement:
+        place, most = options.place, self.limits.max_leaf_nodes
+        size = judge_size(place, leaf)
+        if size is not None:
+            self.sizes[size is OPTIMAL] += 1
+        if not place.node.rows:
+            self.values.append(LeafValue(leaf.value[0], None, 0.0))
+            return wrong("empty-side", "no training row reaches it")
+        expected = expected_at(place)
+        if self.renewed:
+            expected = expected._replace(value=self.renewed[len(self.values)])
+        self.values.append(LeafValue(leaf.value[0], expected.value[0], expected.tolerance))
+        if most is not None and len(self.values) > most:
+            return wrong("broken-limit", f"the tree may have only {most} leaves")
+        value = judge_value(place, leaf, expected)
+        if size is not None and size is not OPTIMAL:
+            return size
+        return gravest(value, self._stop(options, position))
+
+    def _stop(self, options: Alternatives, position: int) -> Judgement:
+        """Which rule applies depends on how the tree was limited or pruned."""
+        place, context, shape = options.place, self.context, self.shape
+        if place.must_stop() or context.search.is_pure(place.node):
+            return OPTIMAL
+        cost = shape.leaf_cost if shape else None
+        floor: Exact | None = cost
+        code, reason = "early-stop", "it stopped although a legal split is left"
+        if cost is not None:
+            code, reason = "over-pruned", "pruning should have kept a split here"
+        if shape and shape.may_be_full:
+            code, reason = "out-of-turn", "it should have been split before a node that was"
+            if context.plan.opens_by == "level":
+                if not shape.is_before_a_branch(place):
+                    return OPTIMAL
+            elif (later := shape.opened_later(place)) is None:
+                return OPTIMAL
+            else:
+                floor = max(later, cost or later)
+        if self.limits.splitter == "random" or not (shape and shape.may_be_full):
+            self._try_draws(options, None, floor, position)
+        if self.limits.splitter == "random" and (floor is not None or self._may_break_a_limit()):
+            return OPTIMAL
+        judgement = judge_stop(options, floor, code, reason)
+        can_regrow = context.drawn == len(context.task.problem.features)
+        if judgement is not OPTIMAL or not can_regrow or self.limits.max_leaf_nodes:
+            return judgement
+        if cost is not None:
+            return judge_pruned(place, cost, adds_up=True)
+        if context.plan.prunes_upward and context.least_gain:
+            return judge_pruned(place, context.least_gain, adds_up=False)
+        return OPTIMAL
+
+    def _may_break_a_limit(self) -> bool:
+        """Whether random thresholds can leave a node with no legal split, when one exists."""
+        criterion, limits = self.context.task.problem.criterion, self.limits
+        sizes = limits.min_samples_leaf > 1 or limits.min_weight_fraction_leaf
+        has_rules = type(criterion).allows is not Criterion.allows or limits.monotonic_cst
+        return bool(sizes or has_rules or self.context.least_gain)
+
+    def _try_draws(
+        self, options: Alternatives, split: Split | None, floor: Exact | None, position: int
+    ) -> None:
+        place, context = options.place, self.context
+        is_sampled = place.depth <= self.sampling.depth * context.plan.nodes_draw_alone
+        if self.limits.splitter == "random":
+            if is_sampled:
+                key = Key(_SEED, context.task.index, position)
+                self.trials.update(draws.random_trials(options, split, floor, key))
+        elif context.drawn < len(context.task.problem.features):
+            if is_sampled:
+                self.trials.update(draws.feature_trials(options, split, floor))
+            elif split and context.plan.nodes_draw_alone and self._unused_beats(options, split):
+                trials = draws.feature_trials(options, split, floor)
+                self.trials.update(one for one in trials if one.feature in self.sampling.unused)
+
+    def _unused_beats(self, options: Alternatives, split: Split) -> bool:
+        unused = [feature for feature in options.place.features if feature in self.sampling.unused]
+        best = options.best(unused) if unused else None
+        return best is not None and best.gain >= options.gain(split, View.DEFINITION)
+
+
+def _impurity(context: Context) -> Fraction:
+    """All that splits could gain at the root. For second order, that is without penalties."""
+    if context.second_order is None:
+        return rational(context.search.impurity(context.search.root))
+    gradients, hessians = context.derivatives
+    _, gradient, hessian = context.root.site.sums
+    step = gradient / hessian if hessian else 0.0
+    pairs = ((gradients[row], hessians[row]) for row in context.search.root.rows)
+    return Fraction(min(fsum((g - step * h) * (g - step * h) / h for g, h in pairs if h > 0), 1e308))
+
+
+def _is_noteworthy(judgement: Judgement, impurity: Fraction) -> bool:
+    """Nearly every leaf of a library is rounded, at a cost too small to list."""
+    if judgement.verdict == "rounding":
+        return judgement.better is not None or judgement.lost > impurity / 10**9
+    return judgement.verdict == "convention"
+
+
+def _first_of_each_code(faults: list[_Judged]) -> Iterator[_Judged]:
+    counts: Counter[str] = Counter()
+    for one in sorted(faults, key=lambda one: one.place.depth):
+        counts[one.judgement.code] += 1
+        if counts[one.judgement.code] <= KEPT:
+            yield one
+
+
+def _finding(judged: _Judged) -> AuditFinding:
+    position, judgement, place, split = judged
+    context, better = place.context, judgement.better
+    schema = context.plan.data.schema
+    path = [condition(schema, one.question, one.is_left) for one in place.lineage() if one.question]
+    has_gain = split is not None and split.left.rows and split.right.rows
+    gain = Alternatives(place).gain(split, View.DEFINITION) if split and has_gain else ZERO
+    if better is not None:  # Both gains are shown as the definition has them.
+        better = better._replace(gain=Alternatives(place).gain(place.split(better.question), View.DEFINITION))
+    return AuditFinding(
+        code=judgement.code if judgement.verdict == "wrong" else "precision-loss",
+        reason=judgement.reason,
+        verdict=judgement.verdict,
+        tree=context.task.index,
+        node=position,
+        path=tuple(reversed(path)),
+        rows=tuple(sorted(set(place.node.rows))),
+        chosen=condition(schema, split.question) if split else "a leaf",
+        chosen_gain=finite_float(gain),
+        better=better and condition(schema, better.question),
+        better_gain=better and finite_float(better.gain),
+        lost=finite_float(judgement.lost),
+    )
