@@ -94,4 +94,7 @@ def profile_for(model: Model) -> Profile:
     if model.source is None:
         return TEXTBOOK
     backend = backend_for(model)
-    return backend.profile_at(model.source.version) if backend else DOUBLE_PRECISION
+    if backend is None:
+        return DOUBLE_PRECISION
+    by_version = backend.profile_at(model.source.version)
+    return backend.method_profiles.get(model.training.method, by_version)

@@ -16,7 +16,6 @@ from purerf.spec.data import Bag, Dataset, Number
 from purerf.spec.model import Model
 from purerf.spec.sums import Scores
 
-
 Unrecorded: TypeAlias = Literal["offsets", "rates", "loss", "class weights"]
 
 

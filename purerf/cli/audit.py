@@ -3,6 +3,7 @@
 examples:
   purerf audit model.json --example
   purerf audit xgboost.json houses.csv --target price --set tree_method=exact --set eta=0.1
+  purerf audit lightgbm.txt houses.csv --jobs 4 --accept "dropped-feature=LightGBM's shortcut"
 """
 
 from argparse import ArgumentParser, Namespace
@@ -10,15 +11,17 @@ from argparse import ArgumentParser, Namespace
 from attrs import asdict
 
 from purerf.cli import inputs
-from purerf.cli.outputs import FAULT, as_json
-from purerf.cli.running import add_printing_options, progress_bar
-from purerf.spec.models import trees_of
+from purerf.cli.accepting import accepted, add_accept_option
+from purerf.cli.outputs import EXIT_STATUS, as_json
+from purerf.cli.running import add_jobs_option, add_printing_options, progress_bar, workers
 
 
 def configure(parser: ArgumentParser) -> None:
     inputs.add_model_options(parser)
     parser.add_argument("--strict", action="store_true", help="allow no convention or rounding")
     inputs.add_training_options(parser)
+    add_accept_option(parser)
+    add_jobs_option(parser)
     add_printing_options(parser)
 
 
@@ -30,9 +33,11 @@ def run(options: Namespace) -> int:
     if options.target is None and model.schema.target != "target":
         options.target = model.schema.target
     data = inputs.training_data(options, model.schema)
-    with progress_bar(options, len(trees_of(model)), "tree") as progress:
-        profile = backends.TEXTBOOK if options.strict else None
-        report = check.audit(model, data, profile=profile, progress=progress)
-    summary = {"ok": report.ok, "counts": dict(report.counts)}
+    profile, accept = backends.TEXTBOOK if options.strict else None, accepted(options)
+    with workers(options) as pool, progress_bar(options, len(model.trees), "tree") as progress:
+        report = check.audit(
+            model, data, profile=profile, accept=accept, executor=pool, progress=progress
+        )
+    summary = {"status": report.status, "ok": report.ok, "counts": dict(report.counts)}
     print(as_json(summary | asdict(report)) if options.json else f"{report}\n", end="")
-    return 0 if report.ok else FAULT
+    return EXIT_STATUS[report.status]

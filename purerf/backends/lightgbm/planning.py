@@ -60,7 +60,9 @@ def _with_ordered_categories_as_numbers(plan: Plan) -> Plan:
     model, data = plan.model, plan.data
     ordered = parts_of(plan)[0].setting("ordered", ())
     orders = {feature: category_order(model, feature) for feature in ordered}
-    codes = {at: {name: code for code, name in enumerate(orders[at])} for at in orders if orders[at]}
+    codes = {
+        at: {name: code for code, name in enumerate(orders[at])} for at in orders if orders[at]
+    }
     if not codes:
         return plan
     rows = tuple(
@@ -80,7 +82,9 @@ def _with_ordered_categories_as_numbers(plan: Plan) -> Plan:
 
     features = [Feature(f.name) if at in codes else f for at, f in enumerate(data.schema.features)]
     schema = evolve(data.schema, features=tuple(features))
-    model = evolve(model, schema=schema, trees=tuple(fold(one, same, branch) for one in model.trees))
+    model = evolve(
+        model, schema=schema, trees=tuple(fold(one, same, branch) for one in model.trees)
+    )
     return evolve(plan, model=model, data=evolve(data, schema=schema, rows=rows))
 
 
@@ -156,7 +160,9 @@ def _with_draws(plan: Plan, facts: Mapping[str, Any]) -> Plan:
     if per_node < per_tree or not is_in_step or not uses_only(model.trees, features):
         return with_unknown_features(plan, per_tree, per_node)
     # The table, and not the model, must show that a feature is unusable.
-    return evolve(plan, draws=[Draw(bag, sorted([*one, *unusable])) for bag, one in zip(rows, features)])
+    return evolve(
+        plan, draws=[Draw(bag, sorted([*one, *unusable])) for bag, one in zip(rows, features)]
+    )
 
 
 def _round_bags(plan: Plan, facts: Mapping[str, Any]) -> tuple[list[Bag | None], list[int]]:

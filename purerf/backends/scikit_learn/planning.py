@@ -141,11 +141,18 @@ def _histogram_plan(plan: Plan, facts: Mapping[str, Any]) -> Plan:
     source, _, criterion = parts_of(plan)
     assert plan.model.training.loss is not None
     was_weighted = facts.get("was_weighted") or is_weighted(plan.data)
-    loss, rules = _with_quantile_rule(plan.model.training.loss, was_weighted), HistogramRules(criterion)
+    loss, rules = (
+        _with_quantile_rule(plan.model.training.loss, was_weighted),
+        HistogramRules(criterion),
+    )
     rows, uses_weights = set(plan.rows), version_of(source) >= (1, 9)
-    weights = [(row in rows) * (w if uses_weights else 1) for row, w in enumerate(plan.data.weights)]
+    weights = [
+        (row in rows) * (w if uses_weights else 1) for row, w in enumerate(plan.data.weights)
+    ]
     edges: Any = source.extras.get("edges", {})
-    binning = Binning(facts["max_bin"], weights, edges, separates_few_values=len(rows) <= _BINNED_ROWS)
+    binning = Binning(
+        facts["max_bin"], weights, edges, separates_few_values=len(rows) <= _BINNED_ROWS
+    )
     return evolve(
         plan,
         loss=loss,

@@ -123,7 +123,9 @@ def _with_draws(plan: Plan, facts: Mapping[str, Any]) -> Plan:
     )
     # XGBoost grows all of one class's parallel trees before the next class's.
     size = model.trees_per_round
-    order = sorted(range(len(model.trees)), key=lambda at: (at // size // plan.parallel_trees, at % size))
+    order = sorted(
+        range(len(model.trees)), key=lambda at: (at // size // plan.parallel_trees, at % size)
+    )
     searched = (_searches(model.trees[at], plan, facts) for at in order)
     replayed = dict(zip(order, draws.draws(sampling, searched, len(plan.rows), count)))
     drawn = [replayed[at] for at in range(len(order))]

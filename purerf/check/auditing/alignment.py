@@ -31,7 +31,9 @@ def _in_model_order(schema: Schema, data: Dataset) -> tuple[Row, ...]:
     wanted, given = schema.names, data.schema.names
     if wanted == given or default_names(len(wanted)) in (wanted, given):
         if len(wanted) != len(given):
-            raise DataError(f"the model reads {len(wanted)} features, and the data has {len(given)}")
+            raise DataError(
+                f"the model reads {len(wanted)} features, and the data has {len(given)}"
+            )
         return data.rows
     position = {name.replace(" ", "_"): index for index, name in enumerate(given)}
     position |= {name: index for index, name in enumerate(given)}

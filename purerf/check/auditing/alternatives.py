@@ -105,13 +105,19 @@ class Alternatives:
         return highest([*found, *map(self.defined, by_subsets)])
 
     def above(self, feature: int, view: View, floor: Exact | None) -> Alternative | None:
-        """The best split on one feature that is left under a view, if it gains more than `floor`."""
+        """The best split on one feature that a view leaves, if it gains more than `floor`."""
         best = self.defined(feature)
         if best is None or (view == View.FAULTS and self._is_dropped(feature)):
             return None
         may_exceed = floor is None or best.gain > floor or self._departs
-        if view and may_exceed and self.context.plan.data.schema.features[feature].kind == "numeric":
-            best = self._best_threshold(feature, view, -inf if floor is None else finite_float(floor))
+        if (
+            view
+            and may_exceed
+            and self.context.plan.data.schema.features[feature].kind == "numeric"
+        ):
+            best = self._best_threshold(
+                feature, view, -inf if floor is None else finite_float(floor)
+            )
         return best if best and (floor is None or best.gain > floor) else None
 
     def questions_above(self, feature: int, floor: Exact) -> list[Question]:
@@ -227,7 +233,9 @@ class Alternatives:
         if one.above is None or self._edges(feature):
             return True
         profile, seen = self.context.plan.profile, self._as_seen(one)
-        below, above = (0 if abs(x) <= profile.smallest_size else x for x in (seen.below, seen.above))
+        below, above = (
+            0 if abs(x) <= profile.smallest_size else x for x in (seen.below, seen.above)
+        )
         if profile.smallest_gap:
             below += profile.smallest_gap
         return bool(above > (float32(below) if profile.single_inputs else below))
@@ -251,7 +259,9 @@ class Alternatives:
         scans = self.estimated_counts(self._question(feature, one), self._left_weight(one))
         return any(min(counts) >= least for counts in scans)
 
-    def estimated_counts(self, question: Question, left_hessian: float) -> Sequence[Sequence[float]]:
+    def estimated_counts(
+        self, question: Question, left_hessian: float
+    ) -> Sequence[Sequence[float]]:
         """What a library that counts by hessians may take a split's smaller side to hold.
 
         There is a list of possibilities for each way in which it may have reached the split.
@@ -263,8 +273,13 @@ class Alternatives:
         elif plan.rules and edges is not None:
             last_left, missing_left = len(edges), False
             if isinstance(question, AtMost):
-                last_left, missing_left = bisect_left(edges, question.threshold), question.missing_left
-            return plan.rules.smaller_sides(feature, self._sums_by_bin(feature), last_left, missing_left)
+                last_left, missing_left = (
+                    bisect_left(edges, question.threshold),
+                    question.missing_left,
+                )
+            return plan.rules.smaller_sides(
+                feature, self._sums_by_bin(feature), last_left, missing_left
+            )
         else:  # Each bin's count is rounded, and so is off by up to a half.
             doubt = min(size, plan.binning.max_bin if plan.binning else size) / 2
         if isclose(hessian, size * self.context.derivatives[1][self.place.node.rows[0]]):

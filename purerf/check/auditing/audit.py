@@ -102,7 +102,9 @@ def _report(
     plan: Plan, audits: Sequence[TreeAudit], cause: Diagnosis, accepted: Mapping[str, str]
 ) -> AuditReport:
     lost = _fraction_of_impurity(plan, audits, [audit.lost for audit in audits])
-    deviations = sorted((one for audit in audits for one in audit.deviations), key=lambda one: -one.lost)
+    deviations = sorted(
+        (one for audit in audits for one in audit.deviations), key=lambda one: -one.lost
+    )
     findings = [*_findings(plan, audits, cause)]
     if lost > MATERIAL:
         findings += _losses(deviations)
@@ -136,7 +138,9 @@ def _findings(plan: Plan, audits: Sequence[TreeAudit], cause: Diagnosis) -> Iter
         nodes = [one for one in nodes if (one.code, one.chosen) not in _LEAF_VALUES]
     yield from model_findings(plan)
     yield from unlikely_draws((audit.trials for audit in audits), plan.data.schema)
-    yield from sorted(nodes, key=lambda one: (one.chosen_gain or 0) - (one.better_gain or 0) if one.better else 0)
+    yield from sorted(
+        nodes, key=lambda one: (one.chosen_gain or 0) - (one.better_gain or 0) if one.better else 0
+    )
 
 
 _LEAF_VALUES = ("wrong-leaf", "a leaf"), ("crossed-bound", "a leaf")

@@ -42,7 +42,8 @@ def diagnosis(
         return Diagnosis(
             doubt=f"the rows of {misfits} of {len(audits)} trees, whose leaves' sizes do not fit a"
             f" replay of the library's draws; {plan.unconfirmed}"
-            + f", and training must not have used {others}" * bool(others)
+            + f", and training must not have used {others}"
+            * bool(others)
         )
     if found := _one_factor(plan, audits):
         return found

@@ -98,11 +98,13 @@ def _cost(place: Place, error: float) -> Fraction:
         weight = context.search.weight(place.node) * (not context.plan.data.schema.labels)
     if training.loss is not None and training.loss.renews_leaves:
         return ZERO  # Its gains are in units of signs, and not of targets.
-    return weight * (Fraction(error) / Fraction(training.learning_rate if training.loss else 1)) ** 2
+    return (
+        weight * (Fraction(error) / Fraction(training.learning_rate if training.loss else 1)) ** 2
+    )
 
 
 def judge_size(place: Place, leaf: Leaf) -> Judgement | None:
-    """The verdict on the count that a leaf records, or else on its cover. None if it has neither."""
+    """The verdict on a leaf's count, or else on its cover. It is None if it records neither."""
     context = place.context
     if leaf.count:
         count = context.search.count(place.node)

@@ -35,7 +35,9 @@ def judge_sides(options: Alternatives, split: Split) -> Judgement:
     if not options.context.second_order and type(problem.criterion).allows is not Criterion.allows:
         sides = (samples_of(evolve(problem, bag=side.rows)) for side in (split.left, split.right))
         if not all(map(problem.criterion.allows, sides)):
-            judgements.append(wrong("broken-limit", "its criterion does not allow one of its sides"))
+            judgements.append(
+                wrong("broken-limit", "its criterion does not allow one of its sides")
+            )
     return gravest(*judgements) if len(judgements) > 1 else OPTIMAL
 
 
@@ -59,7 +61,10 @@ def _count(options: Alternatives, split: Split) -> Judgement:
 
 def _weight(place: Place, split: Split) -> Judgement:
     context, (least, doubt) = place.context, weight_limit(place)
-    sides, fraction = (split.left, split.right), context.task.problem.limits.min_weight_fraction_leaf
+    sides, fraction = (
+        (split.left, split.right),
+        context.task.problem.limits.min_weight_fraction_leaf,
+    )
     if context.second_order:
         weight = min(context.search.derivatives(side)[1] for side in sides)
         is_enough, limit = weight >= least, f"min_child_weight is {least}"

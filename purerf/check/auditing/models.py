@@ -144,5 +144,7 @@ def _cast_of_targets(plan: Plan) -> Iterator[AuditFinding]:
     variance = fsum(w * (y - mean) * (y - mean) for w, y in zip(data.weights, targets))
     moved = fsum(w * (y - float32(y)) ** 2 for w, y in zip(data.weights, targets))
     if moved > MATERIAL * variance and len(set(targets)) > 1:
-        reason = f"the cast to float32 moves the targets by {moved / variance:.1%} of their variance"
+        reason = (
+            f"the cast to float32 moves the targets by {moved / variance:.1%} of their variance"
+        )
         yield AuditFinding(code="precision-loss", reason=reason, verdict="convention")

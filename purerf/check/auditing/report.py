@@ -123,7 +123,9 @@ class AuditReport(Report[AuditFinding]):
         if self.lost >= 5e-6:
             lines.append(f"Casts, gaps and rounding lost {self.lost:.3%} of the root's impurity.")
         if self.lost_to_bins >= 5e-6:
-            lines.append(f"Bins cost the first split {self.lost_to_bins:.3%} of the root's impurity.")
+            lines.append(
+                f"Bins cost the first split {self.lost_to_bins:.3%} of the root's impurity."
+            )
         return lines
 
     def _cause(self) -> str:

@@ -25,7 +25,11 @@ if TYPE_CHECKING:
 
 def audit_span(plan: Plan, start: int, stop: int) -> Iterator[TreeAudit]:
     """Audit the trees from one position up to another. Earlier rounds still give the scores."""
-    searches, columns, sampling = node_search(plan.data), list(zip(*plan.data.rows)), _sampling(plan)
+    searches, columns, sampling = (
+        node_search(plan.data),
+        list(zip(*plan.data.rows)),
+        _sampling(plan),
+    )
     for task in islice(tasks_of(plan), start, stop):
         if not task.problem.bag:
             raise DataError(f"the bag of tree {task.index} has no row of any weight")
@@ -74,7 +78,11 @@ def _audit_job(plan: Plan, spans: list[tuple[int, int]], job: int) -> list[TreeA
 
 def _sampling(plan: Plan) -> Sampling:
     """Enough levels of trials that a feature which is never drawn would be noticed."""
-    trees, limits, count = plan.model.trees, plan.model.training.limits, len(plan.data.schema.features)
+    trees, limits, count = (
+        plan.model.trees,
+        plan.model.training.limits,
+        len(plan.data.schema.features),
+    )
     if limits.splitter == "best" and (limits.max_features or count) >= count:
         return Sampling(0, frozenset())
     wanted = 1000 if limits.splitter == "random" else 100 * count / (limits.max_features or count)

@@ -196,7 +196,9 @@ def excused(
                 return _known_fault(options, reason, remaining)
             if found is None:
                 binned = rational(remaining.gain - made(view)) * (view == View.BINS)
-                return Judgement("convention", f"{reason}, {_CAUSES[view]}", "", first, lost, binned)
+                return Judgement(
+                    "convention", f"{reason}, {_CAUSES[view]}", "", first, lost, binned
+                )
             lost += max(rational(found.gain - made(view)), ZERO)
             return Judgement("rounding", f"{reason}, within rounding", "", first, lost)
         remaining = found

@@ -51,7 +51,8 @@ def tasks_of(plan: Plan) -> Iterator[Task]:
     if model.training.method == "adaboost":
         return _adaboost_tasks(plan)
     return (
-        Task(index, tree, _problem(plan, plan.data, index)) for index, tree in enumerate(model.trees)
+        Task(index, tree, _problem(plan, plan.data, index))
+        for index, tree in enumerate(model.trees)
     )
 
 
@@ -95,7 +96,10 @@ def _boosting_tasks(plan: Plan) -> Iterator[Task]:
     size = len(combination.base)
     trees = [*model.trees, *[Leaf((0.0,), 0, 1.0)] * size]
     bins, spreads = _bins(plan, plan.binning, model.trees)
-    scores, unweighted = rounds.starting_scores(booster), evolve(data, weights=(1,) * len(data.rows))
+    scores, unweighted = (
+        rounds.starting_scores(booster),
+        evolve(data, weights=(1,) * len(data.rows)),
+    )
     for start in range(0, len(trees), size):
         offsets = plan.base_in_leaves if start == 0 and plan.base_in_leaves else (0.0,) * size
         if start % (size * plan.parallel_trees) == 0:

@@ -7,13 +7,13 @@ from heapq import nlargest
 from math import fsum
 from typing import NamedTuple
 
-from attrs import frozen
+from attrs import field, frozen
 
 from purerf.check.auditing import draws, limits
 from purerf.check.auditing.alternatives import Alternatives, View
-from purerf.check.auditing.patterns import LeafValue, Pattern, pattern_of
 from purerf.check.auditing.judgement import OPTIMAL, Judgement, gravest, wrong
 from purerf.check.auditing.leaves import expected_at, judge_size, judge_value, renewed_values
+from purerf.check.auditing.patterns import LeafValue, Pattern, pattern_of
 from purerf.check.auditing.places import ZERO, Context, Place, rational
 from purerf.check.auditing.report import KEPT, AuditFinding, Verdict
 from purerf.check.auditing.shape import Shape, judge_pruned, shape_of
@@ -52,8 +52,8 @@ class TreeAudit:
     """What bins cost at the root."""
     sizes: tuple[int, int] = (0, 0)
     """How many leaves record a size that fits, and how many one that does not."""
-    pattern: Pattern = Pattern()
-    trials: Counter[draws.Trial] = Counter()
+    pattern: Pattern = field(factory=Pattern)
+    trials: Counter[draws.Trial] = field(factory=Counter)
 
 
 class _Judged(NamedTuple):
@@ -121,7 +121,9 @@ class _Auditor:
             self.trials,
         )
 
-    def _branch(self, options: Alternatives, tree: Branch, split: Split, position: int) -> Judgement:
+    def _branch(
+        self, options: Alternatives, tree: Branch, split: Split, position: int
+    ) -> Judgement:
         place, context, feature = options.place, self.context, tree.question.feature
         if not split.left.rows or not split.right.rows:
             can_split = place.node.rows and not context.search.is_pure(place.node)
@@ -237,7 +239,9 @@ def _impurity(context: Context) -> Fraction:
     _, gradient, hessian = context.root.site.sums
     step = gradient / hessian if hessian else 0.0
     pairs = ((gradients[row], hessians[row]) for row in context.search.root.rows)
-    return Fraction(min(fsum((g - step * h) * (g - step * h) / h for g, h in pairs if h > 0), 1e308))
+    return Fraction(
+        min(fsum((g - step * h) * (g - step * h) / h for g, h in pairs if h > 0), 1e308)
+    )
 
 
 def _is_noteworthy(judgement: Judgement, impurity: Fraction) -> bool:
@@ -263,7 +267,9 @@ def _finding(judged: _Judged) -> AuditFinding:
     has_gain = split is not None and split.left.rows and split.right.rows
     gain = Alternatives(place).gain(split, View.DEFINITION) if split and has_gain else ZERO
     if better is not None:  # Both gains are shown as the definition has them.
-        better = better._replace(gain=Alternatives(place).gain(place.split(better.question), View.DEFINITION))
+        better = better._replace(
+            gain=Alternatives(place).gain(place.split(better.question), View.DEFINITION)
+        )
     return AuditFinding(
         code=judgement.code if judgement.verdict == "wrong" else "precision-loss",
         reason=judgement.reason,
