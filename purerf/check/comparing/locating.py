@@ -2,14 +2,17 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice, takewhile
+from operator import add
 from typing import NamedTuple
 
 from purerf.check.comparing import causes
 from purerf.check.comparing.causes import Cause
 from purerf.check.comparing.matching import Judge, Trial, sample
-from purerf.check.comparing.reference import Place, Reference, Routing
+from purerf.check.comparing.reference import Place, Reference, Routing, distance
+from purerf.check.comparing.suspects import score_shift
 from purerf.spec.data import Row
 from purerf.spec.questions import OneOf, Question, goes_left
+from purerf.spec.sums import Scores
 from purerf.spec.tree import Leaf
 
 # A wrong turn is tried at no more nodes of one path than this, since each try walks the path.
@@ -30,12 +33,12 @@ def locate_ordinary(
     some, read = sample(wrong, 50), reference.model.read
     rows, trees = [read(trial.row) for trial in some], range(len(reference.trees))
     paths = [_common_path(reference, rows, tree) for tree in trees]
-    for tree, path in zip(trees, paths):
+    scores = [reference.totals(trial.row).scores for trial in some]
+    for tree, path in zip(trees, paths) if _are_shifted_alike(reference, some, scores) else ():
         place = Place(tree, path[-1])
         at_a_leaf = isinstance(reference.nodes[tree][place.node], Leaf)
         if at_a_leaf and not any(passes(reference, trial.row, place) for trial in right):
             return Located(causes.LEAF_VALUE, place)
-    scores = [reference.totals(trial.row).scores for trial in some]
     for tree, path in zip(trees, paths):
         for node in islice(reversed(path), MOST_TURNS):
             place, question = Place(tree, node), reference.nodes[tree][node]
@@ -48,6 +51,20 @@ def locate_ordinary(
                 is_category = isinstance(question, OneOf)
                 return Located(causes.KNOWN_CATEGORY if is_category else causes.WRONG_BRANCH, place)
     return Located(causes.UNEXPLAINED)
+
+
+def _are_shifted_alike(
+    reference: Reference, trials: Sequence[Trial], scores: Sequence[Scores]
+) -> bool:
+    """Whether one change in the scores, as a wrong leaf would make, gives all these answers."""
+    shift = score_shift(reference, trials)
+    shifted = (reference.linked(tuple(map(add, own, shift))) for own in scores)
+    return all(
+        distance(output, trial.answer.output) < trial.gap / 8
+        if trial.answer.output
+        else len(reference.trees) == 1
+        for trial, output in zip(trials, shifted)
+    )
 
 
 def passes(reference: Reference, row: Row, place: Place) -> bool:

@@ -6,7 +6,7 @@ from attrs import field, frozen
 
 from purerf.check import report
 from purerf.check.comparing.answers import Answer
-from purerf.check.comparing.causes import CODES, UNEXPLAINED
+from purerf.check.comparing.causes import CODES, LEAF_VALUE, UNEXPLAINED
 from purerf.check.comparing.diagnosis import Group
 from purerf.check.comparing.domain import source_of
 from purerf.check.comparing.matching import Failed
@@ -128,7 +128,9 @@ def in_code_order(findings: Iterable[Mismatch]) -> list[Mismatch]:
 def mismatch_of(reference: Reference, group: Group) -> Mismatch:
     """The finding for one cause."""
     row, reason, schema = group.example.row, group.cause.reason, reference.schema
-    if group.cause == UNEXPLAINED and (lost := source_of(reference.model).easily_lost):
+    if group.cause in (LEAF_VALUE, UNEXPLAINED) and (
+        lost := source_of(reference.model).easily_lost
+    ):
         reason += f"; check whether the conversion kept {lost}"
     expected, given = _both_answers(schema, reference.outputs([row])[0], group.example.answer)
     tree, position = group.place or (None, None)

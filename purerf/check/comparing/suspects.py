@@ -5,7 +5,7 @@ A slip is named as a cause only if that model gives the backend's answers.
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
-from math import inf, isfinite, log, nextafter
+from math import copysign, expm1, inf, isfinite, log, nextafter, sqrt
 from statistics import median
 from typing import NamedTuple
 
@@ -39,6 +39,9 @@ def _as_printed(threshold: float) -> float:
     return nextafter(next(number for number in shortest if float32(number) == right), -inf)
 
 
+_READ_AS_DOUBLES = Cause(
+    "float64-input", "float32 thresholds are read as doubles, and inputs are not rounded"
+)
 _STRICT = Cause("comparison", "`<` is used for `<=`")
 _NOT_STRICT = Cause("comparison", "`<=` is used for `<`")
 
@@ -53,9 +56,6 @@ _SLIPS_IN_DOUBLES: dict[Cause, Callable[[float], float]] = {
 }
 
 _SLIPS_IN_FLOAT32: dict[Cause, Callable[[float], float]] = {
-    Cause("float64-input", "float32 thresholds are read as doubles, and inputs are not rounded"): (
-        _as_printed
-    ),
     _STRICT: lambda threshold: lowered(float32_at_most(threshold), strict=True, cast=True),
     _NOT_STRICT: lambda threshold: lowered(next_float32(float32_at_most(threshold), 1), cast=True),
 }
@@ -64,7 +64,10 @@ _SLIPS_IN_FLOAT32: dict[Cause, Callable[[float], float]] = {
 def threshold_slips(reference: Reference) -> Iterator[Suspect]:
     """The slips that move every threshold by a step or less."""
     casts = source_of(reference.model).float32_inputs
-    for cause, slip in (_SLIPS_IN_FLOAT32 if casts else _SLIPS_IN_DOUBLES).items():
+    slips = _SLIPS_IN_FLOAT32 if casts else _SLIPS_IN_DOUBLES
+    if casts and reference.as_sum.float32:  # Such a model's thresholds are float32 numbers too.
+        slips = {_READ_AS_DOUBLES: _as_printed} | slips
+    for cause, slip in slips.items():
         yield Suspect(cause, reference.with_nodes(partial(_moved, cache(slip))), slip)
 
 
@@ -77,8 +80,6 @@ def _moved(slip: Callable[[float], float], tree: int, node: Leaf | Question) -> 
 def output_slips(reference: Reference, wrong: Sequence[Trial]) -> Iterator[Suspect]:
     """The slips in how leaves become an output. `wrong` are mismatches on ordinary rows."""
     link, scale, divisor = reference.link, reference.as_sum.scale, reference.as_sum.divisor
-    scores = [reference.totals(trial.row).scores for trial in wrong]
-    given = [trial.answer.output or () for trial in wrong]
     summed = _as_a_sum(reference)
     plain = summed.as_sum
 
@@ -86,16 +87,15 @@ def output_slips(reference: Reference, wrong: Sequence[Trial]) -> Iterator[Suspe
         model = evolve(summed.model, combination=combination)
         return Suspect(Cause(code, reason), Reference(model))
 
-    def shifted(combination: Sum, ours: Sequence[Scores], theirs: Sequence[Scores]) -> Sum:
-        factor, shifts = combination.divisor / combination.scale, _shift(ours, theirs)
+    def shifted(combination: Sum, shifts: Scores) -> Sum:
+        factor = combination.divisor / combination.scale
         base = tuple(score + shift * factor for score, shift in zip(combination.base, shifts))
         return evolve(combination, base=base)
 
     if link != "identity":
         raw = evolve(plain, link="identity", scale=1.0)
         yield suspect("link", f"the {link} link is lost: these are raw scores", raw)
-        ours = [tuple(score / scale for score in row) for row in scores]
-        raw = shifted(raw, ours, [output[-len(raw.base) :] for output in given])
+        raw = shifted(raw, score_shift(Reference(evolve(summed.model, combination=raw)), wrong))
         yield suspect("link", f"the {link} link is lost, and the base score differs", raw)
     if scale != 1:
         reason = f"the link's factor of {scale:g} is lost"
@@ -105,8 +105,8 @@ def output_slips(reference: Reference, wrong: Sequence[Trial]) -> Iterator[Suspe
         yield suspect("not-averaged", reason, evolve(plain, scale=scale * divisor))
     if link == "identity" and len(reference.base) > 1:
         yield Suspect(Cause("hard-vote", "votes are hard, and not averaged"), hardened(reference))
-    theirs = [_inverse(reference, output, near) for output, near in zip(given, scores)]
-    yield suspect("base-score", "the base score is lost or differs", shifted(plain, scores, theirs))
+    moved = shifted(plain, score_shift(reference, wrong))
+    yield suspect("base-score", "the base score is lost or differs", moved)
 
 
 def _as_a_sum(reference: Reference) -> Reference:
@@ -133,6 +133,17 @@ def hardened(reference: Reference) -> Reference:
     return reference.with_nodes(hard)
 
 
+def score_shift(reference: Reference, trials: Sequence[Trial]) -> Scores:
+    """How much higher than the model's scores the backend's typically are, or else zeros."""
+    gaps = []
+    for trial in trials:
+        ours = reference.totals(trial.row).scores
+        if theirs := _inverse(reference, trial.answer.output or (), ours):
+            gaps.append([b - a for a, b in zip(ours, theirs)])
+    medians = tuple(map(median, zip(*gaps)))
+    return medians if medians and all(map(isfinite, medians)) else (0.0,) * len(reference.base)
+
+
 def _inverse(reference: Reference, output: Output, near: Scores) -> Scores:
     """The scores that give an output, or none if there are none. Softmax needs some to be near."""
     try:
@@ -140,19 +151,14 @@ def _inverse(reference: Reference, output: Output, near: Scores) -> Scores:
             return tuple(near[0] + log(probability / output[0]) for probability in output)
         inverse = _INVERSES[reference.link]
         return tuple(map(inverse, output[-len(near) :]))
-    except (KeyError, ValueError, ZeroDivisionError):
+    except (ArithmeticError, ValueError):
         return ()
 
 
 _INVERSES: dict[str, Callable[[float], float]] = {
     "identity": float,
     "exp": log,
+    "softplus": lambda output: output + log(-expm1(-output)),
+    "signed square": lambda output: copysign(sqrt(abs(output)), output),
     "logistic": lambda probability: log(probability / (1 - probability)),
 }
-
-
-def _shift(ours: Sequence[Scores], theirs: Sequence[Scores]) -> Scores:
-    """The typical difference in each score."""
-    gaps = [[b - a for a, b in zip(*pair)] for pair in zip(ours, theirs) if pair[1]]
-    medians = tuple(map(median, zip(*gaps)))
-    return medians if medians and all(map(isfinite, medians)) else (0.0,) * len(ours[0])
