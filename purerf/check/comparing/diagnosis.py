@@ -16,7 +16,7 @@ from purerf.check.comparing import causes
 from purerf.check.comparing.answers import Backend
 from purerf.check.comparing.causes import Cause
 from purerf.check.comparing.domain import Domain, Kind
-from purerf.check.comparing.locating import locate_ordinary, locate_slip, locate_turn, passes
+from purerf.check.comparing.locating import locate_ordinary, locate_slip, locate_turn, reaches
 from purerf.check.comparing.matching import (
     Judge,
     Trial,
@@ -158,7 +158,7 @@ class _Diagnosis:
         ordinary = [trial for trial in self.wrong if not self.kinds(trial.row)]
         if ordinary:
             cause, place = locate_ordinary(self.reference, self.judge, ordinary, self.right)
-            taken = self.take(not place or passes(self.reference, t.row, place) for t in self.wrong)
+            taken = self.take(map(reaches(self.reference, place or Place(0, 0)), self.wrong))
             self.groups.append(Group(cause, taken, self.plainest(ordinary), place))
 
     def try_threshold_slips(self) -> None:

@@ -1,6 +1,6 @@
 """Find the node at which a mismatch arises, by trying what a fault there would give."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice, takewhile
 from operator import add
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from purerf.check.comparing.matching import Judge, Trial, sample
 from purerf.check.comparing.reference import Place, Reference, Routing, distance
 from purerf.check.comparing.suspects import score_shift
 from purerf.spec.data import Row
-from purerf.spec.questions import OneOf, Question, goes_left
+from purerf.spec.questions import AtMost, OneOf, Question, goes_left
 from purerf.spec.sums import Scores
 from purerf.spec.tree import Leaf
 
@@ -37,7 +37,7 @@ def locate_ordinary(
     for tree, path in zip(trees, paths) if _are_shifted_alike(reference, some, scores) else ():
         place = Place(tree, path[-1])
         at_a_leaf = isinstance(reference.nodes[tree][place.node], Leaf)
-        if at_a_leaf and not any(passes(reference, trial.row, place) for trial in right):
+        if at_a_leaf and not any(map(reaches(reference, place), right)):
             return Located(causes.LEAF_VALUE, place)
     for tree, path in zip(trees, paths):
         for node in islice(reversed(path), MOST_TURNS):
@@ -67,9 +67,28 @@ def _are_shifted_alike(
     )
 
 
-def passes(reference: Reference, row: Row, place: Place) -> bool:
-    """Whether a row reaches a node."""
-    return place.node in reference.path(reference.model.read(row), place.tree)
+def reaches(reference: Reference, place: Place) -> Callable[[Trial], bool]:
+    """A test of whether a row reaches a node, which is quick however deep that is."""
+    nodes, rights = reference.nodes[place.tree], reference.rights[place.tree]
+    # Of the thresholds on one feature that are passed in the same way, the tightest decides.
+    needed: dict[object, tuple[Question, bool]] = {}
+    at = 0
+    while at != place.node and not isinstance(question := nodes[at], Leaf):
+        left = place.node < rights[at]
+        if isinstance(question, AtMost):
+            key = question.feature, question.missing_left, left
+            known = needed.setdefault(key, (question, left))[0]
+            if isinstance(known, AtMost) and (question.threshold < known.threshold) == left:
+                needed[key] = question, left
+        else:
+            needed[at] = question, left
+        at = at + 1 if left else rights[at]
+
+    def test(trial: Trial) -> bool:
+        row = reference.model.read(trial.row)
+        return all(goes_left(question, row) == left for question, left in needed.values())
+
+    return test
 
 
 def _common_path(reference: Reference, rows: Sequence[Row], tree: int) -> list[int]:

@@ -96,9 +96,9 @@ def ask(
         if any(one.failure.code == "timeout" for one in failed):
             unanswered += len(batch)
             continue
-        rows = [probe.row for probe, _ in batch]
+        expected = _expected(reference, [probe for probe, _ in batch])
         sent = [_received(probe.row, domains) if own else probe.row for probe, own in batch]
-        for (probe, own), ours, given in zip(batch, reference.outputs(rows), backend.answers(sent)):
+        for (probe, own), ours, given in zip(batch, expected, backend.answers(sent)):
             if isinstance(given, Answer):
                 trials.append(Trial(probe, ours, given, own))
             elif given is None:
@@ -109,6 +109,13 @@ def ask(
                 failed.append(Failed(Trial(probe, ours, Answer(), own), failure))
         always_fails = always_fails or bool(failed and not code)
     return Replies(trials, failed, unanswered)
+
+
+def _expected(reference: Reference, probes: Sequence[Probe]) -> list[Output]:
+    """The model's outputs. Where a probe knows its only leaf, a deep tree need not be walked."""
+    known = [len(reference.trees) == 1 and probe.leaf >= 0 for probe in probes]
+    others = iter(reference.outputs([probe.row for probe, skip in zip(probes, known) if not skip]))
+    return [reference.output_at(p.leaf) if skip else next(others) for p, skip in zip(probes, known)]
 
 
 def _error_code(row: Row, categorical: Sequence[tuple[int, Domain]]) -> str:

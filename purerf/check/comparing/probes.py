@@ -34,6 +34,8 @@ class Probe(NamedTuple):
     feature: int = -1
     control: Row | None = None
     """The same row with an ordinary value on the same side, if its own is not one."""
+    leaf: int = -1
+    """Where the row ends in that tree."""
 
 
 @frozen
@@ -128,7 +130,9 @@ class _Prober:
         feature = self.tree.question(at).feature
         values, tried = self.tree.values[feature], self._tried_at(at)
         leaves, row = None, list(self.start)
-        for side in filter(None, self.tree.masks(at, box)):
+        for side, goes_left in zip(self.tree.masks(at, box), (True, False)):
+            if not side:
+                continue
             plain = values.nearest(side, self.start[feature])
             for position in [plain, *positions(side & tried & ~(1 << plain))]:
                 pin = Pin(feature, position)
@@ -138,7 +142,8 @@ class _Prober:
                 row[feature] = values.listed[plain]
                 control = None if values.ordinary >> position & 1 else tuple(row)
                 row[feature] = values.listed[position]
-                yield Probe(tuple(row), self.index, at, feature, control)
+                leaf = leaves.one if goes_left else leaves.other
+                yield Probe(tuple(row), self.index, at, feature, control, leaf)
 
     def _tried_at(self, at: int) -> int:
         question = self.tree.question(at)

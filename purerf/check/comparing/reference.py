@@ -117,6 +117,15 @@ class Reference:
     def outputs(self, rows: Sequence[Row]) -> list[Output]:
         return outputs(self.model, rows)
 
+    def output_at(self, leaf: int) -> Output:
+        """The output of a model of one tree, for the rows that reach the leaf at a position."""
+        node, combination = self.nodes[0][leaf], self.model.combination
+        assert isinstance(node, Leaf)
+        if isinstance(combination, Vote):
+            return combination.ballot(node.value)
+        scores = combination.added(combination.base, node.value)
+        return combination.output(scores, len(self.schema.labels))
+
     def weighted(self, tree: int, leaf: Leaf) -> list[float]:
         """What a leaf adds to the scores of its tree."""
         weight = self._float_weights[tree]
@@ -174,12 +183,12 @@ class Reference:
         return list(map(preorder, self.trees))
 
     @cached_property
-    def _rights(self) -> list[dict[int, int]]:
+    def rights(self) -> list[dict[int, int]]:
         return list(map(right_sides, self.nodes))
 
     def path(self, row: Row, tree: int, routing: Routing | None = None) -> list[int]:
         """The nodes that a row passes, ending in its leaf. The row has been read already."""
-        nodes, rights, path = self.nodes[tree], self._rights[tree], [0]
+        nodes, rights, path = self.nodes[tree], self.rights[tree], [0]
         while not isinstance(node := nodes[at := path[-1]], Leaf):
             left = routing(at, node, row) if routing else goes_left(node, row)
             path.append(at + 1 if left else rights[at])

@@ -13,22 +13,30 @@ from attrs import define, field
 
 from purerf.check.comparing.boxes import Box
 from purerf.check.comparing.cells import plainest_row
-from purerf.check.comparing.reference import FLOAT32_ROUNDING, FLOAT64_ROUNDING, Reference
+from purerf.check.comparing.domain import source_of
+from purerf.check.comparing.reference import Reference
 from purerf.check.comparing.values import Values
 from purerf.check.proving.differences import DOUBLE_ROUNDING, LEAF_ROUNDING, Difference, Gap
 from purerf.check.proving.pairing import NOTHING, Term, combined, paired, terms_of
-from purerf.check.proving.scores import Contrast, contrasts_of, family_of
+from purerf.check.proving.scores import (
+    Contrast,
+    arithmetic_error,
+    contrasts_of,
+    family_of,
+    steepness,
+)
 from purerf.check.proving.search import MOST_TRIES, Budget, BudgetError, Piece, boxes_above
 from purerf.spec.arithmetic import float32
 from purerf.spec.data import Row
 from purerf.spec.predict import Vote
-from purerf.spec.sums import linked
 
 # Each feature's listed values, as the first model reads them and as the second does.
 BothValues: TypeAlias = tuple[Mapping[int, Values], Mapping[int, Values]]
 
 # This many counterexamples are enough to tell their cause.
 ENOUGH_ROWS = 24
+
+TOO_SMALL_A_TOLERANCE = "rounding alone might exceed the tolerance; give a larger one, or none"
 
 
 class Outcome(NamedTuple):
@@ -143,11 +151,15 @@ class Bounder:
         return isinstance(combination, Vote) and combination.tree_weights is None
 
     def _are_identical(self) -> bool:
-        """Whether the two do the same arithmetic on the same numbers, for every row."""
+        """Whether the two do the same arithmetic on the same numbers, for every row.
+
+        Two libraries may add the same numbers in different orders.
+        """
         return (
             self._identical
             and not any(remainder.ones or remainder.others for remainder in self._remainders)
             and self.one.model.combination == self.other.model.combination
+            and source_of(self.one.model).library == source_of(self.other.model).library
             and len(self.one.trees) == len(self.other.trees)
         )
 
@@ -158,10 +170,7 @@ class Bounder:
         if self.tolerance is not None:
             level = (self.tolerance - self._arithmetic_error()) / self._steepness() - rounded
         if level < 0:
-            level, doubt = (
-                0.0,
-                "rounding alone might exceed the tolerance; give a larger one, or none",
-            )
+            level, doubt = 0.0, TOO_SMALL_A_TOLERANCE
         for sign in 1, -1:
             excess = [[self._excess(sign, gap) for gap in gaps] for gaps in functions]
             for box in islice(boxes_above(excess, level, budget), MOST_TRIES):
@@ -179,28 +188,10 @@ class Bounder:
         return Piece(sign * gap.value - (gap.rounding if self.tolerance is None else 0), gap.box)
 
     def _steepness(self) -> float:
-        """The most that an output can change by, for each unit by which the contrasts change."""
-        link, largest = family_of(self.one), 1.01 * max(self.one.magnitude, self.other.magnitude)
-        if link == "softmax":
-            return 0.25 if len(self.one.schema.labels) == 2 else 0.5
-        steepest = {"logistic": 0.25, "exp": linked("exp", largest), "signed square": 2 * largest}
-        return steepest.get(link, 1.0) or 1.0
+        return max(steepness(self.one), steepness(self.other))
 
     def _arithmetic_error(self) -> float:
-        """The most that the two models' own rounding can add to the difference in their outputs."""
-        error = 0.0
-        for side in self.one, self.other:
-            rounding = FLOAT32_ROUNDING if side.as_sum.float32 else 4 * FLOAT64_ROUNDING
-            # A contrast is of up to two scores, and the link rounds as well.
-            scores = 2 if side.link == "softmax" else 1
-            error += self._steepness() * scores * side.score_error(side.magnitude, rounding)
-            if side.link != "identity" or side.schema.labels:
-                error += (
-                    4
-                    * rounding
-                    * max(1.0, *map(abs, side.linked((side.magnitude,) * len(side.base))))
-                )
-        return error
+        return arithmetic_error(self.one) + arithmetic_error(self.other)
 
 
 def _functions(

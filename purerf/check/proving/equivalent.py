@@ -20,9 +20,10 @@ from purerf.check.comparing.probes import Probe, probes_for
 from purerf.check.comparing.reference import FLOAT32_ROUNDING, distance
 from purerf.check.comparing.report import in_code_order, mismatch_of
 from purerf.check.comparing.scatter import scattered_rows
-from purerf.check.proving.bounding import BothValues, Bounder, Outcome
+from purerf.check.proving.bounding import TOO_SMALL_A_TOLERANCE, BothValues, Bounder, Outcome
 from purerf.check.proving.pair import Pair
 from purerf.check.proving.report import EquivalenceReport
+from purerf.check.proving.scores import arithmetic_error
 from purerf.check.proving.search import DEFAULT_BUDGET, Budget
 from purerf.check.report import checked_accept, with_accepted
 from purerf.show.words import printable
@@ -114,13 +115,22 @@ class _Proof:
             if any(not group.touches and not _is_about_labels(group) for group in found):
                 return Outcome(doubt="whether the models differ in other ways as well")
             if not differs and every_row is not None:
-                return Outcome(bound=max(trial.gap for trial in exhaustive))
+                return self._bounded(max(trial.gap for trial in exhaustive))
             if not differs and outcome.bound is not None:
                 return outcome
             if not self._leave_out(found):
                 return Outcome(
                     doubt=outcome.doubt or "whether the models differ in other ways as well"
                 )
+
+    def _bounded(self, largest_gap: float) -> Outcome:
+        """The outcome of trying every row. Libraries add in float32 in orders of their own."""
+        sides, tolerance = (self.pair.one, self.pair.other), self.judge.tolerance
+        if len({source_of(side.model).library for side in sides}) > 1:
+            largest_gap += sum(arithmetic_error(side) for side in sides if side.as_sum.float32)
+        if tolerance is not None and largest_gap > tolerance:
+            return Outcome(doubt=TOO_SMALL_A_TOLERANCE)
+        return Outcome(bound=largest_gap)
 
     def _values(self) -> BothValues:
         both = [column.values(listed) for column, listed in zip(self.pair.columns, self.listed)]

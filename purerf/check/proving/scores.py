@@ -1,9 +1,10 @@
-"""The combinations of a model's scores that decide its output."""
+"""The combinations of a model's scores that decide its output, and how much they move it."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from purerf.check.comparing.reference import Reference
+from purerf.check.comparing.reference import FLOAT32_ROUNDING, FLOAT64_ROUNDING, Reference
+from purerf.spec.sums import linked
 
 
 class Contrast(NamedTuple):
@@ -47,3 +48,23 @@ def contrasts_for(reference: Reference, output: int) -> list[Contrast]:
     if reference.link == "softmax":
         return [Contrast(output, other) for other in range(count) if other != output]
     return [Contrast(output)]
+
+
+def steepness(reference: Reference) -> float:
+    """The most that an output can change by, for each unit by which the contrasts change."""
+    family, largest = family_of(reference), 1.01 * reference.magnitude
+    if family == "softmax":
+        return 0.25 if len(reference.schema.labels) == 2 else 0.5
+    steepest = {"logistic": 0.25, "exp": linked("exp", largest), "signed square": 2 * largest}
+    return steepest.get(family, 1.0) or 1.0
+
+
+def arithmetic_error(reference: Reference) -> float:
+    """The most that a model's own rounding can change its output by, in any order of addition."""
+    rounding = FLOAT32_ROUNDING if reference.as_sum.float32 else 4 * FLOAT64_ROUNDING
+    scores = 2 if reference.link == "softmax" else 1  # A contrast is then of two scores.
+    error = steepness(reference) * scores * reference.score_error(reference.magnitude, rounding)
+    if reference.link == "identity" and not reference.schema.labels:
+        return error
+    largest = reference.linked((reference.magnitude,) * len(reference.base))
+    return error + 4 * rounding * max(1.0, *map(abs, largest))
