@@ -1,0 +1,146 @@
+"""The best threshold for the second-order criterion, by halving ranges of thresholds.
+
+The exact sums left of every threshold come from a histogram, or from one pass over the sorted
+rows. Few of them are ever scored. The two ends of a range limit what any threshold between them
+can score, and ranges are halved, the most promising first, until none can match the best so far.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from heapq import heappop, heappush
+from itertools import accumulate, compress, islice
+from math import inf
+from operator import ne
+from typing import NamedTuple
+
+from purerf.fast.growing.kernels.exact import has_legal_sums
+from purerf.fast.growing.kernels.histograms import BinnedProblem
+from purerf.fast.growing.kernels.orderings import at_most, orderings_of
+from purerf.fast.growing.kernels.score_bounds import Point, Scorer, scorer_for
+from purerf.fast.growing.problem import Division
+from purerf.fast.growing.statistics import Part, Sums
+from purerf.spec.data import Value
+from purerf.spec.monotone import Bounds
+from purerf.spec.questions import AtMost
+
+
+class Thresholds(NamedTuple):
+    """The thresholds of one feature in one node, with the missing values on one side."""
+
+    feature: int
+    missing_left: bool
+    start: Sums
+    """The sums of the rows that are left of every threshold, and not in `running`."""
+    running: Sequence[Sums]
+    """The sums of the other rows up to each key."""
+    keys: Sequence[Value]
+    direction: int
+
+
+def best_by_halving(
+    problem: BinnedProblem, part: Part, features: Sequence[int], bounds: Bounds, key: bytes
+) -> Division | None:
+    """The first best legal threshold on some numeric features."""
+    total, statistics = part[1], problem.statistics
+    every = list(_thresholds_of(problem, part, features))
+    scorer = scorer_for(statistics, total, bounds, any(one.direction for one in every))
+    found = []
+    for number, index in _contenders(problem, total, every, scorer):
+        feature, missing_left, start, running, _, direction = every[number]
+        # Empty bins repeat the sums of the bin before them, and the lowest edge is the threshold.
+        index = bisect_left(running, running[index])
+        left = start + running[index]
+        if not direction or has_legal_sums(problem, total, left, bounds, direction):
+            below = every[number].keys[index]
+            found.append((features.index(feature), below, not missing_left, number, index, left))
+    if not found:
+        return None
+    found.sort()
+    *_, number, index, _ = found[statistics.first_best(total, [one[-1] for one in found], bounds)]
+    feature, missing_left, _, _, keys, _ = every[number]
+    below, above, edges = keys[index], keys[index + 1], problem.table.edges[feature]
+    question = AtMost(feature, below if edges is None else edges[below], missing_left)
+    _, one, other = problem.divided(part, question)
+    return at_most(problem, feature, below, above, missing_left, one, other), one, other
+
+
+def _thresholds_of(
+    problem: BinnedProblem, part: Part, features: Sequence[int]
+) -> Iterator[Thresholds]:
+    directions, unbinned = problem.limits.monotonic_cst, []
+    for feature in features:
+        if running := problem.running_sums(part[0], feature):
+            present, direction = running[:-1], directions[feature] if directions else 0
+            if missing := running[-1] - running[-2]:
+                yield Thresholds(feature, True, missing, present, range(len(present)), direction)
+            yield Thresholds(feature, False, 0, present, range(len(present)), direction)
+        else:
+            unbinned.append(feature)
+    for feature, column, order, start, missing_left in orderings_of(problem, part[0], unbinned):
+        keys = list(map(column.__getitem__, order))
+        running = list(accumulate(map(problem.row_sums.__getitem__, order)))
+        if feature in problem.table.with_ties:
+            is_last = [*map(ne, keys, islice(keys, 1, None)), True]
+            keys, running = list(compress(keys, is_last)), list(compress(running, is_last))
+        direction = directions[feature] if directions else 0
+        yield Thresholds(feature, missing_left, start, running, keys, direction)
+
+
+def _legal_range(problem: BinnedProblem, total: Sums, thresholds: Thresholds) -> tuple[int, int]:
+    """The first and the last threshold whose two sides are large enough.
+
+    Every field rises with the threshold, so each limit is found by bisection.
+    """
+    statistics, start, running = problem.statistics, thresholds.start, thresholds.running
+    first, stop = 0, bisect_left(running, running[-1])
+    if not running[0]:
+        first = bisect_right(running, 0)
+    for least, field in (
+        (problem.least_count, statistics.mask),
+        (problem.least_weight << statistics.bits, statistics.mask << statistics.bits),
+        (
+            statistics.least_hessian << statistics.hessian_at,
+            statistics.hessian_mask << statistics.hessian_at,
+        ),
+    ):
+        if least > 1:
+            low, high = least - (start & field), (total - start & field) - least
+            first = bisect_left(running, low, first, stop, key=field.__and__)
+            stop = bisect_right(running, high, first, stop, key=field.__and__)
+    return first, stop - 1
+
+
+def _contenders(
+    problem: BinnedProblem, total: Sums, every: Sequence[Thresholds], scorer: Scorer
+) -> list[tuple[int, int]]:
+    """The thresholds that might be best, each as a position in `every` and an index in that."""
+    point_at, bound_between = scorer.point, scorer.bound
+    floor = -inf
+    seen: list[tuple[float, int, int]] = []
+    ranges: list[tuple[float, int, int, int, Point, Point]] = []
+    for number, thresholds in enumerate(every):
+        first, last = _legal_range(problem, total, thresholds)
+        if first <= last:
+            _, _, start, running, _, direction = thresholds
+            low, high = (point_at(start + running[end], direction) for end in (first, last))
+            floor = max(floor, low[0], high[0])
+            seen += (low[1], number, first), (high[1], number, last)
+            if last - first > 1:
+                heappush(
+                    ranges, (-bound_between(low, high, direction), number, first, last, low, high)
+                )
+
+    while ranges and -ranges[0][0] >= floor and ranges[0][0] < inf:
+        _, number, first, last, low, high = heappop(ranges)
+        _, _, start, running, _, direction = every[number]
+        middle = (first + last) // 2
+        point = point_at(start + running[middle], direction)
+        if point[1] >= floor:
+            seen.append((point[1], number, middle))
+            if point[0] > floor:
+                floor = point[0]
+        if middle - first > 1 and (bound := bound_between(low, point, direction)) >= floor:
+            heappush(ranges, (-bound, number, first, middle, low, point))
+        if last - middle > 1 and (bound := bound_between(point, high, direction)) >= floor:
+            heappush(ranges, (-bound, number, middle, last, point, high))
+    return list({(number, index) for most, number, index in seen if most >= floor and most > -inf})
