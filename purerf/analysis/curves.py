@@ -3,7 +3,7 @@
 from purerf.analysis.out_of_bag import as_vote, rows_left_out
 from purerf.analysis.scores import Metric, for_scoring, measure, metric_for, offsets_for
 from purerf.api.predict import checked_rows, predictor_of, staged_outputs
-from purerf.fast import probe_of, summed
+from purerf.fast.explaining.votes import PartialVote
 from purerf.spec.data import Dataset
 from purerf.spec.model import Model
 from purerf.spec.predict import Output
@@ -26,15 +26,15 @@ def score_by_trees(
     chosen = metric_for(data, metric)
     if not out_of_bag:
         stages = staged_outputs(model, data.rows, offsets_for(model, data))
-        return [measure(chosen, model.schema, data, outputs) for outputs in stages]
+        return [measure(chosen, model.schema, data, stage) for stage in stages]
 
     rows, voting = checked_rows(model, data.rows), as_vote(model)
-    left_out, prepared = rows_left_out(model, data, rows), predictor_of(voting).prepared
-    probes, totals, scores = list(map(probe_of, rows)), [0] * len(rows), []
+    left_out, scores = rows_left_out(model, data, rows), []
+    vote = PartialVote(predictor_of(voting).prepared, rows)
     outputs: list[Output | None] = [None] * len(rows)
-    for tree, tested in zip(prepared.walks, left_out):
+    for tree, tested in enumerate(left_out):
+        vote.add(tree, tested)
         for row in tested:
-            totals[row] = summed([tree], probes[row], totals[row])
-            outputs[row] = prepared.output(totals[row])
+            outputs[row] = vote.output(row)
         scores.append(measure(chosen, model.schema, data, outputs))
     return scores

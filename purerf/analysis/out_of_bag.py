@@ -1,6 +1,7 @@
 """Out-of-bag estimates: each row is predicted by the trees whose bags left it out."""
 
 from collections.abc import Sequence
+from itertools import compress
 from math import isclose
 
 from attrs import evolve, field, frozen
@@ -8,7 +9,8 @@ from attrs import evolve, field, frozen
 from purerf.analysis.scores import Metric, best_constant, for_scoring, measure, metric_for
 from purerf.api.objectives import SavedCriterion
 from purerf.api.predict import checked_rows, predictor_of
-from purerf.fast import fast_search, probe_of, summed
+from purerf.fast import fast_search
+from purerf.fast.explaining.votes import PartialVote
 from purerf.spec.data import Bag, Dataset, Row, Schema, Target, Value, usable_rows
 from purerf.spec.errors import DataError, ParameterError
 from purerf.spec.forest import bag_of, forest_problem
@@ -49,20 +51,17 @@ def out_of_bag(forest: Forest, data: Dataset, metric: Metric | None = None) -> O
     data = for_scoring(forest, data)
     chosen, schema, rows = metric_for(data, metric), forest.schema, checked_rows(forest, data.rows)
     left_out, voting = rows_left_out(forest, data, rows), as_vote(forest)
-    prepared, probes, totals = predictor_of(voting).prepared, list(map(probe_of, rows)), {}
-    for tree, tested in zip(prepared.walks, left_out):
-        for row in tested:
-            totals[row] = summed([tree], probes[row], totals.get(row, 0))
-    outputs = tuple(
-        prepared.output(totals[row]) if row in totals else None for row in range(len(rows))
-    )
+    vote = PartialVote(predictor_of(voting).prepared, rows)
+    for tree, tested in enumerate(left_out):
+        vote.add(tree, tested)
+    outputs = tuple(map(vote.output, range(len(rows))))
     predictions = tuple(None if output is None else answer(schema, output) for output in outputs)
-    if not totals:
+    if not (covered := [row for row, output in enumerate(outputs) if output]):
         return OutOfBag(chosen, None, None, 0, predictions, outputs)
-    constant = best_constant(schema, data, list(totals))
+    constant = best_constant(schema, data, covered)
     baseline = measure(chosen, schema, data, [output and constant for output in outputs])
     score = measure(chosen, schema, data, outputs)
-    return OutOfBag(chosen, score, baseline, len(totals), predictions, outputs)
+    return OutOfBag(chosen, score, baseline, len(covered), predictions, outputs)
 
 
 def as_vote(forest: Model) -> Model:
@@ -70,7 +69,7 @@ def as_vote(forest: Model) -> Model:
     return forest if isinstance(forest.combination, Vote) else evolve(forest, combination=Vote())
 
 
-def rows_left_out(forest: Model, data: Dataset, rows: Sequence[Row]) -> list[set[int]]:
+def rows_left_out(forest: Model, data: Dataset, rows: Sequence[Row]) -> list[list[int]]:
     """For each tree, the rows that it never saw. `rows` are the data's, as the trees see them."""
     if not isinstance(forest, Forest):
         raise ParameterError(f"only a forest has out-of-bag rows, not a {type(forest).__name__}")
@@ -85,8 +84,14 @@ def rows_left_out(forest: Model, data: Dataset, rows: Sequence[Row]) -> list[set
     if not _first_tree_fits(forest, evolve(weighted, rows=tuple(rows))):
         raise DataError("the forest was not grown on this data, with its rows in this order")
     # The bags are drawn without any class of weight zero, so every tree leaves such a class out.
-    scored, drawn_from = set(usable_rows(data)), usable_rows(weighted)
-    return [scored.difference(bag_of(training, drawn_from, at)) for at in range(len(forest.trees))]
+    is_scored, drawn_from = [weight > 0 for weight in data.weights], usable_rows(weighted)
+    positions, by_tree = list(range(len(rows))), []
+    for index in range(len(forest.trees)):
+        is_left_out = list(is_scored)
+        for row in bag_of(training, drawn_from, index):
+            is_left_out[row] = False
+        by_tree.append(list(compress(positions, is_left_out)))
+    return by_tree
 
 
 def _first_tree_fits(forest: Forest, data: Dataset) -> bool:

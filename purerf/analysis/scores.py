@@ -213,7 +213,7 @@ def best_constant(schema: Schema, data: Dataset, rows: Sequence[int]) -> Output:
     targets: list[Value] = [data.targets[row] for row in rows]
     weights = [data.weights[row] for row in rows]
     if not schema.labels:
-        return (float(_mean(weights, targets)),)
+        return (float(targets[0] if len(set(targets)) == 1 else _mean(weights, targets)),)
     whole_weights, totals = scaled(weights)[0], Counter[Label]()
     for target, weight in zip(targets, whole_weights):
         totals[target] += weight

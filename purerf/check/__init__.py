@@ -1,16 +1,18 @@
 """The judge: is another backend's model right, differently right, or wrong?
 
-audit       was it trained right?
-compare     does a deployment of it predict the same?
-equivalent  do two models agree on every input?
-monotone    does an output never fall as a feature rises?
-conform     does the backend obey the laws? This needs Hypothesis, as `strategies` does.
-vectors     cases with their right answers, for those who want no Python
+audit         was it trained right?
+compare       does a deployment of it predict the same?
+compare_shap  does an explainer give its SHAP values?
+equivalent    do two models agree on every input?
+monotone      does an output never fall as a feature rises?
+conform       does the backend obey the laws? This needs Hypothesis, as `strategies` does.
+vectors       cases with their right answers, for those who want no Python
 """
 
 from purerf.check.auditing.audit import audit
 from purerf.check.cases import vectors
 from purerf.check.comparing.compare import compare
+from purerf.check.explaining.compare import compare_shap
 from purerf.check.kit.adapter import Adapter, Supports
 from purerf.check.kit.conform import as_pytest, conform, obeys, shrink
 from purerf.check.proving.equivalent import equivalent
@@ -25,6 +27,7 @@ __all__ = [
     "as_pytest",
     "audit",
     "compare",
+    "compare_shap",
     "conform",
     "equivalent",
     "monotone",

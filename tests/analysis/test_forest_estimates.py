@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import purerf as rf
 from purerf.analysis.magnitudes import rounded
 from purerf.spec.data import usable_rows, weight_of
-from purerf.spec.forest import bag_of
+from purerf.spec.forest import out_of_bag_rows
 from purerf.spec.impurity import gain
 from purerf.spec.predict import leaf_for
 from purerf.spec.problem import samples_of
@@ -30,11 +30,11 @@ def test_a_row_is_predicted_by_the_trees_that_never_saw_it(case):
     data, parameters = case
     forest, rows = rf.fit_forest(data, **parameters), usable_rows(data)
     estimate = rf.out_of_bag(forest, data)
-    bags = [bag_of(forest.training, rows, index) for index in range(len(forest.trees))]
+    unseen = [out_of_bag_rows(forest.training, rows, at) for at in range(len(forest.trees))]
     total = weight = 0
     for row, (values, target) in enumerate(zip(data.rows, data.targets)):
-        trees = [tree for tree, bag in zip(forest.trees, bags) if row not in bag]
-        if not trees or row not in rows:
+        trees = [tree for tree, left_out in zip(forest.trees, unseen) if row in left_out]
+        if not trees:
             assert estimate.predictions[row] is None
             continue
         reached = [leaf_for(tree, values).value for tree in trees]

@@ -67,7 +67,9 @@ def test_the_approximation_of_xgboost_is_told_apart():
 )
 def test_lightgbm(task, options):
     kind = lightgbm.LGBMRegressor if task == "number" else lightgbm.LGBMClassifier
-    estimator = kind(**SMALL, **options, min_child_samples=5, min_data_per_group=5, verbose=-1)
+    estimator = kind(
+        **SMALL, **options, min_child_samples=5, min_data_per_group=5, verbose=-1, n_jobs=1
+    )
     estimator.fit(GAPS, TARGETS[task], sample_weight=WEIGHTS, categorical_feature=[3])
 
     def explain(rows):
@@ -104,6 +106,24 @@ def test_shap_on_scikit_learn(estimator, task, background):
     assert np.ravel(found.values) == pytest.approx(np.ravel(theirs.values), abs=1e-6)
     assert found.base == pytest.approx(np.ravel(theirs.base_values[0]), abs=1e-6)
     report = check.compare_shap(estimator, explain, background, rows=X)
+    assert report.ok or background is not None, report
+    # With a background, shap rounds thresholds to float32. That matters only right beside one,
+    # where its values then miss scikit-learn's own output.
+    for finding in report.findings:
+        assert (finding.code in ("threshold", "float32-threshold"), finding.own_rows) == (True, 0)
+        found, row = explain([finding.row]), np.array([finding.row])
+        methods = "decision_function", "predict_proba", "predict"
+        output = next(getattr(estimator, one)(row) for one in methods if hasattr(estimator, one))
+        assert np.max(np.abs(found.values.sum(axis=1) + found.base_values - output)) > 1e-4
+
+
+@pytest.mark.parametrize(("estimator", "task"), SCIKIT_LEARN)
+def test_shap_with_a_background_passes_where_float32_holds_the_thresholds(estimator, task):
+    if isinstance(estimator, ensemble.ExtraTreesRegressor):  # It draws thresholds of 53 bits.
+        estimator = ensemble.RandomForestRegressor(**SMALL)
+    rows = np.round(8 * X) / 8
+    explain = shap_explainer(estimator.fit(rows, TARGETS[task]), rows[:10])
+    report = check.compare_shap(estimator, explain, rows[:10], inputs="float32", rows=rows)
     assert report.ok, report
 
 
@@ -111,14 +131,16 @@ def test_shap_loses_its_digits_on_a_deep_tree():
     estimator = tree.DecisionTreeRegressor(random_state=0).fit(
         np.eye(80), (np.arange(80) / 80) ** 2
     )
-    report = check.compare_shap(estimator, shap_explainer(estimator), max_probes=100)
+    report = check.compare_shap(estimator, shap_explainer(estimator))
     (finding,) = report.findings
     assert (finding.code, "levels deep" in finding.reason) == ("not-additive", True)
 
 
 def test_shap_with_a_background_rounds_the_thresholds_of_lightgbm():
     rows, options = np.array([[0.1], [0.5]]), {"min_child_samples": 1, "min_data_in_bin": 1}
-    estimator = lightgbm.LGBMRegressor(n_estimators=1, verbose=-1, **options).fit(rows, [0, 1])
+    estimator = lightgbm.LGBMRegressor(n_estimators=1, verbose=-1, n_jobs=1, **options).fit(
+        rows, [0, 1]
+    )
     report = check.compare_shap(estimator, shap_explainer(estimator, rows), rows)
     assert "float32-threshold" in [finding.code for finding in report.findings], report
 

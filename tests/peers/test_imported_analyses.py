@@ -58,7 +58,13 @@ def test_out_of_bag(estimator, load):
 
 
 def test_a_forest_whose_bags_are_unknown_says_so():
-    options = {"boosting_type": "rf", "subsample": 0.6, "subsample_freq": 1, "verbose": -1}
+    options = {
+        "boosting_type": "rf",
+        "subsample": 0.6,
+        "subsample_freq": 1,
+        "verbose": -1,
+        "n_jobs": 1,
+    }
     estimator, data = fitted(lightgbm.LGBMRegressor(n_estimators=3, **options))
     with pytest.raises(rf.ParameterError, match=r"does not record which rows|only a forest"):
         rf.out_of_bag(rf.backends.load(estimator), data)
@@ -91,7 +97,7 @@ def histogram_gains(estimator):
         (ensemble.HistGradientBoostingRegressor(max_iter=5), histogram_gains),
         (xgboost.XGBClassifier(n_estimators=3), xgboost_gains),
         (
-            lightgbm.LGBMRegressor(n_estimators=5, verbose=-1),
+            lightgbm.LGBMRegressor(n_estimators=5, verbose=-1, n_jobs=1),
             lambda estimator: estimator.booster_.feature_importance("gain"),
         ),
     ],
