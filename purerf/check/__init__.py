@@ -9,11 +9,11 @@ conform       does the backend obey the laws? This needs Hypothesis, as `strateg
 vectors       cases with their right answers, for those who want no Python
 """
 
+from purerf.backends.adapter import Adapter, Supports
 from purerf.check.auditing.audit import audit
 from purerf.check.cases import vectors
 from purerf.check.comparing.compare import compare
 from purerf.check.explaining.compare import compare_shap
-from purerf.check.kit.adapter import Adapter, Supports
 from purerf.check.kit.conform import as_pytest, conform, obeys, shrink
 from purerf.check.proving.equivalent import equivalent
 from purerf.check.proving.monotone import monotone

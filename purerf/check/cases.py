@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 from purerf.api.datasets import classification, regression
 from purerf.api.fit import fit_forest, fit_tree
-from purerf.check.kit.process import as_json, parameters_as_json, rows_as_json
+from purerf.check.kit.protocol import as_json, parameters_as_json, rows_as_json
 from purerf.files.models.saving import dumps, question_as_json
 from purerf.spec import keys
 from purerf.spec.data import Dataset, Row, samples_of, usable_rows

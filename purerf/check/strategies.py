@@ -1,4 +1,4 @@
-"""Hypothesis strategies for small data sets, rich in ties, duplicates, gaps and extreme values.
+"""Hypothesis strategies for small data sets, rich in ties, missing values and extreme numbers.
 
 Random floats almost never tie, and ties are where tree code goes wrong. So each column first
 draws a *kind* of value from a list such as `NUMBERS`, and then draws all its cells from that.
@@ -11,13 +11,12 @@ from typing import Any, TypeAlias
 from hypothesis import strategies as st
 
 from purerf.api.datasets import classification, regression
+from purerf.backends.adapter import USUAL_CRITERIA
+from purerf.check.kit.law import Case
 from purerf.spec.data import Dataset, Row, Schema, Task
 from purerf.spec.keys import Key
 
 Kinds: TypeAlias = Sequence[st.SearchStrategy[Any]]
-
-# A data set, and keyword arguments for a fitting function.
-Case: TypeAlias = tuple[Dataset, dict[str, Any]]
 
 TASKS: tuple[Task, ...] = ("classification", "regression")
 
@@ -89,7 +88,8 @@ def datasets(
     widths: tuple[int, int] = (1, 3),
     gaps: Sequence[bool] = (False, False, True),
 ) -> Dataset:
-    """A column has missing values if its draw from `gaps` is true."""
+    """`sizes` bounds the number of rows, and `widths` that of features. A column has missing
+    values if its draw from `gaps` is true."""
     task, size = draw(st.sampled_from(tasks)), draw(st.integers(*sizes))
 
     def column(kinds: Kinds, has_gaps: bool = False) -> list[Any]:
@@ -108,9 +108,26 @@ def datasets(
     return build(task, zip(*columns), answers, row_weights if any(row_weights) else None)
 
 
-def criteria(data: Dataset) -> st.SearchStrategy[str]:
-    """The criteria that suit a data set."""
-    return st.sampled_from(["gini", "entropy"] if data.schema.labels else ["squared_error"])
+@st.composite
+def xor_corners(
+    draw: st.DrawFn, task: Task, values: st.SearchStrategy[Any], most_copies: int = 5
+) -> Dataset:
+    """The corners of a rectangle, each one or more times. Opposite corners have one target."""
+    pairs = st.lists(values, min_size=2, max_size=2, unique=True)
+    across, down = draw(pairs), draw(pairs)
+    corners = [((across[i], down[j]), i ^ j) for i in (0, 1) for j in (0, 1)]
+    copies = [corner for corner in corners for _ in range(draw(st.integers(1, most_copies)))]
+    return build(task, *zip(*copies))
+
+
+def criteria_for(task: Task, among: Iterable[str] = USUAL_CRITERIA) -> list[str]:
+    """Those of some criteria that suit a task."""
+    return [name for name in among if (name in ("gini", "entropy")) == (task == "classification")]
+
+
+def criteria(data: Dataset, among: Iterable[str] = USUAL_CRITERIA) -> st.SearchStrategy[str]:
+    """A criterion that suits a data set."""
+    return st.sampled_from(criteria_for(data.task, among))
 
 
 @st.composite
@@ -119,41 +136,47 @@ def cases(
     data: st.SearchStrategy[Dataset] | None = None,
     limits: Collection[str] = tuple(LIMITS),
     keyed: bool = True,
+    among: Iterable[str] = USUAL_CRITERIA,
 ) -> Case:
     """A data set, and parameters of `fit_tree` that suit it."""
     drawn = draw(datasets() if data is None else data)
     optional = {name: LIMITS[name] for name in limits}
     optional["thresholds"] = st.sampled_from(["midpoint", "lower"])
     parameters: dict[str, Any] = draw(
-        st.fixed_dictionaries({"criterion": criteria(drawn)}, optional=optional)
+        st.fixed_dictionaries({"criterion": criteria(drawn, among)}, optional=optional)
     )
     if keyed and draw(st.booleans()):
-        width = len(drawn.schema.features)
-        parameters |= {"key": draw(keys), "max_features": draw(st.integers(1, width))}
-    return drawn, parameters
+        feature_count = len(drawn.schema.features)
+        parameters |= {"key": draw(keys), "max_features": draw(st.integers(1, feature_count))}
+    return Case(drawn, parameters)
 
 
 @st.composite
-def forest_cases(draw: st.DrawFn, data: st.SearchStrategy[Dataset] | None = None) -> Case:
-    """A data set, and parameters of `fit_forest` that suit it."""
-    drawn, parameters = draw(cases(data))
+def forest_cases(
+    draw: st.DrawFn, data: st.SearchStrategy[Dataset] | None = None, **options: Any
+) -> Case:
+    """A data set, and parameters of `fit_forest` that suit it. `options` are those of `cases`."""
+    drawn, parameters = draw(cases(data, **options))
     sampling: list[dict[str, Any]] = [{}, {"bootstrap": False}, {"max_samples": 0.6}]
     parameters |= {"key": draw(keys), "n_estimators": draw(st.integers(1, 5))}
     parameters["voting"] = draw(
         st.sampled_from(["soft", "hard"] if drawn.schema.labels else ["soft"])
     )
-    return drawn, parameters | draw(st.sampled_from(sampling))
+    return Case(drawn, parameters | draw(st.sampled_from(sampling)))
 
 
 @st.composite
 def boosting_cases(draw: st.DrawFn, tasks: Sequence[Task] = TASKS) -> Case:
     """A data set with targets of ordinary size, and parameters for either kind of boosting."""
     data = draw(datasets(tasks, weights=MILD_WEIGHTS, targets=TARGETS[:3]))
-    return data, {
-        "n_estimators": draw(st.integers(1, 4)),
-        "learning_rate": draw(st.sampled_from([0.1, 0.5, 1])),
-        "max_depth": draw(st.integers(1, 3)),
-    }
+    return Case(
+        data,
+        {
+            "n_estimators": draw(st.integers(1, 4)),
+            "learning_rate": draw(st.sampled_from([0.1, 0.5, 1])),
+            "max_depth": draw(st.integers(1, 3)),
+        },
+    )
 
 
 def new_rows(schema: Schema) -> st.SearchStrategy[list[Row]]:

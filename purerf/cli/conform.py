@@ -2,6 +2,7 @@
 
 examples:
   purerf conform --backend sklearn
+  purerf conform --backend xgboost-hist --quick
   purerf conform --backend adapter.py:adapter --law weights --examples 1000
   purerf conform -- ./my-trees --serve
 """
@@ -15,11 +16,11 @@ from typing import TYPE_CHECKING, Any
 import purerf as rf
 from purerf.api.parameters import positive
 from purerf.cli.inputs import function_from
-from purerf.cli.outputs import FAULT, as_json
+from purerf.cli.outputs import EXIT_STATUS, as_json
 from purerf.cli.running import add_printing_options, progress_bar
 
 if TYPE_CHECKING:
-    from purerf.check.kit.report import Result
+    from purerf.check.kit.report import ConformReport, Result
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,11 +28,12 @@ def configure(parser: ArgumentParser) -> None:
     add(
         "program", nargs="*", metavar="COMMAND", help="a program that speaks the protocol, after --"
     )
-    add("--backend", metavar="NAME", help="sklearn, xgboost, lightgbm, or FILE.py:ADAPTER")
+    add("--backend", metavar="NAME", help="a shipped adapter, such as sklearn, or FILE.py:ADAPTER")
+    add("--quick", action="store_true", help="keep to the small tables")
     add("--law", action="append", metavar="NAME", help="run only this law; may be repeated")
     add("--examples", type=int, default=100, metavar="N", help="cases for each law (default: 100)")
     add("--seed", type=int, default=0, metavar="N", help="which cases (default: 0)")
-    add("--timeout", type=float, default=10, metavar="SECONDS", help="for a reply (default: 10)")
+    add("--timeout", type=float, default=10, metavar="SECONDS", help="for a small table (default: 10)")
     add("--known", action="store_true", help="also show the tables of known deviations")
     add_printing_options(parser)
 
@@ -39,52 +41,66 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     from purerf.check.kit.conform import conform, every_law  # Only this command needs them.
 
-    total = len(options.law or every_law())
+    total = len(set(options.law or every_law()))
     with _backend(options) as backend, progress_bar(options, total, "law") as progress:
         report = conform(
             backend,
             laws=options.law,
             examples=options.examples,
             seed=options.seed,
+            quick=options.quick,
             progress=progress,
         )
     if options.json:
-        print(as_json({"ok": report.ok, "results": list(map(_as_data, report.results))}), end="")
+        print(as_json(_report_as_data(report)), end="")
     else:
         known = [one.finding for one in report.results if one.status == "known" and options.known]
-        print(*known, report, sep="\n\n")
-    return 0 if report.ok else FAULT
+        print(*filter(None, known), report, sep="\n\n")
+    return EXIT_STATUS[report.status]
 
 
 @contextmanager
 def _backend(options: Namespace) -> Iterator[Any]:
-    from purerf.check.kit import process, shipped
+    from purerf.backends.shipped import adapter_names, shipped_adapter
+    from purerf.check.kit import protocol
 
     if bool(options.program) == bool(options.backend):
         raise rf.ParameterError("give either --backend or, after --, a command")
     if options.program:
-        with process.adapter_of(
+        with protocol.adapter_of(
             options.program, positive("--timeout", options.timeout, 1e6)
         ) as adapter:
             yield adapter
-    elif options.backend in shipped.ADAPTERS:
+    elif options.backend in adapter_names():
         with warnings.catch_warnings(action="ignore"):  # Libraries find such tiny tables odd.
-            yield shipped.adapter_for(options.backend)
+            yield shipped_adapter(options.backend)
     elif ":" in options.backend:
         yield function_from(*options.backend.rsplit(":", 1))
     else:
-        raise rf.ParameterError(f"--backend is {', '.join(shipped.ADAPTERS)} or FILE.py:ADAPTER")
+        raise rf.ParameterError(f"--backend is {', '.join(adapter_names())} or FILE.py:ADAPTER")
 
 
-def _as_data(result: "Result") -> dict[str, Any]:
-    from purerf.check.kit.process import as_json, parameters_as_json
+def _report_as_data(report: "ConformReport") -> dict[str, object]:
+    return {
+        "status": report.status,
+        "ok": report.ok,
+        "quick": report.quick,
+        "largest": report.largest.known(),
+        "unchecked": report.unchecked,
+        "results": list(map(_as_data, report.results)),
+    }
 
-    found = {"law": result.law, "status": result.status, "reason": result.reason}
+
+def _as_data(result: "Result") -> dict[str, object]:
+    from purerf.check.kit.protocol import as_json, parameters_as_json
+
+    found: dict[str, object] = {"law": result.law, "status": result.status, "reason": result.reason}
     if (finding := result.finding) is None:
         return found
     case = as_json(finding.data) | {"parameters": parameters_as_json(finding.parameters)}
     return found | {
         "sentence": finding.sentence,
+        "from": finding.onset and {finding.onset.dimension: finding.onset.size},
         "case": case,
         "expected": finding.expected,
         "given": finding.given,

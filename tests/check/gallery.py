@@ -5,8 +5,10 @@ from collections import Counter
 from itertools import pairwise
 from math import log
 
+from attrs import evolve
+
 from purerf import check
-from purerf.backends.single import single
+from purerf.backends.float32 import float32
 from tests.check.toy import Toy
 
 SHARED = random.Random(0)
@@ -72,7 +74,7 @@ def sorting_the_batch(data, **parameters):
 
 WRONG_TREES = {
     "< for <=": toy(goes_left=strictly),
-    "a float32 cast": reading(lambda value: value if value is None else single(value)),
+    "a float32 cast": reading(lambda value: value if value is None else float32(value)),
     "missing values read as zero": reading(lambda value: value or 0),
     "an overflowing midpoint": toy(
         threshold=lambda self, a, b: min((a + b) / 2, b) if a / 2 + b / 2 < b else a
@@ -92,7 +94,7 @@ WRONG_TREES = {
     "a skipped first candidate": toy(
         thresholds=lambda self, values: Toy.thresholds(self, values)[1:]
     ),
-    "a skipped last feature": toy(order=lambda self, width: Toy.order(self, max(1, width - 1))),
+    "a skipped last feature": toy(order=lambda self, count: Toy.order(self, max(1, count - 1))),
     "an epsilon on gain": toy(
         is_worthwhile=lambda self, left, right: (
             not 0 < self.gain(left, right) < 1e-9 and Toy.is_worthwhile(self, left, right)
@@ -106,8 +108,8 @@ WRONG_TREES = {
     ),
     "variance from uncentred sums": toy(impurity=uncentred),
     "Gini for entropy": toy(entropy=Toy.gini),
-    "the error rate for Gini": toy(gini=lambda self, shares: 1 - max(shares)),
-    "entropy in nats": toy(entropy=lambda self, shares: Toy.entropy(self, shares) * log(2)),
+    "the error rate for Gini": toy(gini=lambda self, probabilities: 1 - max(probabilities)),
+    "entropy in nats": toy(entropy=lambda self, probabilities: Toy.entropy(self, probabilities) * log(2)),
     "a leaf limit off by one": toy(
         is_legal=lambda self, a, b: self.least_leaf == 1 or min(len(a), len(b)) > self.least_leaf
     ),
@@ -156,6 +158,25 @@ WRONG_TREES = {
     "answers in sorted order": check.Adapter(sorting_the_batch),
 }
 
+def swapped(stream, count, steps):
+    order = list(range(count))
+    for position in range(steps):
+        other = stream.randrange(count)
+        order[position], order[other] = order[other], order[position]
+    return order
+
+
+def one_too_many(self, cases):
+    wider = Toy(self.criterion, self.max_features and self.max_features + 1, self.stream)
+    wider.max_features = wider.max_features and min(wider.max_features, len(cases[0][0]))
+    return wider.choose(cases)
+
+
+def only(function, wrong):
+    """A right backend, but for one of its fitting functions."""
+    return evolve(toy(), **{function: getattr(wrong, function)})
+
+
 WRONG_ENSEMBLES = {
     "sampling without replacement": toy(
         bag=lambda self, cases: self.stream.sample(cases, len(cases))
@@ -175,7 +196,21 @@ WRONG_ENSEMBLES = {
     "shared random state": toy(streams=classmethod(lambda _, seed, count: [SHARED] * count)),
     "features drawn for each tree": toy(choose=for_the_tree),
     "no draw going on": toy(choose=only_those_drawn),
-    "features not shuffled": toy(order=lambda self, width: list(range(width))),
+    "a shuffle that swaps with any item": toy(order=lambda self, count: swapped(self.stream, count, count)),
+    "a partial shuffle that swaps with any item": toy(
+        order=lambda self, count: swapped(self.stream, count, self.max_features or 0)
+    ),
+    "one feature too many": toy(choose=one_too_many),
+    "weights ignored in bags": toy(bag=lambda self, cases: Toy.bag(self, unweighted(cases))),
+    "weights counted twice": toy(
+        bag=lambda self, cases: self.stream.choices(cases, [w for *_, w in cases], k=len(cases))
+    ),
+    "forests that read missing values as zero": only("fit_forest", WRONG_TREES["missing values read as zero"]),
+    "forests that try one category at a time": only("fit_forest", WRONG_TREES["one category against the rest"]),
+    "boosting that ignores weights in splits": only("fit_boosting", WRONG_TREES["weights ignored in splits"]),
+    "boosting with missing values on the right": only("fit_boosting", WRONG_TREES["missing values always on the right"]),
+    "boosting that tries one category at a time": only("fit_boosting", WRONG_TREES["one category against the rest"]),
+    "features not shuffled": toy(order=lambda self, count: list(range(count))),
     "trees summed": toy(combine=lambda self, answers: sum(answers)),
     "boosting from zero": toy(start=lambda self, cases: 0),
     "residuals without the learning rate": toy(
@@ -196,7 +231,7 @@ RIGHT = {
         answer=lambda self, cases: (
             self.mean(cases)
             if self.criterion == "squared_error"
-            else max(sorted(self.shares(cases), reverse=True), key=self.shares(cases).get)
+            else max(sorted(self.probabilities(cases), reverse=True), key=self.probabilities(cases).get)
         ),
     ),
     "shuffled ties, `<` the upper value, one stream for all trees": toy(

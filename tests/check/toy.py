@@ -32,7 +32,7 @@ class Toy:
     def weight(self, cases):
         return sum(weight for _, _, weight in cases)
 
-    def shares(self, cases):
+    def probabilities(self, cases):
         totals = Counter()
         for _, target, weight in cases:
             totals[target] += weight / self.weight(cases)
@@ -48,14 +48,14 @@ class Toy:
             mean = self.mean(offsets)
             return sum(weight * (y - mean) ** 2 for _, y, weight in offsets) / self.weight(cases)
         return (self.gini if self.criterion == "gini" else self.entropy)(
-            self.shares(cases).values()
+            self.probabilities(cases).values()
         )
 
-    def gini(self, shares):
-        return 1 - sum(share**2 for share in shares)
+    def gini(self, probabilities):
+        return 1 - sum(p**2 for p in probabilities)
 
-    def entropy(self, shares):
-        return -sum(share * log2(share) for share in shares)
+    def entropy(self, probabilities):
+        return -sum(p * log2(p) for p in probabilities)
 
     def gain(self, left, right):
         after = sum(self.weight(side) * self.impurity(side) for side in (left, right))
@@ -64,8 +64,8 @@ class Toy:
     def answer(self, cases):
         if self.criterion == "squared_error":
             return self.mean(cases)
-        shares = self.shares(cases)
-        return max(sorted(shares), key=shares.get)
+        probabilities = self.probabilities(cases)
+        return max(sorted(probabilities), key=probabilities.get)
 
     def threshold(self, below, above):
         middle = below / 2 + above / 2
@@ -122,8 +122,8 @@ class Toy:
     def best(self, splits):
         return max(splits, key=lambda split: self.gain(*split[1:]))
 
-    def order(self, width):
-        return self.stream.sample(range(width), width) if self.max_features else list(range(width))
+    def order(self, feature_count):
+        return self.stream.sample(range(feature_count), feature_count) if self.max_features else list(range(feature_count))
 
     def choose(self, cases):
         order = self.order(len(cases[0][0]))
@@ -211,7 +211,8 @@ class Toy:
 
 def reply(request):
     if request["op"] == "hello":
-        return {"fits": ["tree", "forest", "boosting"]}
+        largest = {"rows": 65, "categories": 8}  # It tries every subset, and sums every side anew.
+        return {"fits": ["tree", "forest", "boosting"], "supports": {"largest": largest}}
     parameters = request["parameters"]
     if "key" in parameters:
         parameters["key"] = SimpleNamespace(seed=parameters.pop("seed"))

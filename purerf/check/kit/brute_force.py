@@ -1,159 +1,164 @@
-"""A second opinion on trees, which shares no code and no formula with the specification."""
+"""A second opinion on trees, which has no code and no formula in common with the specification.
 
-from collections import Counter
+It tries every split of every node, so it is only for tables of about ten rows.
+"""
+
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import cache
-from itertools import combinations, product
+from itertools import combinations
 from math import log2
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
-from purerf.spec.data import Dataset, Row
-
-# A row, its target and its weight, and perhaps more that rides along.
-Case: TypeAlias = tuple[Any, ...]
-Cases: TypeAlias = list[Case]
+from purerf.spec.data import Dataset, Row, Value
+from purerf.spec.questions import AtMost, IsMissing, Question
+from purerf.spec.tree import Branch, Tree
 
 
-def cases_of(data: Dataset) -> Cases:
+class Example(NamedTuple):
+    """A row of positive weight, and its position among such rows."""
+
+    row: Row
+    target: Value
+    weight: Fraction
+    position: int
+
+
+Group: TypeAlias = Sequence[Example]
+
+
+class Division(NamedTuple):
+    """The examples on each side of a split."""
+
+    left: Group
+    right: Group
+
+
+class Visit(NamedTuple):
+    """A node, and the examples that reach it."""
+
+    node: Any
+    depth: int
+    examples: Group
+
+
+def examples_of(data: Dataset) -> list[Example]:
     """The rows of positive weight."""
-    every = zip(data.rows, data.targets, map(Fraction, data.weights))
-    return [case for case in every if case[2]]
+    kept = [cells for cells in zip(data.rows, data.targets, data.weights) if cells[2]]
+    return [Example(row, y, Fraction(w), position) for position, (row, y, w) in enumerate(kept)]
 
 
-def says_yes(question: Any, row: Row) -> bool:
+def answers_yes(question: Question, row: Row) -> bool:
     """Whether a row goes left."""
     value = row[question.feature]
+    if isinstance(question, IsMissing):
+        return value is None
     if value is None:
-        return getattr(question, "missing_left", True)
-    if hasattr(question, "threshold"):
-        return bool(value <= question.threshold)
-    return value in getattr(question, "members", ())
+        return question.missing_left
+    return (
+        value <= question.threshold if isinstance(question, AtMost) else value in question.members
+    )
 
 
-def divide(cases: Sequence[Case], test: Callable[[Row], bool]) -> tuple[Cases, Cases]:
-    """The cases whose rows pass a test, and the others."""
-    return [case for case in cases if test(case[0])], [case for case in cases if not test(case[0])]
+def divide(examples: Group, test: Callable[[Row], bool]) -> Division:
+    """The examples whose rows pass a test, and the others."""
+    return Division(
+        [one for one in examples if test(one.row)], [one for one in examples if not test(one.row)]
+    )
 
 
-def sides(branch: Any, cases: Cases) -> tuple[Cases, Cases]:
-    """The cases on each side of a branch."""
-    return divide(cases, lambda row: says_yes(branch.question, row))
+def sides(branch: Branch, examples: Group) -> Division:
+    """The examples on each side of a branch."""
+    return divide(examples, lambda row: answers_yes(branch.question, row))
 
 
-def visit(tree: Any, cases: Cases) -> Iterator[tuple[Any, int, Cases]]:
-    """Each node in preorder, its depth, and the cases that reach it."""
-    pending = [(tree, 0, cases)]
-    while pending:
-        node, depth, cases = pending.pop()
-        yield node, depth, cases
-        if hasattr(node, "question"):
-            left, right = sides(node, cases)
-            pending += (node.right, depth + 1, right), (node.left, depth + 1, left)
+def visit(tree: Tree, examples: Group, depth: int = 0) -> Iterator[Visit]:
+    """Each node in preorder."""
+    yield Visit(tree, depth, examples)
+    if isinstance(tree, Branch):
+        left, right = sides(tree, examples)
+        yield from visit(tree.left, left, depth + 1)
+        yield from visit(tree.right, right, depth + 1)
 
 
-def every_split(
-    cases: Sequence[Case], feature: int, least: int = 1
-) -> Iterator[tuple[Cases, Cases]]:
-    """Every threshold or subset, with the missing values on either side."""
-    values = sorted({case[0][feature] for case in cases} - {None})
+def every_split(examples: Group, feature: int, least: int = 1) -> Iterator[Division]:
+    """Every threshold or subset that leaves `least` examples on each side, with the missing
+    values on either side. Smaller numbers are on the left."""
+    values = sorted({one.row[feature] for one in examples} - {None})
     if values and isinstance(values[0], str):
         groups = [set(c) for size in range(len(values) + 1) for c in combinations(values, size)]
     else:
         groups = [set(values[:size]) for size in range(len(values) + 1)]
-    for group in groups + [group | {None} for group in groups]:
-        left = [case for case in cases if case[0][feature] in group]
-        if least <= len(left) <= len(cases) - least:
-            yield left, [case for case in cases if case[0][feature] not in group]
-
-
-def weight(cases: Sequence[Case]) -> Fraction:
-    """Their total weight."""
-    return sum((case[2] for case in cases), Fraction(0))
-
-
-def totals(cases: Sequence[Case]) -> Mapping[Any, Fraction]:
-    """The weight of each target."""
-    found: Counter[Any] = Counter()
-    for case in cases:
-        found[case[1]] += case[2]
-    return {target: Fraction(total) for target, total in found.items()}
-
-
-def loss(criterion: str, *groups: Sequence[Case]) -> Fraction:
-    """Impurity times weight, from the distances between pairs of cases. Lower is better.
-
-    For entropy it is 2 to the power of four times that, which orders splits in the same way,
-    and is rational as long as the weights are multiples of a quarter.
-    """
-    found = Fraction(criterion == "entropy")
+    if any(one.row[feature] is None for one in examples):
+        groups += [group | {None} for group in groups]
     for group in groups:
-        if criterion == "entropy":
-            for total in totals(group).values():
-                if (4 * total).denominator != 1:
-                    raise ArithmeticError(
-                        "this entropy needs weights that are multiples of a quarter"
-                    )
-                found *= (weight(group) / total) ** int(4 * total)
-        else:
-            pairs = combinations(totals(group).items(), 2)
-            apart = (
-                u * v * (2 if criterion == "gini" else (Fraction(a) - Fraction(b)) ** 2)
-                for (a, u), (b, v) in pairs
-            )
-            found += sum(apart) / weight(group)
+        left = [one for one in examples if one.row[feature] in group]
+        if least <= len(left) <= len(examples) - least:
+            yield Division(left, [one for one in examples if one.row[feature] not in group])
+
+
+def weight(examples: Group) -> Fraction:
+    """Their total weight."""
+    return sum((one.weight for one in examples), Fraction(0))
+
+
+def mean(examples: Group) -> Fraction:
+    """The weighted mean of their targets."""
+    return sum(Fraction(one.target) * one.weight for one in examples) / weight(examples)
+
+
+def totals(examples: Group) -> Mapping[Value, Fraction]:
+    """The weight of each target."""
+    found: dict[Value, Fraction] = defaultdict(Fraction)
+    for one in examples:
+        found[one.target] += one.weight
     return found
 
 
-def gains_less_than(criterion: str, left: Cases, right: Cases, amount: Fraction) -> bool:
+def distance(examples: Group, centre: Value) -> Fraction:
+    """The weighted sum of the targets' distances from a number."""
+    away = (one.weight * abs(Fraction(one.target) - Fraction(centre)) for one in examples)
+    return sum(away, Fraction(0))
+
+
+# For these criteria, `loss` is 2 to the power of four times the loss in bits. That orders splits
+# in the same way, and is rational as long as every weight is a multiple of a quarter.
+_EXPONENTIATED = "entropy", "poisson"
+
+
+def loss(criterion: str, examples: Group) -> Fraction:
+    """Impurity times weight, up to a constant that no split changes."""
+    if criterion == "absolute_error":
+        return min(distance(examples, one.target) for one in examples)
+    if criterion in _EXPONENTIATED:
+        whole, found = weight(examples), Fraction(1)
+        parts = totals(examples).values() if criterion == "entropy" else [mean(examples) * whole]
+        for part in filter(None, parts):
+            if (4 * part).denominator != 1:
+                raise ArithmeticError(f"{criterion} needs weights that are multiples of a quarter")
+            found *= (whole / part) ** int(4 * part)
+        return found
+    apart = (
+        u * v * (2 if criterion == "gini" else (Fraction(a) - Fraction(b)) ** 2)
+        for (a, u), (b, v) in combinations(totals(examples).items(), 2)
+    )
+    return sum(apart) / weight(examples)
+
+
+def gain(criterion: str, split: Division) -> Fraction:
+    """A number that is 0 if the split gains nothing, and rises with what it gains."""
+    before = loss(criterion, [*split.left, *split.right])
+    left, right = loss(criterion, split.left), loss(criterion, split.right)
+    return before / (left * right) - 1 if criterion in _EXPONENTIATED else before - left - right
+
+
+def gains_less_than(criterion: str, split: Division, amount: Fraction) -> bool:
     """Whether a split lowers impurity times weight by less than `amount`."""
-    before, after = loss(criterion, left + right), loss(criterion, left, right)
+    if not amount:
+        return False
     if criterion != "entropy":
-        return before - after < amount
-    ratio, exponent = before / after, 4 * amount
-    if exponent.denominator > 2**10:  # Too fine a root to take, and a fraction this close is none.
+        return gain(criterion, split) < amount
+    ratio, exponent = gain(criterion, split) + 1, 4 * amount
+    if exponent.denominator > 2**10:  # Too high a power to take, and so no exact tie either.
         return log2(ratio.numerator) - log2(ratio.denominator) < exponent
     return bool(ratio**exponent.denominator < 2**exponent.numerator)
-
-
-# The leaves of a tree, each as the positions of its cases.
-Partition: TypeAlias = frozenset[frozenset[int]]
-
-
-def greedy_partitions(
-    cases: Cases, parameters: Mapping[str, Any], needs_gain: bool
-) -> set[Partition]:
-    """Every way in which a right greedy tree can divide the cases, however it breaks ties.
-
-    With `needs_gain`, a node whose best split gains nothing may also stay a leaf.
-    """
-    criterion, least = parameters["criterion"], parameters.get("min_samples_leaf", 1)
-    enough = Fraction(parameters.get("min_impurity_decrease", 0)) * weight(cases)
-    numbered: Cases = [(*case[:3], position) for position, case in enumerate(cases)]
-
-    @cache
-    def below(members: frozenset[int], levels: int) -> set[Partition]:
-        node, alone = [numbered[position] for position in sorted(members)], frozenset([members])
-        if (
-            not levels
-            or len(totals(node)) == 1
-            or len(node) < parameters.get("min_samples_split", 2)
-        ):
-            return {alone}
-        splits = [
-            one for feature in range(len(node[0][0])) for one in every_split(node, feature, least)
-        ]
-        losses = [loss(criterion, *split) for split in splits]
-        best = [split for split, lost in zip(splits, losses) if lost == min(losses)]
-        if not best or gains_less_than(criterion, *best[0], enough):
-            return {alone}
-        found = {alone} if needs_gain and min(losses) == loss(criterion, node) else set()
-        for split in best:
-            left, right = (
-                below(frozenset(case[3] for case in side), max(levels - 1, -1)) for side in split
-            )
-            found |= {one | other for one, other in product(left, right)}
-        return found
-
-    depth = parameters.get("max_depth")
-    return below(frozenset(range(len(cases))), -1 if depth is None else depth)

@@ -1,25 +1,37 @@
 """Run the laws against a backend."""
 
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections.abc import Callable, Collection, Sequence
+from difflib import get_close_matches
 from importlib import import_module
+from os import urandom
 from typing import Any
+
+from attrs import evolve
 
 from purerf.api import parameters as checks
 from purerf.api.fit import fit_tree
 from purerf.api.predict import predict
 from purerf.api.workers import Progress
-from purerf.check.kit.adapter import Adapter, Fit, SkipError, Subject
-from purerf.check.kit.law import Law, Parameters, ViolationError
-from purerf.check.kit.report import ConformReport, Finding, Result
-from purerf.check.kit.shrinking import shrunk
+from purerf.backends.adapter import Adapter, Fit, Sizes
+from purerf.check.kit.expectations import expect_a_clean_audit, expect_answers
+from purerf.check.kit.law import Case, Drawn, Ladder, Law, Parameters, SkipError
+from purerf.check.kit.report import ConformFinding, ConformReport, Outcome, Result
+from purerf.check.kit.searching import Search
+from purerf.check.kit.subject import Subject
+from purerf.check.kit.symptoms import repeated
 from purerf.spec.data import Dataset
 from purerf.spec.errors import ParameterError, UnsupportedError
+from purerf.spec.keys import Key
 
 EXAMPLES = 100
 
 # Brute force lists every right tree, which it can do for about so many rows.
 MOST_FOR_BRUTE_FORCE = 10
+
+_MODULES = (
+    *("tree_laws", "three_laws", "option_laws", "ensemble_laws", "draw_laws", "boosting_laws", ),
+    *("newton_laws", "exact_cases", "ladder_laws", "ensemble_ladder_laws"),
+)
 
 
 def every_law() -> dict[str, Law]:
@@ -30,9 +42,8 @@ def every_law() -> dict[str, Law]:
         raise UnsupportedError(
             "the laws need Hypothesis: install purerf's `conform` extra"
         ) from None
-    from purerf.check.kit import ensemble_laws, exact_cases, tree_laws
-
-    return {law.name: law for law in [*tree_laws.LAWS, *ensemble_laws.LAWS, *exact_cases.LAWS]}
+    modules = [import_module(f"purerf.check.kit.{name}") for name in _MODULES]
+    return {law.name: law for module in modules for law in module.LAWS}
 
 
 def conform(
@@ -41,43 +52,55 @@ def conform(
     laws: Collection[str] | None = None,
     examples: int = EXAMPLES,
     seed: int | None = 0,
+    quick: bool = False,
     progress: Progress | None = None,
 ) -> ConformReport:
     """Does a backend obey the laws? It is an `Adapter`, or just a function like `fit_tree`.
 
-    Each of `laws`, by default all, is tried on about `examples` cases. The same `seed` gives the
-    same cases, and None gives new ones. `progress` counts the laws.
+    Each of `laws`, by default all, is tried on about `examples` small cases, or on a ladder of
+    sizes. `quick` skips the ladders. The same `seed` gives the same cases, and None gives new
+    ones. `progress` counts the laws.
 
-    >>> conform(rf.fit_tree, laws=["max_depth"], examples=10)
-    passed  max_depth
-    <BLANKLINE>
-    OK: 1 passed.
+    >>> from purerf import check, fit_tree
+    >>> check.conform(fit_tree, laws=["max_depth"], examples=10).status
+    'passed'
     """
     adapter, results = _adapter(backend), []
-    for law in every_law().values() if laws is None else map(_law, laws):
-        results.append(_result(adapter, law, checks.whole("examples", examples, 1), seed))
+    chosen = every_law().values() if laws is None else list(map(_law, _listed(laws)))
+    examples, seed = checks.whole("examples", examples, 1), _seed(seed)
+    for law in chosen:
+        results.append(_result(adapter, law, examples, seed, quick))
         if progress:
             progress(1)
-    return ConformReport(tuple(results))
+    return _report(results, quick)
 
 
-def obeys(backend: Adapter | Fit, law: str, data: Dataset, **parameters: Any) -> None:
-    """Check one law on one case, and raise an `AssertionError` if it is broken."""
-    _law(law).check(_subject(_adapter(backend), _law(law)), data, parameters)
+def obeys(backend: Adapter | Fit, law: str, data: Dataset | None = None, **parameters: Any) -> None:
+    """Check one law on one case, and raise an `AssertionError` unless it holds.
+
+    For a law of the ladder, `size=` and `seed=` name the case in place of a data set.
+    """
+    chosen = _law(law)
+    subject = _subject(_adapter(backend), chosen)
+    if data is None:
+        if not isinstance(ladder := chosen.trials, Ladder):
+            raise ParameterError(f"{law} is not a law of the ladder, so it needs a data set")
+        size = checks.whole("size", parameters.get("size"), ladder.rungs[0])
+        key = Key(_seed(parameters.get("seed", 0)))
+        data, parameters = ladder.build(subject.supports, key, size)
+    chosen.check(subject, data, parameters)
 
 
 def as_pytest(
-    backend: Adapter | Fit, *, examples: int = EXAMPLES, seed: int | None = 0
+    backend: Adapter | Fit, *, examples: int = EXAMPLES, seed: int | None = 0, quick: bool = False
 ) -> Callable[..., None]:
     """One named test for each law: `test_laws = check.as_pytest(adapter)`."""
     pytest, adapter = import_module("pytest"), _adapter(backend)
 
     def test(law: str) -> None:
-        result = _result(adapter, _law(law), examples, seed)
-        if result.status in ("failed", "fixed"):
-            pytest.fail(
-                str(result.finding or f"it no longer fails: {result.reason}"), pytrace=False
-            )
+        result = _result(adapter, _law(law), examples, _seed(seed), quick)
+        if result.status in ("failed", "fixed", "inconclusive"):
+            pytest.fail(str(result.finding or f"{result.status}: {result.reason}"), pytrace=False)
         if result.status != "passed":
             (pytest.skip if result.status == "skipped" else pytest.xfail)(result.reason)
 
@@ -85,41 +108,32 @@ def as_pytest(
     return marked
 
 
-def shrink(backend: Adapter | Fit, data: Dataset, **parameters: Any) -> Finding | None:
+def shrink(backend: Adapter | Fit, data: Dataset, **parameters: Any) -> ConformFinding | None:
     """Cut down a table of your own on which a backend's tree is wrong. None if it is not found so.
 
     A model is judged by an audit. A mere function is held to purerf's answers until the table is
     small, and then to those of every right tree, so a large table's fault can be lost to a tie.
     """
-    from purerf.check.kit.tree_laws import expect_a_clean_audit
-
+    checks.check_dataset(data)
     law = _law("greedy_growth")
-    subject = _subject(_adapter(backend), law)
-    parameters = {"criterion": "gini" if data.schema.labels else "squared_error"} | parameters
 
-    def check(_: Subject, table: Dataset, given: Parameters) -> None:
+    def check(subject: Subject, table: Dataset, given: Parameters) -> None:
         fitted = subject.fit(table, **given)
         if fitted.model is not None:
-            expect_a_clean_audit(fitted, table, given)
+            expect_a_clean_audit(fitted)
         elif len(table.rows) <= MOST_FOR_BRUTE_FORCE:
             law.check(subject, table, given)
-        elif not _agrees(
-            subject,
-            table,
-            fitted.predict(table.rows),
-            predict(fit_tree(table, **given), table.rows),
-        ):
-            raise ViolationError("purerf's answers", "others")
+        else:
+            expect_answers(fitted, table.rows, predict(fit_tree(table, **given), table.rows))
 
-    own = Law(law.name, law.sentence, check, law.cases)
-    finding = _finding(subject, own, data, parameters)
-    return finding if finding and finding.given != "others" else None
-
-
-def _agrees(subject: Subject, data: Dataset, given: list[Any], expected: list[Any]) -> bool:
-    from purerf.check.kit.tree_laws import closeness
-
-    return all(map(closeness(subject, data), expected, given))
+    search = Search(_subject(_adapter(backend), law), evolve(law, check=check), seed=0)
+    case = Case(data, {"criterion": "gini" if data.schema.labels else "squared_error"} | parameters)
+    if (error := search.error_in(case)) is None:
+        return None
+    assert isinstance(law.trials, Drawn)
+    finding = search.smallest(case, error, evolve(law.trials, droppable=()))
+    may_be_a_tie = len(finding.data.rows) > MOST_FOR_BRUTE_FORCE and "for row" in finding.expected
+    return None if may_be_a_tie else finding
 
 
 def _adapter(backend: Adapter | Fit) -> Adapter:
@@ -128,94 +142,67 @@ def _adapter(backend: Adapter | Fit) -> Adapter:
             f"expected an Adapter or a fitting function, not a {type(backend).__name__}"
         )
     adapter = backend if isinstance(backend, Adapter) else Adapter(backend)
-    for name, reason in adapter.known.items():
-        if not str(reason or "").strip():
-            raise ParameterError(f"the known deviation from {_law(name).name} needs a reason")
+    for name in adapter.known:
         _law(name)
     return adapter
 
 
+def _listed(laws: Collection[str]) -> list[str]:
+    return [laws] if isinstance(laws, str) else list(dict.fromkeys(laws))
+
+
+def _seed(seed: int | None) -> int:
+    if seed is None:
+        return int.from_bytes(urandom(4))
+    return checks.whole("seed", seed, -(2**127)) % 2**128
+
+
 def _law(name: str) -> Law:
     laws = every_law()
-    return laws[checks.one_of("a law", name, laws)]
+    if name not in laws:
+        near = get_close_matches(str(name), laws, 1)
+        hint = f"did you mean {near[0]!r}?" if near else "the manual lists them"
+        raise ParameterError(f"there is no law {name!r}; {hint}")
+    return laws[name]
 
 
 def _subject(adapter: Adapter, law: Law) -> Subject:
-    function = {
-        "tree": adapter.fit_tree,
-        "forest": adapter.fit_forest,
-        "boosting": adapter.fit_boosting,
-    }[law.kind]
-    if function is None:
+    if adapter.fit_for(law.kind) is None:
         raise SkipError(f"it offers no {law.kind}")
-    return Subject(function, adapter)
+    return Subject(adapter, law.kind)
 
 
-def _result(adapter: Adapter, law: Law, examples: int, seed: int | None) -> Result:
+def _result(adapter: Adapter, law: Law, examples: int, seed: int, quick: bool) -> Result:
+    if quick and isinstance(law.trials, Ladder):
+        return Result(law.name, "skipped", "the run is a quick one")
     try:
-        finding = _search(_subject(adapter, law), law, examples, seed)
-    except SkipError as reason:
-        return Result(law.name, "skipped", str(reason))
+        search = Search(_subject(adapter, law), law, seed)
+        finding = search.run(examples)
+    except SkipError as why:
+        return Result(law.name, "skipped", str(why))
+    status: Outcome = "failed" if finding else "inconclusive" if search.doubt else "passed"
+    reason = str(finding.onset or "") if finding else search.doubt
     if law.name in adapter.known:
-        return Result(law.name, "known" if finding else "fixed", adapter.known[law.name], finding)
-    return Result(law.name, "failed" if finding else "passed", "", finding)
+        status, reason = "fixed" if status == "passed" else "known", adapter.known[law.name]
+    return Result(law.name, status, reason, finding, Sizes(**search.subject.tried))
 
 
-def _search(subject: Subject, law: Law, examples: int, seed: int | None) -> Finding | None:
-    """Hypothesis finds a failure, and `shrunk` cuts it down, since it knows what a table is."""
-    import hypothesis
-
-    found: list[Finding | SkipError] = []
-
-    def attempt(case: tuple[Dataset, Parameters]) -> None:
-        try:
-            found.extend([] if found else filter(None, [_finding(subject, law, *case)]))
-        except SkipError as reason:
-            found.append(reason)
-        if found:
-            raise _StopError
-
-    options = hypothesis.settings(
-        max_examples=max(1, round(examples * law.effort)),
-        phases=[hypothesis.Phase.generate],
-        suppress_health_check=list(hypothesis.HealthCheck),
-        deadline=None,
-        database=None,
-        derandomize=False,
-        verbosity=hypothesis.Verbosity.quiet,
+def _report(results: Sequence[Result], quick: bool) -> ConformReport:
+    failures = [one.finding for one in results if one.finding and one.status == "failed"]
+    repeats = repeated(failures)
+    unchecked = [
+        f"{one.law}, since {one.reason}" for one in results if one.status == "inconclusive"
+    ]
+    if not any(result.status in ("passed", "failed") for result in results) and not unchecked:
+        unchecked.append("anything, since no law both applies and passes; declare more support")
+    return ConformReport(
+        findings=tuple(finding for finding in failures if finding.law not in repeats),
+        unchecked=tuple(unchecked),
+        results=tuple(
+            evolve(one, reason=f"the same symptom as {repeats[one.law]}")
+            if one.law in repeats
+            else one
+            for one in results
+        ),
+        quick=quick,
     )
-    test = options(hypothesis.given(law.cases(subject.adapter.supports))(attempt))
-    with suppress(_StopError):
-        (test if seed is None else hypothesis.seed(seed)(test))()
-    if found and isinstance(found[0], SkipError):
-        raise found[0]
-    return found[0] if found and isinstance(found[0], Finding) else None
-
-
-class _StopError(BaseException):
-    """Not an `Exception`, so that Hypothesis lets it pass and does not try the case again."""
-
-
-def _finding(subject: Subject, law: Law, data: Dataset, parameters: Parameters) -> Finding | None:
-    errors: dict[Dataset, Exception] = {}
-
-    def fails(table: Dataset) -> bool:
-        """In the same way as at first, or shrinking would wander off to another fault."""
-        try:
-            law.check(subject, table, parameters)
-        except SkipError:
-            raise
-        except Exception as error:
-            errors[table] = error
-            return type(error) is type(errors[data])
-        return False
-
-    if not fails(data):
-        return None
-    slow = isinstance(errors[data], TimeoutError)  # Each further try would cost another wait.
-    smallest = shrunk(data, fails) if law.shrinks and not slow else data
-    error = errors[smallest]
-    answers = ("an answer", f"{type(error).__name__}: {error}")
-    if isinstance(error, ViolationError):
-        answers = str(error.expected), str(error.given)
-    return Finding(law.name, law.sentence, smallest, parameters, *answers)

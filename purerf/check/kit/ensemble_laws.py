@@ -1,35 +1,75 @@
-"""The laws of any right forest and any right boosting. They allow every random stream.
+"""The laws of any right forest's bags and votes. They allow every random stream.
 
-The laws about draws use tables on which a prediction spells out what was drawn. Their bounds
-come from Hoeffding's inequality, so a right backend breaks one less than once in a billion.
+The laws about draws use tables on which a prediction spells out what was drawn. If its draws are
+independent, a right backend breaks one of their bounds less than once in a billion tries.
 """
 
-from collections.abc import Iterator
-from fractions import Fraction
+from collections.abc import Callable
 from math import log, sqrt
 from typing import Any
 
 from hypothesis import strategies as st
 
+from purerf.analysis.sampling import select_rows
 from purerf.api.datasets import regression
-from purerf.check.kit import brute_force as brute
+from purerf.backends.adapter import Supports
 from purerf.check.kit import tables, tree_laws
-from purerf.check.kit.adapter import Fitted, Subject, Supports
-from purerf.check.kit.law import Law, Parameters, expect, law_of
-from purerf.check.strategies import Case
+from purerf.check.kit.expectations import (
+    expect_a_clean_audit,
+    expect_answers,
+    expect_one_of,
+    expect_tree_count,
+)
+from purerf.check.kit.law import (
+    Case,
+    Drawn,
+    Law,
+    Parameters,
+    Repeated,
+    UnsuitableError,
+    expect,
+    law_of,
+    need,
+)
+from purerf.check.kit.subject import Subject
 from purerf.spec.data import Dataset
 from purerf.spec.keys import Key, child, words
 
-keys = st.builds(Key, st.integers(0, 2**31 - 1))
+FALSE_ALARM = 1e-9
+
+# A bag lacks all of so many copies of a row with a chance below exp(-COPIES).
+COPIES = 32
 
 
-def _stray(draws: int) -> float:
-    """How far a mean may stray, if each of so many draws can move it by 1 / draws."""
-    return sqrt(log(2e10) / (2 * draws))
+def deviation_bound(draws: int, comparisons: int = 1) -> float:
+    """How far a mean may stray, if each of so many independent draws can move it by 1 / draws.
+
+    This is McDiarmid's inequality. By that of Dvoretzky, Kiefer and Wolfowitz, it also bounds a
+    whole cumulative distribution at once.
+    """
+    return sqrt(log(2 * comparisons / FALSE_ALARM) / (2 * draws))
 
 
-def _other_keys(key: Key, count: int) -> list[Key]:
+def forest_keys(key: Key, count: int) -> list[Key]:
+    """Unrelated keys, each a 31-bit seed with no path, which any backend can take as its seed."""
     return [Key(word % 2**31) for word in words(child(key, 0), count)]
+
+
+def bagged(supports: Supports) -> Parameters:
+    """The parameters that ask for a bag for each tree."""
+    need(supports.bootstrap != "never", "bootstrap=True")
+    return {}
+
+
+def unbagged(supports: Supports) -> Parameters:
+    """The parameters that give every tree all the rows."""
+    need(supports.bootstrap != "always", "bootstrap=False")
+    return {"bootstrap": False}
+
+
+def need_regression(supports: Supports) -> None:
+    """Only a predicted number can spell out what was drawn."""
+    need("regression" in supports.tasks and "squared_error" in supports.criteria, "regression")
 
 
 def bags_are_n_draws_with_replacement(
@@ -41,177 +81,131 @@ def bags_are_n_draws_with_replacement(
     row i as its digit i.
     """
     size, bags = len(data.rows), []
-    for key in _other_keys(parameters["key"], 150):
+    for key in forest_keys(parameters["key"], 150):
         (mean,) = subject.fit(data, **parameters | {"key": key}).predict(data.rows[:1])
         bags.append([round(mean * size) >> 3 * row & 7 for row in range(size)])
-        whole = abs(mean * size - round(mean * size)) < 0.1
-        expect(whole and sum(bags[-1]) == size, f"the mean of {size} draws", mean)
-    stray, share = _stray(size * len(bags)), 1 - (1 - 1 / size) ** size
+        is_whole = abs(mean * size - round(mean * size)) < 0.1
+        expect(is_whole and sum(bags[-1]) == size, f"the mean of {size} draws", mean, "bags")
+    bound, usual = deviation_bound(size * len(bags), size + 1), 1 - (1 - 1 / size) ** size
     held = sum(count > 0 for bag in bags for count in bag) / (size * len(bags))
-    expect(
-        abs(held - share) <= stray, f"bags that hold about {share:.3f} of the rows", f"{held:.3f}"
-    )
+    expected = f"bags that hold about {usual:.3f} of the rows"
+    expect(abs(held - usual) <= bound, expected, f"{held:.3f}", "bags")
     totals = list(map(sum, zip(*bags)))
-    even = all(abs(total / sum(totals) - 1 / size) <= stray for total in totals)
-    expect(even, f"about {len(bags)} draws of each row", totals)
+    is_even = all(abs(total / sum(totals) - 1 / size) <= bound for total in totals)
+    expect(is_even, f"about {len(bags)} draws of each row", totals, "bags")
 
 
 def each_tree_has_its_own_bag(subject: Subject, data: Dataset, parameters: Parameters) -> None:
     """The mean of many trees on a constant feature is near the mean of the targets."""
     (given,), size = subject.fit(data, **parameters).predict(data.rows[:1]), len(data.rows)
-    expect(
-        abs(given - 1 / size) <= _stray(size * parameters["n_estimators"]),
-        f"about {1 / size:.3f}",
-        given,
-    )
+    bound = deviation_bound(size * parameters["n_estimators"])
+    expect(abs(given - 1 / size) <= bound, f"about {1 / size:.3f}", given, "bags")
 
 
-def features_are_drawn_evenly(subject: Subject, data: Dataset, parameters: Parameters) -> None:
-    """With one feature for each node, half of many stumps ask about the weaker of two.
+def bags_keep_the_weights(subject: Subject, data: Dataset, parameters: Parameters) -> None:
+    """A row's weight counts once: in its chance to be drawn, or else in the tree.
 
-    A stump on the strong feature answers 0.5 for the first row, and one on the weak answers 5.
+    Half the rows have target 1 and weight 3, and half have target 0 and weight 1. A tree's answer
+    is then 3k / (n + 2k) for k draws of the first half. One draw moves that by at most 3 / n, and
+    its mean is within 0.01 of 3/4.
     """
     (given,) = subject.fit(data, **parameters).predict(data.rows[:1])
-    share = (given - 0.5) / 4.5
-    expect(
-        abs(share - 0.5) <= _stray(parameters["n_estimators"]), "about half", f"{share:.3f} of them"
-    )
+    bound = 0.01 + 3 * deviation_bound(len(data.rows) * parameters["n_estimators"])
+    expect(abs(given - 0.75) <= bound, "about 0.75, the weighted mean", given)
 
 
-def features_are_drawn_at_each_node(
-    subject: Subject, data: Dataset, parameters: Parameters
-) -> None:
-    """Each node draws afresh, and draws on if it must, so one feature at a time fits every row."""
-    given = subject.fit(data, **parameters).predict(data.rows)
-    tree_laws.expect_one_of(
-        [[[target] for target in data.targets]], given, tree_laws.closeness(subject, data)
-    )
-
-
-def forests_pass_an_audit(subject: Subject, data: Dataset, parameters: Parameters) -> None:
-    """Each tree of a forest is a right one for its own bag."""
-    subject(data, **parameters)
-    tree_laws.expect_a_clean_audit(subject.fit(data, **parameters), data, parameters)
+def a_forest_fits_repeated_rows(subject: Subject, data: Dataset, parameters: Parameters) -> None:
+    """If every row has so many copies that each bag holds one, a forest fits every row."""
+    first_copies = {row: position for position, row in reversed(list(enumerate(data.rows)))}
+    distinct = select_rows(data, sorted(first_copies.values()))
+    fitted = subject.fit(select_rows(distinct, [*range(len(distinct.rows))] * COPIES), **parameters)
+    expect_answers(fitted, distinct.rows, distinct.targets)
 
 
 def a_forest_averages_its_trees(subject: Subject, data: Dataset, parameters: Parameters) -> None:
     """With nothing drawn and no tie to break, a forest answers as one tree does."""
-    fitted, cases = subject.fit(data, **parameters), brute.cases_of(data)
-    options = list(tree_laws.greedy_answers(cases, bool(data.schema.labels), parameters, fitted))
-    if len(options) == 1:
-        tree_laws.expect_one_of(
-            options, fitted.predict(data.rows), tree_laws.closeness(subject, data)
-        )
+    fitted = subject.fit(data, **parameters)
+    if len(options := tree_laws.greedy_answers(fitted, data)) > 1:
+        raise UnsuitableError("every table that was tried has tied splits")
+    expect_one_of(fitted, options, tree_laws.training_answers(fitted))
+    expect_a_clean_audit(fitted)
 
 
-def rounds_fit_the_residuals(subject: Subject, data: Dataset, parameters: Parameters) -> None:
-    """Boosting starts at the mean, and each round adds part of a greedy tree on the residuals."""
-    fitted, cases = subject.fit(data, **parameters), brute.cases_of(data)
-    mean = sum(Fraction(case[1]) * case[2] for case in cases) / brute.weight(cases)
-    options = [
-        [[float(score)] for score in one]
-        for one in _boosted([mean] * len(cases), cases, parameters, fitted)
-    ]
-    given = fitted.predict([case[0] for case in cases])
-    tree_laws.expect_one_of(options, given, tree_laws.closeness(subject, data))
-    tree_laws.expect_a_clean_audit(fitted, data, parameters)
+def forests_pass_an_audit(subject: Subject, data: Dataset, parameters: Parameters) -> None:
+    """Each tree of a forest is a right one for its own bag."""
+    fitted = subject.fit(data, **parameters)
+    fitted.needed_model()
+    expect_tree_count(fitted)
+    expect_a_clean_audit(fitted)
 
 
-def _boosted(
-    scores: list[Fraction], cases: brute.Cases, parameters: Parameters, fitted: Fitted
-) -> Iterator[list[Fraction]]:
-    if not parameters["n_estimators"]:
-        yield scores
-        return
-    residuals = [(row, Fraction(y) - score, w) for (row, y, w), score in zip(cases, scores)]
-    needs_gain, rate = (
-        fitted.profile.smallest_gain is not None,
-        Fraction(parameters["learning_rate"]),
-    )
-    for partition in brute.greedy_partitions(
-        residuals, parameters | {"criterion": "squared_error"}, needs_gain
-    ):
-        steps: dict[int, Fraction] = {}
-        for leaf in partition:
-            members = [residuals[at] for at in leaf]
-            steps |= dict.fromkeys(leaf, sum(y * w for _, y, w in members) / brute.weight(members))
-        moved = [score + rate * steps[at] for at, score in enumerate(scores)]
-        yield from _boosted(
-            moved, cases, parameters | {"n_estimators": parameters["n_estimators"] - 1}, fitted
-        )
+def _constant_feature(
+    targets: list[int], trees: int, weights: list[int] | None = None
+) -> Callable[[Supports, Key], Case]:
+    def build(supports: Supports, key: Key) -> Case:
+        need_regression(supports)
+        need(supports.weights or not weights, "weights")
+        data = regression([(0,)] * len(targets), targets, weights=weights)
+        return Case(data, {"key": key, "n_estimators": trees} | bagged(supports))
+
+    return build
 
 
-def _on(rows: list[tuple[int, ...]], targets: list[int], **parameters: Any) -> tables.Cases:
-    """One fixed table, under different keys."""
+def _forests(
+    max_features: int | None, cases: Callable[..., tables.Cases] = tables.small, **options: Any
+) -> tables.Cases:
+    """With all features, nothing is drawn. With fewer, bags are drawn too if they can be."""
 
-    def cases(supports: Supports) -> st.SearchStrategy[Case]:
-        tables.need("regression" in supports.tasks, "regression")
-        tables.need("max_depth" in supports.limits or "max_depth" not in parameters, "max_depth")
-        return keys.map(lambda key: (regression(rows, targets), parameters | {"key": key}))
+    def strategy(supports: Supports) -> st.SearchStrategy[Case]:
+        draws_bags = max_features is not None and supports.bootstrap != "never"
+        fixed = {"max_features": max_features} | ({} if draws_bags else unbagged(supports))
+        given = {
+            "key": st.builds(Key, st.integers(0, 2**31 - 1)),
+            "n_estimators": st.integers(2, 3),
+        }
+        given |= {name: st.just(value) for name, value in fixed.items()}
+        return cases(given=given, **options)(supports)
 
-    return cases
-
-
-def _forests(**fixed: Any) -> tables.Cases:
-    given = {"key": keys, "n_estimators": st.integers(2, 3)} | {
-        n: st.just(v) for n, v in fixed.items()
-    }
-    return tables.plain(fixed=given)
-
-
-def _boosting(supports: Supports) -> st.SearchStrategy[Case]:
-    given: dict[str, Any] = {
-        "n_estimators": st.integers(1, 2),
-        "learning_rate": st.sampled_from([0.25, 0.5, 1.0]),
-        "max_depth": st.integers(1, 2),
-    }
-    drawn = tables.cases_of(supports, ["regression"], fixed=given)
-    return drawn.map(lambda case: (case[0], {name: case[1][name] for name in given}))
+    return strategy
 
 
-_FIXED: dict[str, Any] = {"kind": "forest", "shrinks": False}
-_ONE_FEATURE: dict[str, Any] = {"max_features": 1, "bootstrap": False}
-_CORNERS: list[tuple[int, ...]] = [(0, 0), (0, 1), (1, 0), (1, 1)]
+_DEPTH = ["max_depth"]
+_ONE_COLUMN = _forests(1, tables.mixed, weights=[st.just(1)], widths=(1, 1), shallow=False)
+# No weight is zero, since a bag of a few such rows could have no weight at all.
+_MIXED = _forests(1, tables.mixed, some_weights=tables.WEIGHTS[:1])
+_DIGITS = _constant_feature([8**row for row in range(6)], 1)
+_ONE_IN_SIX = _constant_feature([1, 0, 0, 0, 0, 0], 200)
+_THREE_TO_ONE = _constant_feature([1, 0] * 32, 200, [3, 1] * 32)
 
 LAWS: list[Law] = [
-    law_of(
-        bags_are_n_draws_with_replacement,
-        _on([(0,)] * 6, [8**row for row in range(6)], n_estimators=1),
-        effort=0.01,
-        **_FIXED,
+    law_of(a_forest_averages_its_trees, Drawn(_forests(None), 0.5, droppable=_DEPTH), "forest"),
+    law_of(bags_are_n_draws_with_replacement, Repeated(_DIGITS), "forest"),
+    law_of(each_tree_has_its_own_bag, Repeated(_ONE_IN_SIX, 5), "forest"),
+    law_of(bags_keep_the_weights, Repeated(_THREE_TO_ONE), "forest"),
+    law_of(a_forest_fits_repeated_rows, Drawn(_ONE_COLUMN, 0.2), "forest"),
+    law_of(forests_pass_an_audit, Drawn(_MIXED, droppable=_DEPTH), "forest"),
+    *(
+        Law(
+            f"forests_with_{difficulty}",
+            f"A forest's trees treat {difficulty.replace('_', ' ')} as a single tree does.",
+            a_forest_averages_its_trees,
+            Drawn(_forests(None, having=difficulty), 0.5, droppable=_DEPTH),
+            "forest",
+        )
+        for difficulty in tables.DIFFICULTIES
     ),
-    law_of(
-        each_tree_has_its_own_bag,
-        _on([(0,)] * 6, [1, 0, 0, 0, 0, 0], n_estimators=200),
-        effort=0.1,
-        **_FIXED,
-    ),
-    law_of(
-        features_are_drawn_evenly,
-        _on(_CORNERS, [0, 1, 10, 11], n_estimators=200, max_depth=1, **_ONE_FEATURE),
-        effort=0.03,
-        **_FIXED,
-    ),
-    law_of(
-        features_are_drawn_at_each_node,
-        _on([(*row, 7) for row in _CORNERS], [0, 1, 10, 11], n_estimators=5, **_ONE_FEATURE),
-        effort=0.1,
-        **_FIXED,
-    ),
-    law_of(
-        a_forest_averages_its_trees,
-        _forests(bootstrap=False, max_features=None),
-        kind="forest",
-        effort=0.5,
-    ),
-    law_of(forests_pass_an_audit, _forests(max_features=1), kind="forest", effort=0.5),
     Law(
         "the_key_decides_the_forest",
         "The same key gives the same forest, whatever was fitted in between.",
         tree_laws.fitting_again_changes_nothing,
-        _forests(max_features=1),
+        Drawn(_forests(1), 0.3),
         "forest",
-        0.3,
     ),
-    law_of(rounds_fit_the_residuals, _boosting, kind="boosting"),
+    Law(
+        "predictions_follow_the_forest",
+        "A backend's predictions are its forest's, at every threshold and for missing values.",
+        tree_laws.predictions_follow_the_model,
+        Drawn(_MIXED, 0.3),
+        "forest",
+    ),
 ]

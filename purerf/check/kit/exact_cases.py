@@ -1,58 +1,135 @@
-"""The cases that each of `exact_laws` is tried on."""
+"""The cases that each of `exact_laws` is tried on: rich in ties and extreme numbers, but within
+what the backend supports."""
 
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
+from attrs import evolve
 from hypothesis import strategies as st
 
-from purerf.api.datasets import classification
+from purerf.backends.adapter import USUAL_CRITERIA, USUAL_LIMITS, Kind, Supports
 from purerf.check import strategies as some
+from purerf.check.kit import boosting_laws, newton_laws, option_laws
 from purerf.check.kit import exact_laws as laws
-from purerf.check.kit.adapter import SkipError, Supports
-from purerf.check.kit.law import Check, Law, law_of
+from purerf.check.kit.ladder_tables import tasks_of
+from purerf.check.kit.law import Case, Check, Drawn, Law, SkipError, law_of, need
+from purerf.check.kit.tables import Cases
+from purerf.spec.data import Dataset
 
 
-@st.composite
-def _for_brute_force(draw: st.DrawFn) -> some.Case:
+def _numbers(supports: Supports) -> some.Kinds:
+    if supports.inputs == "float64":
+        return some.NUMBERS
+    return [*some.NUMBERS[:3], st.floats(allow_nan=False, width=32)]
+
+
+def _datasets(
+    supports: Supports, categories: some.Kinds = some.CATEGORIES, **kinds: Any
+) -> st.SearchStrategy[Dataset]:
+    need(tasks := list(tasks_of(supports)), "gini, entropy or squared_error")
+    categories = categories if supports.categories else []
+    kinds = {"gaps": [False, False, supports.missing]} | kinds
+    if not supports.weights:
+        kinds["weights"] = [st.just(1)]
+    return some.datasets(tasks, [*_numbers(supports), *categories], **kinds)
+
+
+def _options(supports: Supports, limits: Sequence[str] = USUAL_LIMITS) -> dict[str, list[str]]:
+    return {
+        "limits": [name for name in limits if name in supports.limits],
+        "among": [name for name in USUAL_CRITERIA if name in supports.criteria],
+    }
+
+
+def _trees(limits: Sequence[str] = USUAL_LIMITS, **kinds: Any) -> Cases:
+    def cases(supports: Supports) -> st.SearchStrategy[Case]:
+        options: dict[str, Any] = _options(supports, limits)
+        return some.cases(_datasets(supports, **kinds), **options)
+
+    return cases
+
+
+def _weighted(cases: Cases) -> Cases:
+    def checked(supports: Supports) -> st.SearchStrategy[Case]:
+        need(supports.weights, "weights")
+        return cases(supports)
+
+    return checked
+
+
+def _for_brute_force(supports: Supports) -> st.SearchStrategy[Case]:
     """It tries every subset of the categories, and multiplies out entropies."""
-    mild = draw(st.booleans())
-    weights = some.MILD_WEIGHTS if mild else some.ANY_WEIGHTS
-    tables = some.datasets(
-        values=[*some.NUMBERS, *some.CATEGORIES[:2]], weights=weights, sizes=(1, 10)
+    kinds: dict[str, Any] = {"categories": some.CATEGORIES[:2], "sizes": (1, 10)}
+    mild = _trees(USUAL_LIMITS[:3], weights=some.MILD_WEIGHTS, **kinds)(supports)
+    harsh = _trees(USUAL_LIMITS[:3], **kinds)(supports)
+    harsh = harsh.filter(lambda case: case.parameters["criterion"] != "entropy")
+
+    def with_least_gain(case: Case, least: float) -> Case:
+        if "key" in case.parameters or "min_impurity_decrease" not in supports.limits:
+            return case
+        return Case(case.data, case.parameters | {"min_impurity_decrease": least})
+
+    return st.builds(with_least_gain, mild | harsh, st.sampled_from([0, 0, 1 / 64, 0.125, 0.5]))
+
+
+def _corners(supports: Supports) -> st.SearchStrategy[Case]:
+    need("max_depth" in supports.limits, "max_depth")
+    values = st.one_of(*_numbers(supports))
+    return st.one_of(
+        st.builds(Case, some.xor_corners(task, values), st.just({"criterion": name}))
+        for task, name in tasks_of(supports).items()
     )
-    data, parameters = draw(
-        some.cases(tables, ["max_depth", "min_samples_split", "min_samples_leaf"])
+
+
+def _forests(supports: Supports) -> st.SearchStrategy[Case]:
+    def is_supported(case: Case) -> bool:
+        is_bagged = case.parameters.get("bootstrap", True)
+        return supports.bootstrap in ("optional", "always" if is_bagged else "never")
+
+    return some.forest_cases(_datasets(supports), **_options(supports)).filter(is_supported)
+
+
+def _any_of(every: Sequence[Cases]) -> Cases:
+    """The cases of whichever of some other laws apply to the backend."""
+
+    def cases(supports: Supports) -> st.SearchStrategy[Case]:
+        strategies = []
+        for one in every:
+            with suppress(SkipError):
+                strategies.append(one(supports))
+        need(strategies, "any of the options that this law is about")
+        return st.one_of(strategies)
+
+    return cases
+
+
+def _cases_of(others: Sequence[Law]) -> Cases:
+    return _any_of([law.trials.strategy for law in others if isinstance(law.trials, Drawn)])
+
+
+def _without_exponentials(cases: Cases) -> Cases:
+    """The last digits of `exp` and `log` differ between platforms."""
+    losses = "squared_error", "absolute_error", "quantile", "huber"
+    return lambda supports: cases(
+        evolve(supports, losses=[loss for loss in losses if loss in supports.losses])
     )
-    if not mild and parameters["criterion"] == "entropy":
-        parameters["criterion"] = "gini"
-    if "key" not in parameters:
-        parameters["min_impurity_decrease"] = draw(st.sampled_from([0, 0, 1 / 64, 0.125, 0.5]))
-    return data, parameters
 
 
-@st.composite
-def _corners(draw: st.DrawFn) -> some.Case:
-    pairs = st.lists(st.one_of(*some.NUMBERS), min_size=2, max_size=2, unique=True)
-    across, down = draw(pairs), draw(pairs)
-    corners = [((across[i], down[j]), i ^ j) for i in (0, 1) for j in (0, 1)]
-    rows, labels = zip(*[corner for corner in corners for _ in range(draw(st.integers(1, 5)))])
-    return classification(rows, labels), {"criterion": draw(st.sampled_from(["gini", "entropy"]))}
+def exact(check: Check, cases: Cases, kind: Kind = "tree", shrinks: bool = True) -> Law:
+    """A law that applies only to a backend that claims to be identical."""
 
-
-def _exact(check: Check, strategy: st.SearchStrategy[some.Case], **more: Any) -> Law:
-    def cases(supports: Supports) -> st.SearchStrategy[some.Case]:
+    def if_identical(supports: Supports) -> st.SearchStrategy[Case]:
         if not supports.identical:
             raise SkipError("it does not claim the specification's very models")
-        return strategy
+        return cases(supports)
 
-    return law_of(check, cases, **more)
+    return law_of(check, Drawn(if_identical, shrinks=shrinks), kind)
 
 
-_WHOLE_WEIGHTS = some.cases(
-    some.datasets(weights=[st.integers(1, 4)]), ["max_depth", "min_impurity_decrease"]
-)
-_ON_ANY_TREE = [
+_WHOLE_WEIGHTS = _trees(["max_depth", "min_impurity_decrease"], weights=[st.integers(1, 4)])
+_ON_ANY_TREE: list[Callable[..., None]] = [
     laws.the_tree_is_the_specifications,
-    laws.one_more_node_than_edges,
     laws.leaves_partition_the_rows,
     laws.leaves_are_rounded_once,
     laws.thresholds_lie_between_neighbours,
@@ -60,19 +137,26 @@ _ON_ANY_TREE = [
     laws.monotone_transforms_keep_the_partition,
     laws.monotone_transforms_keep_every_answer,
     laws.row_order_is_ignored,
-    laws.zero_weights_are_absent_rows,
     laws.inputs_are_left_alone,
     laws.models_are_values,
 ]
 
 LAWS = [
-    *(_exact(check, some.cases()) for check in _ON_ANY_TREE),
-    _exact(laws.limits_are_respected, _for_brute_force()),
-    _exact(laws.growth_stops_only_by_rule, _for_brute_force()),
-    _exact(laws.no_legal_split_is_better, _for_brute_force()),
-    _exact(laws.xor_corners_need_two_levels, _corners(), shrinks=False),
-    _exact(laws.consistent_data_is_fitted_perfectly, some.cases(limits=())),
-    _exact(laws.whole_weights_are_repeated_rows, _WHOLE_WEIGHTS),
-    _exact(laws.the_forest_is_the_specifications, some.forest_cases(), kind="forest"),
-    _exact(laws.a_forest_starts_with_every_smaller_one, some.forest_cases(), kind="forest"),
+    *(exact(check, _trees()) for check in _ON_ANY_TREE),
+    exact(laws.limits_are_respected, _for_brute_force),
+    exact(laws.growth_stops_only_by_rule, _for_brute_force),
+    exact(laws.no_legal_split_is_better, _for_brute_force),
+    exact(laws.xor_corners_need_two_levels, _corners, shrinks=False),
+    exact(laws.consistent_data_is_fitted_perfectly, _trees(limits=())),
+    exact(laws.zero_weights_are_absent_rows, _weighted(_trees())),
+    exact(laws.whole_weights_are_repeated_rows, _weighted(_WHOLE_WEIGHTS)),
+    exact(laws.every_option_is_the_specifications, _cases_of(option_laws.LAWS)),
+    exact(laws.the_rounds_are_the_specifications, _cases_of(boosting_laws.LAWS), "boosting"),
+    exact(
+        laws.the_newton_rounds_are_the_specifications,
+        _without_exponentials(_cases_of(newton_laws.LAWS)),
+        "newton_boosting",
+    ),
+    exact(laws.the_forest_is_the_specifications, _forests, "forest"),
+    exact(laws.a_forest_starts_with_every_smaller_one, _forests, "forest"),
 ]

@@ -1,110 +1,123 @@
 """The laws of the specification's very models, each a statement about a fitting function.
 
 They fix ties, thresholds, keys and rounding, so they are for a backend that claims to be
-identical, and that returns purerf's own kinds of model. purerf itself is the first.
+identical. A model that is handed over may leave a leaf's count and cover at 0, for unknown.
 """
 
 import copy
-import json
 import pickle
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
-from itertools import product
+from itertools import compress, product
 from math import isfinite
 from typing import Any
 
 import attrs
 
 from purerf.api.datasets import classification, regression
-from purerf.api.fit import fit_forest, fit_tree
 from purerf.api.predict import predict
+from purerf.backends.adapter import Fit
 from purerf.check import strategies as some
 from purerf.check.kit import brute_force as brute
-from purerf.check.kit.adapter import Fit
+from purerf.check.kit import option_laws
+from purerf.check.kit.expectations import expect_identical
 from purerf.check.kit.law import Parameters, expect, expect_equal
+from purerf.check.kit.subject import Subject
+from purerf.check.kit.three_laws import increasing_transform, transformed
 from purerf.files.models.loading import loads
 from purerf.files.models.saving import dumps
-from purerf.spec.data import Dataset, Row
+from purerf.spec.data import Dataset
 from purerf.spec.keys import Key, shuffled
 from purerf.spec.models import trees_of
+from purerf.spec.search import literal_search
 from purerf.spec.tree import Branch, Leaf
 
 
-def _nodes(fit: Fit, data: Dataset, parameters: Parameters, kind: Any = object) -> Iterator[Any]:
-    every = brute.visit(fit(data, **parameters).root, brute.cases_of(data))
-    return (found for found in every if isinstance(found[0], kind))
+def _nodes(
+    fit: Fit, data: Dataset, parameters: Parameters, kind: type = object
+) -> Iterator[brute.Visit]:
+    (tree,) = trees_of(fit(data, **parameters))
+    return (one for one in brute.visit(tree, brute.examples_of(data)) if isinstance(one.node, kind))
 
 
-def the_tree_is_the_specifications(fit: Fit, data: Dataset, parameters: Parameters) -> None:
-    """Every question and every leaf is the one that purerf grows."""
-    expect_equal(fit_tree(data, **parameters).root, fit(data, **parameters).root)
+def the_tree_is_the_specifications(subject: Subject, data: Dataset, parameters: Parameters) -> None:
+    """Every question, leaf and prediction is the one that the literal definition gives."""
+    expect_identical(subject.fit(data, **parameters), literal_search)
 
 
-def the_forest_is_the_specifications(fit: Fit, data: Dataset, parameters: Parameters) -> None:
-    """Every tree is the one that purerf grows from the same key."""
-    expect_equal(fit_forest(data, **parameters).trees, fit(data, **parameters).trees)
+def the_forest_is_the_specifications(
+    subject: Subject, data: Dataset, parameters: Parameters
+) -> None:
+    """Every tree is the one that the literal definition grows from the same key."""
+    expect_identical(subject.fit(data, **parameters), literal_search)
 
 
-def one_more_node_than_edges(fit: Fit, data: Dataset, parameters: Parameters) -> None:
-    """In the saved graph, every node but the root has exactly one parent."""
-    (nodes,) = json.loads(dumps(fit(data, **parameters)))["trees"]
-    edges = [node[side] for node in nodes for side in ("left", "right") if side in node]
-    expect_equal(list(range(1, len(nodes))), sorted(edges))
+def every_option_is_the_specifications(subject: Subject, data: Dataset, parameters: Parameters) -> None:
+    """With each further criterion, limit and constraint, the tree is the literal definition's."""
+    option_laws.check_suitable(data, parameters)
+    expect_identical(subject.fit(data, **parameters), literal_search)
+
+
+def the_rounds_are_the_specifications(subject: Subject, data: Dataset, parameters: Parameters) -> None:
+    """Gradient boosting of squared error grows the trees of the literal definition."""
+    expect_identical(subject.fit(data, **parameters), literal_search)
+
+
+def the_newton_rounds_are_the_specifications(subject: Subject, data: Dataset, parameters: Parameters) -> None:
+    """Second-order boosting grows the trees of the literal definition, bins included."""
+    expect_identical(subject.fit(data, **parameters), literal_search)
 
 
 def leaves_partition_the_rows(fit: Fit, data: Dataset, parameters: Parameters) -> None:
     """Every leaf counts exactly the training rows that reach it, and none is empty."""
-    total = brute.weight(brute.cases_of(data))
-    for leaf, _, cases in _nodes(fit, data, parameters, Leaf):
-        expect(cases, "rows in every leaf", leaf)
-        expect_equal((len(cases), float(brute.weight(cases) / total)), (leaf.count, leaf.cover))
+    total = brute.weight(brute.examples_of(data))
+    for leaf, _, examples in _nodes(fit, data, parameters, Leaf):
+        expect(examples, "rows in every leaf", leaf)
+        count, cover = len(examples), float(brute.weight(examples) / total)
+        expect_equal((count, cover), (leaf.count or count, leaf.cover or cover))
 
 
 def leaves_are_rounded_once(fit: Fit, data: Dataset, parameters: Parameters) -> None:
-    """A leaf holds the float nearest to the exact class shares or mean of its rows."""
-    for leaf, _, cases in _nodes(fit, data, parameters, Leaf):
-        sums = [sum(w for _, y, w in cases if y == label) for label in data.schema.labels]
-        sums = sums or [sum(w * Fraction(y) for _, y, w in cases)]
-        expect_equal(tuple(float(part / brute.weight(cases)) for part in sums), leaf.value)
+    """A leaf holds the float nearest to the exact class probabilities or mean of its rows."""
+    for leaf, _, examples in _nodes(fit, data, parameters, Leaf):
+        sums = [brute.totals(examples)[label] for label in data.schema.labels]
+        exact = [part / brute.weight(examples) for part in sums] or [brute.mean(examples)]
+        expect_equal(tuple(map(float, exact)), leaf.value)
 
 
-def _may_split(parameters: Parameters, cases: brute.Cases, depth: int) -> bool:
-    deep_enough = depth == parameters.get("max_depth")
+def _may_split(parameters: Parameters, examples: brute.Group, depth: int) -> bool:
     return (
-        len(brute.totals(cases)) > 1
-        and len(cases) >= parameters.get("min_samples_split", 2)
-        and not deep_enough
+        len(brute.totals(examples)) > 1
+        and len(examples) >= parameters.get("min_samples_split", 2)
+        and depth != parameters.get("max_depth")
     )
 
 
-def _gains_enough(
-    data: Dataset, parameters: Parameters, split: tuple[brute.Cases, brute.Cases]
-) -> bool:
-    amount = Fraction(parameters.get("min_impurity_decrease", 0)) * brute.weight(
-        brute.cases_of(data)
-    )
-    return not brute.gains_less_than(parameters["criterion"], *split, amount)
+def _gains_enough(data: Dataset, parameters: Parameters, split: brute.Division) -> bool:
+    whole = brute.weight(brute.examples_of(data))
+    amount = Fraction(parameters.get("min_impurity_decrease", 0)) * whole
+    return not brute.gains_less_than(parameters["criterion"], split, amount)
 
 
 def _legal_splits(
-    data: Dataset, parameters: Parameters, cases: brute.Cases, only: int | None = None
-) -> Iterator[Any]:
+    data: Dataset, parameters: Parameters, examples: brute.Group, only: int | None = None
+) -> Iterator[brute.Division]:
     """With a leaf limit, the best subset of categories may lie outside the stated family."""
     least = parameters.get("min_samples_leaf", 1)
     for index, feature in enumerate(data.schema.features):
         if only in (None, index) and (least == 1 or feature.kind == "numeric"):
-            yield from brute.every_split(cases, index, least)
+            yield from brute.every_split(examples, index, least)
 
 
 def limits_are_respected(fit: Fit, data: Dataset, parameters: Parameters) -> None:
     """No branch is pure, too deep or too small, has too small a side, or gains too little."""
-    for branch, depth, cases in _nodes(fit, data, parameters, Branch):
-        split = brute.sides(branch, cases)
+    for branch, depth, examples in _nodes(fit, data, parameters, Branch):
+        split = brute.sides(branch, examples)
         legal = min(map(len, split)) >= parameters.get("min_samples_leaf", 1)
         allowed = (
             legal
-            and _may_split(parameters, cases, depth)
+            and _may_split(parameters, examples, depth)
             and _gains_enough(data, parameters, split)
         )
         expect(allowed, "a leaf, or another split", branch.question)
@@ -112,23 +125,22 @@ def limits_are_respected(fit: Fit, data: Dataset, parameters: Parameters) -> Non
 
 def growth_stops_only_by_rule(fit: Fit, data: Dataset, parameters: Parameters) -> None:
     """An impure leaf within the limits has no legal split that gains enough, even zero."""
-    for leaf, depth, cases in _nodes(fit, data, parameters, Leaf):
-        for split in (
-            _legal_splits(data, parameters, cases) if _may_split(parameters, cases, depth) else ()
-        ):
-            expect(not _gains_enough(data, parameters, split), "a branch", leaf)
+    for leaf, depth, examples in _nodes(fit, data, parameters, Leaf):
+        if _may_split(parameters, examples, depth):
+            for split in _legal_splits(data, parameters, examples):
+                expect(not _gains_enough(data, parameters, split), "a branch", leaf)
 
 
 def no_legal_split_is_better(fit: Fit, data: Dataset, parameters: Parameters) -> None:
     """No split beats the chosen one: on any feature, or where features are drawn, on its own."""
     criterion = parameters["criterion"]
-    for branch, _, cases in _nodes(fit, data, parameters, Branch):
-        chosen = brute.loss(criterion, *brute.sides(branch, cases))
+    for branch, _, examples in _nodes(fit, data, parameters, Branch):
+        chosen = brute.gain(criterion, brute.sides(branch, examples))
         only = branch.question.feature if "max_features" in parameters else None
-        for left, right in _legal_splits(data, parameters, cases, only):
-            better = [case[0] for case in left]
+        for split in _legal_splits(data, parameters, examples, only):
+            better = [example.row for example in split.left]
             expect(
-                chosen <= brute.loss(criterion, left, right),
+                chosen >= brute.gain(criterion, split),
                 f"{better} on one side",
                 branch.question,
             )
@@ -136,9 +148,9 @@ def no_legal_split_is_better(fit: Fit, data: Dataset, parameters: Parameters) ->
 
 def thresholds_lie_between_neighbours(fit: Fit, data: Dataset, parameters: Parameters) -> None:
     """A threshold is its lower neighbour, or else the float nearest to their midpoint."""
-    for branch, _, cases in _nodes(fit, data, parameters, Branch):
+    for branch, _, examples in _nodes(fit, data, parameters, Branch):
         if hasattr(question := branch.question, "threshold"):
-            values = {row[question.feature] for row, _, _ in cases} - {None}
+            values = {example.row[question.feature] for example in examples} - {None}
             expected = below = max(value for value in values if value <= question.threshold)
             above = min(value for value in values if value > question.threshold)
             if parameters.get("thresholds") != "lower" and isfinite(below) and isfinite(above):
@@ -149,42 +161,33 @@ def thresholds_lie_between_neighbours(fit: Fit, data: Dataset, parameters: Param
 
 def the_unseen_follows_the_weight(fit: Fit, data: Dataset, parameters: Parameters) -> None:
     """A new category goes to the heavier side, and so does a missing value where none was seen."""
-    for branch, _, cases in _nodes(fit, data, parameters, Branch):
-        (left, right), question = map(brute.weight, brute.sides(branch, cases)), branch.question
+    for branch, _, examples in _nodes(fit, data, parameters, Branch):
+        (left, right), question = map(brute.weight, brute.sides(branch, examples)), branch.question
         expect(left <= right or not hasattr(question, "members"), "the lighter members", question)
-        if all(row[question.feature] is not None for row, _, _ in cases):
+        if all(example.row[question.feature] is not None for example in examples):
             expect(question.missing_left == (left >= right), "missing on the other side", question)
-
-
-def _increasing(data: Dataset) -> Callable[[Row], Row]:
-    """A strictly increasing transform of the table's numbers, and a very uneven one."""
-    numbers = sorted(
-        {value for row in data.rows for value in row if not isinstance(value, str | None)}
-    )
-    image = {number: (rank - 2.5) ** 5 for rank, number in enumerate(numbers)}
-    return lambda row: tuple(image.get(value, value) for value in row)
 
 
 def monotone_transforms_keep_the_partition(fit: Fit, data: Dataset, parameters: Parameters) -> None:
     """A strictly increasing transform of the features keeps the shape, and each row's leaf."""
 
     def outline(table: Dataset) -> list[Any]:
-        numbered = [(*case, row) for row, case in enumerate(brute.cases_of(table))]
         return [
-            (node if isinstance(node, Leaf) else node.question.feature, [case[3] for case in cases])
-            for node, _, cases in brute.visit(fit(table, **parameters).root, numbered)
+            (
+                node if isinstance(node, Leaf) else node.question.feature,
+                [one.position for one in examples],
+            )
+            for node, _, examples in _nodes(fit, table, parameters)
         ]
 
-    expect_equal(
-        outline(data), outline(attrs.evolve(data, rows=tuple(map(_increasing(data), data.rows))))
-    )
+    expect_equal(outline(data), outline(transformed(data)))
 
 
 def monotone_transforms_keep_every_answer(fit: Fit, data: Dataset, parameters: Parameters) -> None:
     """With thresholds at the lower value, such a transform changes no answer for any row."""
-    parameters, transform = parameters | {"thresholds": "lower"}, _increasing(data)
+    parameters, transform = parameters | {"thresholds": "lower"}, increasing_transform(data)
     rows = list(product(*(list(dict.fromkeys(column))[:6] for column in zip(*data.rows))))
-    after = fit(attrs.evolve(data, rows=tuple(map(transform, data.rows))), **parameters)
+    after = fit(transformed(data), **parameters)
     expect_equal(predict(fit(data, **parameters), rows), predict(after, map(transform, rows)))
 
 
@@ -200,8 +203,8 @@ def xor_corners_need_two_levels(fit: Fit, data: Dataset, parameters: Parameters)
 def consistent_data_is_fitted_perfectly(fit: Fit, data: Dataset, parameters: Parameters) -> None:
     """Without limits, a row gets its own target unless an equal row has another."""
     targets, model = defaultdict(set), fit(data, **parameters)
-    for row, target, _ in brute.cases_of(data):
-        targets[row].add(target)
+    for example in brute.examples_of(data):
+        targets[example.row].add(example.target)
     for row, (target, *others) in targets.items():
         if not others:
             expect_equal([target if data.schema.labels else float(target)], predict(model, [row]))
@@ -219,7 +222,8 @@ def row_order_is_ignored(fit: Fit, data: Dataset, parameters: Parameters) -> Non
 
 def whole_weights_are_repeated_rows(fit: Fit, data: Dataset, parameters: Parameters) -> None:
     """At the default leaf limits, only the leaves' counts tell weights from repeats."""
-    rows, targets = zip(*[case[:2] for case in brute.cases_of(data) for _ in range(int(case[2]))])
+    copies = [one for one in brute.examples_of(data) for _ in range(int(one.weight))]
+    rows, targets = [one.row for one in copies], [one.target for one in copies]
 
     def outline(table: Dataset) -> list[Any]:
         nodes = [node for node, _, _ in _nodes(fit, table, parameters)]
@@ -231,7 +235,7 @@ def whole_weights_are_repeated_rows(fit: Fit, data: Dataset, parameters: Paramet
 def zero_weights_are_absent_rows(fit: Fit, data: Dataset, parameters: Parameters) -> None:
     """A row of weight zero leaves no trace: no threshold, no label and no draw."""
     rows, targets, weights = zip(
-        *[case for case in zip(data.rows, data.targets, data.weights) if case[2]]
+        *compress(zip(data.rows, data.targets, data.weights), data.weights)
     )
     kinds = [feature.name for feature in data.schema.features if feature.kind == "categorical"]
     build = classification if data.schema.labels else regression

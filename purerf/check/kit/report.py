@@ -1,47 +1,76 @@
 """What a run of the laws found."""
 
-from collections import Counter
-from textwrap import indent
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from textwrap import fill, indent
+from types import MappingProxyType
 from typing import Any, Literal, TypeAlias
 
-from attrs import frozen
+from attrs import field, frozen
 
+from purerf.backends.adapter import Sizes
+from purerf.check.kit.ladder import Onset, size_text
+from purerf.check.report import HEADLINES, Finding, Report, Status
 from purerf.show.columns import aligned
-from purerf.show.words import printable
+from purerf.show.words import counted, printable
 from purerf.spec.data import Dataset
 
 # A "known" law failed as the adapter said it would. A "fixed" one was said to, and did not.
-Status: TypeAlias = Literal["passed", "failed", "known", "fixed", "skipped"]
+Outcome: TypeAlias = Literal["passed", "failed", "inconclusive", "known", "fixed", "skipped"]
+
+MOST_ROWS_SHOWN, MOST_COLUMNS_SHOWN = 12, 16
 
 
-@frozen(repr=False)
-class Finding:
-    """The smallest table found on which a backend breaks a law."""
+def _read_only(parameters: Mapping[str, Any]) -> Mapping[str, Any]:
+    return MappingProxyType(dict(parameters))
 
-    law: str
-    sentence: str
+
+@frozen(kw_only=True, repr=False)
+class ConformFinding(Finding):
+    """The smallest case found on which a backend breaks a law. Its code is the law's name."""
+
     data: Dataset
-    parameters: dict[str, Any]
+    parameters: Mapping[str, Any] = field(converter=_read_only)
     expected: str
     given: str
+    symptom: str
+    """What the failure looks like. Failures are grouped by it."""
+    onset: Onset | None = None
+    """For a law of the ladder, the size at which it begins to fail."""
+    seed: int = 0
+
+    @property
+    def law(self) -> str:
+        return self.code
+
+    @property
+    def sentence(self) -> str:
+        return self.reason
 
     def __repr__(self) -> str:
-        data, weighted = self.data, set(self.data.weights) != {1}
-        header = [*map(printable, data.schema.names), "target", *["weight"] * weighted]
-        rows = [
-            [*map(repr, row), repr(y), *[repr(w)] * weighted]
-            for row, y, w in zip(data.rows, data.targets, data.weights)
+        lines = [
+            *[("fails", str(self.onset))] * (self.onset is not None),
+            ("with", self._keywords() or "the defaults"),
+            ("expected", self.expected),
+            ("got", self.given),
         ]
-        answers = [
-            f"{name:<9}{indent(text, ' ' * 9).lstrip()}"
-            for name, text in [
-                ("with", self._keywords() or "the defaults"),
-                ("expected", self.expected),
-                ("got", self.given),
-            ]
-        ]
-        body = "\n\n".join([aligned([header, *rows]), "\n".join(answers), self.test])
+        answers = [f"{name:<9}{indent(text, ' ' * 9).lstrip()}" for name, text in lines]
+        body = "\n\n".join([self._table(), "\n".join(answers), self.test])
         return f"{self.law}: {self.sentence}\n\n{indent(body, '    ')}"
+
+    def _table(self) -> str:
+        data, names = self.data, self.data.schema.names
+        if len(data.rows) > MOST_ROWS_SHOWN or len(names) > MOST_COLUMNS_SHOWN:
+            return (
+                f"A table of {counted(len(data.rows), 'row')} and {counted(len(names), 'feature')}."
+            )
+        weighted = set(data.weights) != {1}
+        header = [*map(printable, names), "target", *["weight"] * weighted]
+        rows = [
+            [*map(repr, row), repr(target), *[repr(weight)] * weighted]
+            for row, target, weight in zip(data.rows, data.targets, data.weights)
+        ]
+        return aligned([header, *rows])
 
     def _keywords(self) -> str:
         return ", ".join(f"{name}={_source(value)}" for name, value in self.parameters.items())
@@ -49,22 +78,20 @@ class Finding:
     @property
     def test(self) -> str:
         """A test to paste, where `rf`, `check` and `adapter` are defined."""
-        data, schema = self.data, self.data.schema
+        data, start = self.data, f"def test_{self.law}():\n    "
+        if self.onset is not None:
+            where = f"size={self.onset.size}, seed={self.seed}"
+            return f"{start}check.obeys(adapter, {self.law!r}, {where})"
         arguments = [_source(data.rows), _source(data.targets)]
         arguments += [f"weights={_source(data.weights)}"] * (set(data.weights) != {1})
-        declared = [at for at, one in enumerate(schema.features) if one.kind == "categorical"]
+        declared = [at for at, one in enumerate(data.schema.features) if one.kind == "categorical"]
         arguments += [f"categorical={declared}"] * bool(declared)
         call = ", ".join(filter(None, ["adapter", repr(self.law), "data", self._keywords()]))
-        body = [f"data = rf.{data.task}({', '.join(arguments)})", f"check.obeys({call})"]
-        return "\n    ".join([f"def test_{self.law}():", *body])
+        return f"{start}data = rf.{data.task}({', '.join(arguments)})\n    check.obeys({call})"
 
 
-def _source(value: Any) -> str:
-    """Python for a value.
-
-    >>> print(_source(((1, float("-inf")), (None, "a"))))
-    [[1, float('-inf')], [None, 'a']]
-    """
+def _source(value: object) -> str:
+    """Python for a value: tuples as lists, and keys and infinities as calls."""
     if isinstance(value, tuple):
         return f"[{', '.join(map(_source, value))}]"
     if isinstance(value, bytes):
@@ -74,48 +101,59 @@ def _source(value: Any) -> str:
 
 @frozen
 class Result:
-    """One law's outcome, and for one that is skipped, known or fixed, the reason."""
+    """One law's outcome. `reason` explains any but a pass or a failure that is reported in full."""
 
     law: str
-    status: Status
+    status: Outcome
     reason: str = ""
-    finding: Finding | None = None
+    finding: ConformFinding | None = None
+    largest: Sizes = field(factory=Sizes)
+    """The largest sizes that the law tried."""
 
 
-@frozen(repr=False)
-class ConformReport:
-    """Print it to read it."""
+@frozen(kw_only=True, repr=False)
+class ConformReport(Report[ConformFinding]):
+    """Print it to read it. `findings` has one failure for each symptom that was not declared."""
 
     results: tuple[Result, ...]
+    quick: bool = False
+    """Whether the run kept to the small tables."""
 
     @property
-    def findings(self) -> tuple[Finding, ...]:
-        """The failures that the adapter did not declare."""
-        return tuple(one.finding for one in self.results if one.finding and one.status == "failed")
+    def status(self) -> Status:
+        """A declared deviation that is no longer one fails the run too."""
+        is_stale = any(result.status == "fixed" for result in self.results)
+        return "failed" if is_stale else super().status
 
     @property
-    def ok(self) -> bool:
-        """Some law passed, none failed unexpectedly, and every known deviation is still one."""
-        statuses = {one.status for one in self.results}
-        return "passed" in statuses and not statuses & {"failed", "fixed"}
-
-    def __bool__(self) -> bool:
-        return self.ok
+    def largest(self) -> Sizes:
+        """The largest sizes that any law tried."""
+        largest: Counter[str] = Counter()
+        for result in self.results:
+            largest |= Counter(result.largest.known())
+        return Sizes(**largest)
 
     def __repr__(self) -> str:
-        counts = Counter(one.status for one in self.results)
-        tally = ", ".join(f"{count} {status}" for status, count in counts.most_common())
-        rows = [
-            [one.status, one.law, one.reason] for one in self.results if one.status != "skipped"
-        ]
-        skipped: dict[str, list[str]] = {}
-        for one in self.results:
-            if one.status == "skipped":
-                skipped.setdefault(one.reason, []).append(one.law)
-        rows += [
-            ["skipped", laws[0] if len(laws) == 1 else f"{len(laws)} laws", why]
-            for why, laws in skipped.items()
-        ]
-        return "\n\n".join(
-            [aligned(rows), *map(repr, self.findings), f"{'OK' if self.ok else 'NOT OK'}: {tally}."]
-        )
+        counts = Counter(result.status for result in self.results)
+        totals = ", ".join(f"{count} {status}" for status, count in counts.most_common())
+        remarks = "\n".join(fill(remark, 100) for remark in self._remarks())
+        parts = [aligned(list(self._lines())), *map(repr, self.findings), remarks]
+        return "\n\n".join([*filter(None, parts), f"{HEADLINES[self.status]}: {totals}."])
+
+    def _lines(self) -> Iterator[list[str]]:
+        """The laws that were skipped for one reason take one line."""
+        skipped = defaultdict(list)
+        for result in self.results:
+            if result.status == "skipped":
+                skipped[result.reason].append(result.law)
+            else:
+                yield [result.status, result.law, result.reason.partition("\n")[0]]
+        for reason, laws in skipped.items():
+            yield ["skipped", laws[0] if len(laws) == 1 else f"{len(laws)} laws", reason]
+
+    def _remarks(self) -> Iterator[str]:
+        if sizes := [size_text(*size) for size in self.largest.known().items()]:
+            yield f"The largest cases had {', '.join(sizes)}."
+        if self.quick:
+            yield "This quick run kept to the small tables, so it cannot find faults of size."
+        yield from (f"Not checked: {what}." for what in self.unchecked)

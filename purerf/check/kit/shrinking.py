@@ -1,80 +1,94 @@
-"""Cut a failing table down until nothing more can go."""
+"""Cut a failing case down until nothing more can go."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import NamedTuple
 
 from purerf.api.datasets import classification, regression
-from purerf.spec.data import Dataset
+from purerf.check.kit.law import Case
+from purerf.spec.data import Number, Row, Value
 from purerf.spec.errors import InputError
 
-# The rows, the targets, the weights, and the names of the columns.
-Parts = tuple[list[Any], list[Any], list[Any], list[str]]
+
+class Table(NamedTuple):
+    """The parts of a data set."""
+
+    rows: Sequence[Row]
+    targets: Sequence[Value]
+    weights: Sequence[Number]
+    names: Sequence[str]
 
 
-def shrunk(data: Dataset, fails: Callable[[Dataset], bool]) -> Dataset:
-    """Take the first simpler table that still fails, again and again.
+def shrunk(case: Case, fails: Callable[[Case], bool], droppable: Sequence[str] = ()) -> Case:
+    """Take the first simpler case that still fails, again and again.
 
     Rows go in ever smaller runs, as in delta debugging (Zeller and Hildebrandt, 2002).
     """
-    run = max(1, len(data.rows) // 2)
+    run = max(1, len(case.data.rows) // 2)
     while True:
-        smaller = next(filter(fails, _built(data, _without_rows(data, run))), None)
+        smaller = next(filter(fails, _built(case, _without_rows(_table(case), run))), None)
         if smaller is None and run == 1:
-            smaller = next(filter(fails, _built(data, _simpler(data))), None)
+            smaller = next(filter(fails, _simpler(case, droppable)), None)
             if smaller is None:
-                return data
-        data = smaller or data
-        run = max(1, min(run, len(data.rows) // 2) if smaller else run // 2)
+                return case
+        case = smaller or case
+        run = max(1, min(run, len(case.data.rows) // 2) if smaller else run // 2)
 
 
-def _parts(data: Dataset) -> Parts:
-    return list(data.rows), list(data.targets), list(data.weights), list(data.schema.names)
+def _table(case: Case) -> Table:
+    return Table(case.data.rows, case.data.targets, case.data.weights, case.data.schema.names)
 
 
-def _built(data: Dataset, candidates: Iterator[Parts]) -> Iterator[Dataset]:
-    build = classification if data.schema.labels else regression
-    declared = [feature.name for feature in data.schema.features if feature.kind == "categorical"]
-    for rows, targets, weights, names in candidates:
+def _built(case: Case, tables: Iterator[Table]) -> Iterator[Case]:
+    schema = case.data.schema
+    build = classification if schema.labels else regression
+    declared = [feature.name for feature in schema.features if feature.kind == "categorical"]
+    for rows, targets, weights, names in tables:
         with suppress(InputError):  # Such as when only rows of weight zero are left.
-            yield build(
-                rows, targets, names, weights, categorical=[one for one in declared if one in names]
-            )
+            kept = [name for name in declared if name in names]
+            yield Case(build(rows, targets, names, weights, categorical=kept), case.parameters)
 
 
-def _without_rows(data: Dataset, run: int) -> Iterator[Parts]:
+def _without(items: Sequence[Value], start: int, count: int = 1) -> tuple[Value, ...]:
+    return *items[:start], *items[start + count :]
+
+
+def _without_rows(table: Table, run: int) -> Iterator[Table]:
     """Two rows stay, since several libraries refuse to fit on one."""
-    *parts, names = _parts(data)
-    for start in range(0, len(data.rows), run):
-        rows, targets, weights = (part[:start] + part[start + run :] for part in parts)
+    for start in range(0, len(table.rows), run):
+        rows, targets, weights = (_without(part, start, run) for part in table[:3])
         if len(rows) >= 2:
-            yield rows, targets, weights, names
+            yield Table(rows, targets, weights, table.names)
 
 
-def _simpler(data: Dataset) -> Iterator[Parts]:
-    """Without a column, without weights, or with some numbers replaced by their ranks."""
-    rows, targets, weights, names = _parts(data)
-    for at in range(len(names) if len(names) > 1 else 0):
-        yield (
-            [row[:at] + row[at + 1 :] for row in rows],
-            targets,
-            weights,
-            names[:at] + names[at + 1 :],
-        )
-    if set(weights) != {1}:
-        yield rows, targets, [1] * len(rows), names
-    for at, column in enumerate(map(list, zip(*rows))):
-        if data.schema.features[at].kind == "numeric" and (ranks := _ranks(column)) != column:
-            yield (
-                [(*row[:at], rank, *row[at + 1 :]) for row, rank in zip(rows, ranks)],
-                targets,
-                weights,
-                names,
-            )
-    if not data.schema.labels and (ranks := _ranks(targets)) != targets:
-        yield rows, ranks, weights, names
+def _simpler(case: Case, droppable: Sequence[str]) -> Iterator[Case]:
+    """Without a column, a parameter or the weights, or with numbers replaced by their ranks."""
+    table, parameters = _table(case), case.parameters
+    for column in range(len(table.names) if len(table.names) > 1 else 0):
+        rows = [_without(row, column) for row in table.rows]
+        narrower = table._replace(rows=rows, names=_without(table.names, column))
+        kept = dict(parameters)
+        if "monotonic_cst" in kept:
+            kept["monotonic_cst"] = list(_without(kept["monotonic_cst"], column))
+        yield from _built(Case(case.data, kept), iter([narrower]))
+    for dropped in filter(parameters.__contains__, droppable):
+        yield Case(case.data, {name: v for name, v in parameters.items() if name != dropped})
+    yield from _built(case, _plainer(case, table))
 
 
-def _ranks(values: list[Any]) -> list[Any]:
-    rank = {value: position for position, value in enumerate(sorted(set(values) - {None}))}
+def _plainer(case: Case, table: Table) -> Iterator[Table]:
+    if set(table.weights) != {1}:
+        yield table._replace(weights=[1] * len(table.rows))
+    for at, column in enumerate(map(list, zip(*table.rows))):
+        if case.data.schema.features[at].kind == "numeric" and (ranks := _ranks(column)) != column:
+            rows = [(*row[:at], rank, *row[at + 1 :]) for row, rank in zip(table.rows, ranks)]
+            yield table._replace(rows=rows)
+    # A loss may need positive targets, so for one of those the ranks begin at 1.
+    ranks = _ranks(table.targets, first=int("loss" in case.parameters))
+    if not case.data.schema.labels and ranks != list(table.targets):
+        yield table._replace(targets=ranks)
+
+
+def _ranks(values: Sequence[Value], first: int = 0) -> list[int | None]:
+    rank = {value: place for place, value in enumerate(sorted(set(values) - {None}), first)}
     return list(map(rank.get, values))

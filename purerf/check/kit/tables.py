@@ -1,91 +1,123 @@
-"""The cases of the laws for any backend: at most 8 rows, and one kind of difficulty at a time."""
+"""The small cases of the laws: at most 8 rows, with one kind of difficulty at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from math import inf, nextafter
 from typing import Any, TypeAlias
 
 from hypothesis import strategies as st
 
 from purerf.analysis.gains import threshold_gains
-from purerf.backends.single import next_single, single
+from purerf.backends.adapter import LIMITS as EVERY_LIMIT
+from purerf.backends.adapter import USUAL_CRITERIA, Supports
+from purerf.backends.float32 import float32, next_float32
 from purerf.check import strategies as some
-from purerf.check.kit.adapter import SkipError, Supports
-from purerf.check.strategies import Case, Kinds
-from purerf.spec.data import Task
+from purerf.check.kit.law import Case, need
+from purerf.check.strategies import Kinds
+from purerf.spec.data import Dataset, Task
 
 Cases: TypeAlias = Callable[[Supports], st.SearchStrategy[Case]]
+Given: TypeAlias = Mapping[str, st.SearchStrategy[Any]]
 
 SMALL: Kinds = [st.integers(0, 1), st.integers(0, 3), st.integers(-6, 6)]
 LABELS: Kinds = [st.integers(0, 1), st.integers(0, 2), st.integers(0, 3)]
 TARGETS: Kinds = [st.integers(0, 2), st.integers(-9, 20)]
 WEIGHTS: Kinds = [st.sampled_from([0.25, 0.5, 1, 2.75, 6]), st.integers(0, 4)]
+# There are so few that the best of all subsets is among the specification's candidates.
 CATEGORIES: Kinds = [st.sampled_from("abc"), st.sampled_from("abcde")]
 
-# No gain of such small numbers is near one of these, so rounding cannot decide a stop.
-LIMITS: dict[str, st.SearchStrategy[Any]] = {
+# No gain or weight of such small tables is near one of these, so rounding cannot decide a stop.
+LIMITS: Given = {
     "max_depth": st.integers(1, 3),
     "min_samples_split": st.integers(3, 6),
     "min_samples_leaf": st.integers(2, 3),
     "min_impurity_decrease": st.sampled_from(
         [0.0317, 0.1013, 0.2309, 0.3707, 0.6101, 0.8303, 1.307, 7.013]
     ),
+    "max_leaf_nodes": st.integers(2, 4),
+    "min_weight_fraction_leaf": st.sampled_from([0.1013, 0.2309, 0.3707]),
 }
 
-
-def need(holds: object, what: str) -> None:
-    """Skip a law unless the backend supports something."""
-    if not holds:
-        raise SkipError(f"it does not support {what}")
+DIFFICULTIES = "weights", "missing_values", "categories"
 
 
 def cases_of(
     supports: Supports,
     tasks: Sequence[Task] = some.TASKS,
-    criteria: Sequence[str] = ("gini", "entropy", "squared_error"),
-    fixed: dict[str, st.SearchStrategy[Any]] | None = None,
+    criteria: Sequence[str] = USUAL_CRITERIA,
+    given: Given | None = None,
     shallow: bool = True,
+    having: str | None = None,
     **kinds: Any,
 ) -> st.SearchStrategy[Case]:
-    """Plain tables but for the `kinds` given. With `shallow`, some get a limit on depth, since
-    a tree without one fits its rows however badly it splits them."""
-    usable = [one for one in criteria if one in supports.criteria]
-    by_task = {
-        task: [one for one in usable if (one == "squared_error") == (task == "regression")]
-        for task in tasks
-        if task in supports.tasks
-    }
+    """Tables of small whole numbers, but for the `kinds` of `strategies.datasets` and the one of
+    `DIFFICULTIES` that they are `having`. `given` has strategies for their parameters.
+
+    With `shallow`, some cases get a limit on depth, since a tree without one fits its rows
+    however badly it splits them.
+    """
+    given = given or {}
+    usable = [criterion for criterion in criteria if criterion in supports.criteria]
+    by_task = {task: some.criteria_for(task, usable) for task in tasks if task in supports.tasks}
     need(any(by_task.values()), " or ".join(criteria if len(criteria) == 1 else tasks))
-    for name in fixed or ():
-        need(name in supports.limits or name not in LIMITS, name)
-    depth = {"max_depth": LIMITS["max_depth"]} if shallow and "max_depth" in supports.limits else {}
-    optional = {name: depth[name] for name in depth if name not in (fixed or ())}
+    for name in given:
+        need(name in supports.limits or name not in EVERY_LIMIT, name)
+    may_limit = shallow and "max_depth" in supports.limits and "max_depth" not in given
+    optional = {"max_depth": LIMITS["max_depth"]} if may_limit else {}
     usual: dict[str, Any] = {"values": SMALL, "labels": LABELS, "targets": TARGETS}
     usual |= {"weights": [st.just(1)], "sizes": (2, 8), "gaps": [False]}
-    tables = some.datasets([task for task in by_task if by_task[task]], **usual | kinds)
-    return tables.flatmap(
-        lambda data: st.tuples(
-            st.just(data),
-            st.fixed_dictionaries(
-                {"criterion": st.sampled_from(by_task[data.task]), **(fixed or {})},
-                optional=optional,
-            ),
-        )
+    usual |= _kinds_having(supports, having) | kinds
+    parameters = {
+        task: st.fixed_dictionaries({"criterion": st.sampled_from(own), **given}, optional=optional)
+        for task, own in by_task.items()
+        if own
+    }
+    return st.one_of(
+        st.builds(Case, some.datasets([task], **usual), strategy)
+        for task, strategy in parameters.items()
     )
 
 
-def plain(**more: Any) -> Cases:
-    """Small whole numbers."""
-    return lambda supports: cases_of(supports, **more)
+def _kinds_having(supports: Supports, difficulty: str | None) -> dict[str, Any]:
+    if difficulty == "weights":
+        need(supports.weights, "weights")
+        return {"weights": WEIGHTS}
+    if difficulty == "missing_values":
+        need(supports.missing, "missing values")
+        return {"gaps": [True, True, False], "widths": (1, 2)}
+    if difficulty == "categories":
+        need(supports.categories, "categories")
+        return {"values": CATEGORIES, "gaps": [False, supports.missing]}
+    return {}
 
 
-def stumps(criterion: str) -> Cases:
+def small(**options: Any) -> Cases:
+    """`cases_of` with these options, for whichever backend."""
+    return lambda supports: cases_of(supports, **options)
+
+
+def mixed(some_weights: Kinds = WEIGHTS, **options: Any) -> Cases:
+    """With every difficulty that the backend supports, in one table."""
+
+    def cases(supports: Supports) -> st.SearchStrategy[Case]:
+        kinds = {
+            "values": [*SMALL, *CATEGORIES] if supports.categories else SMALL,
+            "weights": [st.just(1), *some_weights] if supports.weights else [st.just(1)],
+            "gaps": [False, supports.missing],
+        }
+        return cases_of(supports, **kinds | options)
+
+    return cases
+
+
+def stumps(criterion: str, **options: Any) -> Cases:
     """One split, chosen among many close ones."""
-    return plain(criteria=[criterion], fixed={"max_depth": st.just(1)}, sizes=(5, 8), widths=(2, 3))
+    given = {"max_depth": st.just(1)}
+    return small(criteria=[criterion], given=given, sizes=(5, 8), widths=(2, 3), **options)
 
 
-def limited(name: str) -> Cases:
+def limited(name: str, **options: Any) -> Cases:
     """With one limit."""
-    cases = plain(fixed={name: LIMITS[name]}, shallow=False, sizes=(4, 8))
+    cases = small(given={name: LIMITS[name]}, shallow=False, sizes=(4, 8), **options)
     if name != "min_impurity_decrease":
         return cases
     return lambda supports: cases(supports).flatmap(_near_the_first_gain)
@@ -101,30 +133,20 @@ def _near_the_first_gain(case: Case) -> st.SearchStrategy[Case]:
     ]
     near = [factor * max(gains) for factor in (0.9013, 1.1013) if any(gains)]
     limits = st.sampled_from([*near, parameters["min_impurity_decrease"]])
-    return limits.map(lambda limit: (data, {**parameters, "min_impurity_decrease": limit}))
+    return limits.map(lambda limit: Case(data, parameters | {"min_impurity_decrease": limit}))
 
 
-def weighted(limit: str | None = None) -> Cases:
-    """With weights, and perhaps a limit, which must not count them."""
+def adding(cases: Cases, name: str, values: Callable[[Dataset], st.SearchStrategy[Any]]) -> Cases:
+    """With one more parameter, whose values depend on the table."""
 
-    def cases(supports: Supports) -> st.SearchStrategy[Case]:
-        need(supports.weights, "weights")
-        return cases_of(supports, weights=WEIGHTS, fixed={limit: LIMITS[limit]} if limit else None)
+    def with_parameter(case: Case) -> st.SearchStrategy[Case]:
+        return values(case.data).map(lambda value: Case(case.data, case.parameters | {name: value}))
 
-    return cases
+    def extended(supports: Supports) -> st.SearchStrategy[Case]:
+        need(name in supports.limits, name)
+        return cases(supports).flatmap(with_parameter)
 
-
-def with_gaps(supports: Supports) -> st.SearchStrategy[Case]:
-    """With missing values."""
-    need(supports.missing, "missing values")
-    return cases_of(supports, gaps=[True, True, False], widths=(1, 2))
-
-
-def categorical(supports: Supports, **more: Any) -> st.SearchStrategy[Case]:
-    """With so few categories that the best of all subsets is in the specification's family."""
-    need(supports.categories, "categories")
-    usual: dict[str, Any] = {"values": CATEGORIES, "gaps": [False, supports.missing]}
-    return cases_of(supports, **usual | more)
+    return extended
 
 
 def numbers(pools: Callable[[bool], Sequence[Sequence[float]]]) -> Cases:
@@ -139,32 +161,32 @@ def numbers(pools: Callable[[bool], Sequence[Sequence[float]]]) -> Cases:
     return cases
 
 
-def neighbours(in_single: bool) -> list[list[float]]:
+def neighbours(in_float32: bool) -> list[list[float]]:
     """Runs of numbers with nothing between them."""
-    pools = [[single(start)] for start in (1, 0.3, -7, 1.7e9)]
+    pools = [[float32(start)] for start in (1, 0.3, -7, 1.7e9)]
     for pool in pools:
         for _ in range(3):
-            pool.append(next_single(pool[-1], 1) if in_single else nextafter(pool[-1], inf))
+            pool.append(next_float32(pool[-1], 1) if in_float32 else nextafter(pool[-1], inf))
     return pools
 
 
-def huge(in_single: bool) -> list[list[float]]:
-    """Their sums or their differences overflow."""
-    largest = 2.0**127 if in_single else 2.0**1023
-    return [[share * largest for share in shares] for shares in ([1, 1.5, 1.75], [-1.5, -1, 1.5])]
+def huge(in_float32: bool) -> list[list[float]]:
+    """Numbers whose sums or differences overflow."""
+    largest = 2.0**127 if in_float32 else 2.0**1023
+    return [[factor * largest for factor in pool] for pool in ([1, 1.5, 1.75], [-1.5, -1, 1.5])]
 
 
-def tiny(in_single: bool) -> list[list[float]]:
-    """Small units, which an absolute epsilon takes for zero."""
+def tiny(in_float32: bool) -> list[list[float]]:
+    """Numbers in small units, which an absolute epsilon takes for zero."""
     return [[step * 2.0**power for step in range(-1, 4)] for power in (-30, -100)]
 
 
 def targets(make: Callable[[int, bool], float]) -> Cases:
-    """Regression on one column, with each target made from a small whole number."""
+    """Regression on one column. `make` gets a small whole number, and whether it is for float32."""
 
     def cases(supports: Supports) -> st.SearchStrategy[Case]:
-        in_single = supports.outputs == "float32"
-        kinds = [st.integers(0, 4).map(lambda step: make(step, in_single))]
+        in_float32 = supports.outputs == "float32"
+        kinds = [st.integers(0, 4).map(lambda step: make(step, in_float32))]
         return cases_of(supports, ["regression"], targets=kinds, widths=(1, 1))
 
     return cases

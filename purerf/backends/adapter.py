@@ -1,0 +1,163 @@
+"""Adapters: how the conformance kit calls a backend, and what the backend claims to do."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, Literal, TypeAlias, TypeVar, get_args
+
+from attrs import asdict, field, fields_dict, frozen
+
+from purerf.api import parameters
+from purerf.backends.profile import Profile
+from purerf.spec.data import Task
+from purerf.spec.errors import ParameterError
+
+Record = TypeVar("Record")
+
+# It takes a data set and keywords. It returns a model, a function from rows to predictions, or
+# the pair of both.
+Fit: TypeAlias = Callable[..., Any]
+Kind: TypeAlias = Literal["tree", "forest", "boosting", "newton_boosting"]
+Precision: TypeAlias = Literal["float64", "float32"]
+Bootstrap: TypeAlias = Literal["optional", "always", "never"]
+
+USUAL_CRITERIA = "gini", "entropy", "squared_error"
+CRITERIA = *USUAL_CRITERIA, "absolute_error", "poisson"
+USUAL_LIMITS = "max_depth", "min_samples_split", "min_samples_leaf", "min_impurity_decrease"
+LIMITS = (
+    *USUAL_LIMITS,
+    *("max_leaf_nodes", "min_weight_fraction_leaf", "class_weight", "monotonic_cst"),
+    *("reg_lambda", "reg_alpha", "min_split_gain", "min_child_weight", "max_bins"),
+)
+LOSSES = (
+    *("squared_error", "log_loss", "absolute_error", "quantile", "huber"),
+    *("poisson", "gamma", "tweedie"),
+)
+
+
+def record_from(kind: Callable[..., Record], given: object, what: str) -> Record:
+    """Build an attrs record from a mapping of some of its fields, as a JSON object gives them."""
+    if not isinstance(given, Mapping):
+        raise ParameterError(f"{what} must map names to values, and not be {given!r}")
+    names = fields_dict(kind)  # type: ignore[arg-type]
+    for name in given.keys() - names.keys():
+        raise ParameterError(f"{what} has no field {name!r}; its fields are {', '.join(names)}")
+    return kind(**given)
+
+
+@frozen
+class Sizes:
+    """How large a case is, in each way that a backend can have a limit."""
+
+    rows: int | None = None
+    features: int | None = None
+    values: int | None = None
+    """Distinct values in one numeric column."""
+    classes: int | None = None
+    categories: int | None = None
+    """Categories in one column."""
+    depth: int | None = None
+    nodes: int | None = None
+    """Nodes in one tree."""
+    trees: int | None = None
+    batch: int | None = None
+    """Rows in one call for predictions."""
+
+    def __attrs_post_init__(self) -> None:
+        for name, size in self.known().items():
+            parameters.whole(name, size, 1)
+
+    def known(self) -> dict[str, int]:
+        """The fields that are not None."""
+        return {name: size for name, size in asdict(self).items() if size is not None}
+
+
+def _sizes(given: Sizes | Mapping[str, int]) -> Sizes:
+    return given if isinstance(given, Sizes) else record_from(Sizes, given, "largest")
+
+
+@frozen
+class Supports:
+    """What a backend does. A law that needs more is skipped."""
+
+    tasks: Sequence[Task] = ("classification", "regression")
+    criteria: Collection[str] = USUAL_CRITERIA
+    limits: Collection[str] = USUAL_LIMITS
+    """The limits, constraints and penalties that it takes as parameters."""
+    weights: bool = True
+    missing: bool = True
+    categories: bool = True
+    inputs: Precision = "float64"
+    outputs: Precision = "float64"
+    """The precision of its targets and its predictions."""
+    identical: bool = False
+    """Whether it claims the specification's very models: its ties, thresholds and keys."""
+    losses: Collection[str] = ("squared_error",)
+    """The losses of its second-order boosting."""
+    bootstrap: Bootstrap = "optional"
+    further_draws: bool = True
+    """Whether a node draws further features when none of the first `max_features` can split."""
+    one_class: bool = True
+    """Whether it accepts a table whose rows all have one label."""
+    largest: Sizes = field(factory=Sizes, converter=_sizes)
+    """Its limits of size. No case goes past one, and the ladder of sizes ends at it."""
+
+    def __attrs_post_init__(self) -> None:
+        for name, options in [
+            ("tasks", get_args(Task)),
+            ("criteria", CRITERIA),
+            ("limits", LIMITS),
+            ("losses", LOSSES),
+        ]:
+            _check_names(name, getattr(self, name), options)
+        for name in "weights", "missing", "categories", "identical", "further_draws", "one_class":
+            parameters.one_of(name, getattr(self, name), (True, False))
+        for name, kind in ("inputs", Precision), ("outputs", Precision), ("bootstrap", Bootstrap):
+            parameters.one_of(name, getattr(self, name), get_args(kind))
+        if self.identical and self.outputs == "float32":
+            raise ParameterError("a backend with float32 outputs cannot be identical")
+
+
+def _check_names(what: str, names: object, options: Collection[str]) -> None:
+    if isinstance(names, str | Mapping) or not isinstance(names, Iterable):
+        raise ParameterError(f"{what} must be a list of names, and not {names!r}")
+    for name in names:
+        parameters.one_of(f"each of {what}", name, options)
+
+
+def _reasons(known: Mapping[str, str]) -> Mapping[str, str]:
+    if not isinstance(known, Mapping):
+        raise ParameterError(f"known must map names of laws to reasons, and not be {known!r}")
+    for law, reason in known.items():
+        if not isinstance(reason, str) or not reason.strip():
+            raise ParameterError(f"the known deviation from {law} needs a reason")
+    return MappingProxyType(dict(known))
+
+
+@frozen
+class Adapter:
+    """A backend's fitting functions, which take the parameters of `fit_tree`, `fit_forest`,
+    `fit_gradient_boosting` and `fit_newton_boosting`."""
+
+    fit_tree: Fit | None = None
+    fit_forest: Fit | None = None
+    fit_boosting: Fit | None = None
+    supports: Supports = field(factory=Supports)
+    profile: Profile | None = None
+    """Its conventions. By default they are those of the library that its models come from."""
+    known: Mapping[str, str] = field(factory=dict, converter=_reasons)
+    """The laws that it is known to break, each with the reason."""
+    fit_newton_boosting: Fit | None = None
+
+    def __attrs_post_init__(self) -> None:
+        if not isinstance(self.supports, Supports):
+            raise ParameterError(f"supports must be a check.Supports, not {self.supports!r}")
+        if not isinstance(self.profile, Profile | None):
+            raise ParameterError(f"profile must be a backends.Profile, not {self.profile!r}")
+        for kind in get_args(Kind):
+            if not ((function := self.fit_for(kind)) is None or callable(function)):
+                raise ParameterError(f"fit_{kind} must be a function, not {function!r}")
+
+    def fit_for(self, kind: Kind) -> Fit | None:
+        """The fitting function for a kind of model, if the backend has one."""
+        function: Fit | None = getattr(self, f"fit_{kind}")
+        return function

@@ -1,0 +1,1 @@
+"""YDF, which purerf tests through its predictions. It has no reader for YDF's models."""

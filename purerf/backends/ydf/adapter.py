@@ -1,0 +1,78 @@
+"""The conformance kit's adapter for YDF's random forests. It returns only predictions."""
+
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from typing import Any
+
+from purerf.backends.adapter import Adapter, Supports
+from purerf.backends.profile import Profile
+from purerf.spec.data import Dataset, Row, Schema, Value
+from purerf.spec.keys import Key
+
+PACKAGE = "ydf"
+
+
+def _columns(schema: Schema, rows: Sequence[Row]) -> dict[str, list[Value]]:
+    return {
+        feature.name: list(map(float if feature.kind == "numeric" else str, values))
+        for feature, values in zip(schema.features, zip(*rows))
+    }
+
+
+def _fit_forest(
+    data: Dataset,
+    key: Key,
+    n_estimators: int,
+    bootstrap: bool = True,
+    criterion: str | None = None,
+    max_features: int | None = None,
+    max_depth: int | None = None,
+    min_samples_leaf: int = 1,
+) -> Callable[[Sequence[Row]], list[Value]]:
+    ydf, labels = import_module(PACKAGE), data.schema.labels
+    learner = ydf.RandomForestLearner(
+        label="target",
+        task=ydf.Task.CLASSIFICATION if labels else ydf.Task.REGRESSION,
+        weights="weight",
+        num_trees=n_estimators,
+        random_seed=key.seed % 2**31,
+        bootstrap_training_dataset=bootstrap,
+        num_candidate_attributes=max_features or -1,
+        max_depth=-1 if max_depth is None else max_depth + 1,  # Its root has depth 1.
+        min_examples=min_samples_leaf,
+        min_vocab_frequency=1,
+        winner_take_all=False,
+        compute_oob_performances=False,
+        num_threads=1,
+    )
+    targets = list(map(labels.index, data.targets)) if labels else list(map(float, data.targets))
+    extra = {"target": targets, "weight": list(map(float, data.weights))}
+    model = learner.train(_columns(data.schema, data.rows) | extra, verbose=0)
+
+    def predict(rows: Sequence[Row]) -> list[Value]:
+        if labels:
+            return [labels[int(name)] for name in model.predict_class(_columns(data.schema, rows))]
+        return list(model.predict(_columns(data.schema, rows)).tolist())
+
+    return predict
+
+
+def _fit_tree(data: Dataset, **parameters: Any) -> Callable[[Sequence[Row]], list[Value]]:
+    return _fit_forest(data, Key(0), n_estimators=1, bootstrap=False, **parameters)
+
+
+ADAPTERS = {
+    "ydf": Adapter(
+        _fit_tree,
+        _fit_forest,
+        supports=Supports(
+            criteria=["entropy", "squared_error"],
+            limits=["max_depth", "min_samples_leaf"],
+            missing=False,  # It replaces a missing value by the column's mean.
+            inputs="float32",
+            outputs="float32",
+            one_class=False,
+        ),
+        profile=Profile("YDF", smallest_gain=0.0),
+    )
+}

@@ -1,0 +1,175 @@
+"""What many laws expect of a fitted backend: certain answers, a clean audit, a faithful model."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any, TypeAlias
+
+from attrs import evolve
+
+from purerf.api.fit import fit_forest, fit_tree
+from purerf.api.fit_boosted import fit_gradient_boosting
+from purerf.api.predict import predict
+from purerf.backends.adapter import Fit, Kind
+from purerf.backends.model import Imported
+from purerf.backends.recipe import amended
+from purerf.check.auditing.audit import audit
+from purerf.check.comparing.compare import compare
+from purerf.check.kit.law import InconclusiveError, ViolationError, expect, only
+from purerf.check.kit.subject import Fitted
+from purerf.fast.search import fast_search
+from purerf.spec.data import Row, Value
+from purerf.spec.grow import DecisionTree
+from purerf.spec.models import Model, trees_of
+from purerf.spec.questions import Question
+from purerf.spec.tree import Leaf, preorder
+
+# For each row, the answers that one right model may give.
+Allowed: TypeAlias = Sequence[Sequence[Value]]
+
+LONGEST_SHOWN = 12
+
+_FITS: Mapping[Kind, Fit] = {
+    "tree": fit_tree,
+    "forest": fit_forest,
+    "boosting": fit_gradient_boosting,
+}
+
+
+def rounding(fitted: Fitted) -> float:
+    """How far rounding may move a predicted number. Longer sums may round more."""
+    rows, trees = len(fitted.data.rows), fitted.parameters.get("n_estimators", 1)
+    if fitted.subject.supports.outputs == "float32":
+        relative = max(1e-6, trees * 2**-24)
+    else:
+        relative = max(1e-12, (rows + trees) * 2**-52)
+    return relative * max(abs(float(target)) for target in fitted.data.targets)
+
+
+def expect_answers(fitted: Fitted, rows: Sequence[Row], expected: Iterable[Value]) -> None:
+    """The backend gives these answers: exactly for labels, and to rounding for numbers."""
+    expect_one_of(fitted, [[[answer] for answer in expected]], fitted.predict(rows))
+
+
+def expect_one_of(fitted: Fitted, options: Sequence[Allowed], given: Sequence[Value]) -> None:
+    """The answers are those of one of the options. If not, the nearest option is shown."""
+    tolerance = None if fitted.data.schema.labels else rounding(fitted)
+
+    def wrong_rows(option: Allowed) -> list[int]:
+        return [
+            row
+            for row, (allowed, answer) in enumerate(zip(option, given, strict=True))
+            if answer not in allowed and not _is_near(allowed, answer, tolerance)
+        ]
+
+    nearest = min(options, key=lambda option: len(wrong_rows(option)))
+    if not (wrong := wrong_rows(nearest)):
+        return
+    expected = [allowed[0] for allowed in nearest]
+    symptom = _symptom(expected, given)
+    if len(given) <= LONGEST_SHOWN:
+        raise ViolationError(expected, given, symptom)
+    raise ViolationError(
+        f"{expected[wrong[0]]!r} for row {wrong[0]}",
+        f"{given[wrong[0]]!r}; {len(wrong):,} of {len(given):,} answers are wrong",
+        symptom,
+    )
+
+
+def _is_near(allowed: Sequence[Value], answer: Value, tolerance: float | None) -> bool:
+    if tolerance is None or not isinstance(answer, int | float):
+        return False
+    return any(abs(number - answer) <= tolerance for number in allowed)
+
+
+def _symptom(expected: Sequence[Value], given: Sequence[Value]) -> str:
+    """A tree that stops early gives too few different answers, and one that goes on too many."""
+    surplus = len(set(map(repr, given))) - len(set(expected))
+    return "too few leaves" if surplus < 0 else "too many leaves" if surplus else "other answers"
+
+
+def expect_a_clean_audit(fitted: Fitted) -> None:
+    """If there is a model, it has as many trees as were asked for, and its audit passes."""
+    if fitted.model is None:
+        return
+    model = _with_given_parameters(fitted.model, fitted)
+    if model is None:
+        raise InconclusiveError("hand over each tree's bag")
+    report = audit(model, fitted.data, profile=fitted.profile)
+    expect(report.ok, "a clean audit", report.findings[0] if report.findings else report, "audit")
+
+
+def _with_given_parameters(model: Model, fitted: Fitted) -> Any:
+    parameters = fitted.parameters
+    names = [
+        "criterion",
+        "max_depth",
+        "min_samples_split",
+        "min_samples_leaf",
+        "min_impurity_decrease",
+    ]
+    limits = only(names, parameters)
+    if isinstance(model, DecisionTree):
+        return evolve(model, growth=evolve(model.growth, **limits))
+    if isinstance(model, Imported) and model.source.library == "unknown":
+        if model.bags is None and parameters.get("bootstrap", "key" in parameters):
+            return None
+        drawn = only(["max_features"], parameters)
+        return evolve(model, recipe=amended(model.recipe, limits | drawn))
+    return model
+
+
+def expect_identical(fitted: Fitted, search: Any = fast_search) -> None:
+    """The trees and the predictions are purerf's, to the bit."""
+    data = fitted.data
+    reference = _FITS[fitted.subject.kind](data, search=search, **fitted.parameters)
+    if fitted.model is not None:
+        ours, theirs = (list(map(preorder, trees_of(one))) for one in (reference, fitted.model))
+        expect(len(ours) == len(theirs), f"{len(ours)} trees", len(theirs), "other trees")
+        for index, pair in enumerate(zip(ours, theirs)):
+            for position, (node, given) in enumerate(zip(*pair)):
+                if not _is_same_node(node, given):
+                    where = f"at node {position} of tree {index}"
+                    raise ViolationError(f"{node} {where}", given, "other trees")
+    if fitted.function is not None:
+        answers = fitted.predict(data.rows)
+        for row, (answer, given) in enumerate(zip(predict(reference, data.rows), answers)):
+            expect(answer == given, f"exactly {answer!r} for row {row}", given, "other trees")
+
+
+def _is_same_node(ours: Leaf | Question, theirs: Leaf | Question) -> bool:
+    """A leaf that is handed over may have a count and a cover of 0, for unknown."""
+    if isinstance(ours, Leaf) and isinstance(theirs, Leaf):
+        theirs = Leaf(theirs.value, theirs.count or ours.count, theirs.cover or ours.cover)
+    return ours == theirs
+
+
+def expect_tree_count(fitted: Fitted) -> None:
+    """If there is a forest, it has as many trees as were asked for."""
+    if fitted.model is not None:
+        wanted, count = fitted.parameters["n_estimators"], len(trees_of(fitted.model))
+        expect(count == wanted, f"{wanted} trees", count, "another number of trees")
+
+
+def expect_a_faithful_model(fitted: Fitted) -> None:
+    """If there are both a model and predictions, they agree on rows that test every node."""
+    if fitted.model is None or fitted.function is None:
+        return
+    supports, labels = fitted.subject.supports, fitted.data.schema.labels
+    report = compare(
+        fitted.model,
+        partial(_answers_to_probes, fitted),
+        inputs=supports.inputs,
+        tolerance=None if labels else rounding(fitted),
+    )
+    for finding in report.findings:
+        expected = f"{finding.expected!r} for the row {finding.row}, as the model says"
+        raise ViolationError(expected, f"{finding.given!r}: {finding.cause}", finding.cause)
+
+
+def _answers_to_probes(fitted: Fitted, probes: Sequence[Row]) -> list[Value]:
+    """A probe has NaN for a missing number, and the model may know its labels only by position."""
+    answers = fitted.predict([tuple(None if v != v else v for v in row) for row in probes])
+    labels = fitted.data.schema.labels
+    if set(labels) <= set(fitted.needed_model().schema.labels):
+        return answers
+    return [labels.index(answer) for answer in answers]

@@ -1,0 +1,171 @@
+"""Every right tree of a small table, whichever way ties are broken, by brute force."""
+
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+from functools import cache, partial
+from itertools import product
+from typing import Any, NamedTuple, TypeAlias
+
+from attrs import frozen
+
+from purerf.check.kit import brute_force as brute
+from purerf.check.kit.brute_force import Division, Group
+from purerf.spec.data import Value
+
+# A node is the positions of its examples, and a partition is the leaves of a tree.
+Members: TypeAlias = frozenset[int]
+Partition: TypeAlias = frozenset[Members]
+
+
+@frozen
+class Rules:
+    """How a kind of tree scores a split, and which splits it may take."""
+
+    gain: Callable[[Division], Fraction]
+    is_legal: Callable[[int, Division], bool]
+    """It is given the feature and the split."""
+    may_split: Callable[[Division], bool]
+    """Whether a node may take its best split."""
+    may_stop: Callable[[Division], bool]
+    """Whether it may stay a leaf instead. Both are true where rounding or convention decides."""
+    slack: Fraction = Fraction(0)
+    """Gains this close count as a tie."""
+
+
+class Choices(NamedTuple):
+    """What one node may do."""
+
+    gain: Fraction
+    splits: frozenset[tuple[Members, Members]]
+    may_stop: bool
+
+
+def cart_rules(examples: Group, parameters: Mapping[str, Any], needs_gain: bool) -> Rules:
+    """With `needs_gain`, a node whose best split gains nothing may stay a leaf."""
+    criterion, whole = parameters["criterion"], brute.weight(examples)
+    least_gain = Fraction(parameters.get("min_impurity_decrease", 0)) * whole
+    least_weight = Fraction(parameters.get("min_weight_fraction_leaf", 0)) * whole
+    gain = partial(brute.gain, criterion)
+
+    def is_legal(feature: int, split: Division) -> bool:
+        if least_weight and min(map(brute.weight, split)) < least_weight:
+            return False
+        if criterion == "poisson" and not all(map(brute.mean, split)):
+            return False
+        return keeps_direction(parameters, feature, split, brute.mean)
+
+    def may_split(split: Division) -> bool:
+        is_pure = len(brute.totals([*split.left, *split.right])) == 1
+        return not is_pure and not brute.gains_less_than(criterion, split, least_gain)
+
+    def may_stop(split: Division) -> bool:
+        return not may_split(split) or (needs_gain and not gain(split))
+
+    return Rules(gain, is_legal, may_split, may_stop)
+
+
+def keeps_direction(
+    parameters: Mapping[str, Any], feature: int, split: Division, value: Callable[[Group], Fraction]
+) -> bool:
+    """Whether a split obeys a monotone constraint. This is the whole rule only for a stump."""
+    directions = parameters.get("monotonic_cst")
+    return not directions or directions[feature] * (value(split.right) - value(split.left)) >= 0
+
+
+def partitions(examples: Group, parameters: Mapping[str, Any], rules: Rules) -> list[Partition]:
+    """Every way in which a right tree can divide the examples, those with most leaves first."""
+
+    @cache
+    def choices(members: Members, depth: int) -> Choices:
+        node = [examples[position] for position in sorted(members)]
+        stops = depth == parameters.get("max_depth")
+        if stops or len(node) < parameters.get("min_samples_split", 2):
+            return Choices(Fraction(0), frozenset(), may_stop=True)
+        return _choices(node, parameters.get("min_samples_leaf", 1), rules)
+
+    root, most_leaves = frozenset(range(len(examples))), parameters.get("max_leaf_nodes")
+    if most_leaves is None:
+        found = _depth_first(choices, root, 0)
+    else:
+        found = set(_best_first(choices, {root: 0}, frozenset(), most_leaves, rules.slack))
+    return sorted(found, key=lambda leaves: (-len(leaves), sorted(map(sorted, leaves))))
+
+
+def _choices(node: Group, least: int, rules: Rules) -> Choices:
+    legal = {
+        tuple(frozenset(one.position for one in side) for side in split): split
+        for feature in range(len(node[0].row))
+        for split in brute.every_split(node, feature, least)
+        if rules.is_legal(feature, split)
+    }
+    if not legal:
+        return Choices(Fraction(0), frozenset(), may_stop=True)
+    gains = {sides: rules.gain(split) for sides, split in legal.items()}
+    most = max(gains.values())
+    best = [sides for sides, gain in gains.items() if gain >= most - rules.slack]
+    taken = frozenset((left, right) for left, right in best if rules.may_split(legal[left, right]))
+    return Choices(most, taken, any(rules.may_stop(legal[sides]) for sides in best))
+
+
+def _depth_first(
+    choices: Callable[[Members, int], Choices], node: Members, depth: int
+) -> set[Partition]:
+    here = choices(node, depth)
+    found = {frozenset([node])} if here.may_stop else set()
+    for split in {frozenset(sides) for sides in here.splits}:
+        left, right = (_depth_first(choices, side, depth + 1) for side in split)
+        found |= {one | other for one, other in product(left, right)}
+    return found
+
+
+def _best_first(
+    choices: Callable[[Members, int], Choices],
+    pending: Mapping[Members, int],
+    final: Partition,
+    most_leaves: int,
+    slack: Fraction,
+) -> Iterator[Partition]:
+    """`pending` has the depth of each leaf that may yet be split. One of most gain goes next."""
+    if not pending or len(pending) + len(final) == most_leaves:
+        yield final | frozenset(pending)
+        return
+    options = {node: choices(node, depth) for node, depth in pending.items()}
+    most = max(here.gain for here in options.values())
+    for node, here in options.items():
+        if here.gain >= most - slack:
+            others = {other: depth for other, depth in pending.items() if other != node}
+            if here.may_stop:
+                yield from _best_first(choices, others, final | {node}, most_leaves, slack)
+            for sides in here.splits:
+                grown = others | dict.fromkeys(sides, pending[node] + 1)
+                yield from _best_first(choices, grown, final, most_leaves, slack)
+
+
+def by_example(
+    examples: Group, leaves: Partition, value_of: Callable[[Group], Value]
+) -> list[Value]:
+    """For each example, the value of its leaf."""
+    values = {}
+    for leaf in leaves:
+        values |= dict.fromkeys(leaf, value_of([examples[position] for position in leaf]))
+    return [values[position] for position in range(len(examples))]
+
+
+def leaf_answers(criterion: str, leaf: Group) -> list[Value]:
+    """What a leaf may answer: any of its heaviest labels, its mean, or any usual median."""
+    totals = brute.totals(leaf)
+    if criterion in ("gini", "entropy"):
+        return sorted(label for label, total in totals.items() if total == max(totals.values()))
+    if criterion == "absolute_error":
+        medians = [y for y in totals if brute.distance(leaf, y) == brute.loss(criterion, leaf)]
+        return [(min(medians) + max(medians)) / 2, *medians]
+    return [float(brute.mean(leaf))]
+
+
+def right_answers(
+    examples: Group, parameters: Mapping[str, Any], needs_gain: bool
+) -> list[list[list[Value]]]:
+    """For each right CART tree, the answers that it may give to each example."""
+    rules = cart_rules(examples, parameters, needs_gain)
+    answers = partial(leaf_answers, parameters["criterion"])
+    return [by_example(examples, one, answers) for one in partitions(examples, parameters, rules)]

@@ -1,0 +1,133 @@
+"""The backend under test, as the laws call it."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+from attrs import evolve, field, frozen
+
+from purerf.api.cells import as_list
+from purerf.api.predict import predict
+from purerf.backends.adapter import Adapter, Kind, Sizes, Supports
+from purerf.backends.loading import load, profile_for
+from purerf.backends.profile import TEXTBOOK, Profile
+from purerf.check.kit.law import Parameters, SkipError, UnsuitableError, expect
+from purerf.spec.data import Dataset, Row, Value
+from purerf.spec.models import Model
+
+
+@frozen
+class Subject:
+    """One of an adapter's fitting functions."""
+
+    adapter: Adapter
+    kind: Kind
+    tried: Counter[str] = field(factory=Counter)
+    """The largest of each of `Sizes` so far. It grows with every call."""
+
+    @property
+    def supports(self) -> Supports:
+        return self.adapter.supports
+
+    def fit(self, data: Dataset, **parameters: Any) -> "Fitted":
+        """Fit, unless the case goes past what the backend declares."""
+        sizes = sizes_of(data, parameters)
+        self._check_suitable(data, parameters, sizes)
+        self.note(sizes)
+        function = self.adapter.fit_for(self.kind)
+        assert function is not None
+        result = function(data, **parameters)
+        if isinstance(result, tuple) and len(result) == 2 and callable(result[1]):
+            return Fitted(self, data, parameters, *result)
+        if callable(result):
+            return Fitted(self, data, parameters, None, result)
+        return Fitted(self, data, parameters, result, None)
+
+    def __call__(self, data: Dataset, **parameters: Any) -> Any:
+        """Fit and return the model itself, for a law that looks inside it."""
+        return self.fit(data, **parameters).needed_model()
+
+    def note(self, sizes: Sizes) -> None:
+        """Record that a case of these sizes was tried."""
+        self.tried.__ior__(Counter(sizes.known()))
+
+    def _check_suitable(self, data: Dataset, parameters: Parameters, sizes: Sizes) -> None:
+        if len(data.schema.labels) == 1 and not self.supports.one_class:
+            raise UnsuitableError("it does not support a table of one class")
+        limits, needed = self.supports.largest.known(), sizes.known()
+        if limits.keys() & {"depth", "nodes"}:
+            most_leaves = len(set(data.rows))
+            depth = min(most_leaves - 1, parameters.get("max_depth") or most_leaves)
+            needed |= {"depth": depth, "nodes": 2 * min(most_leaves, 2**depth) - 1}
+        for name, limit in limits.items():
+            if needed.get(name, 0) > limit:
+                raise UnsuitableError(f"the cases go past its limit of {limit:,} for {name}")
+
+
+def sizes_of(data: Dataset, parameters: Parameters) -> Sizes:
+    """The sizes that are known before fitting."""
+    features = data.schema.features
+    numeric = [values for one, values in zip(features, zip(*data.rows)) if one.kind == "numeric"]
+    return Sizes(
+        rows=len(data.rows),
+        features=len(features),
+        values=max((len(set(values) - {None}) for values in numeric), default=0) or None,
+        classes=len(data.schema.labels) or None,
+        categories=max(len(feature.categories) for feature in features) or None,
+        trees=parameters.get("n_estimators", 1),
+    )
+
+
+@frozen
+class Fitted:
+    """A case, and what the backend returned for it: a model, a function, or both."""
+
+    subject: Subject
+    data: Dataset
+    parameters: Parameters
+    returned: Any
+    """The model in any form that `backends.load` reads, or None."""
+    function: Callable[[list[Row]], Any] | None
+
+    @cached_property
+    def model(self) -> Model | None:
+        """It is read only when a law asks for it, since reading a large forest takes time."""
+        return None if self.returned is None else load(self.returned)
+
+    def needed_model(self) -> Model:
+        """The model, for a law that cannot do without one."""
+        if self.model is None:
+            raise SkipError("it returns only predictions")
+        return self.model
+
+    @property
+    def profile(self) -> Profile:
+        """The adapter's conventions, or else those of its model's library."""
+        profile = self.subject.adapter.profile
+        profile = profile or (TEXTBOOK if self.model is None else profile_for(self.model))
+        if self.subject.supports.further_draws:
+            return profile
+        return evolve(profile, draw_ends_at="max_features")
+
+    def predict(self, rows: Sequence[Row]) -> list[Value]:
+        """The backend's own predictions if it gives any, and otherwise those of its model.
+
+        A missing value is None in the rows, as it is in a data set.
+        """
+        if self.function is None:
+            return self._predictions_of_model(rows)
+        size, answers = self.subject.supports.largest.batch or len(rows), []
+        self.subject.note(Sizes(batch=min(size, len(rows))))
+        for start in range(0, len(rows), size):
+            answers += as_list(self.function(list(rows[start : start + size])), "the predictions")
+        expect(len(answers) == len(rows), f"{len(rows)} predictions", len(answers), "too few rows")
+        return answers
+
+    def _predictions_of_model(self, rows: Sequence[Row]) -> list[Value]:
+        """A library that knows its labels only as 0, 1, 2... was given them in ascending order."""
+        model, labels = self.needed_model(), self.data.schema.labels
+        answers, positions = predict(model, rows), tuple(range(len(labels)))
+        if set(labels) <= set(model.schema.labels) or model.schema.labels != positions:
+            return list(answers)
+        return [labels[int(position)] for position in answers]

@@ -1,0 +1,62 @@
+"""Tell which failures have one symptom, so that each symptom is reported once.
+
+One fault breaks many laws. A failure repeats another if it looks the same, and its shrunk case
+needs everything that the other's needs, such as weights or a limit.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from purerf.check.kit.report import ConformFinding
+from purerf.check.kit.subject import sizes_of
+
+# A table on one ladder may be a few rows longer than its rung, as when a class has three rows.
+NEARLY = 4
+
+
+def repeated(findings: Sequence[ConformFinding]) -> dict[str, str]:
+    """For each law whose failure repeats that of another, the name of the other."""
+    reported: list[ConformFinding] = []
+    repeats = {}
+    for finding in sorted(findings, key=_simplicity):
+        first = next((other for other in reported if _repeats(finding, other)), None)
+        if first is None:
+            reported.append(finding)
+        else:
+            repeats[finding.code] = first.code
+    return repeats
+
+
+def _depends_on_size(finding: ConformFinding) -> bool:
+    return finding.onset is not None and finding.onset.passes_below
+
+
+def _simplicity(finding: ConformFinding) -> tuple[bool, int]:
+    """Ladders keep their own order, in which batches and rows come first."""
+    return (True, 0) if finding.onset else (False, len(set(_needs(finding))))
+
+
+def _repeats(finding: ConformFinding, other: ConformFinding) -> bool:
+    if not _depends_on_size(finding) or not _depends_on_size(other):
+        is_alike = finding.symptom == other.symptom and not _depends_on_size(other)
+        return is_alike and set(_needs(other)) <= set(_needs(finding))
+    assert finding.onset
+    assert other.onset
+    sizes = sizes_of(finding.data, finding.parameters).known()
+    sizes |= {"batch": sizes["rows"], finding.onset.dimension: finding.onset.size}
+    return 0 <= sizes.get(other.onset.dimension, 0) - other.onset.size < NEARLY
+
+
+def _needs(finding: ConformFinding) -> Iterator[str]:
+    """What a case has that the plainest table lacks."""
+    data = finding.data
+    cells = [cell for row in data.rows for cell in row]
+    yield from finding.parameters.keys() - {"criterion"}
+    if set(data.weights) != {1}:
+        yield "weights"
+    if None in cells:
+        yield "missing values"
+    if any(isinstance(cell, str) for cell in cells):
+        yield "categories"
+    numbers = [cell for cell in [*cells, *data.targets] if not isinstance(cell, str | None)]
+    if not all(number in range(-20, 21) for number in numbers):
+        yield f"the numbers of {finding.code}"
