@@ -33,7 +33,13 @@ def configure(parser: ArgumentParser) -> None:
     add("--law", action="append", metavar="NAME", help="run only this law; may be repeated")
     add("--examples", type=int, default=100, metavar="N", help="cases for each law (default: 100)")
     add("--seed", type=int, default=0, metavar="N", help="which cases (default: 0)")
-    add("--timeout", type=float, default=10, metavar="SECONDS", help="for a small table (default: 10)")
+    add(
+        "--timeout",
+        type=float,
+        default=10,
+        metavar="SECONDS",
+        help="for a small table (default: 10)",
+    )
     add("--known", action="store_true", help="also show the tables of known deviations")
     add_printing_options(parser)
 

@@ -109,7 +109,9 @@ WRONG_TREES = {
     "variance from uncentred sums": toy(impurity=uncentred),
     "Gini for entropy": toy(entropy=Toy.gini),
     "the error rate for Gini": toy(gini=lambda self, probabilities: 1 - max(probabilities)),
-    "entropy in nats": toy(entropy=lambda self, probabilities: Toy.entropy(self, probabilities) * log(2)),
+    "entropy in nats": toy(
+        entropy=lambda self, probabilities: Toy.entropy(self, probabilities) * log(2)
+    ),
     "a leaf limit off by one": toy(
         is_legal=lambda self, a, b: self.least_leaf == 1 or min(len(a), len(b)) > self.least_leaf
     ),
@@ -158,6 +160,7 @@ WRONG_TREES = {
     "answers in sorted order": check.Adapter(sorting_the_batch),
 }
 
+
 def swapped(stream, count, steps):
     order = list(range(count))
     for position in range(steps):
@@ -196,7 +199,9 @@ WRONG_ENSEMBLES = {
     "shared random state": toy(streams=classmethod(lambda _, seed, count: [SHARED] * count)),
     "features drawn for each tree": toy(choose=for_the_tree),
     "no draw going on": toy(choose=only_those_drawn),
-    "a shuffle that swaps with any item": toy(order=lambda self, count: swapped(self.stream, count, count)),
+    "a shuffle that swaps with any item": toy(
+        order=lambda self, count: swapped(self.stream, count, count)
+    ),
     "a partial shuffle that swaps with any item": toy(
         order=lambda self, count: swapped(self.stream, count, self.max_features or 0)
     ),
@@ -205,11 +210,21 @@ WRONG_ENSEMBLES = {
     "weights counted twice": toy(
         bag=lambda self, cases: self.stream.choices(cases, [w for *_, w in cases], k=len(cases))
     ),
-    "forests that read missing values as zero": only("fit_forest", WRONG_TREES["missing values read as zero"]),
-    "forests that try one category at a time": only("fit_forest", WRONG_TREES["one category against the rest"]),
-    "boosting that ignores weights in splits": only("fit_boosting", WRONG_TREES["weights ignored in splits"]),
-    "boosting with missing values on the right": only("fit_boosting", WRONG_TREES["missing values always on the right"]),
-    "boosting that tries one category at a time": only("fit_boosting", WRONG_TREES["one category against the rest"]),
+    "forests that read missing values as zero": only(
+        "fit_forest", WRONG_TREES["missing values read as zero"]
+    ),
+    "forests that try one category at a time": only(
+        "fit_forest", WRONG_TREES["one category against the rest"]
+    ),
+    "boosting that ignores weights in splits": only(
+        "fit_boosting", WRONG_TREES["weights ignored in splits"]
+    ),
+    "boosting with missing values on the right": only(
+        "fit_boosting", WRONG_TREES["missing values always on the right"]
+    ),
+    "boosting that tries one category at a time": only(
+        "fit_boosting", WRONG_TREES["one category against the rest"]
+    ),
     "features not shuffled": toy(order=lambda self, count: list(range(count))),
     "trees summed": toy(combine=lambda self, answers: sum(answers)),
     "boosting from zero": toy(start=lambda self, cases: 0),
@@ -231,7 +246,9 @@ RIGHT = {
         answer=lambda self, cases: (
             self.mean(cases)
             if self.criterion == "squared_error"
-            else max(sorted(self.probabilities(cases), reverse=True), key=self.probabilities(cases).get)
+            else max(
+                sorted(self.probabilities(cases), reverse=True), key=self.probabilities(cases).get
+            )
         ),
     ),
     "shuffled ties, `<` the upper value, one stream for all trees": toy(

@@ -67,7 +67,9 @@ def whole_lanes_of_features(self, rows):
 
 
 def unmasked_features(self, rows):
-    constant = {f % 64 for f, column in enumerate(self.columns) if len({column[r] for r in rows}) == 1}
+    constant = {
+        f % 64 for f, column in enumerate(self.columns) if len({column[r] for r in rows}) == 1
+    }
     return [f for f in Sweeper.features(self, rows) if f % 64 not in constant]
 
 
@@ -92,7 +94,9 @@ def missing_by_bitmap(self, feature, row):
 
 def unweighted_remainder(self, rows):
     size = len(self.weights)
-    self.weights = [w if size < 32 or row < size - size % 8 else 1 for row, w in enumerate(self.weights)]
+    self.weights = [
+        w if size < 32 or row < size - size % 8 else 1 for row, w in enumerate(self.weights)
+    ]
     return rows
 
 

@@ -89,7 +89,9 @@ class Sweeper:
         is_text = self.data.schema.features[feature].kind == "categorical"
         values = sorted(sums) if is_text else self.in_order(sums, len(rows))
         for question, left in (self.subsets if is_text else self.thresholds)(values, sums):
-            sides = [("right", left)] + ([("left", list(map(add, left, missing)))] if missing else [])
+            sides = [("right", left)] + (
+                [("left", list(map(add, left, missing)))] if missing else []
+            )
             for side, part in sides:
                 if is_text and 2 * part[1] > whole[1]:  # A new category goes with the weight.
                     members = sorted(sums.keys() - question["members"])
@@ -199,7 +201,9 @@ class Sweeper:
 
     def result(self, trees, **more):
         model = {"format": "purerf", "version": 1, "model": "imported", "trees": trees}
-        model["features"] = json.loads(json.dumps(list(map(feature_as_json, self.data.schema.features))))
+        model["features"] = json.loads(
+            json.dumps(list(map(feature_as_json, self.data.schema.features)))
+        )
         return model | {"labels": list(self.labels)} | more, lambda rows: self.predict(trees, rows)
 
     def fit_tree(self):

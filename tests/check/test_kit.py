@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 from attrs import evolve
+from purerf.check.kit.process import adapter_of
 
 import purerf as rf
 from purerf import check
 from purerf.check.kit.conform import every_law
-from purerf.check.kit.process import adapter_of
 from purerf.cli.main import main
 from tests.check.gallery import RIGHT, WRONG_ENSEMBLES, WRONG_TREES
 

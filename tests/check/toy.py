@@ -123,7 +123,11 @@ class Toy:
         return max(splits, key=lambda split: self.gain(*split[1:]))
 
     def order(self, feature_count):
-        return self.stream.sample(range(feature_count), feature_count) if self.max_features else list(range(feature_count))
+        return (
+            self.stream.sample(range(feature_count), feature_count)
+            if self.max_features
+            else list(range(feature_count))
+        )
 
     def choose(self, cases):
         order = self.order(len(cases[0][0]))

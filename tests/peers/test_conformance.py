@@ -2,9 +2,9 @@
 
 import pytest
 from attrs import evolve
+from purerf.check.kit.shipped import ADAPTERS
 
 from purerf import check
-from purerf.check.kit.shipped import ADAPTERS
 from tests.test_docs import ROOT
 
 pytestmark = pytest.mark.filterwarnings("ignore")

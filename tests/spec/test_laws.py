@@ -14,7 +14,11 @@ from tests import strategies as some
 
 FITS = rf.fit_tree, rf.fit_forest, rf.fit_gradient_boosting
 IDENTICAL = check.Supports(identical=True)
-RUN = {"seed": 0 if os.environ.get("CI") else None, "examples": settings().max_examples, "quick": True}
+RUN = {
+    "seed": 0 if os.environ.get("CI") else None,
+    "examples": settings().max_examples,
+    "quick": True,
+}
 
 test_fast = check.as_pytest(check.Adapter(*FITS, IDENTICAL), **RUN)
 test_literal = check.as_pytest(

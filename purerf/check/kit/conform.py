@@ -29,7 +29,14 @@ EXAMPLES = 100
 MOST_FOR_BRUTE_FORCE = 10
 
 _MODULES = (
-    *("tree_laws", "three_laws", "option_laws", "ensemble_laws", "draw_laws", "boosting_laws", ),
+    *(
+        "tree_laws",
+        "three_laws",
+        "option_laws",
+        "ensemble_laws",
+        "draw_laws",
+        "boosting_laws",
+    ),
     *("newton_laws", "exact_cases", "ladder_laws", "ensemble_ladder_laws"),
 )
 

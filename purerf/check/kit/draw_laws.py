@@ -23,7 +23,6 @@ from purerf.check.kit.law import Case, Law, Parameters, Repeated, expect, law_of
 from purerf.check.kit.subject import Fitted, Subject
 from purerf.spec.data import Dataset, Row
 from purerf.spec.keys import Key
-from purerf.spec.models import trees_of
 from purerf.spec.tree import Branch
 
 
@@ -46,7 +45,7 @@ def _unit_rows(count: int) -> list[Row]:
 
 def root_features(fitted: Fitted) -> list[int]:
     """The feature that each tree of a model asks about first, or -1 for a lone leaf."""
-    trees = trees_of(fitted.needed_model())
+    trees = fitted.needed_model().trees
     return [tree.question.feature if isinstance(tree, Branch) else -1 for tree in trees]
 
 

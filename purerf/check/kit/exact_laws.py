@@ -29,7 +29,6 @@ from purerf.files.models.loading import loads
 from purerf.files.models.saving import dumps
 from purerf.spec.data import Dataset
 from purerf.spec.keys import Key, shuffled
-from purerf.spec.models import trees_of
 from purerf.spec.search import literal_search
 from purerf.spec.tree import Branch, Leaf
 
@@ -37,7 +36,7 @@ from purerf.spec.tree import Branch, Leaf
 def _nodes(
     fit: Fit, data: Dataset, parameters: Parameters, kind: type = object
 ) -> Iterator[brute.Visit]:
-    (tree,) = trees_of(fit(data, **parameters))
+    (tree,) = fit(data, **parameters).trees
     return (one for one in brute.visit(tree, brute.examples_of(data)) if isinstance(one.node, kind))
 
 
@@ -53,18 +52,24 @@ def the_forest_is_the_specifications(
     expect_identical(subject.fit(data, **parameters), literal_search)
 
 
-def every_option_is_the_specifications(subject: Subject, data: Dataset, parameters: Parameters) -> None:
+def every_option_is_the_specifications(
+    subject: Subject, data: Dataset, parameters: Parameters
+) -> None:
     """With each further criterion, limit and constraint, the tree is the literal definition's."""
     option_laws.check_suitable(data, parameters)
     expect_identical(subject.fit(data, **parameters), literal_search)
 
 
-def the_rounds_are_the_specifications(subject: Subject, data: Dataset, parameters: Parameters) -> None:
+def the_rounds_are_the_specifications(
+    subject: Subject, data: Dataset, parameters: Parameters
+) -> None:
     """Gradient boosting of squared error grows the trees of the literal definition."""
     expect_identical(subject.fit(data, **parameters), literal_search)
 
 
-def the_newton_rounds_are_the_specifications(subject: Subject, data: Dataset, parameters: Parameters) -> None:
+def the_newton_rounds_are_the_specifications(
+    subject: Subject, data: Dataset, parameters: Parameters
+) -> None:
     """Second-order boosting grows the trees of the literal definition, bins included."""
     expect_identical(subject.fit(data, **parameters), literal_search)
 
@@ -266,7 +271,7 @@ def models_are_values(fit: Fit, data: Dataset, parameters: Parameters) -> None:
     copies = [copy.deepcopy(model), pickle.loads(pickle.dumps(model)), loads(dumps(model))]
     for other in [fit(data, **parameters), *copies]:
         expect_equal((model, hash(model), dumps(model)), (other, hash(other), dumps(other)))
-    for value in [model, model.schema, *trees_of(model)]:
+    for value in [model, model.schema, *model.trees]:
         try:
             setattr(value, attrs.fields(type(value))[0].name, None)
         except attrs.exceptions.FrozenInstanceError:

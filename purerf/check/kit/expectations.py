@@ -2,25 +2,25 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any, TypeAlias
-
-from attrs import evolve
+from typing import TypeAlias
 
 from purerf.api.fit import fit_forest, fit_tree
-from purerf.api.fit_boosted import fit_gradient_boosting
+from purerf.api.fit_boosted import fit_gradient_boosting, fit_newton_boosting
+from purerf.api.imported import with_settings
+from purerf.api.options import balanced_weights
 from purerf.api.predict import predict
+from purerf.api.settings import NAMES
 from purerf.backends.adapter import Fit, Kind
-from purerf.backends.model import Imported
-from purerf.backends.recipe import amended
+from purerf.backends.loading import backend_for
 from purerf.check.auditing.audit import audit
 from purerf.check.comparing.compare import compare
 from purerf.check.kit.law import InconclusiveError, ViolationError, expect, only
 from purerf.check.kit.subject import Fitted
-from purerf.fast.search import fast_search
+from purerf.fast import fast_search
 from purerf.spec.data import Row, Value
-from purerf.spec.grow import DecisionTree
-from purerf.spec.models import Model, trees_of
+from purerf.spec.model import Model
 from purerf.spec.questions import Question
+from purerf.spec.search import Search
 from purerf.spec.tree import Leaf, preorder
 
 # For each row, the answers that one right model may give.
@@ -32,7 +32,9 @@ _FITS: Mapping[Kind, Fit] = {
     "tree": fit_tree,
     "forest": fit_forest,
     "boosting": fit_gradient_boosting,
+    "newton_boosting": fit_newton_boosting,
 }
+_METHODS = {"boosting": "residuals", "newton_boosting": "newton"}
 
 
 def rounding(fitted: Fitted) -> float:
@@ -88,42 +90,40 @@ def _symptom(expected: Sequence[Value], given: Sequence[Value]) -> str:
 
 
 def expect_a_clean_audit(fitted: Fitted) -> None:
-    """If there is a model, it has as many trees as were asked for, and its audit passes."""
+    """If there is a model, its audit passes. An inconclusive audit is no pass."""
     if fitted.model is None:
         return
-    model = _with_given_parameters(fitted.model, fitted)
-    if model is None:
-        raise InconclusiveError("hand over each tree's bag")
-    report = audit(model, fitted.data, profile=fitted.profile)
-    expect(report.ok, "a clean audit", report.findings[0] if report.findings else report, "audit")
+    report = audit(_as_asked_for(fitted.model, fitted), fitted.data, profile=fitted.profile)
+    if report.status == "failed":
+        first = next(finding for finding in report.findings if finding.certain)
+        raise ViolationError("a clean audit", first, first.code)
+    if report.status == "inconclusive":
+        doubts = [*report.unchecked, *(finding.reason for finding in report.findings)]
+        raise InconclusiveError(f"the audit is inconclusive: {doubts[0]}")
 
 
-def _with_given_parameters(model: Model, fitted: Fitted) -> Any:
-    parameters = fitted.parameters
-    names = [
-        "criterion",
-        "max_depth",
-        "min_samples_split",
-        "min_samples_leaf",
-        "min_impurity_decrease",
-    ]
-    limits = only(names, parameters)
-    if isinstance(model, DecisionTree):
-        return evolve(model, growth=evolve(model.growth, **limits))
-    if isinstance(model, Imported) and model.source.library == "unknown":
-        if model.bags is None and parameters.get("bootstrap", "key" in parameters):
-            return None
-        drawn = only(["max_features"], parameters)
-        return evolve(model, recipe=amended(model.recipe, limits | drawn))
-    return model
+def _as_asked_for(model: Model, fitted: Fitted) -> Model:
+    """A model is held to the parameters that the backend was given, whatever it says of itself.
+    One that a library's reader made has that library's own record of them."""
+    if backend_for(model) is not None:
+        return model
+    kind, settings = fitted.subject.kind, only(NAMES, fitted.parameters)
+    is_bagged = kind == "forest" and fitted.parameters.get("bootstrap", True)
+    if is_bagged and model.source is not None and model.training.bags is None:
+        raise InconclusiveError('the audit needs the rows that each tree drew, as "bags"')
+    if settings.get("class_weight") == "balanced":
+        settings["class_weight"] = balanced_weights(fitted.data)
+    if model.source is None:
+        settings.pop("n_estimators", None)
+    return with_settings(model, settings | {"method": _METHODS.get(kind, "cart")})
 
 
-def expect_identical(fitted: Fitted, search: Any = fast_search) -> None:
+def expect_identical(fitted: Fitted, search: Search = fast_search) -> None:
     """The trees and the predictions are purerf's, to the bit."""
     data = fitted.data
     reference = _FITS[fitted.subject.kind](data, search=search, **fitted.parameters)
     if fitted.model is not None:
-        ours, theirs = (list(map(preorder, trees_of(one))) for one in (reference, fitted.model))
+        ours, theirs = (list(map(preorder, one.trees)) for one in (reference, fitted.model))
         expect(len(ours) == len(theirs), f"{len(ours)} trees", len(theirs), "other trees")
         for index, pair in enumerate(zip(ours, theirs)):
             for position, (node, given) in enumerate(zip(*pair)):
@@ -146,7 +146,7 @@ def _is_same_node(ours: Leaf | Question, theirs: Leaf | Question) -> bool:
 def expect_tree_count(fitted: Fitted) -> None:
     """If there is a forest, it has as many trees as were asked for."""
     if fitted.model is not None:
-        wanted, count = fitted.parameters["n_estimators"], len(trees_of(fitted.model))
+        wanted, count = fitted.parameters["n_estimators"], len(fitted.model.trees)
         expect(count == wanted, f"{wanted} trees", count, "another number of trees")
 
 
@@ -159,11 +159,14 @@ def expect_a_faithful_model(fitted: Fitted) -> None:
         fitted.model,
         partial(_answers_to_probes, fitted),
         inputs=supports.inputs,
+        missing=supports.missing,
         tolerance=None if labels else rounding(fitted),
     )
-    for finding in report.findings:
+    for finding in (finding for finding in report.findings if finding.certain):
+        if finding.row is None:
+            raise ViolationError("the model's predictions", finding.reason, finding.code)
         expected = f"{finding.expected!r} for the row {finding.row}, as the model says"
-        raise ViolationError(expected, f"{finding.given!r}: {finding.cause}", finding.cause)
+        raise ViolationError(expected, f"{finding.given!r}: {finding.reason}", finding.code)
 
 
 def _answers_to_probes(fitted: Fitted, probes: Sequence[Row]) -> list[Value]:

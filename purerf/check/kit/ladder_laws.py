@@ -13,7 +13,6 @@ from attrs import evolve
 
 from purerf.api.fit import fit_tree
 from purerf.api.predict import predict
-from purerf.backends.adapter import Supports
 from purerf.check.kit import ladder_tables as tables
 from purerf.check.kit.expectations import (
     expect_a_clean_audit,
@@ -23,10 +22,9 @@ from purerf.check.kit.expectations import (
     expect_one_of,
 )
 from purerf.check.kit.ladder import around_powers
-from purerf.check.kit.law import Case, Ladder, Law, Parameters, SkipError, expect
+from purerf.check.kit.law import Ladder, Law, Parameters, SkipError, expect
 from purerf.check.kit.subject import Fitted, Subject
 from purerf.spec.data import Dataset, Value
-from purerf.spec.keys import Key, draws
 
 # The probes of a larger tree would take long, and its training rows reach every leaf anyway.
 MOST_PROBED_LEAVES = 300

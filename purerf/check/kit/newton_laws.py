@@ -156,7 +156,9 @@ def _newton(loss: str = "squared_error", options: Any = None, **given: Any) -> t
             given=dict(ROUNDS) | given,
             **kinds | (options or {}),
         )
-        return drawn.map(lambda case: Case(case.data, zeros | _without_criterion(case) | {"loss": loss}))
+        return drawn.map(
+            lambda case: Case(case.data, zeros | _without_criterion(case) | {"loss": loss})
+        )
 
     return cases
 

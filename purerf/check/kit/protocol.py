@@ -104,6 +104,7 @@ def as_json(data: Dataset) -> dict[str, Any]:
         "rows": rows_as_json(data.rows),
         "targets": data.targets,
         "weights": data.weights,
+        **({} if data.offsets is None else {"offsets": data.offsets}),
     }
 
 

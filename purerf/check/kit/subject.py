@@ -14,7 +14,7 @@ from purerf.backends.loading import load, profile_for
 from purerf.backends.profile import TEXTBOOK, Profile
 from purerf.check.kit.law import Parameters, SkipError, UnsuitableError, expect
 from purerf.spec.data import Dataset, Row, Value
-from purerf.spec.models import Model
+from purerf.spec.model import Model
 
 
 @frozen

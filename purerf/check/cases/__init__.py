@@ -1,0 +1,33 @@
+"""Test vectors: cases with their right answers, for a backend that wants no Python in its tests.
+
+Each has a stable id, and names the mistake that it catches. The answers are computed here by
+the literal specification, and their digest is pinned in the tests, so neither can drift alone.
+
+    parts            keys, draws, impurities and splits
+    models           whole trees and forests, and their predictions
+    options          further criteria, limits and constraints
+    boosting         quantiles, bins, losses, steps and early stopping
+    boosted_models   whole models of both kinds of boosting
+"""
+
+import json
+from typing import Any
+
+from purerf.check.cases import boosted_models, boosting, models, options, parts
+
+# It changes only if a vector does. New vectors are added under new groups of ids.
+VERSION = 1
+
+
+def vectors() -> dict[str, Any]:
+    """The whole document, ready for `json.dumps`.
+
+    >>> from purerf import check
+    >>> check.vectors()["cases"][0]["id"]
+    'key/seed'
+    """
+    modules = parts, models, options, boosting, boosted_models
+    cases = [one._asdict() for module in modules for one in module.vectors()]
+    document = {"format": "purerf-vectors", "version": VERSION, "cases": cases}
+    plain: dict[str, Any] = json.loads(json.dumps(document))
+    return plain
