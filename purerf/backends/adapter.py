@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, Literal, TypeAlias, TypeVar, get_args
 
-from attrs import asdict, field, fields_dict, frozen
+from attrs import asdict, evolve, field, fields_dict, frozen
 
 from purerf.api import parameters
 from purerf.backends.profile import Profile
@@ -83,9 +83,10 @@ class Supports:
     criteria: Collection[str] = USUAL_CRITERIA
     limits: Collection[str] = USUAL_LIMITS
     """The limits, constraints and penalties that it takes as parameters."""
-    weights: bool = True
-    missing: bool = True
-    categories: bool = True
+    weights: bool | Collection[Kind] = True
+    """True, False, or the kinds of model that take them. So are the next two fields."""
+    missing: bool | Collection[Kind] = True
+    categories: bool | Collection[Kind] = True
     inputs: Precision = "float64"
     outputs: Precision = "float64"
     """The precision of its targets and its predictions."""
@@ -109,12 +110,25 @@ class Supports:
             ("losses", LOSSES),
         ]:
             _check_names(name, getattr(self, name), options)
-        for name in "weights", "missing", "categories", "identical", "further_draws", "one_class":
+        for name in _BY_KIND:
+            if not isinstance(getattr(self, name), bool):
+                _check_names(name, getattr(self, name), get_args(Kind))
+        for name in "identical", "further_draws", "one_class":
             parameters.one_of(name, getattr(self, name), (True, False))
         for name, kind in ("inputs", Precision), ("outputs", Precision), ("bootstrap", Bootstrap):
             parameters.one_of(name, getattr(self, name), get_args(kind))
         if self.identical and self.outputs == "float32":
             raise ParameterError("a backend with float32 outputs cannot be identical")
+
+    def for_kind(self, kind: Kind) -> "Supports":
+        """What one kind of model supports, with True or False in place of each list of kinds."""
+        given = {name: getattr(self, name) for name in _BY_KIND}
+        lists = {name: kinds for name, kinds in given.items() if not isinstance(kinds, bool)}
+        changes: dict[str, Any] = {name: kind in kinds for name, kinds in lists.items()}
+        return evolve(self, **changes) if changes else self
+
+
+_BY_KIND = "weights", "missing", "categories"
 
 
 def _check_names(what: str, names: object, options: Collection[str]) -> None:
@@ -126,10 +140,10 @@ def _check_names(what: str, names: object, options: Collection[str]) -> None:
 
 def _reasons(known: Mapping[str, str]) -> Mapping[str, str]:
     if not isinstance(known, Mapping):
-        raise ParameterError(f"known must map names of laws to reasons, and not be {known!r}")
+        raise ParameterError(f"known and accept map names to reasons, and not be {known!r}")
     for law, reason in known.items():
         if not isinstance(reason, str) or not reason.strip():
-            raise ParameterError(f"the known deviation from {law} needs a reason")
+            raise ParameterError(f"the known deviation {law!r} needs a reason")
     return MappingProxyType(dict(known))
 
 
@@ -147,6 +161,9 @@ class Adapter:
     known: Mapping[str, str] = field(factory=dict, converter=_reasons)
     """The laws that it is known to break, each with the reason."""
     fit_newton_boosting: Fit | None = None
+    accept: Mapping[str, str] = field(factory=dict, converter=_reasons)
+    """Codes of the audit's findings, each with the reason. One deviation can show under any law.
+    A case that shows only these is passed over, except by the laws in `known`."""
 
     def __attrs_post_init__(self) -> None:
         if not isinstance(self.supports, Supports):

@@ -1,34 +1,120 @@
-"""The vectors never change unnoticed, and the public functions agree with them."""
+"""The vectors never change unnoticed, and the literal specification agrees with them."""
 
 import hashlib
 import json
+from contextlib import redirect_stdout
+from io import StringIO
+from math import exp, inf, nextafter
 
 import pytest
 
 import purerf as rf
-from purerf import check
 from purerf.cli.main import main
 
-# A new digest means that the specification has changed. Raise the vectors' version with it.
-DIGEST = "6417ce4913394ac0e8f374b0aec94006a9c5a70c456e5723c25678029e48916d"
+# The first release had 52 vectors, and this is the digest of the file that it wrote.
+RELEASED = 52, "6417ce4913394ac0e8f374b0aec94006a9c5a70c456e5723c25678029e48916d"
+# Of all the vectors. A new digest means that one was added, or that the specification has changed.
+DIGEST = "?"
+
+FITS = {
+    "tree": rf.fit_tree,
+    "option": rf.fit_tree,
+    "forest": rf.fit_forest,
+    "gradient": rf.fit_gradient_boosting,
+    "newton": rf.fit_newton_boosting,
+}
 
 
-def test_the_digest(capsys):
-    assert main(["vectors"]) == 0
-    text = capsys.readouterr().out
-    assert hashlib.sha256(text.encode()).hexdigest() == DIGEST
-    cases = json.loads(text, parse_constant=pytest.fail)["cases"]
+@pytest.fixture(scope="module")
+def text():
+    with redirect_stdout(StringIO()) as output:
+        assert main(["vectors"]) == 0
+    return output.getvalue()
+
+
+@pytest.fixture(scope="module")
+def cases(text):
+    return json.loads(text, parse_constant=pytest.fail)["cases"]
+
+
+def digest(text):
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def rounded(value):
+    """To six decimals, which every platform's `exp` and `log` agree on."""
+    return json.loads(json.dumps(value), parse_float=lambda digits: round(float(digits), 6) + 0.0)
+
+
+def is_inexact(case):
+    return isinstance(case["expected"], dict) and case["expected"].get("tolerance")
+
+
+def test_the_released_vectors_are_unchanged_to_the_byte(text):
+    count, expected = RELEASED
+    assert (
+        digest("\n".join(text.splitlines()[: count + 1]).removesuffix(",") + "\n]}\n") == expected
+    )
+
+
+def test_the_digest(cases):
+    assert digest(json.dumps([rounded(one) if is_inexact(one) else one for one in cases])) == DIGEST
     assert len({case["id"] for case in cases}) == len(cases)
 
 
-def test_each_fit_can_be_repeated_from_what_is_given():
-    fits = {"tree": rf.fit_tree, "forest": rf.fit_forest}
-    for case in check.vectors()["cases"]:
-        if fit := fits.get(case["id"].partition("/")[0]):
-            given, parameters = case["given"], case["given"]["parameters"]
-            if "key" in parameters:
-                parameters["key"] = rf.Key(parameters.pop("seed"))
-            data = getattr(rf, given["task"])(
-                given["rows"], given["targets"], weights=given["weights"]
-            )
-            assert json.loads(rf.dumps(fit(data, **parameters))) == case["expected"]
+def fitting(cases, *groups):
+    return [case for case in cases if case["id"].partition("/")[0] in groups]
+
+
+def refitted(case, without=(), **more):
+    """From nothing but what the vector gives."""
+    given, group = case["given"], case["id"].partition("/")[0]
+    parameters = {name: v for name, v in given["parameters"].items() if name not in without}
+    if "key" in parameters:
+        parameters["key"] = rf.Key(parameters.pop("seed"))
+    data = getattr(rf, given["task"])(
+        given["rows"], given["targets"], weights=given["weights"], offsets=given.get("offsets")
+    )
+    fit = rf.fit_forest if group == "option" and "n_estimators" in parameters else FITS[group]
+    return json.loads(rf.dumps(fit(data, **parameters | more)))
+
+
+def trees_in(case):
+    return case["expected"] if isinstance(case["expected"], list) else case["expected"]["trees"]
+
+
+def test_the_fast_search_gives_the_released_models(cases):
+    for case in fitting(cases, "tree", "forest"):
+        assert refitted(case) | {"version": 1} == case["expected"]
+        assert json.loads(rf.dumps(rf.loads(json.dumps(case["expected"])))) == refitted(case)
+
+
+@pytest.mark.slow
+def test_the_literal_search_gives_the_later_models(cases):
+    for case in fitting(cases, "option", "gradient", "newton"):
+        assert refitted(case, search=rf.literal_search)["trees"] == trees_in(case), case["id"]
+
+
+def test_each_further_parameter_changes_the_answer_of_its_vector(cases):
+    usual = {"n_estimators", "learning_rate", "max_depth", "reg_lambda", "min_child_weight"}
+    usual |= {"key", "seed", "loss"}
+    unchanged = [
+        (case["id"], name)
+        for case in fitting(cases, "option", "gradient", "newton")
+        for name in case["given"]["parameters"].keys() - usual
+        if refitted(case, without=[name])["trees"] == trees_in(case)
+    ]
+    assert unchanged == [("newton/least-gain-met", "min_split_gain")]  # It is met exactly.
+
+
+@pytest.mark.parametrize("direction", [-inf, inf])
+def test_no_split_depends_on_the_last_digit_of_exp(cases, direction, monkeypatch):
+    monkeypatch.setattr(
+        "purerf.spec.sums.exp", lambda x: nextafter(exp(x), direction) if x else 1.0
+    )
+    moved = 0
+    for case in filter(is_inexact, cases):
+        trees = refitted(case)["trees"]
+        assert rounded(trees) == rounded(trees_in(case)), case["id"]
+        moved += trees != trees_in(case)
+    assert moved

@@ -45,7 +45,11 @@ ADAPTERS = {
         partial(_fit, "ensemble", "RandomForest"),
         partial(_fit, "ensemble", "GradientBoosting"),
         Supports(
-            criteria=CRITERIA, limits=USUAL_LIMITS + _OPTIONS, categories=False, inputs="float32"
+            criteria=CRITERIA,
+            limits=USUAL_LIMITS + _OPTIONS,
+            missing=["tree", "forest"],
+            categories=False,
+            inputs="float32",
         ),
         known={
             "neighbouring_values": _CLOSE_VALUES,
@@ -68,11 +72,17 @@ ADAPTERS = {
                 "reg_lambda",
                 "max_bins",
             ],
-            losses=["squared_error", "log_loss", "poisson", "gamma"],
+            losses=["squared_error", "log_loss", "poisson", "gamma", "absolute_error"],
             categories=False,
             outputs="float32",
             one_class=False,
             largest=Sizes(values=255),
         ),
+        known={
+            "empty_columns": "binning raises a ValueError",
+            "limits_count_rows": "a row of weight zero counts toward the limit",
+            "neighbouring_values": "a midpoint that rounds up puts both values in one bin",
+            "huge_values": "the midpoint overflows",
+        },
     ),
 }

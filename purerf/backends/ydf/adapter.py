@@ -11,6 +11,8 @@ from purerf.spec.keys import Key
 
 PACKAGE = "ydf"
 
+_SEMANTICS = {"numeric": "NUMERICAL", "categorical": "CATEGORICAL"}
+
 
 def _columns(schema: Schema, rows: Sequence[Row]) -> dict[str, list[Value]]:
     return {
@@ -34,6 +36,7 @@ def _fit_forest(
         label="target",
         task=ydf.Task.CLASSIFICATION if labels else ydf.Task.REGRESSION,
         weights="weight",
+        features=[(one.name, ydf.Semantic[_SEMANTICS[one.kind]]) for one in data.schema.features],
         num_trees=n_estimators,
         random_seed=key.seed % 2**31,
         bootstrap_training_dataset=bootstrap,

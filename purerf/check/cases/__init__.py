@@ -1,7 +1,7 @@
 """Test vectors: cases with their right answers, for a backend that wants no Python in its tests.
 
-Each has a stable id, and names the mistake that it catches. The answers are computed here by
-the literal specification, and their digest is pinned in the tests, so neither can drift alone.
+Each has a stable id, and names the mistake that it catches. The answers are computed here.
+The tests hold them to the literal specification and pin their digest, so neither can drift alone.
 
     parts            keys, draws, impurities and splits
     models           whole trees and forests, and their predictions

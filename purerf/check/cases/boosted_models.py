@@ -16,7 +16,6 @@ from purerf.check.cases.vector import Fitting, Vector, column, mixed, trees_as_j
 from purerf.spec.data import Dataset
 from purerf.spec.keys import Key
 from purerf.spec.model import Model, output_of
-from purerf.spec.search import literal_search
 from purerf.spec.sums import Sum
 from purerf.spec.training import training_problems
 
@@ -38,7 +37,7 @@ def vectors() -> Iterator[Vector]:
 
 def _vector(group: str, fit: Fit, one: Fitting, usual: Mapping[str, Any]) -> Vector:
     one = one._replace(parameters={**usual, **one.parameters})
-    model = fit(one.data, search=literal_search, **one.parameters)
+    model = fit(one.data, **one.parameters)
     return Vector(f"{group}/{one.name}", one.catches, one.given(), _expected(model, one.data))
 
 

@@ -7,7 +7,6 @@ from purerf.api.fit import fit_forest, fit_tree
 from purerf.check.cases.parts import best_splits
 from purerf.check.cases.vector import Fitting, Vector, column, mixed, trees_as_json
 from purerf.spec.keys import Key
-from purerf.spec.search import literal_search
 
 
 def vectors() -> Iterator[Vector]:
@@ -17,7 +16,7 @@ def vectors() -> Iterator[Vector]:
             "absolute-error",
             "squared error, which chases the outlier",
             "absolute_error",
-            column(range(6), [0, 0, 9, 9, 9, 30]),
+            column(range(7), [0, 0, 0, 9, 9, 9, 30]),
         ),
         (
             "absolute-error-ties",
@@ -35,16 +34,16 @@ def vectors() -> Iterator[Vector]:
     ]:
         yield Vector(f"criterion/{name}", catches, *best_splits(data, criterion))
     for one in _trees():
-        tree = fit_tree(one.data, search=literal_search, **one.parameters)
+        tree = fit_tree(one.data, **one.parameters)
         yield Vector(f"option/{one.name}", one.catches, one.given(), trees_as_json(tree))
     for one in _forests():
-        forest = fit_forest(one.data, search=literal_search, **one.parameters)
+        forest = fit_forest(one.data, **one.parameters)
         yield Vector(f"option/{one.name}", one.catches, one.given(), trees_as_json(forest))
 
 
 def _trees() -> list[Fitting]:
     absolute = {"criterion": "absolute_error"}
-    bounded = regression([(0, 0), (0, 1), (1, 0), (1, 1)], [0, 6, 5, 9])
+    bounded = regression([(0, 0), (0, 1), (1, 0), (1, 1)], [0, 8, 10, 10], weights=[3, 1, 1, 1])
     return [
         Fitting(
             "median-even",
@@ -125,16 +124,6 @@ def _trees() -> list[Fitting]:
             "monotone-bounds",
             "leaves that are not clipped to their bounds",
             bounded,
-            {"monotonic_cst": [1, 0]},
-        ),
-        Fitting(
-            "monotone-inherited",
-            "bounds that are not handed down",
-            regression(
-                [(0, 0), (0, 0), (0, 0), (0, 1), (1, 0), (1, 1), (1, 1), (1, 1)],
-                [0, 0, 0, 7, 2, 9, 9, 9],
-                weights=[1, 1, 1, 0.25, 0.25, 1, 1, 1],
-            ),
             {"monotonic_cst": [1, 0]},
         ),
         Fitting(

@@ -13,12 +13,14 @@ from purerf.api.fit import fit_tree
 from purerf.api.predict import predict
 from purerf.api.workers import Progress
 from purerf.backends.adapter import Adapter, Fit, Sizes
+from purerf.check.auditing.codes import CODES
 from purerf.check.kit.expectations import expect_a_clean_audit, expect_answers
 from purerf.check.kit.law import Case, Drawn, Ladder, Law, Parameters, SkipError
 from purerf.check.kit.report import ConformFinding, ConformReport, Outcome, Result
 from purerf.check.kit.searching import Search
 from purerf.check.kit.subject import Subject
 from purerf.check.kit.symptoms import repeated
+from purerf.check.report import checked_accept
 from purerf.spec.data import Dataset
 from purerf.spec.errors import ParameterError, UnsupportedError
 from purerf.spec.keys import Key
@@ -151,6 +153,7 @@ def _adapter(backend: Adapter | Fit) -> Adapter:
     adapter = backend if isinstance(backend, Adapter) else Adapter(backend)
     for name in adapter.known:
         _law(name)
+    checked_accept(adapter.accept, CODES)
     return adapter
 
 
@@ -176,7 +179,7 @@ def _law(name: str) -> Law:
 def _subject(adapter: Adapter, law: Law) -> Subject:
     if adapter.fit_for(law.kind) is None:
         raise SkipError(f"it offers no {law.kind}")
-    return Subject(adapter, law.kind)
+    return Subject(evolve(adapter, accept={}) if law.name in adapter.known else adapter, law.kind)
 
 
 def _result(adapter: Adapter, law: Law, examples: int, seed: int, quick: bool) -> Result:

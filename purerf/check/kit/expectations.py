@@ -1,6 +1,7 @@
 """What many laws expect of a fitted backend: certain answers, a clean audit, a faithful model."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import TypeAlias
 
@@ -14,7 +15,7 @@ from purerf.backends.adapter import Fit, Kind
 from purerf.backends.loading import backend_for
 from purerf.check.auditing.audit import audit
 from purerf.check.comparing.compare import compare
-from purerf.check.kit.law import InconclusiveError, ViolationError, expect, only
+from purerf.check.kit.law import InconclusiveError, UnsuitableError, ViolationError, expect, only
 from purerf.check.kit.subject import Fitted
 from purerf.fast import fast_search
 from purerf.spec.data import Row, Value
@@ -66,6 +67,9 @@ def expect_one_of(fitted: Fitted, options: Sequence[Allowed], given: Sequence[Va
     nearest = min(options, key=lambda option: len(wrong_rows(option)))
     if not (wrong := wrong_rows(nearest)):
         return
+    if fitted.subject.adapter.accept:
+        with suppress(ViolationError, InconclusiveError):
+            expect_a_clean_audit(fitted)
     expected = [allowed[0] for allowed in nearest]
     symptom = _symptom(expected, given)
     if len(given) <= LONGEST_SHOWN:
@@ -90,16 +94,20 @@ def _symptom(expected: Sequence[Value], given: Sequence[Value]) -> str:
 
 
 def expect_a_clean_audit(fitted: Fitted) -> None:
-    """If there is a model, its audit passes. An inconclusive audit is no pass."""
+    """If there is a model, its audit passes. An inconclusive audit is no pass, and a case that
+    shows only accepted deviations is passed over."""
     if fitted.model is None:
         return
-    report = audit(_as_asked_for(fitted.model, fitted), fitted.data, profile=fitted.profile)
+    model, accept = _as_asked_for(fitted.model, fitted), fitted.subject.adapter.accept
+    report = audit(model, fitted.data, profile=fitted.profile, accept=accept)
     if report.status == "failed":
         first = next(finding for finding in report.findings if finding.certain)
         raise ViolationError("a clean audit", first, first.code)
     if report.status == "inconclusive":
         doubts = [*report.unchecked, *(finding.reason for finding in report.findings)]
         raise InconclusiveError(f"the audit is inconclusive: {doubts[0]}")
+    if report.findings:
+        raise UnsuitableError("every case shows a deviation that its adapter accepts")
 
 
 def _as_asked_for(model: Model, fitted: Fitted) -> Model:

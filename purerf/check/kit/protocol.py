@@ -65,7 +65,13 @@ def _adapter(hello: Mapping[str, Any], fit: Fit, name: str) -> Adapter:
         with_name = {"name": name} | profile if isinstance(profile, dict) else profile
         profile = record_from(Profile, with_name, "profile")
     supports = record_from(Supports, hello.get("supports", {}), "supports")
-    return Adapter(**fits, supports=supports, profile=profile, known=hello.get("known", {}))
+    return Adapter(
+        **fits,
+        supports=supports,
+        profile=profile,
+        known=hello.get("known", {}),
+        accept=hello.get("accept", {}),
+    )
 
 
 def _fit(program: Program, timeout: float, kind: Kind, data: Dataset, **parameters: Any) -> object:

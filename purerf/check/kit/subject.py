@@ -26,9 +26,9 @@ class Subject:
     tried: Counter[str] = field(factory=Counter)
     """The largest of each of `Sizes` so far. It grows with every call."""
 
-    @property
+    @cached_property
     def supports(self) -> Supports:
-        return self.adapter.supports
+        return self.adapter.supports.for_kind(self.kind)
 
     def fit(self, data: Dataset, **parameters: Any) -> "Fitted":
         """Fit, unless the case goes past what the backend declares."""

@@ -1,6 +1,7 @@
 """The small cases of the laws: at most 8 rows, with one kind of difficulty at a time."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import compress
 from math import inf, nextafter
 from typing import Any, TypeAlias
 
@@ -72,9 +73,25 @@ def cases_of(
         if own
     }
     return st.one_of(
-        st.builds(Case, some.datasets([task], **usual), strategy)
+        st.builds(Case, some.datasets([task], **usual).filter(_has_no_empty_column), strategy)
         for task, strategy in parameters.items()
     )
+
+
+def _has_no_empty_column(data: Dataset) -> bool:
+    """Such a column is a difficulty of its own."""
+    return all(set(values) != {None} for values in zip(*compress(data.rows, data.weights)))
+
+
+def with_an_empty_column(supports: Supports) -> st.SearchStrategy[Case]:
+    """The first column has only missing values."""
+    need(supports.missing, "missing values")
+
+    def widened(case: Case) -> Case:
+        rows = [(None, *row) for row in case.data.rows]
+        return Case(some.build(case.data.task, rows, case.data.targets), case.parameters)
+
+    return cases_of(supports).map(widened)
 
 
 def _kinds_having(supports: Supports, difficulty: str | None) -> dict[str, Any]:
@@ -86,7 +103,7 @@ def _kinds_having(supports: Supports, difficulty: str | None) -> dict[str, Any]:
         return {"gaps": [True, True, False], "widths": (1, 2)}
     if difficulty == "categories":
         need(supports.categories, "categories")
-        return {"values": CATEGORIES, "gaps": [False, supports.missing]}
+        return {"values": CATEGORIES, "gaps": [False, bool(supports.missing)]}
     return {}
 
 
@@ -102,7 +119,7 @@ def mixed(some_weights: Kinds = WEIGHTS, **options: Any) -> Cases:
         kinds = {
             "values": [*SMALL, *CATEGORIES] if supports.categories else SMALL,
             "weights": [st.just(1), *some_weights] if supports.weights else [st.just(1)],
-            "gaps": [False, supports.missing],
+            "gaps": [False, bool(supports.missing)],
         }
         return cases_of(supports, **kinds | options)
 
@@ -155,7 +172,11 @@ def numbers(pools: Callable[[bool], Sequence[Sequence[float]]]) -> Cases:
     def cases(supports: Supports) -> st.SearchStrategy[Case]:
         values = [st.sampled_from(pool) for pool in pools(supports.inputs == "float32")]
         return cases_of(
-            supports, values=values, widths=(1, 1), gaps=[False, supports.missing], shallow=False
+            supports,
+            values=values,
+            widths=(1, 1),
+            gaps=[False, bool(supports.missing)],
+            shallow=False,
         )
 
     return cases

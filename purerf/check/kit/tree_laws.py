@@ -156,6 +156,12 @@ LAWS = [
         2,
     ),
     greedy(
+        "empty_columns",
+        "A column with no value at all is passed over.",
+        tables.with_an_empty_column,
+        0.1,
+    ),
+    greedy(
         "categories",
         "A split on categories takes the best subset of them.",
         tables.small(having="categories"),
