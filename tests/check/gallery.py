@@ -2,13 +2,21 @@
 
 import random
 from collections import Counter
+from functools import partial
 from itertools import pairwise
 from math import log
 
 from attrs import evolve
 
+import purerf as rf
 from purerf import check
+from purerf.analysis.sampling import select_rows
+from purerf.backends.adapter import CRITERIA, LIMITS, LOSSES
 from purerf.backends.float32 import float32
+from purerf.spec.boosting.losses import LogLoss
+from purerf.spec.boosting.other_losses import AbsoluteLoss, GammaLoss, PoissonLoss
+from purerf.spec.predict import leaf_for
+from purerf.spec.questions import goes_left
 from tests.check.toy import Toy
 
 SHARED = random.Random(0)
@@ -83,6 +91,7 @@ WRONG_TREES = {
     "thresholds kept to six decimals": toy(
         threshold=lambda self, a, b: round(Toy.threshold(self, a, b), 6)
     ),
+    "coarse thresholds": toy(threshold=lambda self, below, above: (below + above) // 2),
     "an epsilon between values": toy(
         thresholds=lambda self, values: [
             self.threshold(a, b) for a, b in pairwise(values) if b - a > 1e-7
@@ -231,6 +240,109 @@ WRONG_ENSEMBLES = {
     "residuals without the learning rate": toy(
         residual=lambda self, target, steps, rate: target - sum(steps)
     ),
+}
+
+
+EVERYTHING = check.Supports(criteria=CRITERIA, limits=LIMITS, losses=LOSSES)
+
+
+def altered(change):
+    """purerf's own predictions, from parameters that `change` has misread."""
+
+    def misreading(fit):
+        def fit_and_predict(data, **parameters):
+            return partial(rf.predict, fit(data, **parameters | change(data, parameters)))
+
+        return fit_and_predict
+
+    return check.Adapter(
+        misreading(rf.fit_tree),
+        fit_newton_boosting=misreading(rf.fit_newton_boosting),
+        supports=EVERYTHING,
+    )
+
+
+def setting(**fixed):
+    return altered(lambda data, given: fixed)
+
+
+def scaling(name, factor):
+    return altered(lambda data, given: {name: given[name] * factor})
+
+
+def without_bounds(data, monotonic_cst, **parameters):
+    """Each split keeps the order of its two sides, but hands no bounds down."""
+
+    def grow(part, depth):
+        stump = rf.fit_tree(part, monotonic_cst=monotonic_cst, max_depth=min(depth, 1)).root
+        if isinstance(stump, rf.Leaf):
+            return stump
+        goes = [goes_left(stump.question, row) for row in part.rows]
+        sides = ([at for at, left in enumerate(goes) if left is side] for side in (True, False))
+        return rf.Branch(stump.question, *(grow(select_rows(part, s), depth - 1) for s in sides))
+
+    tree = grow(data, parameters.get("max_depth", 9))
+    return lambda rows: [leaf_for(tree, row).value[0] for row in rows]
+
+
+class SafePoisson(PoissonLoss):
+    def hessian(self, target, prediction):
+        return 2 * prediction
+
+
+class ExpectedGamma(GammaLoss):
+    def hessian(self, target, prediction):
+        return 1.0
+
+
+class UnrenewedAbsolute(AbsoluteLoss):
+    renews_leaves = False
+
+
+class FlatLogLoss(LogLoss):
+    def hessian(self, target, prediction):
+        return 1.0
+
+
+def dropping(name):
+    def fit(data, **parameters):
+        changed = {"weights": (1,) * len(data.rows)} if name == "weights" else {}
+        if name == "missing":
+            changed["rows"] = tuple(tuple(value or 0 for value in row) for row in data.rows)
+        return partial(rf.predict, rf.fit_newton_boosting(evolve(data, **changed), **parameters))
+
+    return check.Adapter(fit_newton_boosting=fit, supports=EVERYTHING)
+
+
+# By the law that catches each, with a number after it if there are several.
+WRONG_OPTIONS = {
+    "absolute_error": setting(criterion="squared_error"),
+    "poisson_deviance": setting(criterion="squared_error"),
+    "best_first_growth": altered(lambda _, given: {"max_leaf_nodes": given["max_leaf_nodes"] + 1}),
+    "best_first_growth 2": altered(lambda data, given: {"max_depth": 2}),
+    "min_weight_fraction_leaf": scaling("min_weight_fraction_leaf", 0.5),
+    "class_weights_are_row_weights": setting(class_weight=None),
+    "monotone_constraints": setting(monotonic_cst=None),
+    "monotone_constraints 2": check.Adapter(without_bounds, supports=EVERYTHING),
+    "monotone_constraints 3": setting(max_depth=0),
+    "newton_squared_error": setting(reg_lambda=1),
+    "newton_log_loss": setting(loss=FlatLogLoss()),
+    "newton_absolute_error": setting(loss=UnrenewedAbsolute()),
+    "newton_quantile": setting(alpha=0.1),
+    "newton_huber": setting(huber_delta=1.0),
+    "newton_poisson": setting(loss=SafePoisson()),
+    "newton_gamma": setting(loss=ExpectedGamma()),
+    "newton_tweedie": setting(tweedie_variance_power=1.2),
+    "newton_with_weights": dropping("weights"),
+    "newton_with_missing_values": dropping("missing"),
+    "newton_reg_lambda": scaling("reg_lambda", 2),
+    "newton_reg_alpha": scaling("reg_alpha", 0.5),
+    "newton_min_split_gain": scaling("min_split_gain", 2),
+    "newton_min_child_weight": setting(min_child_weight=0, min_samples_leaf=2),
+    "newton_best_first_growth": setting(max_leaf_nodes=None, max_depth=2),
+    "newton_monotone_constraints": setting(monotonic_cst=None),
+    "newton_max_bins": setting(max_bins=None),
+    "newton_max_bins 2": setting(max_bins=2),
 }
 
 

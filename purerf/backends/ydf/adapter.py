@@ -31,7 +31,9 @@ def _fit_forest(
     max_depth: int | None = None,
     min_samples_leaf: int = 1,
 ) -> Callable[[Sequence[Row]], list[Value]]:
-    ydf, labels = import_module(PACKAGE), data.schema.labels
+    ydf = import_module(PACKAGE)
+    # The schema lacks a label that only rows of weight zero have.
+    labels = sorted(set(data.targets)) if data.schema.labels else []
     learner = ydf.RandomForestLearner(
         label="target",
         task=ydf.Task.CLASSIFICATION if labels else ydf.Task.REGRESSION,
@@ -64,6 +66,8 @@ def _fit_tree(data: Dataset, **parameters: Any) -> Callable[[Sequence[Row]], lis
     return _fit_forest(data, Key(0), n_estimators=1, bootstrap=False, **parameters)
 
 
+_ONE_TOO_MANY = "it searches one feature more than it is asked to"
+
 ADAPTERS = {
     "ydf": Adapter(
         _fit_tree,
@@ -77,5 +81,11 @@ ADAPTERS = {
             one_class=False,
         ),
         profile=Profile("YDF", smallest_gain=0.0),
+        known={
+            "huge_values": "the midpoint overflows",
+            "a_new_category_goes_with_the_weight": "a new category always takes the negative side",
+            "max_features_are_searched": _ONE_TOO_MANY,
+            "sets_of_features_are_drawn_evenly": _ONE_TOO_MANY,
+        },
     )
 }

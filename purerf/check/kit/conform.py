@@ -13,7 +13,7 @@ from purerf.api.fit import fit_tree
 from purerf.api.predict import predict
 from purerf.api.workers import Progress
 from purerf.backends.adapter import Adapter, Fit, Sizes
-from purerf.check.auditing.codes import CODES
+from purerf.check.auditing.report import CODES
 from purerf.check.kit.expectations import expect_a_clean_audit, expect_answers
 from purerf.check.kit.law import Case, Drawn, Ladder, Law, Parameters, SkipError
 from purerf.check.kit.report import ConformFinding, ConformReport, Outcome, Result

@@ -101,7 +101,7 @@ def expect_a_clean_audit(fitted: Fitted) -> None:
     model, accept = _as_asked_for(fitted.model, fitted), fitted.subject.adapter.accept
     report = audit(model, fitted.data, profile=fitted.profile, accept=accept)
     if report.status == "failed":
-        first = next(finding for finding in report.findings if finding.certain)
+        first = next(one for one in report.findings if one.certain and one.accepted is None)
         raise ViolationError("a clean audit", first, first.code)
     if report.status == "inconclusive":
         doubts = [*report.unchecked, *(finding.reason for finding in report.findings)]

@@ -1,0 +1,110 @@
+"""The kit catches every backend in the galleries, and passes the right ones."""
+
+import pytest
+from attrs import evolve
+
+import purerf as rf
+from purerf import check
+from purerf.check.kit.conform import every_law
+from purerf.check.kit.law import Ladder
+from tests.check.gallery import EVERYTHING, RIGHT, WRONG_ENSEMBLES, WRONG_OPTIONS, WRONG_TREES
+from tests.check.size_gallery import RIGHT_AT_ANY_SIZE, WRONG_SIZES
+from tests.check.sweeper import returning, sweeper
+
+slow = pytest.mark.slow
+LADDER = [name for name, law in every_law().items() if isinstance(law.trials, Ladder)]
+
+
+def first_finding(adapter, kinds):
+    """With default settings, law by law. A run of them all would only find more."""
+    for name, law in every_law().items():
+        if law.kind in kinds and (
+            found := check.conform(adapter, laws=[name], quick=True).findings
+        ):
+            return found[0]
+    return None
+
+
+@slow
+@pytest.mark.parametrize("mistake", WRONG_TREES)
+def test_a_wrong_tree_is_caught_on_a_few_rows(mistake):
+    finding = first_finding(WRONG_TREES[mistake], ["tree"])
+    assert finding
+    assert len(finding.data.rows) <= 8
+
+
+@slow
+@pytest.mark.parametrize("mistake", WRONG_ENSEMBLES)
+def test_a_wrong_ensemble_is_caught(mistake):
+    kinds = ["boosting"] if "boosting" in mistake or "residuals" in mistake else ["forest"]
+    assert first_finding(WRONG_ENSEMBLES[mistake], kinds)
+
+
+@slow
+@pytest.mark.parametrize("law", WRONG_OPTIONS)
+def test_a_wrong_option_is_caught(law):
+    (finding,) = check.conform(WRONG_OPTIONS[law], laws=[law.split()[0]]).findings
+    assert finding.expected != "an answer"  # It is no crash of the gallery's own.
+
+
+@slow
+@pytest.mark.parametrize("mistake", WRONG_SIZES)
+def test_a_fault_of_size_is_caught_where_it_begins(mistake):
+    law, onset, adapter, seen_from_outside = WRONG_SIZES[mistake]
+    for backend in [adapter, returning(1, adapter)][: 1 + seen_from_outside]:
+        (finding,) = check.conform(backend, laws=[law]).findings
+        assert finding.onset.passes_below
+        assert onset in (None, finding.onset.size)
+        assert finding.expected != "an answer"
+
+
+def test_the_gallery_of_sizes_is_large():
+    assert sum(fault.seen_from_outside for fault in WRONG_SIZES.values()) >= 25
+
+
+@slow
+def test_purerf_obeys_every_law_with_every_option():
+    supports = evolve(EVERYTHING, identical=True)
+    fits = rf.fit_tree, rf.fit_forest, rf.fit_gradient_boosting
+    adapter = check.Adapter(*fits, supports, fit_newton_boosting=rf.fit_newton_boosting)
+    report = check.conform(adapter, examples=30)
+    assert report.ok, report
+    assert report.largest.known() | {"batch": 4097} == {
+        **dict.fromkeys(["rows", "values", "nodes"], 65537),
+        **dict.fromkeys(["features", "classes", "categories"], 257),
+        "depth": 129,
+        "trees": 513,
+        "batch": 4097,
+    }
+
+
+@slow
+@pytest.mark.parametrize("task", ["classification", "regression"])
+def test_the_ladder_suits_a_backend_of_one_task(task):
+    supports = check.Supports(tasks=[task], largest={"rows": 1025})
+    report = check.conform(evolve(sweeper(), supports=supports), laws=LADDER)
+    assert report.ok, report
+    assert sum(result.status == "passed" for result in report.results) >= 14
+
+
+@slow
+@pytest.mark.parametrize("name", RIGHT)
+def test_right_backends_pass_the_small_tables(name):
+    report = check.conform(RIGHT[name], seed=len(name), examples=30, quick=True)
+    assert report.ok, report
+
+
+@pytest.mark.seeds
+@pytest.mark.parametrize("name", RIGHT_AT_ANY_SIZE)
+@pytest.mark.parametrize("seed", range(20))
+def test_right_backends_pass_at_default_settings(seed, name):
+    report = check.conform(RIGHT_AT_ANY_SIZE[name], seed=seed)
+    assert report.ok, report
+
+
+@slow
+@pytest.mark.parametrize("name", list(RIGHT_AT_ANY_SIZE)[1:])
+def test_right_backends_pass_the_lower_rungs(name):
+    adapter = evolve(RIGHT_AT_ANY_SIZE[name], supports=check.Supports(largest={"rows": 1025}))
+    report = check.conform(adapter, seed=len(name), examples=20)
+    assert report.ok, report
