@@ -1,11 +1,13 @@
 """The float32 format, and how a comparison made in it becomes `x <= t` on doubles."""
 
-from math import copysign, inf, isinf, isnan, nextafter
+from math import copysign, frexp, inf, isnan, nextafter
 from struct import Struct
 
 from purerf.spec.arithmetic import float32 as float32
 
 LARGEST_FLOAT32 = 3.4028234663852886e38
+
+_SMALLEST_NORMAL = 2.0**-126
 
 _FLOAT, _BITS = Struct("<f"), Struct("<i")
 
@@ -13,6 +15,7 @@ _FLOAT, _BITS = Struct("<f"), Struct("<i")
 def next_float32(number: float, direction: int) -> float:
     """The float32 after this one, upward for 1 and downward for -1.
 
+    >>> from purerf.backends.float32 import next_float32
     >>> next_float32(16777216.0, 1), next_float32(0.0, -1)
     (16777218.0, -1.401298464324817e-45)
     """
@@ -31,11 +34,13 @@ def float32_at_most(number: float) -> float:
 
 
 def lowered(threshold: float, *, strict: bool = False, cast: bool = False) -> float:
-    """The t for which `x <= t` is `x <= threshold`, or with `<` if strict, or on `float32(x)`.
+    """The double t for which `x <= t` gives the same answer as a library's own comparison.
 
-    A cast moves the boundary to halfway between two float32s, and the tie decides who has it.
-    Nothing is below a NaN or strictly below minus infinity. Minus infinity stands in for that.
+    That comparison is `x <= threshold`, with `<` if `strict`, and with x first rounded to float32
+    if `cast`. Rounding moves the boundary to halfway between two float32s. No number is below a
+    NaN, or strictly below minus infinity, so the result is then minus infinity.
 
+    >>> from purerf.backends.float32 import lowered
     >>> lowered(0.5, cast=True), lowered(0.5, strict=True, cast=True)
     (0.5000000298023224, 0.49999998509883875)
     """
@@ -45,9 +50,10 @@ def lowered(threshold: float, *, strict: bool = False, cast: bool = False) -> fl
         threshold = nextafter(threshold, -inf)
     if not cast or threshold == inf:
         return threshold + 0.0
-    below = float32_at_most(threshold)
-    ends = (
-        copysign(2.0**128, end) if isinf(end) else end for end in (below, next_float32(below, 1))
-    )
-    halfway = sum(ends) / 2
-    return halfway if float32(halfway) == below else nextafter(halfway, -inf)
+    threshold = min(max(threshold, -(2.0**128)), LARGEST_FLOAT32)
+    # Just above the threshold, the float32s are the multiples of `spacing`.
+    size = threshold if threshold > 0 else -nextafter(threshold, inf)
+    spacing = 2.0 ** (frexp(max(size, _SMALLEST_NORMAL))[1] - 24)
+    multiple = threshold // spacing
+    halfway = (multiple + 0.5) * spacing
+    return nextafter(halfway, -inf) if multiple % 2 else halfway  # A tie rounds to the even one.

@@ -288,6 +288,7 @@ def test_category_columns_that_lightgbm_leaves_unclear_must_be_named(columns, de
         {r"(?s)parameters:.*end of parameters\n": ""},
         {r"(?s)(?<=end of trees\n).*": ""},
         {r"tree_sizes=.*\n": ""},
+        {r"tree_sizes=.*\n": "", "\n": "\r\n"},
         {"version=v4": "version=v2", r"(tree_sizes|\w+_weight|is_linear)=.*\n": ""},
     ],
 )

@@ -104,7 +104,7 @@ def _refuse_unsupported(document: Any) -> None:
     for feature in info["float_features"]:
         refuse_unknown(feature, _FEATURE_FIELDS.split(), "CatBoost's feature field")
     if _loss(document) not in _LINKS:
-        raise UnsupportedError(f"CatBoost's loss {_loss(document)} is not supported")
+        raise UnsupportedError(f"CatBoost's loss {_loss(document)!r} is not supported")
     if float(document["model_info"].get("binclass_probability_threshold", 0.5)) != 0.5:
         raise UnsupportedError("a probability threshold other than 0.5 is not supported")
 

@@ -64,7 +64,7 @@ def nested_tree(stored: Any, nan_left: Sequence[bool], scale: float, size: int) 
 
 def _question(split: Any, nan_left: Sequence[bool]) -> AtMost:
     if split["split_type"] != "FloatFeature":
-        raise UnsupportedError(f"CatBoost's split type {split['split_type']} is not supported")
+        raise UnsupportedError(f"CatBoost's split type {split['split_type']!r} is not supported")
     refuse_unknown(split, _SPLIT_FIELDS, "CatBoost's split field")
     feature, border = split["float_feature_index"], float32(float(split["border"]))
     require(not isnan(border), "a border is not a number")

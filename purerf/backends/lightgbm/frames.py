@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from purerf.api.datasets import position_of
 from purerf.backends.building import CategoryNames, require
-from purerf.backends.lightgbm.text import ZERO, Text
+from purerf.backends.lightgbm.text import Text
 from purerf.backends.lightgbm.trees import numeric_branches
 from purerf.spec.data import Category
 from purerf.spec.errors import DataError, ModelFileError, ParameterError, UnsupportedError
@@ -34,11 +34,8 @@ Fits: TypeAlias = Callable[[Column, Sequence[Category]], bool]
 def columns_of(text: Text) -> list[Column]:
     """A feature's info is "[least:greatest]", its categories, or "none" if it was unusable."""
     declared = text.parameters.get("categorical_feature", "").split(",")
-    not_codes = {
-        feature
-        for feature, _, threshold in numeric_branches(text)
-        if isfinite(threshold) and abs(threshold) > ZERO and abs(2 * threshold % 1 - 0.5) < 0.499
-    }
+    thresholds = numeric_branches(text, "threshold") if text.pandas_categorical != "null" else ()
+    not_codes = {feature for feature, entry in thresholds if not _is_between_codes(float(entry))}
     columns = []
     for index, info in enumerate(text.header["feature_infos"].split()):
         if info == "none":
@@ -50,6 +47,11 @@ def columns_of(text: Text) -> list[Column]:
         else:
             columns.append(Column(True, [code for code in map(int, info.split(":")) if code >= 0]))
     return columns
+
+
+def _is_between_codes(threshold: float) -> bool:
+    """LightGBM puts a threshold just past halfway between two values, or beside zero."""
+    return not isfinite(threshold) or abs(2 * threshold - round(2 * threshold)) < 1e-6
 
 
 def category_names(text: Text, columns: list[Column], chosen: Any) -> CategoryNames:

@@ -87,7 +87,7 @@ def _read(content: str, given: Given, live: Any) -> Model:
 def _model(text: Text, columns: list[Column], names: CategoryNames, live: Any) -> Model:
     objective, *options = text.header.get("objective", "custom").split()
     if objective not in _LINKS:
-        raise UnsupportedError(f"LightGBM's objective {objective} is not supported")
+        raise UnsupportedError(f"LightGBM's objective {objective!r} is not supported")
     if not text.trees:
         raise UnsupportedError("this LightGBM model has no trees")
     score_count = column_count(text.header["num_tree_per_iteration"], "classes")

@@ -24,9 +24,9 @@ _TREE_FIELDS = (
 
 # All that may follow the trees. Each section is optional.
 _TAIL = re.compile(
-    r"\s*(?:feature[_ ]importances:\n(?:[^\n]+=\d+\n)*)?"
-    r"\s*(?:parameters:\n(?P<parameters>.*?)end of parameters)?"
-    r"\s*(?:pandas_categorical:(?P<categories>[^\n]+))?\s*",
+    r"\n?(?:feature[_ ]importances:\n(?:[^\n]+=\d+\n)*)?"
+    r"\n?(?:parameters:\n(?P<parameters>.*?)end of parameters)?"
+    r"\n?(?:pandas_categorical:(?P<categories>[^\n]+))?\n?",
     re.DOTALL,
 )
 
@@ -45,12 +45,12 @@ class Text:
 
 def parsed(content: str) -> Text:
     """Split the text into its sections."""
-    lines = "".join(line.strip(" \t\r") + "\n" for line in content.split("\n"))
-    body, ended, rest = lines.partition("\nend of trees")
+    lines = [line.strip(" \t") for line in content.replace("\r", "\n").split("\n")]
+    body, ended, rest = "".join(f"{line}\n" for line in lines if line).partition("\nend of trees")
     require(ended, "it stops before the end of its trees")
     if "\nparser:" in rest:
         raise UnsupportedError("a LightGBM model with a parser of its own is not supported")
-    tail = _TAIL.fullmatch(re.sub(r"\n+", "\n", rest))
+    tail = _TAIL.fullmatch(rest)
     if tail is None:
         raise ModelFileError("what follows its trees is incomplete, or is not LightGBM's")
     header, *trees = map(_fields, re.split(r"\n(?=Tree=)", body))
@@ -64,7 +64,7 @@ def parsed(content: str) -> Text:
 
 def _fields(block: str) -> dict[str, str]:
     """A line with no value is a flag, such as `average_output`."""
-    lines = [line.partition("=") for line in block.split("\n") if line]
+    lines = [line.partition("=") for line in block.split("\n")]
     fields = {name: value if equals else "1" for name, equals, value in lines}
     require(len(fields) == len(lines), "a field is repeated")
     return fields
@@ -72,7 +72,7 @@ def _fields(block: str) -> dict[str, str]:
 
 def _refuse_unknown_fields(header: dict[str, str], trees: list[dict[str, str]]) -> None:
     if header["version"] not in ("v2", "v3", "v4"):
-        raise UnsupportedError(f"LightGBM's format {header['version']} is not supported")
+        raise UnsupportedError(f"LightGBM's format {header['version']!r} is not supported")
     if any(tree.get("is_linear", "0") != "0" for tree in trees):
         raise UnsupportedError("LightGBM's linear leaves are not supported")
     refuse_unknown(header, _HEADER_FIELDS.split(), "LightGBM's header field")

@@ -82,21 +82,17 @@ def _left_names(names: Sequence[Category], threshold: float, kind: int) -> list[
     ]
 
 
-def numeric_branches(text: Text) -> list[tuple[int, int, float]]:
-    """The feature, the decision type and the threshold of every numeric branch."""
-    return [
-        (int(feature), int(kind), float(threshold))
-        for tree in text.trees
-        for feature, kind, threshold in zip(
-            *(tree[name].split() for name in ("split_feature", "decision_type", "threshold"))
-        )
-        if not int(kind) & _CATEGORICAL
-    ]
+def numeric_branches(text: Text, field: str) -> set[tuple[int, str]]:
+    """Each distinct pair of a numeric branch's feature and its entry on one of a tree's lines."""
+    names = "split_feature", "decision_type", field
+    found = {entry for tree in text.trees for entry in zip(*(tree[name].split() for name in names))}
+    return {(int(feature), entry) for feature, kind, entry in found if not int(kind) & _CATEGORICAL}
 
 
 def zero_is_missing(text: Text) -> list[int]:
     """The features in which zero counts as a missing value."""
-    uses = {(feature, bool(kind & _ZERO_IS_MISSING)) for feature, kind, _ in numeric_branches(text)}
+    kinds = numeric_branches(text, "decision_type")
+    uses = {(feature, bool(int(kind) & _ZERO_IS_MISSING)) for feature, kind in kinds}
     features = sorted(feature for feature, is_missing in uses if is_missing)
     for feature in features:
         if (feature, False) in uses:

@@ -64,7 +64,7 @@ def ensemble_of(model: Any) -> Ensemble:
         if node.op_type not in OPERATORS:
             if not _changes_nothing(node, constants, labels, tensor.elem_type, attributes):
                 raise UnsupportedError(
-                    f"the ONNX node {node.op_type} is not supported, since it may change the result"
+                    f"the ONNX node {node.op_type!r} is not supported: it may change the result"
                 )
             labels.update(node.output if node.input[0] in labels else ())
             rows.update(node.output if node.input[0] in rows else ())

@@ -130,9 +130,9 @@ def _sum(ensemble: Ensemble, trees: Sequence[Tree], label_count: int) -> Sum:
             _TRANSFORMS.get(transform, transform),
         )
     if aggregate not in ("SUM", "AVERAGE"):
-        raise UnsupportedError(f"ONNX's aggregate function {aggregate} is not supported")
+        raise UnsupportedError(f"ONNX's aggregate function {aggregate!r} is not supported")
     if transform not in (_LINKS if label_count else ["NONE"]):
-        raise UnsupportedError(f"ONNX's post transform {transform} is not supported here")
+        raise UnsupportedError(f"ONNX's post transform {transform!r} is not supported here")
     if label_count == 2:  # ONNX Runtime guesses what the one score means from the leaves' signs.
         is_signed = any(leaf.value[0] < 0 for tree in trees for leaf in leaves(tree))
         if transform != ("LOGISTIC" if is_signed else "NONE"):

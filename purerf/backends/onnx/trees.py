@@ -135,7 +135,7 @@ def _node(nodes: Nodes, cast: bool, number: int) -> Node:
     if isinstance(node, Leaf):
         return node
     feature, mode, values, missing_true, yes, no = node
-    require(mode in _MODES, f"there is no comparison {mode}")
+    require(mode in _MODES, f"there is no comparison {mode!r}")
     if mode in ("MEMBER", "NEQ"):
         require(all(map(isfinite, values)), "its category is not finite")
         if mode == "NEQ":  # NaN differs from everything, whatever the node says.

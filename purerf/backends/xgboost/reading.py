@@ -17,6 +17,7 @@ from purerf.backends.building import (
     features_of,
     imported,
     not_fitted,
+    refuse_unknown,
     reporting_damage,
     require,
 )
@@ -158,14 +159,16 @@ def _refuse_unsupported(document: Any) -> None:
             "files from XGBoost before 1.6 are not supported; load and save it with a later one"
         )
     if booster not in ("gbtree", "dart"):
-        raise UnsupportedError(f"XGBoost's booster {booster} is not supported")
+        raise UnsupportedError(f"XGBoost's booster {booster!r} is not supported")
     if objective not in _LINKS:
-        raise UnsupportedError(f"XGBoost's objective {objective} is not supported")
+        raise UnsupportedError(f"XGBoost's objective {objective!r} is not supported")
     if int(learner["learner_model_param"].get("num_target", 1)) > 1:
         raise UnsupportedError("XGBoost with several targets is not supported")
     if any(int(tree["tree_param"]["size_leaf_vector"]) > 1 for tree in _forest(document)["trees"]):
         raise UnsupportedError("XGBoost's vector leaves are not supported")
     refuse_unknown_fields(document)
+    types = dict.fromkeys(learner.get("feature_types", []), True)
+    refuse_unknown(types, ("c", "float", "i", "int", "q"), "XGBoost's feature type")
 
 
 def _label_count(objective: str, score_count: int, estimator_type: str | None) -> int:
@@ -204,7 +207,7 @@ def _base_scores(text: str, link: Link, score_count: int) -> tuple[float, ...]:
     elif link == "exp":
         values = [float32(log(value)) for value in values]
     valid = len(values) in (1, score_count) and all(map(isfinite, values))
-    require(valid, f"its base score is {text}")
+    require(valid, f"its base score is {text!r}")
     return tuple(values * score_count if len(values) == 1 else values)
 
 

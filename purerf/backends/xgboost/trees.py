@@ -43,7 +43,7 @@ def tree_of(arrays: Any, tree_weight: float, names: CategoryNames) -> Solution:
             threshold = lowered(number, strict=True, cast=True)
             return at_most(feature, threshold, bool(missing_left[at]), left[at], right[at])
         if kinds[at] != 1:
-            raise UnsupportedError(f"XGBoost's split_type {kinds[at]} is not supported")
+            raise UnsupportedError(f"XGBoost's split_type {kinds[at]!r} is not supported")
         codes = subsets[at]
         require(all(type(code) is int and code >= 0 for code in codes), "it has an invalid code")
         members = [names[feature][code] for code in codes] if feature in names else codes
