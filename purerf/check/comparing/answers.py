@@ -122,13 +122,17 @@ class Backend:
                 for label, probabilities in zip(*items)
             ]
         if len(items) == 1 and isinstance(items[0], list) and (count > 1 or _is_nested(items[0])):
-            items = items[0]  # This is a runtime's list of outputs, with only one in it.
+            items = list(
+                map(_plain, items[0])
+            )  # This is a runtime's list of outputs, with only one in it.
         if len(items) != count:
             raise ShapeError(f"{len(items)} answers for {count} rows")
-        return [self._answer(_plain(item)) for item in items]
+        return list(map(self._answer, items))
 
     def _answer(self, item: Any) -> Answer:
         labels = self.schema.labels
+        if type(item) is list and len(item) == len(labels) > 0:  # The commonest form comes first.
+            return Answer(tuple(map(float, item)))
         if isinstance(item, Mapping) and item.keys() <= set(labels):
             item = [item.get(label, 0.0) for label in labels]
         item = _unwrapped(item) if len(labels) != 1 else item
@@ -145,8 +149,9 @@ class Backend:
 
 
 def _plain(item: Any) -> Any:
-    item = item.tolist() if hasattr(item, "tolist") else item
-    return list(item) if isinstance(item, tuple) else item
+    if isinstance(item, tuple):
+        return list(item)
+    return item.tolist() if hasattr(item, "tolist") else item
 
 
 def _unwrapped(item: Any) -> Any:

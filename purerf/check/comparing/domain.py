@@ -45,7 +45,7 @@ class Domain:
     def categories(self) -> frozenset[Value]:
         return frozenset(self.feature.categories)
 
-    @property
+    @cached_property
     def is_numeric(self) -> bool:
         return self.feature.kind == "numeric"
 
@@ -80,15 +80,15 @@ class Domain:
                 return None
             is_code = isinstance(value, str) or (0 <= value < inf and value % 1 == 0)
             return "unseen-category" if is_code else "category-code"
-        if self.read(value) is None:
+        if self.reading.missing_between and self.read(value) is None:
             return "missing-marker"
         if isinf(value):
             return "infinity"
         if value == 0:
             return "zero"
-        if abs(value) <= 2 * self.source.zero_within and self.is_near_a_threshold(value):
-            return "near-zero"
-        return "threshold" if self.is_near_a_threshold(value) else None
+        if not self.is_near_a_threshold(value):
+            return None
+        return "near-zero" if abs(value) <= 2 * self.source.zero_within else "threshold"
 
     def is_near_a_threshold(self, value: float) -> bool:
         """Whether a threshold is within a few float32 steps of the value."""

@@ -113,7 +113,9 @@ def ask(
 
 def _expected(reference: Reference, probes: Sequence[Probe]) -> list[Output]:
     """The model's outputs. Where a probe knows its only leaf, a deep tree need not be walked."""
-    known = [len(reference.trees) == 1 and probe.leaf >= 0 for probe in probes]
+    if len(reference.trees) > 1:
+        return reference.outputs([probe.row for probe in probes])
+    known = [probe.leaf >= 0 for probe in probes]
     others = iter(reference.outputs([probe.row for probe, skip in zip(probes, known) if not skip]))
     return [reference.output_at(p.leaf) if skip else next(others) for p, skip in zip(probes, known)]
 
@@ -123,7 +125,8 @@ def _error_code(row: Row, categorical: Sequence[tuple[int, Domain]]) -> str:
         return "missing-value-error"
     if inf in row or -inf in row:
         return "infinity-error"
-    return "category-error" if any(row[at] not in d.categories for at, d in categorical) else ""
+    is_listed = not categorical or all(row[at] in domain.categories for at, domain in categorical)
+    return "" if is_listed else "category-error"
 
 
 def in_float32(row: Row) -> Row:
@@ -182,7 +185,10 @@ class Judge:
 
     def outputs_agree(self, reference: Reference, trial: Trial) -> bool:
         """They may differ by rounding, but not by just what a wrong turn would give."""
-        gap, (probe, expected, given, _) = trial.gap, trial
+        probe, expected, given, _ = trial
+        if given.output == expected:
+            return True
+        gap = trial.gap
         if self.tolerance is not None or given.output is None:
             return gap <= (self.tolerance or 0)
         size = max(map(abs, expected))
@@ -190,9 +196,12 @@ class Judge:
         last_digits = 4 * size * (FLOAT32_ROUNDING if narrow else FLOAT64_ROUNDING)
         if gap <= last_digits + self.printing and gap < inf:
             return True
-        if gap > self.allowed(reference, probe.row):
+        is_usual = probe.tree < 0 or gap <= 8 * self.usual
+        # Without a link, the allowance is at least this, which saves walking the trees again.
+        least = reference.score_error(size, self.rounding) if reference.link == "identity" else 0.0
+        if not gap <= least < inf and gap > self.allowed(reference, probe.row):
             return False
-        if probe.tree < 0 or gap <= 8 * self.usual:
+        if is_usual:
             return True
         scores, magnitude = reference.totals(probe.row)
         if gap <= reference.score_error(magnitude, 8 * FLOAT64_ROUNDING):

@@ -129,21 +129,38 @@ class _Prober:
             return
         feature = self.tree.question(at).feature
         values, tried = self.tree.values[feature], self._tried_at(at)
-        leaves, row = None, list(self.start)
-        for side, goes_left in zip(self.tree.masks(at, box), (True, False)):
-            if not side:
-                continue
+        sides, wanted = self.tree.masks(at, box), self._wanted(at)
+        asked_again = (self._features[at + 1] | self._features[self.tree.rights[at]]) >> feature & 1
+        leaves, control, row, clear = None, None, list(self.start), False
+        for side in filter(None, sides):
             plain = values.nearest(side, self.start[feature])
             for position in [plain, *positions(side & tried & ~(1 << plain))]:
                 pin = Pin(feature, position)
-                if leaves is None or not self._still_reached(at, leaves, pin):
-                    leaves = self._different_leaves(at, box, pin)
-                    row = self._row_in(leaves.box)
-                row[feature] = values.listed[plain]
-                control = None if values.ordinary >> position & 1 else tuple(row)
+                if not leaves or (asked_again and not (clear and self._reaches(at, leaves, pin))):
+                    leaves = self._different_leaves(at, box, pin, wanted)
+                    row, clear = self._row_in(leaves.box), self._gap(leaves) >= wanted
+                    control = None
+                if control is None or position == plain:
+                    row[feature] = values.listed[plain]
+                    control = tuple(row)
                 row[feature] = values.listed[position]
-                leaf = leaves.one if goes_left else leaves.other
-                yield Probe(tuple(row), self.index, at, feature, control, leaf)
+                leaf = leaves.one if side == sides[0] else leaves.other
+                yield Probe(
+                    tuple(row),
+                    self.index,
+                    at,
+                    feature,
+                    None if values.ordinary >> position & 1 else control,
+                    leaf,
+                )
+
+    @cached_property
+    def _features(self) -> list[int]:
+        """For each node, a mask of the features that it or a node under it asks about."""
+        tree, masks = self.tree, [0] * len(self.tree.nodes)
+        for at in sorted(tree.rights, reverse=True):
+            masks[at] = 1 << tree.question(at).feature | masks[at + 1] | masks[tree.rights[at]]
+        return masks
 
     def _tried_at(self, at: int) -> int:
         question = self.tree.question(at)
@@ -154,29 +171,28 @@ class _Prober:
         low, high = (values.count_at_most(x) for x in (nextafter(min(beside), -inf), max(beside)))
         return (1 << high) - (1 << low) | special
 
-    def _still_reached(self, at: int, leaves: Overlap, pin: Pin) -> bool:
-        """Whether two leaves that served one value serve another too, and are far enough apart."""
-        tree = self.tree
-        return (
-            tree.settle(at + 1, leaves.box, pin) == leaves.one
-            and tree.settle(tree.rights[at], leaves.box, pin) == leaves.other
-            and self._gap(leaves) >= self._wanted(at)
+    def _reaches(self, at: int, leaves: Overlap, pin: Pin) -> bool:
+        """Whether the two leaves that served another value serve this one too."""
+        left, right = (
+            self.tree.settle(top, leaves.box, pin) for top in (at + 1, self.tree.rights[at])
         )
+        return (left, right) == (leaves.one, leaves.other)
 
-    def _different_leaves(self, at: int, box: Box, pin: Pin) -> Overlap:
-        """A leaf on each side of a node: two that differ clearly, or else as much as any do."""
+    def _different_leaves(self, at: int, box: Box, pin: Pin, wanted: float) -> Overlap:
+        """A leaf on each side of a node: two with the wanted gap, or else half the widest gap."""
         sides = Subtree(self.tree, at + 1, pin), Subtree(self.tree, self.tree.rights[at], pin)
-        best, wanted, pairs = next(overlaps(*sides, box)), self._wanted(at), 0
+        best, pairs = next(overlaps(*sides, box)), 0
+        gap = self._gap(best)
 
         def could_be_better(one: int, other: int) -> bool:
             nonlocal pairs
             if (pairs := pairs + 1) > MOST_PAIRS:
                 self.abandoned.add(at)
-            return pairs <= MOST_PAIRS and self._widest(one, other) > 2 * self._gap(best)
+            return pairs <= MOST_PAIRS and self._widest(one, other) > 2 * gap
 
         better = overlaps(*sides, box, could_be_better)
-        while self._gap(best) < wanted and (found := next(better, None)):
-            best = found
+        while gap < wanted and (found := next(better, None)):
+            best, gap = found, self._gap(found)
         return best
 
     def _wanted(self, at: int) -> float:

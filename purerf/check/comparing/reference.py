@@ -70,7 +70,7 @@ class Reference:
             return combination
         return Sum((0.0,) * (len(self.schema.labels) or 1), divisor=len(self.trees))
 
-    @property
+    @cached_property
     def link(self) -> Link:
         return self.as_sum.link
 
@@ -101,7 +101,7 @@ class Reference:
     def _leaf_size(self) -> int:
         return len(leaves(self.trees[0])[0].value) if self.trees else 1
 
-    @property
+    @cached_property
     def terms(self) -> int:
         """How many leaves are added into each score."""
         return len(self.trees) * self._leaf_size // len(self.base)
@@ -229,5 +229,7 @@ class Reference:
 
 def distance(one: Output, other: Output) -> float:
     """The largest difference between two outputs. NaN is infinitely far from anything."""
+    if one == other:
+        return 0.0
     gaps = [0.0 if a == b else abs(a - b) for a, b in zip(one, other)]
-    return inf if any(map(isnan, gaps)) else max(gaps)
+    return inf if isnan(sum(gaps)) else max(gaps)

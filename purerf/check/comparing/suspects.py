@@ -47,10 +47,10 @@ _NOT_STRICT = Cause("comparison", "`<=` is used for `<`")
 
 _SLIPS_IN_DOUBLES: dict[Cause, Callable[[float], float]] = {
     Cause("float32-threshold", "thresholds are rounded to float32"): float32,
+    Cause("float32-input", "inputs are rounded to float32"): partial(lowered, cast=True),
     Cause("float32-threshold", "thresholds and inputs are rounded to float32"): (
         lambda threshold: lowered(float32(threshold), cast=True)
     ),
-    Cause("float32-input", "inputs are rounded to float32"): partial(lowered, cast=True),
     _STRICT: lambda threshold: nextafter(threshold, -inf),
     _NOT_STRICT: lambda threshold: nextafter(threshold, inf),
 }

@@ -164,7 +164,9 @@ def unseen_name(known: Sequence[Value]) -> str:
 def in_order(values: Iterable[Value], *domains: Domain) -> list[Value]:
     """The values that every domain accepts, each once, in ascending order, and then None."""
     listed = [*sorted(dict.fromkeys(values)), None]
-    return [value for value in listed if all(domain.accepts(value) for domain in domains)]
+    for domain in domains:
+        listed = list(filter(domain.accepts, listed))
+    return listed
 
 
 def values_to_probe(domain: Domain, thresholds: Sequence[float], usual: Value) -> Values:
