@@ -32,8 +32,6 @@ class Probe(NamedTuple):
     tree: int = -1
     node: int = 0
     feature: int = -1
-    control: Row | None = None
-    """The same row with an ordinary value on the same side, if its own is not one."""
     leaf: int = -1
     """Where the row ends in that tree."""
 
@@ -131,7 +129,7 @@ class _Prober:
         values, tried = self.tree.values[feature], self._tried_at(at)
         sides, wanted = self.tree.masks(at, box), self._wanted(at)
         asked_again = (self._features[at + 1] | self._features[self.tree.rights[at]]) >> feature & 1
-        leaves, control, row, clear = None, None, list(self.start), False
+        leaves, row, clear = None, list(self.start), False
         for side in filter(None, sides):
             plain = values.nearest(side, self.start[feature])
             for position in [plain, *positions(side & tried & ~(1 << plain))]:
@@ -139,20 +137,9 @@ class _Prober:
                 if not leaves or (asked_again and not (clear and self._reaches(at, leaves, pin))):
                     leaves = self._different_leaves(at, box, pin, wanted)
                     row, clear = self._row_in(leaves.box), self._gap(leaves) >= wanted
-                    control = None
-                if control is None or position == plain:
-                    row[feature] = values.listed[plain]
-                    control = tuple(row)
                 row[feature] = values.listed[position]
                 leaf = leaves.one if side == sides[0] else leaves.other
-                yield Probe(
-                    tuple(row),
-                    self.index,
-                    at,
-                    feature,
-                    None if values.ordinary >> position & 1 else control,
-                    leaf,
-                )
+                yield Probe(tuple(row), self.index, at, feature, leaf)
 
     @cached_property
     def _features(self) -> list[int]:
