@@ -62,6 +62,8 @@ def _by_name(schema: Schema, rows: object) -> Sequence[Row]:
     """Columns that have names are matched by name, and others by position."""
     listed = as_list(rows, "rows")
     table, given = as_rows(listed), column_names(rows, listed)
+    if given is None and set(schema.names) <= set(fields := _field_names(rows, listed)):
+        given = fields
     if given is not None:
         # LightGBM saves the name "mean radius" as "mean_radius".
         unmatched = set(schema.names).difference(given)
@@ -76,3 +78,9 @@ def _by_name(schema: Schema, rows: object) -> Sequence[Row]:
             raise DataError(f"the data frame must have one column named {unclear[0]!r}")
     check_width(table, len(schema.features))
     return table
+
+
+def _field_names(rows: object, listed: Sequence[object]) -> list[str]:
+    """The names in a structured array or in named tuples, which may be unrelated to a model's."""
+    names = getattr(getattr(rows, "dtype", None), "names", None)
+    return list(names or (getattr(listed[0], "_fields", ()) if listed else ()))

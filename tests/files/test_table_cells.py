@@ -100,6 +100,7 @@ def test_a_leading_zero_makes_a_code(read):
     assert values(read(table(cells), "y", numeric=["x"])) == [2134, 2134, 501, 90210]
     assert read(table(cells), "x").schema.labels == tuple(sorted(cells))
     assert values(read(table(["0", "10"]), "y")) == [0, 10]
+    assert values(read(table(["00", "10"]), "y", missing=["00"])) == [None, 10]
     assert values(read(table(["05", "01.5", "-03"]), "y")) == [5, 1.5, -3]
 
 

@@ -88,6 +88,8 @@ def test_rows_of_a_frame_are_matched_by_name():
     frame = pd.DataFrame({"a": [0, 1], "b": [1, 0]})
     data, swapped = rf.classification(frame, "xy"), frame[["b", "a"]]
     assert rf.predict(rf.fit_tree(data), [swapped.iloc[0], frame.iloc[1]]) == list("xy")
+    for records in swapped.itertuples(), swapped.to_records():
+        assert rf.predict(rf.fit_tree(data), records) == list("xy")
     assert rf.classification([frame.iloc[0], swapped.iloc[1]], "xy") == data
     assert rf.decision_path(rf.fit_tree(data), swapped.iloc[0])[-1].startswith("'x'")
     with pytest.raises(rf.DataError, match="row 1 does not have the same column names"):

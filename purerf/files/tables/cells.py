@@ -51,6 +51,11 @@ def number_in(cell: str, decimal: str = ".") -> Number | None:
     return None
 
 
+def any_number_in(cell: str) -> Number | None:
+    """The number that a cell spells with either decimal mark, if any."""
+    return number_in(cell.replace(",", "."))
+
+
 def resembles_number(cell: str) -> bool:
     """Whether a person would take the cell for a quantity.
 
@@ -58,6 +63,6 @@ def resembles_number(cell: str) -> bool:
     >>> [resembles_number(cell) for cell in ("1e3", "12kg", "$1,234.50", "45%", "2nd", "A1")]
     [True, True, True, True, False, False]
     """
-    if number_in(cell) is not None or number_in(cell, ",") is not None:
+    if any_number_in(cell) is not None:
         return True
     return len(cell) < 40 and bool(_QUANTITY.fullmatch(normalize("NFKC", cell)))

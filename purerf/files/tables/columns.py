@@ -11,7 +11,7 @@ from reprlib import repr as brief
 from attrs import frozen
 
 from purerf.api.date_spellings import Dates, holds_dates, read_dates
-from purerf.files.tables.cells import MISSING, folded, number_in, resembles_number
+from purerf.files.tables.cells import MISSING, any_number_in, folded, resembles_number
 from purerf.spec.data import Number
 from purerf.spec.errors import DataError
 
@@ -19,7 +19,7 @@ from purerf.spec.errors import DataError
 VALUES_OF_A_UNIT = 3
 
 _USUAL_GAPS = MISSING | {"NA", "N/A", "#N/A", "NaN", "NULL"}
-_LEADING_ZERO = re.compile(r"\n(0[0-9]+)\n")
+_LEADING_ZERO = re.compile(r"\n0[0-9]")
 _WITH_UNIT = re.compile(r"[-+]?\d+ ?(?!th$)([^\W\d]\S*)")
 
 
@@ -29,6 +29,11 @@ class MissingWords:
 
     missing: tuple[str, ...] = ()
     not_missing: tuple[str, ...] = ()
+
+    @property
+    def numbers(self) -> set[Number]:
+        """The words that are numbers. If -999 means a missing value, then so does -999.0."""
+        return {number for number in map(any_number_in, self.missing) if number is not None}
 
 
 @frozen
@@ -76,10 +81,11 @@ class Column:
     def code(self) -> str | None:
         """A cell such as 02134, if it shows that the column's whole numbers are codes."""
         has_fractions = self.plain and ("." in self.text or "," in self.text)
-        if has_fractions or not (found := _LEADING_ZERO.search(f"\n{self.text}\n")):
+        if has_fractions or not _LEADING_ZERO.search(f"\n{self.text}"):
             return None
-        numerals = (c for c in self.present if number_in(c.replace(",", ".")) is not None)
-        return found[1] if all(map(str.isdecimal, numerals)) else None
+        numerals = [cell for cell in self.present if any_number_in(cell) is not None]
+        codes = (cell for cell in numerals if cell[0] == "0" and len(cell) > 1)
+        return next(codes, None) if all(map(str.isdecimal, numerals)) else None
 
     def holds_dates(self, date_format: str | None) -> bool:
         """Whether most of the cells are dates. Only a format can make dates of plain numbers."""

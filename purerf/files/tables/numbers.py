@@ -90,7 +90,7 @@ def numbers_of(column: Column, notation: Notation, advice: str = "") -> Sequence
             if number is None:
                 raise _not_a_number(column, cell, notation, advice)
         numbers = checked_column(list(map(by_cell.get, column.cells)), column.name)
-    sentinels = set(map(notation.number, column.words.missing)) - {None}  # -999 is also -999.0.
+    sentinels = column.words.numbers
     return [None if number in sentinels else number for number in numbers] if sentinels else numbers
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import isinf
 
-from purerf.files.tables.cells import TRUTHS
+from purerf.files.tables.cells import TRUTHS, any_number_in
 from purerf.files.tables.columns import Column
 from purerf.files.tables.numbers import Notation, finite_numbers, numbers_of
 from purerf.files.tables.sheet import Sheet
@@ -17,10 +17,9 @@ def rows_with_a_target(sheet: Sheet, target: int) -> Sheet:
     if column.plain and None not in column.plain and not column.words.missing:
         return sheet
     present = [text is not None for text in column.texts()]
-    if column.words.missing and column.is_numeric:
-        sentinels = set(map(Notation(".").number, column.words.missing)) - {None}
-        spelled = [Notation(".").number(cell.replace(",", ".")) for cell in column.cells]
-        present = [kept and number not in sentinels for kept, number in zip(present, spelled)]
+    if sentinels := column.words.numbers:
+        numbers = map(any_number_in, column.cells)
+        present = [kept and number not in sentinels for kept, number in zip(present, numbers)]
     if all(present):
         return sheet
     if not any(present):
