@@ -1,5 +1,6 @@
 """Choose a subcommand, and turn what goes wrong into a message and an exit status."""
 
+import gc
 import signal
 import sys
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
@@ -71,7 +72,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
     prepare_streams()
     try:
-        with _stopping_on_sigterm():
+        with _stopping_on_sigterm(), _rare_garbage_collection():
             return _run(arguments)
     except BrokenPipeError:
         return CLOSED_PIPE
@@ -117,6 +118,17 @@ def _stopping_on_sigterm() -> Iterator[None]:
         with suppress(ValueError):  # Only the main thread can handle signals.
             stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, stop))
         yield
+
+
+@contextmanager
+def _rare_garbage_collection() -> Iterator[None]:
+    """Tables and trees have no cycles, so searching them for cycles only takes time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _message(error: Exception) -> str:
