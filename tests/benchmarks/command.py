@@ -66,7 +66,10 @@ def growth_lines(folder):
     yield f"Starting takes {start[0]:.2f} s and {start[1]:.0f} MB, which the figures include.\n"
     yield "| Command | 2,000 x 20, 3 classes | 10 x rows | 10 x columns | 10 x classes |"
     yield "|---|--:|--:|--:|--:|"
-    paths = [{"table": f"{folder}{os.sep}{n}.csv", "model": f"{folder}{os.sep}{n}.json"} for n in range(4)]
+    paths = [
+        {"table": f"{folder}{os.sep}{n}.csv", "model": f"{folder}{os.sep}{n}.json"}
+        for n in range(4)
+    ]
     for (rows, columns, classes), path in zip(SHAPES, paths):
         values = np.random.default_rng(0).normal(size=(rows, columns)).round(5)
         frame_of(values, classes).to_csv(path["table"], index=False)
