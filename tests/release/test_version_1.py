@@ -1,0 +1,53 @@
+"""What the first release saved still opens, and the same data and key still grow the same model."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import purerf as rf
+from tests.release.cases import own_models
+
+FOLDER = Path(__file__).with_name("version_1")
+ANSWERS = json.loads((FOLDER / "predictions.json").read_text())
+
+
+def saved(name):
+    return FOLDER / "models" / f"{name}.json"
+
+
+@pytest.mark.parametrize("name", ANSWERS)
+def test_a_saved_model_predicts_as_it_did(name):
+    model, answers = rf.load(saved(name)), ANSWERS[name]
+    # Only `exp` may differ between platforms, and only in its last digits.
+    error = 0 if getattr(model.combination, "link", "identity") == "identity" else 1e-14
+    for key, predict in ("predictions", rf.predict), ("probabilities", rf.predict_proba):
+        if key in answers:
+            for given, expected in zip(predict(model, answers["rows"]), answers[key], strict=True):
+                assert given == pytest.approx(expected, rel=error, abs=0)
+
+
+@pytest.mark.parametrize("name", ANSWERS)
+def test_a_saved_model_opens_whole(name):
+    old, model = json.loads(saved(name).read_text()), rf.load(saved(name))
+    new = json.loads(rf.dumps(model))
+    assert rf.loads(rf.dumps(model)) == model
+    for field in old.keys() & {"model", "target", "labels", "features", "key", "base", "trees"}:
+        assert new[field] == old[field]
+    assert (new.get("tree_weights"), new.get("stopped")) == (old.get("says"), old.get("stopped"))
+    if model.source is None:
+        assert old["parameters"].items() <= new["parameters"].items()
+        return
+    assert (model.source.library, len(model.readings)) == (
+        old["source"]["library"],
+        len(old["readings"]),
+    )
+    kept = rf.api.settings.settings_of(model.training) | dict(model.source.settings)
+    kept["gamma"] = kept.get("min_split_gain")
+    for setting, value in old["parameters"].items():
+        assert not value or kept[setting] == value, setting
+
+
+@pytest.mark.parametrize(("name", "model"), [case[:2] for case in own_models()])
+def test_the_same_data_and_key_grow_the_same_model(name, model):
+    assert model == rf.load(saved(name))
