@@ -18,6 +18,11 @@ def saved_models():
         yield rf.fit_forest(data, rf.Key(1), n_estimators=3)
         yield rf.fit_extra_trees(data, rf.Key(1), n_estimators=3, ccp_alpha=1)
         yield rf.fit_gradient_boosting(data, rf.Key(1), n_estimators=5, subsample=0.5)
+        yield rf.fit_tree(data, criterion="absolute_error", max_leaf_nodes=9)
+        yield rf.fit_tree(data, criterion="poisson", max_depth=4, monotonic_cst=[1, -1, 0, 0, 0])
+        for loss in "squared_error", "quantile", "huber":
+            settings = {"loss": loss, "max_bins": 16, "colsample_bytree": 0.7, "reg_alpha": 0.5}
+            yield rf.fit_newton_boosting(data, rf.Key(1), n_estimators=5, **settings)
         for classes in 2, 5:
             data = rf.classification(rows, [int(y) % classes for y in numbers], weights=weights)
             yield rf.fit_tree(data, criterion="entropy", min_impurity_decrease=0.004)

@@ -27,6 +27,7 @@ def models():
     return st.one_of(
         trees_and_forests(),
         fitted(rf.fit_gradient_boosting, boosting_cases()),
+        fitted(rf.fit_newton_boosting, boosting_cases()),
         fitted(rf.fit_adaboost, boosting_cases(labelled)),
         datasets(labelled, CATEGORIES).filter(all_categorical).map(rf.fit_id3),
         datasets(labelled, NUMBERS).map(rf.fit_optimal_tree),

@@ -73,7 +73,16 @@ def test_regression_targets_are_finite(target):
         {"max_depth": -1},
         {"max_depth": 2.5},
         {"min_samples_split": 1},
-        {"min_samples_leaf": 0.1},
+        {"min_samples_leaf": 1.5},
+        {"min_weight_fraction_leaf": 0.6},
+        {"max_leaf_nodes": 0},
+        {"class_weight": "even"},
+        {"class_weight": {"no such label": 2}},
+        {"monotonic_cst": [1]},
+        {"monotonic_cst": [2, 0]},
+        {"monotonic_cst": {"colour": 1}},
+        {"reg_lambda": 1},
+        {"splitter": "optimal"},
         {"min_impurity_decrease": nan},
         {"max_features": 3},
         {"max_features": 0.0},
@@ -99,9 +108,9 @@ def test_bad_parameters_are_named(parameters):
     [
         (lambda: rf.fit_tree(LABELLED, max_features=1), "needs key="),
         (lambda: rf.fit_forest(LABELLED, 42), r"Key\(42\)"),
-        (lambda: rf.fit_tree([[1]]), "classification, regression or read_csv"),
+        (lambda: rf.fit_tree([[1]]), "must be a Dataset"),
         (lambda: rf.fit_forest(NUMBERS, rf.Key(0), voting="hard"), "regression has none"),
-        (lambda: rf.predict_proba(rf.fit_tree(NUMBERS), [[1]]), "no class shares"),
+        (lambda: rf.predict_proba(rf.fit_tree(NUMBERS), [[1]]), "no class probabilities"),
         (lambda: rf.predict([[1]], rf.fit_tree(NUMBERS)), "expected a fitted model"),
         (lambda: rf.predict(rf.fit_tree(LABELLED), [[1]]), "row 0 has 1 values"),
         (lambda: rf.predict(rf.fit_tree(LABELLED), [["1", "a"]]), "'size': .* numbers, not '1'"),
@@ -116,7 +125,7 @@ def test_mistakes_are_value_errors_that_say_what_is_wrong(mistake, cause):
 @pytest.mark.parametrize(("task", "expected"), [("classification", 5), ("regression", 11)])
 def test_default_feature_draw(task, expected):
     data = getattr(rf, task)([range(35)], [0])
-    assert rf.fit_forest(data, rf.Key(0), n_estimators=1).growth.max_features == expected
+    assert rf.fit_forest(data, rf.Key(0), n_estimators=1).training.limits.max_features == expected
 
 
 def test_a_forest_prints_as_a_summary():

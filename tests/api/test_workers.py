@@ -30,12 +30,12 @@ def test_threads_get_the_data_once_for_each_batch(batches, sizes):
     assert sorted(finished) == sizes
 
 
-def exit_on_some_bags(searches, bag):
-    return os._exit(1) if sum(bag) % 3 == 0 else searches(bag)
+def exit_on_some_bags(solve, problem):
+    return os._exit(1) if sum(problem.bag) % 3 == 0 else solve(problem)
 
 
-def dying_search(data, growth):
-    return partial(exit_on_some_bags, rf.fast_search(data, growth))
+def dying_search(data):
+    return partial(exit_on_some_bags, rf.fast_search(data))
 
 
 def test_a_worker_that_dies_gives_an_error_and_no_forest():

@@ -25,12 +25,6 @@ def changed(text, path, value):
     return json.dumps(document)
 
 
-def test_format_version_1_is_read_and_written_as_it_always_was():
-    saved = Path(__file__).with_name("version_1.json")
-    assert rf.load(saved) == FOREST
-    assert saved.read_text() == rf.dumps(FOREST)
-
-
 def test_the_text_is_strict_json():
     json.loads(TEXT, parse_constant=pytest.fail)
     assert '"-Infinity"' in TEXT
@@ -51,7 +45,7 @@ SUBSET = {"feature": 1, "members": ["q"], "missing": "left", "left": 1, "right":
     ("path", "value", "cause"),
     [
         (["format"], "other", "not a purerf model"),
-        (["version"], 2, "newer .* upgrade"),
+        (["version"], 3, "newer .* upgrade"),
         (["extra"], 1, "unknown field 'extra'"),
         (["task"], "regression", "task"),
         (["labels"], ["z", "y", "x"], "ascending"),
@@ -69,7 +63,7 @@ SUBSET = {"feature": 1, "members": ["q"], "missing": "left", "left": 1, "right":
         (["trees", 0], [STUMP | {"threshold": float("nan")}, LEAF, LEAF], "finite"),
         (["trees", 0], [SUBSET, LEAF, LEAF], "'q' is not among"),
         (["trees", 0], [STUMP, LEAF, LEAF | {"value": [1]}], "node 2: value has 1"),
-        (["trees", 0], [STUMP, LEAF, LEAF | {"value": [1, 1, 0]}], "shares add up to 2"),
+        (["trees", 0], [STUMP, LEAF, LEAF | {"value": [1, 1, 0]}], "probabilities add up to 2"),
         (["trees", 0], [STUMP, LEAF, LEAF | {"cover": 1}], "covers add up"),
     ],
 )
@@ -84,7 +78,7 @@ def test_an_inconsistent_file_is_refused(path, value, cause):
         ("[" * 10**6, "nested too deeply"),
         ("9" * 10**5, "not JSON"),
         (b"\x80\x04\x95", "not JSON"),
-        (TEXT.replace('"version":1', '"version":1,"version":1'), "'version' appears twice"),
+        (TEXT.replace('"version":2', '"version":2,"version":2'), "'version' appears twice"),
     ],
     ids=["nesting", "digits", "pickle", "repeat"],
 )
@@ -107,6 +101,8 @@ KINDS = [
     FOREST,
     rf.fit_adaboost(DATA, n_estimators=2),
     rf.fit_gradient_boosting(DATA, n_estimators=1),
+    rf.fit_newton_boosting(DATA, n_estimators=1, max_bins=3, class_weight="balanced"),
+    rf.load(Path(__file__).parent.parent / "release/version_1/models/lightgbm_sigmoid.json"),
 ]
 PLACES = [(text, path) for text in map(rf.dumps, KINDS) for path in paths(json.loads(text)) if path]
 
@@ -122,7 +118,7 @@ def test_any_damage_is_refused_or_leaves_a_working_model(place, value):
     except rf.ModelFileError:
         return
     assert rf.loads(rf.dumps(model)) == model
-    assert rf.predict(model, [[1, None]])[0] in model.schema.labels
+    assert rf.predict(model, [[None] * len(model.schema.features)])[0] in model.schema.labels
 
 
 @given(some.models())

@@ -36,17 +36,17 @@ def test_a_tree_5000_levels_deep(client):
     assert rf.predict(forest, data.rows) == list(data.targets)
 
 
-def exit_once(marker, searches, bag):
+def exit_once(marker, solve, problem):
     try:
         marker.touch(exist_ok=False)
     except FileExistsError:
-        return searches(bag)
+        return solve(problem)
     os._exit(1)
 
 
 def test_the_work_of_a_worker_that_dies_is_done_again(client, tmp_path):
-    def search(data, growth):
-        return partial(exit_once, tmp_path / "died", rf.fast_search(data, growth))
+    def search(data):
+        return partial(exit_once, tmp_path / "died", rf.fast_search(data))
 
     fit = partial(rf.fit_forest, rf.breast_cancer(), rf.Key(3), n_estimators=20)
     assert fit(executor=client.get_executor(), search=search) == fit()

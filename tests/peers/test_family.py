@@ -58,10 +58,10 @@ def test_adaboost(classes, rate):
     )
     ours = rf.fit_adaboost(rf.classification(rows, targets, weights=weights), **parameters)
     theirs = ensemble.AdaBoostClassifier(**parameters).fit(rows, targets, weights)
-    for stump, say in zip(theirs.estimators_, theirs.estimator_weights_):
+    for stump, tree_weight in zip(theirs.estimators_, theirs.estimator_weights_):
         assert not has_ties("gini", rows, targets, weights, 1, 1)
-        weights = weights * np.exp(say * (stump.predict(rows) != targets))
-    assert ours.says == pytest.approx(theirs.estimator_weights_, rel=1e-9)
+        weights = weights * np.exp(tree_weight * (stump.predict(rows) != targets))
+    assert ours.combination.tree_weights == pytest.approx(theirs.estimator_weights_, rel=1e-9)
     new_rows = table(1, "gini")[0]
     assert list(rf.staged_predict(ours, new_rows)) == [
         s.tolist() for s in theirs.staged_predict(new_rows)

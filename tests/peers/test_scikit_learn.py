@@ -115,7 +115,7 @@ def test_bagging_is_their_average_of_their_trees_on_our_bags(criterion):
     kind = ensemble.RandomForestClassifier if data.schema.labels else ensemble.RandomForestRegressor
     theirs = kind(10).fit(rows, targets)
     for index in range(10):
-        bag = bag_of(ours, range(300), index)
+        bag = bag_of(ours.training, range(300), index)
         drawn = rows[bag], targets[bag], weights[bag]
         assert not has_ties(criterion, *drawn, 2, 20)
         theirs.estimators_[index] = peer(criterion, **limits).fit(*drawn)

@@ -10,12 +10,15 @@ from tests.test_docs import run_console
 PAGES = json.loads((Path(__file__).parent / "version_1/examples.json").read_text())
 
 
-def run_released_examples(page, extras):
-    """Run a page's examples in order in the current folder, if they need only these extras."""
+def pages_that_need(extra):
+    """The pages whose examples need this extra, or with "" those that need none."""
+    return [page for page, steps in PAGES.items() if max(step["needs"] for step in steps) == extra]
+
+
+def run_examples(page):
+    """Run a page's examples in order, in the current folder."""
     names = {}
     for step in PAGES[page]:
-        if step["needs"] not in ("", *extras):
-            continue
         if "command" in step:
             run_console(f"$ {step['command']}\n")
         elif step["raises"]:

@@ -69,7 +69,7 @@ def test_boosting_on_separable_data(labels):
     ("targets", "rate"), [([-1.7e308, 1.7e308, 1.7e308], 0.1), ([0, 1, 2], 1000)], ids=str
 )
 def test_scores_past_the_largest_float_are_an_error(targets, rate):
-    with pytest.raises(rf.DataError, match="largest float"):
+    with pytest.raises(rf.DataError, match="not a finite float"):
         rf.fit_gradient_boosting(
             rf.regression([[0], [1], [2]], targets), n_estimators=200, learning_rate=rate
         )
@@ -86,17 +86,19 @@ def test_adaboost_leaves_its_last_tree_no_better_than_chance(case):
     data, parameters = case
     model = rf.fit_adaboost(data, **parameters | {"learning_rate": 1})
     weights, labels = data.weights, data.schema.labels
-    for tree, say in zip(model.trees[: -1 if model.stopped else None], model.says):
-        shares = [leaf_for(tree, row).value for row in data.rows]
-        wrong = [labels[s.index(max(s))] != target for s, target in zip(shares, data.targets)]
-        weights = [weight * exp(say * missed) for weight, missed in zip(weights, wrong)]
+    for tree, tree_weight in zip(
+        model.trees[: -1 if model.stopped else None], model.combination.tree_weights
+    ):
+        values = [leaf_for(tree, row).value for row in data.rows]
+        wrong = [labels[s.index(max(s))] != target for s, target in zip(values, data.targets)]
+        weights = [weight * exp(tree_weight * missed) for weight, missed in zip(weights, wrong)]
         error = sum(weight for weight, missed in zip(weights, wrong) if missed) / sum(weights)
         assert error == pytest.approx(1 - 1 / len(labels))
 
 
 def test_adaboost_with_a_perfect_first_stump():
     model = rf.fit_adaboost(rf.classification([[0], [1]], "ab"))
-    assert (model.stopped, model.says, rf.predict(model, [[0], [1]])) == (
+    assert (model.stopped, model.combination.tree_weights, rf.predict(model, [[0], [1]])) == (
         "perfect tree",
         (1,),
         ["a", "b"],
@@ -118,4 +120,4 @@ def test_adaboost_at_rate_50():
     data = rf.noisy_diagonal(rf.Key(0))
     model = rf.loads(rf.dumps(rf.fit_adaboost(data, learning_rate=50)))
     assert model.stopped == "weights vanished"
-    assert all(sum(shares) == pytest.approx(1) for shares in rf.predict_proba(model, data.rows))
+    assert all(sum(output) == pytest.approx(1) for output in rf.predict_proba(model, data.rows))

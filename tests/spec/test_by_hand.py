@@ -7,15 +7,16 @@ import pytest
 from attrs import evolve
 
 import purerf as rf
-from purerf.spec.boost import FLAT, base_scores, newton_step, subsample
+from purerf.spec.boosting.rounds import drawn_rows, newton_step
+from purerf.spec.boosting.second_order import TINY
 from purerf.spec.data import column
-from purerf.spec.extra import random_threshold
+from purerf.spec.impurity import Gini
 from purerf.spec.keys import child, draws, permutation, words
 from purerf.spec.logarithms import LogSum, log2
-from purerf.spec.models import output_of
-from purerf.spec.prune import Link, least_price
-from purerf.spec.questions import AtMost
-from purerf.spec.splits import subsets, threshold_between
+from purerf.spec.model import output_of
+from purerf.spec.other_trees.extra import random_threshold
+from purerf.spec.splits import threshold_between
+from purerf.spec.subsets import subsets
 from purerf.spec.tree import leaves
 
 KEY = rf.Key(0)
@@ -53,7 +54,7 @@ def test_each_round_of_boosting_has_a_key_of_its_own():
 
 
 def test_a_step_down_the_log_loss():
-    # The share of b starts at 3/4, so the curvature is 3/16 and the residuals are -3/4 and 1/4.
+    # The probability of b starts at 3/4, so each hessian is 3/16, and residuals are -3/4 and 1/4.
     data = rf.classification(LINE, "abbb")
     model = rf.fit_gradient_boosting(data, n_estimators=1, learning_rate=1)
     assert [leaf.value[0] for leaf in leaves(model.trees[0])] == pytest.approx([-4, 4 / 3])
@@ -61,22 +62,24 @@ def test_a_step_down_the_log_loss():
 
 
 def test_a_flat_leaf_takes_no_step():
-    step = [newton_step(Fraction(1), [4], [1.0], [flat], [0]) for flat in (0.9e-150, 1.1e-150)]
+    step = [newton_step(Fraction(1), [-1.0], [flat], [4], [0]) for flat in (0.9e-150, 1.1e-150)]
     assert step == [0, pytest.approx(1 / 1.1e-150)]
 
 
 def test_a_label_that_every_row_has_starts_short_of_certain():
     data = evolve(rf.classification(LINE, "abbb"), targets=tuple("bbbb"))
-    assert base_scores(data) == pytest.approx([-log(FLAT)])
+    assert rf.fit_gradient_boosting(data, n_estimators=1).combination.base == pytest.approx(
+        [-log(TINY)]
+    )
 
 
 def test_a_subsample_is_at_least_one_row_and_at_most_all_in_order():
-    assert [subsample([10, 11, 12], part, KEY) for part in (0.1, 1)] == [[11], [10, 11, 12]]
+    assert [drawn_rows([10, 11, 12], part, KEY) for part in (0.1, 1)] == [[11], [10, 11, 12]]
 
 
-def test_the_says_of_adaboost():
+def test_the_tree_weights_of_adaboost():
     model = rf.fit_adaboost(rf.classification(LINE[:3], "aba"), n_estimators=2)
-    # Only the second tree, whose say is log 3, calls the middle row b. The first has log 2.
+    # Only the second tree, whose weight is log 3, calls the middle row b. The first has log 2.
     assert output_of(model, (1,)) == pytest.approx((log(2) / log(6), log(3) / log(6)))
 
 
@@ -85,16 +88,22 @@ def test_adaboost_does_not_let_all_its_weights_dwindle():
     assert rf.fit_adaboost(data, n_estimators=20).stopped is None
 
 
-def test_a_late_perfect_tree_has_more_than_twice_the_say_of_the_rest():
+def test_a_late_perfect_tree_has_more_than_twice_the_weight_of_the_rest():
     data = rf.classification([[0, 0], [1, 0], [1, 1], [2, 0]], "aabb")
     model = rf.fit_adaboost(data, max_depth=2)  # The first tree gets one row in four wrong.
-    assert (model.stopped, model.says) == ("perfect tree", pytest.approx([log(3), 1 + 2 * log(3)]))
+    assert (model.stopped, model.combination.tree_weights) == (
+        "perfect tree",
+        pytest.approx([log(3), 1 + 2 * log(3)]),
+    )
 
 
-@pytest.mark.parametrize(("labels", "say"), [("ab", 1), ("aab", log(2))])
-def test_a_tree_no_better_than_chance_is_kept_only_if_it_is_the_first(labels, say):
+@pytest.mark.parametrize(("labels", "weight"), [("ab", 1), ("aab", log(2))])
+def test_a_tree_no_better_than_chance_is_kept_only_if_it_is_the_first(labels, weight):
     model = rf.fit_adaboost(rf.classification([[0]] * len(labels), labels))
-    assert (model.stopped, model.says) == ("no better than chance", pytest.approx([say]))
+    assert (model.stopped, model.combination.tree_weights) == (
+        "no better than chance",
+        pytest.approx([weight]),
+    )
 
 
 def test_a_random_threshold_that_rounds_up_to_the_higher_value_falls_back():
@@ -144,12 +153,10 @@ def test_logarithms_compare_outside_the_range_of_floats(scale):
 
 
 @pytest.mark.parametrize(
-    ("strength", "price"),
-    [(0.5, 0.5), (Fraction(1, 3), nextafter(1 / 3, 1)), (nextafter(inf, 0),) * 2, (2**1024, inf)],
+    ("targets", "alpha"), [([0, 1], 0.25), ([0, 0, 1], nextafter(2 / 9, 1)), ([0, 1e300], inf)]
 )
-def test_the_least_price_of_a_link(strength, price):
-    leaf = rf.Leaf((0.0,), 1, 0.5)
-    assert least_price(Link(AtMost(0, 0, True), leaf, leaf, leaf, Fraction(strength), 1)) == price
+def test_an_alpha_of_the_pruning_path_is_rounded_up(targets, alpha):
+    assert rf.pruning_path(rf.regression(LINE[: len(targets)], targets))[-1].alpha == alpha
 
 
 @pytest.mark.parametrize(
@@ -158,4 +165,4 @@ def test_the_least_price_of_a_link(strength, price):
 )
 def test_how_many_subsets_a_node_tries(categories, labels, count):
     samples = column(range(categories), labels * categories)
-    assert len(list(subsets(samples, "classification", 0, range(categories)))) == count
+    assert len(list(subsets(samples, 0, Gini()))) == count

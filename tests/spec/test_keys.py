@@ -4,6 +4,7 @@ from collections import Counter
 from itertools import permutations
 
 import pytest
+from attrs import asdict
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -44,10 +45,10 @@ def test_a_tree_on_a_bag_is_the_tree_on_its_rows_repeated(case):
     data, parameters = case
     forest = rf.fit_forest(data, **parameters)
     last = len(forest.trees) - 1
-    bag = bag_of(forest, usable_rows(data), last)
+    bag = bag_of(forest.training, usable_rows(data), last)
     parts = (tuple(part[row] for row in bag) for part in (data.rows, data.targets, data.weights))
-    growth = {name: getattr(forest.growth, name) for name in forest.growth.__match_args__}
-    alone = rf.fit_tree(rf.Dataset(data.schema, *parts), child(forest.key, last), **growth)
+    settings = asdict(forest.training.limits) | {"criterion": forest.training.criterion}
+    alone = rf.fit_tree(rf.Dataset(data.schema, *parts), child(parameters["key"], last), **settings)
     assert alone.root == forest.trees[last]
 
 

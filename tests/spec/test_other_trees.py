@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 import purerf as rf
 from purerf.check.kit import brute_force as brute
 from purerf.check.kit import exact_laws as laws
-from purerf.spec.data import samples_of, usable_rows
-from purerf.spec.optimal import best_tree
-from purerf.spec.search import LiteralSearch
+from purerf.spec.grow import root_of
+from purerf.spec.other_trees.optimal import best_tree
+from purerf.spec.training import tree_problem
 from purerf.spec.tree import depth, leaves
 from tests import strategies as some
 
@@ -73,6 +73,12 @@ def test_id3_asks_about_the_first_feature_of_most_information(data):
         assert node.count == 0
 
 
+@given(categorical, st.none() | st.integers(0, 2))
+def test_the_fast_id3_tree_is_the_defined_one(data, levels):
+    literal = rf.fit_id3(data, max_depth=levels, search=rf.literal_search)
+    assert rf.fit_id3(data, max_depth=levels) == literal
+
+
 def test_id3_on_an_unseen_value_and_a_missing_one():
     data = rf.classification(zip([*"aaabb", None], "pqqpqp"), "xyyxxz")
     tree = rf.fit_id3(data)
@@ -80,7 +86,7 @@ def test_id3_on_an_unseen_value_and_a_missing_one():
         "x0 = 'a': ... (3 samples, 3 leaves)",
         "x0 = 'b': 'x' (2 samples)",
         "x0 is missing: 'z' (1 sample)",
-        "any other x0: 'x' (0 samples, share 0.5)",
+        "any other x0: 'x' (0 samples, probability 0.5)",
     ]
     assert rf.predict(tree, [["a", "new"], ["new", "q"], [None, "q"]]) == ["y", "x", "z"]
     assert rf.to_dot(tree).count("0 -> ") == 4
@@ -123,8 +129,8 @@ def test_no_tree_beats_the_optimal_one(data, levels):
 )
 def test_the_fast_optimal_tree_is_the_defined_one(data, levels):
     tree = rf.fit_optimal_tree(data, levels)
-    search = LiteralSearch(data.schema, tree.growth, samples_of(data, usable_rows(data)))
-    assert tree.root == best_tree(search, search.root, levels)[2]
+    problem = tree_problem(tree.training, data)
+    assert tree.root == best_tree(problem, root_of(problem), levels).tree
 
 
 @given(tiny(25), st.integers(1, 2), st.sampled_from(["gini", "entropy"]))
