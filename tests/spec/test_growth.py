@@ -1,4 +1,4 @@
-"""The laws of growth: recursion, best-first order, class weights, sizes and monotone constraints."""
+"""The laws of growth: recursion, best-first order, weights, sizes and monotone constraints."""
 
 from itertools import pairwise, product
 from math import ceil, inf
