@@ -99,7 +99,9 @@ def checked_criterion(given: object, task: Task) -> Criterion:
             raise ParameterError(f"the criterion {type(given).__name__} needs task = {task!r} here")
         return given
     names = [name for name, kind in CRITERIA.items() if kind.task == task]
-    return CRITERIA[one_of(f"criterion for {task}", names[0] if given is None else given, names)]()
+    return CRITERIA[
+        one_of(f"criterion for {task}", names[0] if given is None else str(given), names)
+    ]()
 
 
 def checked_loss(given: object, task: Task, method: Method, settings: Mapping[str, object]) -> Loss:
@@ -112,7 +114,9 @@ def checked_loss(given: object, task: Task, method: Method, settings: Mapping[st
         loss = given
     else:
         names = [name for name, kind in LOSSES.items() if kind.link in _LINKS[task]]
-        loss = LOSSES[one_of(f"loss for {task}", names[0] if given is None else given, names)]()
+        loss = LOSSES[
+            one_of(f"loss for {task}", names[0] if given is None else str(given), names)
+        ]()
         if method == "residuals" and "quantile_method" in fields_dict(type(loss)):
             settings = {"quantile_method": "inverted_cdf", **settings}  # As Friedman has it.
     if name_of(loss) == "huber" and "huber_delta" in settings:

@@ -52,6 +52,7 @@ def quantile(
     area = Fraction(0)
     for position in range(bisect_right(ends, start), bisect_left(ends, start + length) + 1):
         value, weight = pairs[position]
-        overlap = min(ends[position], start + length) - max(ends[position] - weight, start)
+        end = Fraction(ends[position])
+        overlap = min(end, start + length) - max(end - weight, start)
         area += Fraction(value) * overlap
     return area / length

@@ -11,7 +11,8 @@ import lightgbm
 import numpy as np
 import pytest
 import xgboost
-from attrs import evolve, frozen
+from attrs import frozen
+from scipy.special import softmax
 from sklearn import ensemble, tree
 
 import purerf as rf
@@ -22,6 +23,7 @@ from purerf.spec.quantiles import quantile
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 SIZE, TABLES = 160, 2
+OFFSET = 1.0  # XGBoost and LightGBM estimate base scores in their own ways, so they are given this.
 
 
 def table(seed, classes=0, weighted=False, gaps=False, categories=False):
@@ -42,7 +44,7 @@ def table(seed, classes=0, weighted=False, gaps=False, categories=False):
 
 def our_outputs(fit, parameters, rows, targets, weights, categorical, offset):
     build = rf.classification if targets.dtype.kind == "i" else rf.regression
-    offsets = None if offset is None else [offset] * SIZE
+    offsets = None if offset is None else np.full((SIZE, 3 if targets.max() == 2 else 1), offset)
     data = build(rows, targets, weights=weights, categorical=categorical, offsets=offsets)
     predict = rf.predict_proba if data.schema.labels else rf.predict
     return np.array(predict(fit(data, **parameters), rows, offsets))
@@ -58,7 +60,8 @@ def assert_agreement(fit, parameters, their_outputs, error, offset=None, mirror=
         mirrored = parameters | {"monotonic_cst": directions}, -rows[:, ::-1], targets, weights
         if mirror and (ours != our_outputs(fit, *mirrored, [0] * len(categorical), offset)).any():
             continue
-        assert ours == pytest.approx(their_outputs(rows, targets, weights), rel=error, abs=error)
+        difference = abs(ours - their_outputs(rows, targets, weights)) / np.maximum(abs(ours), 1)
+        assert float(difference.max()) <= error, f"table {seed}"
         if (compared := compared + 1) == TABLES:
             return
     pytest.fail("too few tables were free of ties")
@@ -174,17 +177,11 @@ class CautiousPoissonLoss(PoissonLoss):
         return exp(0.7) * prediction
 
 
-def from_zero(data, **parameters):
-    """Boost from raw scores of zero, as the libraries below are told to."""
-    scores = len(data.schema.labels) if len(data.schema.labels) > 2 else 1
-    return rf.fit_newton_boosting(evolve(data, offsets=((0.0,) * scores,) * SIZE), **parameters)
-
-
 def xgboost_outputs(parameters, rows, targets, weights, categories=False):
     classes = parameters.get("num_class", 1)
     types = {"feature_types": ["q", "q", "c"], "enable_categorical": True} if categories else {}
     matrix = xgboost.DMatrix(rows, targets, weight=weights, **types)
-    matrix.set_base_margin(np.zeros((SIZE, classes)))
+    matrix.set_base_margin(np.full((SIZE, classes), OFFSET))
     outputs = xgboost.train({"eta": 0.5, "max_depth": 2} | parameters, matrix, 4).predict(matrix)
     return np.c_[1 - outputs, outputs] if targets.dtype.kind == "i" and classes == 1 else outputs
 
@@ -236,19 +233,20 @@ def test_xgboost(ours, theirs, kind):
     if ours.get("loss") in ("absolute_error", "quantile") and version > (3, 2):
         pytest.skip("later versions of XGBoost smooth these losses, and do not renew leaves")
     outputs = partial(xgboost_outputs, theirs, categories=kind.get("categories"))
-    assert_agreement(from_zero, ROUNDS | ours, outputs, 1e-5, **kind)
+    assert_agreement(rf.fit_newton_boosting, ROUNDS | ours, outputs, 1e-5, OFFSET, **kind)
 
 
 LIGHTGBM = {"learning_rate": 0.5, "max_depth": 2, "min_data_in_leaf": 0, "min_data_in_bin": 1}
-LIGHTGBM |= {"min_sum_hessian_in_leaf": 2.9, "boost_from_average": False, "verbose": -1}
+LIGHTGBM |= {"min_sum_hessian_in_leaf": 2.9, "verbose": -1}
 
 
 def lightgbm_outputs(parameters, rows, targets, weights):
-    booster = lightgbm.train(
-        LIGHTGBM | parameters, lightgbm.Dataset(rows, targets, weight=weights), 4
-    )
-    outputs = booster.predict(rows)
-    return np.c_[1 - outputs, outputs] if parameters.get("objective") == "binary" else outputs
+    classes, objective = parameters.get("num_class", 1), parameters.get("objective")
+    data = lightgbm.Dataset(rows, targets, weight=weights, init_score=[OFFSET] * SIZE * classes)
+    scores = OFFSET + lightgbm.train(LIGHTGBM | parameters, data, 4).predict(rows, raw_score=True)
+    if objective in ("binary", "multiclass"):  # LightGBM's predictions leave out `init_score`.
+        return softmax(scores if classes > 1 else np.c_[0 * scores, scores], axis=1)
+    return np.exp(scores) if objective in ("poisson", "gamma", "tweedie") else scores
 
 
 @pytest.mark.parametrize(
@@ -277,7 +275,9 @@ def lightgbm_outputs(parameters, rows, targets, weights):
 )
 def test_lightgbm(ours, theirs, kind):
     parameters = ROUNDS | {"reg_lambda": 0, "min_child_weight": 2.9} | ours
-    assert_agreement(from_zero, parameters, partial(lightgbm_outputs, theirs), 1e-6, **kind)
+    assert_agreement(
+        rf.fit_newton_boosting, parameters, partial(lightgbm_outputs, theirs), 1e-6, OFFSET, **kind
+    )
 
 
 @pytest.mark.parametrize("method", ["inverted_cdf", "averaged_inverted_cdf", "linear", "weibull"])

@@ -81,7 +81,7 @@ def _imported_fields(model: Model, source: Source) -> Mapping[str, object]:
         "kind": KINDS[kind_of(model)].imported_as,
         "base": arithmetic.pop("base"),
         "arithmetic": arithmetic,
-        "source": asdict(source, filter=lambda field, _: field.eq)
+        "source": asdict(source, filter=lambda field, _: field.name != "extras")
         | {"settings": dict(source.settings)},
         "readings": list(map(asdict, model.readings)),
         "parameters": _parameters(training),

@@ -109,7 +109,7 @@ def scores_after(booster: Booster, scores: Sequence[Scores], trees: Sequence[Tre
     ]
 
 
-def predictions(booster: Booster, scores: Sequence[Scores]) -> list[Column]:
+def predictions(booster: Booster, scores: Sequence[Scores]) -> Sequence[Column]:
     """For each score, every row's prediction. Of two classes, only the second has a score."""
     classes = len(booster.data.schema.labels)
     outputs = [booster.combination.output(row_scores, classes) for row_scores in scores]

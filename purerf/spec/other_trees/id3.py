@@ -72,4 +72,5 @@ def grow_id3(problem: TrainingProblem) -> Tree:
         below = evolve(state.node, samples=samples, depth=state.node.depth + 1)
         return question, below, Chain(state.node, later_groups)
 
-    return unfold(step, root_of(problem))
+    root: Node | Chain = root_of(problem)
+    return unfold(step, root)
