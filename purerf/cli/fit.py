@@ -8,10 +8,13 @@ examples:
 
 import sys
 from argparse import ArgumentParser, Namespace
-from math import sqrt
-from typing import Any
+from collections.abc import Mapping
+from math import isinf, sqrt
+
+from attrs import frozen
 
 import purerf as rf
+from purerf.analysis.out_of_bag import OutOfBag
 from purerf.cli.inputs import add_training_options, table_path, tell
 from purerf.cli.models import data_for, fit_model, importance_of
 from purerf.cli.outputs import as_json, check_output, emit
@@ -42,15 +45,34 @@ def run(options: Namespace) -> None:
     elif options.output is not None:
         rf.save(model, options.output)
         tell([f"Saved the model as {options.output}."])
-    summary = _summary(options, data, model)
-    text = as_json(summary) if options.json else _in_words(data, summary) + "\n"
+    estimate = rf.out_of_bag(model, data) if isinstance(model, rf.Forest) else None
+    seed = options.seed if model.training.key or stops_early(options) else None
+    fitted = Fitted(options.model, model, seed, estimate, importance_of(model))
+    text = as_json(_as_data(data, fitted)) if options.json else _in_words(data, fitted) + "\n"
     print(text, end="", file=sys.stderr if options.output == "-" else sys.stdout)
 
 
-def _summary(options: Namespace, data: rf.Dataset, model: Model) -> dict[str, Any]:
-    importance = importance_of(model)
-    trees = model.trees
-    estimate = rf.out_of_bag(model, data) if isinstance(model, rf.Forest) else None
+@frozen
+class Fitted:
+    """A model, and what the summary reports about it."""
+
+    kind: str
+    model: Model
+    seed: int | None
+    """None if nothing was drawn at random."""
+    estimate: OutOfBag | None
+    importance: Mapping[str, float]
+
+    @property
+    def leaf_count(self) -> int:
+        return sum(len(leaves(tree)) for tree in self.model.trees)
+
+    @property
+    def stopped(self) -> str | None:
+        return self.model.stopped if isinstance(self.model, rf.AdaBoost) else None
+
+
+def _as_data(data: rf.Dataset, fitted: Fitted) -> dict[str, object]:
     scored = ("metric", "score", "baseline", "covered")
     return {
         "rows": len(data.rows),
@@ -61,48 +83,47 @@ def _summary(options: Namespace, data: rf.Dataset, model: Model) -> dict[str, An
             {
                 "name": feature.name,
                 "kind": feature.kind,
+                "dates": feature.dates,
                 "missing": column.count(None),
-                "importance": importance.get(feature.name),
+                "importance": fitted.importance.get(feature.name),
             }
             for feature, column in zip(data.schema.features, zip(*data.rows))
         ],
         "notes": data.notes,
-        "model": options.model,
-        "seed": options.seed if model.training.key or stops_early(options) else None,
-        "trees": len(trees),
-        "leaves": sum(len(leaves(tree)) for tree in trees),
-        "stopped": model.stopped if isinstance(model, rf.AdaBoost) else None,
-        "out_of_bag": estimate and {name: getattr(estimate, name) for name in scored},
+        "model": fitted.kind,
+        "seed": fitted.seed,
+        "trees": len(fitted.model.trees),
+        "leaves": fitted.leaf_count,
+        "stopped": fitted.stopped,
+        "out_of_bag": fitted.estimate and {name: getattr(fitted.estimate, name) for name in scored},
     }
 
 
-def _in_words(data: rf.Dataset, summary: dict[str, Any]) -> str:
-    size = f"{counted(summary['trees'], 'tree')}, {counted(summary['leaves'], 'leaf', 'leaves')}"
-    seed = "" if summary["seed"] is None else f", seed {summary['seed']}"
-    stopped = f", stopped early: {summary['stopped']}" if summary["stopped"] else ""
-    model = ["Model", f"{summary['model']}: {size}{seed}{stopped}"]
-    text = aligned([*table_rows(data), model, *_score_rows(summary)])
-    used = [feature for feature in summary["features"] if feature["importance"]]
-    top = sorted(used, key=lambda feature: -feature["importance"])[:SHOWN]
-    ranked = "".join(f"\n  {one['importance']:.3f}  {printable(one['name'])}" for one in top)
-    return f"{text}\n\nTop features, by impurity importance{ranked}" if top else text
+def _in_words(data: rf.Dataset, fitted: Fitted) -> str:
+    facts = [counted(len(fitted.model.trees), "tree"), counted(fitted.leaf_count, "leaf", "leaves")]
+    facts += [] if fitted.seed is None else [f"seed {fitted.seed}"]
+    facts += [f"stopped early: {fitted.stopped}"] if fitted.stopped else []
+    model = ["Model", f"{fitted.kind}: {', '.join(facts)}"]
+    text = aligned([*table_rows(data), model, *_score_rows(fitted.estimate)])
+    used = [name for name, importance in fitted.importance.items() if importance]
+    top = sorted(used, key=lambda name: -fitted.importance[name])[:SHOWN]
+    ranked = "".join(f"\n  {fitted.importance[name]:.3f}  {printable(name)}" for name in top)
+    measure = "gain" if isinstance(fitted.model, rf.GradientBoosting) else "impurity importance"
+    return f"{text}\n\nTop features, by {measure}{ranked}" if top else text
 
 
-def _score_rows(summary: dict[str, Any]) -> list[list[str]]:
-    estimate = summary["out_of_bag"]
-    if not estimate or not estimate["covered"]:
+def _score_rows(estimate: OutOfBag | None) -> list[list[str]]:
+    if estimate is None or estimate.score is None or estimate.baseline is None:
         return [["Out of bag", "no row was left out, so use `purerf evaluate` for a score"]]
-    score, baseline, rows = (
-        estimate["score"],
-        estimate["baseline"],
-        counted(estimate["covered"], "row"),
-    )
-    if estimate["metric"] == "accuracy":
+    score, baseline, rows = estimate.score, estimate.baseline, counted(estimate.covered, "row")
+    if estimate.metric == "accuracy":
         return [
             ["Out of bag", f"accuracy {score:.3f} on {rows}"],
             ["Baseline", f"accuracy {baseline:.3f}, by always giving the commonest label"],
         ]
-    explained = f" (R2 {1 - score / baseline:.3f})" if 0 < baseline < float("inf") else ""
+    if isinf(score) or isinf(baseline):
+        return [["Out of bag", "the squared error is too large for a float; scale the targets"]]
+    explained = f" (R2 {1 - score / baseline:.3f})" if baseline else ""
     return [
         ["Out of bag", f"root mean squared error {sqrt(score):.4g}{explained} on {rows}"],
         ["Baseline", f"root mean squared error {sqrt(baseline):.4g}, by always giving the mean"],

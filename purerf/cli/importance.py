@@ -6,12 +6,13 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 from attrs import asdict
 
 import purerf as rf
 from purerf.analysis.scores import metric_for
+from purerf.analysis.spread import Spread
 from purerf.cli.inputs import add_training_options
 from purerf.cli.models import OTHER_DRAWS, data_for, fit_model, importance_of
 from purerf.cli.outputs import add_metric_option, as_json
@@ -25,7 +26,7 @@ from purerf.spec.keys import child
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--repeats", type=int, default=10, metavar="N", help="shuffles of each (default: 10)")
-    add("--correlation", type=float, default=0.8, metavar="X", help="what groups (default: 0.8)")
+    add("--correlation", type=float, default=0.8, metavar="X", help="joins a group (default: 0.8)")
     add_metric_option(parser)
     add_training_options(parser)
     add_parameter_options(parser)
@@ -60,30 +61,40 @@ def run(options: Namespace) -> None:
             for grouping in (None, groups)
         )
     impurity = importance_of(model)
-    result = {
-        "metric": metric,
-        "rows": "out of bag" if out_of_bag else "held out",
-        "features": [{"name": n, "impurity": impurity.get(n), **asdict(alone[n])} for n in alone],
-        "groups": [{"name": n, "members": groups[n], **asdict(together[n])} for n in groups],
-    }
-    print(as_json(result) if options.json else _in_words(result) + "\n", end="")
-
-
-def _in_words(result: dict[str, Any]) -> str:
-    features, groups = (
-        sorted(result[k], key=lambda one: -one["mean"]) for k in ("features", "groups")
-    )
-    number = {name: str(index) for index, one in enumerate(groups, 1) for name in one["members"]}
-    rows = [["Feature", "Shuffled", "Deviation", "Impurity", "Group" * bool(groups)]]
-    for one in features:
-        impurity = "" if one["impurity"] is None else f"{one['impurity']:.3f}"
-        measured = [figure(one["mean"]), figure(one["deviation"]), impurity]
-        rows.append([printable(one["name"]), *measured, number.get(one["name"], "")])
-    parts = [f"How much worse {result['metric']} gets, on rows {result['rows']}.", aligned(rows)]
+    rows = "out of bag" if out_of_bag else "held out"
+    if options.json:
+        features = [{"name": n, "impurity": impurity.get(n), **asdict(alone[n])} for n in alone]
+        grouped = [{"name": n, "members": groups[n], **asdict(together[n])} for n in groups]
+        result = {"metric": metric, "rows": rows, "features": features, "groups": grouped}
+        print(as_json(result), end="")
+        return
+    print(f"How much worse {metric} gets, on rows {rows}.\n")
+    ranked = [groups[name] for name in _ranked(together)]
+    print(_feature_table(alone, impurity, ranked))
     if groups:
-        rows = [["Group", "Shuffled", "Deviation", "Size", "Representative"]]
-        for one in groups:
-            measured = [figure(one["mean"]), figure(one["deviation"]), str(len(one["members"]))]
-            rows.append([number[one["name"]], *measured, printable(one["name"])])
-        parts += ["Correlated features stand in for each other. Shuffled together:", aligned(rows)]
-    return "\n\n".join(parts)
+        print("\nCorrelated features stand in for each other. Shuffled together:\n")
+        print(_group_table(together, groups))
+
+
+def _ranked(spreads: Mapping[str, Spread]) -> list[str]:
+    return sorted(spreads, key=lambda name: -spreads[name].mean)
+
+
+def _feature_table(
+    spreads: Mapping[str, Spread], impurity: Mapping[str, float], groups: Sequence[Sequence[str]]
+) -> str:
+    group_of = {name: str(number) for number, group in enumerate(groups, 1) for name in group}
+    rows = [["Feature", "Shuffled", "Deviation", "Impurity", "Group" * bool(groups)]]
+    for name in _ranked(spreads):
+        measured = [figure(spreads[name].mean), figure(spreads[name].deviation)]
+        by_impurity = f"{impurity[name]:.3f}" if name in impurity else ""
+        rows.append([printable(name), *measured, by_impurity, group_of.get(name, "")])
+    return aligned(rows)
+
+
+def _group_table(spreads: Mapping[str, Spread], groups: Mapping[str, Sequence[str]]) -> str:
+    rows = [["Group", "Shuffled", "Deviation", "Size", "Representative"]]
+    for number, name in enumerate(_ranked(spreads), 1):
+        measured = [figure(spreads[name].mean), figure(spreads[name].deviation)]
+        rows.append([str(number), *measured, str(len(groups[name])), printable(name)])
+    return aligned(rows)

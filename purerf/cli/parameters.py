@@ -8,6 +8,7 @@ from attrs import field, frozen
 
 import purerf as rf
 from purerf.api.fit_boosted import GradientOptions, NewtonOptions
+from purerf.api.labels import labels_by_text
 from purerf.api.objectives import CRITERIA, LOSSES
 from purerf.api.options import TreeOptions
 from purerf.files.tables.cells import number_in
@@ -175,7 +176,7 @@ def class_weights(settings: Sequence[str], schema: Schema) -> str | dict[Label, 
     """`class_weight` from --class-weight, which spells each label as the table does."""
     if list(settings) == ["balanced"]:
         return "balanced"
-    labels = {str(label): label for label in schema.labels}
+    labels = labels_by_text(schema.labels)
     pairs = _pairs(settings, "--class-weight takes balanced, or LABEL=WEIGHT")
     return {labels.get(label, label): weight for label, weight in pairs.items()}
 

@@ -106,6 +106,7 @@ def test_closed_pipe():
     assert (process.returncode, b"Error" in err) == (141, False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "line", ["fit -o -", "evaluate --folds=2 --repeats=1", "importance --repeats=1"]
 )

@@ -46,10 +46,9 @@ def test_a_path_ends_in_the_rows_leaf_and_uses_the_rules_words(model, draws):
 
 
 def test_a_picture_rounds_numbers_and_rules_keep_every_digit():
-    tree = rf.fit_tree(rf.regression([[74.3], [74.31]], [1 / 3, 2]))
-    assert "x0 <= 74.305 or missing" not in rf.to_text(tree)
-    assert f"x0 <= {tree.root.question.threshold!r}" in rf.to_text(tree)
-    assert '"x0 <= 74.305"' in rf.to_dot(tree)
+    tree = rf.fit_tree(rf.regression([[0.1], [0.2]], [1 / 3, 2]))
+    assert "x0 <= 0.15000000000000002 or missing: 0.3333333333333333" in rf.to_text(tree)
+    assert '"x0 <= 0.15"' in rf.to_dot(tree)
     assert '"0.33333 (1 sample)"' in rf.to_dot(tree)
 
 

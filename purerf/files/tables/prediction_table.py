@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from attrs import frozen
 
 from purerf.api.datasets import checked_column, default_names
+from purerf.api.labels import labels_by_text
 from purerf.files.atomic import FilePath
 from purerf.files.tables.cells import TRUTHS, folded
 from purerf.files.tables.columns import Column
@@ -90,7 +91,7 @@ def _layouts_from_names(schema: Schema, sheet: Sheet) -> list[Sequence[str]]:
         return [schema.names]
     # Columns may have been dropped from the end, so a file of this size need not hold the target.
     cells = sheet.columns[positions[-1] - 1].present
-    has_labels = not schema.labels or cells.keys() <= set(map(str, schema.labels))
+    has_labels = not schema.labels or cells.keys() <= labels_by_text(schema.labels).keys()
     if positions[-1] < max(positions) and not has_labels:
         return [schema.names]
     return [[f"column{position + 1}" for position in range(max(positions))], schema.names]
