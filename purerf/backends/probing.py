@@ -7,6 +7,8 @@ notice. So the library predicts a few rows, and the reading is refused if purerf
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import redirect_stdout
+from io import StringIO
 from math import inf, isclose, isfinite, nan, nextafter
 from typing import Any
 
@@ -59,8 +61,8 @@ def _agree(ours: Sequence[float], theirs: Sequence[float], tolerance: float) -> 
 
 
 def _answers(predict: Callable[[list[list[Any]]], Any], rows: list[list[Any]]) -> list[list[float]]:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # Libraries warn that plain rows have no column names.
+    # Libraries warn that plain rows have no column names, and LightGBM prints notes.
+    with warnings.catch_warnings(action="ignore"), redirect_stdout(StringIO()):
         try:
             answers = as_list(predict(rows), "the predictions")
         except Exception as error:

@@ -29,6 +29,7 @@ catboost = pytest.importorskip("catboost")
         (0, {"model_shrink_rate": 0.1, "model_shrink_mode": "Constant"}),
         (2, {"loss_function": "CrossEntropy"}),
         (2, {"loss_function": "MultiClass"}),
+        (2, {"loss_function": "Focal:focal_alpha=0.5;focal_gamma=2"}),
         (3, {"loss_function": "MultiClassOneVsAll"}),
     ],
     ids=str,

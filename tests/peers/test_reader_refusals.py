@@ -8,9 +8,11 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import lightgbm
 import numpy as np
 import pandas as pd
 import pytest
+import xgboost
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import linear_model, model_selection, pipeline, preprocessing, tree
@@ -59,6 +61,10 @@ def with_none_as_a_category():
         (lambda: fitted("xgboost", 0, booster="gblinear"), "gblinear"),
         (lambda: fitted("xgboost", 2, objective="binary:hinge"), "binary:hinge"),
         (lambda: fitted("xgboost", 3, multi_strategy="multi_output_tree"), "vector leaves|several"),
+        (lambda: fitted("xgboost", 0, "named", missing=0), "category's code"),
+        (xgboost.Booster, "not been fitted"),
+        (lightgbm.CVBooster, "not one model"),
+        (lambda: estimator("histogram", 2).fit([[0], [1]], [1, 1]), "one class"),
         (lambda: fitted("lightgbm", 0, linear_tree=True), "linear leaves"),
         (lambda: fitted("lightgbm", 2, pred_early_stop=True), "pred_early_stop"),
         (

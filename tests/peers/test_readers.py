@@ -200,6 +200,14 @@ def test_other_xgboost_objectives(objective):
     )
 
 
+@pytest.mark.parametrize("base_score", [None, 1e-8, 1 - 1e-7])
+def test_xgboost_keeps_a_logistic_base_score_away_from_0_and_1(base_score):
+    rows = table(0)[0]
+    model = estimator("xgboost", 2, base_score=base_score).fit(rows, [0] * len(rows))
+    scores = backends.raw_scores(backends.load(model.get_booster().save_raw()), rows)
+    assert np.array_equal(np.ravel(scores), model.predict(rows, output_margin=True))
+
+
 @pytest.mark.parametrize("form", ["gaps", "coded", "named"])
 def test_ubjson_is_the_same_model_as_json(form):
     booster = fitted("xgboost", 3, form).get_booster()

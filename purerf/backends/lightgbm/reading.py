@@ -48,12 +48,13 @@ _HARMLESS_PREDICTION_PARAMETERS = (
 
 def read_live(live: Any, given: Given) -> Model:
     """A booster or an estimator. Like `predict`, `model_to_string` stops at the best iteration."""
-    if hasattr(live, "get_params") and hasattr(live, "fit"):
+    # A CVBooster holds several models, and claims to have every attribute.
+    if "boosters" in vars(live) or not hasattr(live, "predict"):
+        raise UnsupportedError(f"LightGBM's {type(live).__name__} is not one model")
+    if hasattr(live, "fit"):
         if not live.__sklearn_is_fitted__():
             raise not_fitted(live)
         _refuse_prediction_parameters(live.get_params())
-    elif not hasattr(live, "model_to_string") or hasattr(live, "boosters"):
-        raise UnsupportedError(f"LightGBM's {type(live).__name__} is not one model")
     model = _read(getattr(live, "booster_", live).model_to_string(), given, live)
     if ".dask" not in type(live).__module__:  # Dask's estimators do not take plain rows.
         confirm(model, getattr(live, "predict_proba", live.predict))

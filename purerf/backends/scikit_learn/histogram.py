@@ -39,6 +39,8 @@ def read_histogram_boosting(estimator: Any) -> Model:
     link = type(estimator._loss.link).__name__
     if link not in _LINKS:
         raise UnsupportedError(f"scikit-learn's {link} is not supported")
+    if len(getattr(estimator, "classes_", ())) == 1:
+        raise UnsupportedError("HistGradientBoosting of one class is not supported")
     names: CategoryNames = {}
     if estimator.is_categorical_ is not None:
         names = category_names(estimator, estimator._preprocessor.named_transformers_["encoder"])

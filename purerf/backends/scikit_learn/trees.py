@@ -1,9 +1,9 @@
 """One of scikit-learn's decision trees, from its arrays, and the names of its categories."""
 
 from collections.abc import Callable, Sequence
+from numbers import Real
 from typing import Any
 
-from purerf.api.cells import plain
 from purerf.backends.building import (
     CategoryNames,
     at_most,
@@ -15,7 +15,7 @@ from purerf.backends.building import (
 from purerf.backends.float32 import lowered
 from purerf.files.models.numbered_nodes import Node
 from purerf.spec.data import Category
-from purerf.spec.errors import DataError, UnsupportedError
+from purerf.spec.errors import UnsupportedError
 from purerf.spec.questions import OneOf
 from purerf.spec.search import Solution
 from purerf.spec.tree import Leaf
@@ -97,11 +97,9 @@ def _names(values: list[Any]) -> list[Category]:
             "None as a category is not supported, because purerf reads it as a missing value;"
             " train with NaN in its place"
         )
-    try:
-        names = [plain(value, row, "a category") for row, value in enumerate(values)]
-    except DataError:
-        names = values
-    if not all(name is None or isinstance(name, str | int | float) for name in names):
+    if not all(isinstance(value, str | Real) for value in values):
         raise UnsupportedError("categories that are neither text nor numbers are not supported")
-    present = [name for name in names if name is not None]
-    return [name if isinstance(name, str) or name % 1 else int(name) for name in present]
+    present = [value for value in values if value == value]
+    return [
+        str(one) if isinstance(one, str) else float(one) if one % 1 else int(one) for one in present
+    ]

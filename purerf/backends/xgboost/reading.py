@@ -55,7 +55,11 @@ def read_live(live: Any, given: Given) -> Model:
     if not is_estimator and not hasattr(live, "save_raw"):
         raise UnsupportedError(f"XGBoost's {type(live).__name__} is not a model")
     booster = live.get_booster() if is_estimator else live
-    document = ubjson.decoded(bytes(booster.save_raw("ubj")))
+    try:
+        content = bytes(booster.save_raw("ubj"))
+    except ValueError:  # An empty booster cannot be saved.
+        raise not_fitted(live) from None
+    document = ubjson.decoded(content)
     given = {"missing": live.missing if is_estimator else "nan", **given}
     model = read(document, given, live)
     if is_estimator and model.source:  # An estimator accepts infinities, which a DMatrix refuses.
@@ -145,7 +149,7 @@ def _model(document: Any, estimator_type: str | None, missing: float) -> Model:
         GradientBoosting,
         Schema(features, tuple(range(_label_count(objective, score_count, estimator_type)))),
         trees,
-        Sum(_base_scores(sizes["base_score"], link, score_count), link, float32=True),
+        Sum(_base_scores(sizes["base_score"], link, score_count, version), link, float32=True),
         source,
         _readings(features, names, missing),
     )
@@ -162,7 +166,9 @@ def _refuse_unsupported(document: Any) -> None:
         raise UnsupportedError(f"XGBoost's booster {booster!r} is not supported")
     if objective not in _LINKS:
         raise UnsupportedError(f"XGBoost's objective {objective!r} is not supported")
-    if int(learner["learner_model_param"].get("num_target", 1)) > 1:
+    sizes = learner["learner_model_param"]
+    has_stray_classes = int(sizes["num_class"]) > 1 and _LINKS[objective] != "softmax"
+    if int(sizes.get("num_target", 1)) > 1 or has_stray_classes:
         raise UnsupportedError("XGBoost with several targets is not supported")
     if any(int(tree["tree_param"]["size_leaf_vector"]) > 1 for tree in _forest(document)["trees"]):
         raise UnsupportedError("XGBoost's vector leaves are not supported")
@@ -186,6 +192,8 @@ def _label_count(objective: str, score_count: int, estimator_type: str | None) -
 def _readings(
     features: tuple[Feature, ...], names: CategoryNames, missing: float
 ) -> tuple[Reading, ...]:
+    if any(missing in range(len(one)) for one in names.values()):
+        raise UnsupportedError(f"missing={missing} is not supported: it is also a category's code")
     absent = None
     if not isnan(missing):  # Every number that is cast to the same float32 is missing too.
         lowest = nextafter(lowered(float32(missing), strict=True, cast=True), inf)
@@ -199,10 +207,17 @@ def _readings(
     )
 
 
-def _base_scores(text: str, link: Link, score_count: int) -> tuple[float, ...]:
+def _base_scores(
+    text: str, link: Link, score_count: int, version: tuple[int, ...]
+) -> tuple[float, ...]:
     """XGBoost stores them as outputs, and inverts the link in float32."""
     values = [float32(float(part)) for part in text.strip("[]").split(",")]
+    if link == "exp" and 0 in values:
+        raise UnsupportedError("a base score of 0 is not supported, since its log is infinite")
     if link == "logistic":
+        if version >= (3, 2):
+            least = float32(1e-6)
+            values = [min(max(value, least), float32(1 - least)) for value in values]
         values = [float32(-log(float32(float32(1 / value) - 1))) + 0.0 for value in values]
     elif link == "exp":
         values = [float32(log(value)) for value in values]
