@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
-from math import fsum
+from math import floor, fsum, log10
 
 import altair as alt
 
@@ -46,6 +46,9 @@ def waterfall(
     position = output_position(found.outputs, output)
     names, amounts = _steps(found, row, position, whole("most", most, 1))
     totals = list(accumulate(amounts, initial=found.base[position]))
+    # Three digits of the largest step set the precision, which hides rounding errors such as 1e-17.
+    decimals = 2 - floor(log10(max(map(abs, amounts)) or abs(totals[0]) or 1))
+    first, last = (f"{round(total, decimals) + 0.0:,.12g}" for total in (totals[0], totals[-1]))
     rows = named_rows(names, width)
     base = chart_of(
         {
@@ -54,7 +57,7 @@ def waterfall(
             "start": start,
             "end": end,
             "colour": RED if amount > 0 else BLUE,
-            "amount": f"{amount:+.3g}",
+            "amount": f"{round(amount, decimals) + 0.0:+,.12g}",
         }
         for number, (amount, (start, end)) in enumerate(zip(amounts, pairwise(totals)))
     )
@@ -66,7 +69,7 @@ def waterfall(
     links = base.mark_rule(color=GREY).encode(x, y, y2="next:Q")
     bars = base.mark_rule(strokeWidth=16).encode(x, y, colour, x2="start:Q")
     labels = base.mark_text(align="left", dx=6).encode(y, x=alt.value("width"), text="amount:N")
-    note = f"From the base value, {totals[0]:.4g}, to this row's output, {totals[-1]:.4g}."
+    note = f"From the base value, {first}, to this row's output, {last}."
     layers = start + links + bars + labels + rows.names()
     return fitted(layers, f"What each feature adds for row {row}", width, note, rows.height)
 

@@ -1,12 +1,10 @@
 """A drawing of a tree. It reads from left to right, which leaves room for long conditions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
-from typing import NamedTuple
 
 import altair as alt
 
-from purerf.api.parameters import whole
 from purerf.charts.style import (
     BLACK,
     GREY,
@@ -21,35 +19,13 @@ from purerf.charts.style import (
     wrapped,
 )
 from purerf.check.auditing.report import AuditReport
-from purerf.show.words import Wording, forks_of, outcome, picture_wording, tree_of
-from purerf.spec.models import Model
-from purerf.spec.tree import Branch, Tree, preorder
+from purerf.show.text import Line, rule_lines
+from purerf.show.words import picture_wording, tree_of
+from purerf.spec.model import Model
+from purerf.spec.tree import Branch, preorder
 
 # In pixels: between two nodes' texts, between levels, and from a marker's centre to its text.
 GAP, INDENT, MARKER = 10, 24, 10
-
-
-class Line(NamedTuple):
-    level: int
-    position: int
-    node: Tree
-    text: str
-
-
-def rule_lines(model: Model, tree: int, max_depth: int, wording: Wording) -> Iterator[Line]:
-    limit, pending = whole("max_depth", max_depth, 0), [Line(0, 0, tree_of(model, tree), "always")]
-    while pending:
-        line = pending.pop()
-        if not isinstance(line.node, Branch) or line.level == limit:
-            yield line._replace(text=f"{line.text}: {outcome(model, line.node, wording)}")
-            continue
-        yield line
-        position, children = line.position, []
-        for fork in forks_of(model, line.node, wording):
-            position += fork.question is not None
-            children.append(Line(line.level + 1, position, fork.tree, fork.words))
-            position += len(preorder(fork.tree))
-        pending += reversed(children)
 
 
 def tree(
@@ -67,7 +43,7 @@ def tree(
     """
     wording = picture_wording(tree_of(model, tree), mention_missing)
     lines = list(rule_lines(model, tree, max_depth, wording))
-    lines[0] = lines[0]._replace(text=lines[0].text.replace("always", "all rows", 1))
+    lines[0] = lines[0]._replace(condition="all rows")
     remarks = [_remark(line, report, tree, max_depth) for line in lines]
     room = inner_width(width) - 2 * MARKER
     indent = min(INDENT, room / 3 / (max(line.level for line in lines) or 1))

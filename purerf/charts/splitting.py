@@ -18,6 +18,7 @@ from purerf.charts.style import (
     feature_named,
     fitted,
     inner_width,
+    rounded,
 )
 from purerf.show.words import PICTURE_DIGITS, Wording, printable
 from purerf.spec.data import Feature, Target
@@ -91,7 +92,7 @@ def gains(
     layers = curve.mark_line(interpolate="step-after", color=BLUE).encode(x, y)
     layers += top.mark_circle(size=80, color=RED, opacity=1).encode(x, y)
     threshold = Wording(PICTURE_DIGITS).value(column, best.threshold)
-    title = f"Best threshold {threshold}, gain {best.gain:.3g}"
+    title = f"Best threshold {threshold}, gain {rounded(best.gain, 3)}"
     return fitted(layers, title, width)
 
 

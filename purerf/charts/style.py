@@ -138,6 +138,11 @@ def colour_by(
     return alt.Color(f"{field}:N", title=title, scale=scale, legend=legend)
 
 
+def rounded(number: float, digits: int, sign: str = "") -> str:
+    """A number to so many significant digits, with an exponent only if it is huge or tiny."""
+    return format(float(f"{number:.{digits}g}"), f"{sign},.9g")
+
+
 def metric_name(metric: str) -> str:
     """A metric's name in words."""
     return "R²" if metric == "r2" else metric.replace("_", " ")

@@ -7,10 +7,9 @@ from attrs import evolve
 
 import purerf as rf
 from purerf import charts, check
-from purerf.spec.tree import preorder
+from purerf.spec.tree import from_preorder, preorder
 from tests.charts import gallery
 from tests.charts.svg import drawn, records, texts
-from tests.check.faults import replaced
 from tests.test_docs import ROOT, run_examples
 
 DATA = rf.noisy_diagonal(rf.Key(0))
@@ -74,10 +73,10 @@ def test_a_drawing_shows_every_category_of_a_long_rule():
 
 
 def test_a_finding_is_marked_on_its_node_or_on_what_hides_it():
-    at, leaf = [
-        (at, node) for at, node in enumerate(preorder(TREE.root)) if isinstance(node, rf.Leaf)
-    ][-2]
-    faulty = evolve(TREE, root=replaced(TREE.root, at, evolve(leaf, value=leaf.value[::-1])))
+    nodes = preorder(TREE.root)
+    at = [at for at, node in enumerate(nodes) if isinstance(node, rf.Leaf)][-2]
+    nodes[at] = evolve(nodes[at], value=nodes[at].value[::-1])
+    faulty = evolve(TREE, trees=(from_preorder(nodes),))
     report = check.audit(faulty, DATA)
     lines = texts(drawn(charts.tree(faulty, report, max_depth=50)))
     assert [position for position, line in enumerate(lines) if "←" in line] == [at]

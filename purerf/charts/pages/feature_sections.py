@@ -12,7 +12,7 @@ from purerf.charts.pages import html
 from purerf.charts.pages.html import NARROW, Html, beside, figure, text
 from purerf.charts.pages.study import Study
 from purerf.charts.pages.table_section import first_few
-from purerf.charts.style import feature_named, metric_name
+from purerf.charts.style import feature_named, metric_name, rounded
 from purerf.show.words import printable
 from purerf.spec.data import Dataset, usable_rows
 from purerf.spec.keys import child
@@ -64,8 +64,9 @@ def _disagreement(
             "p",
             f"The two measures disagree about {listed}, because these are correlated. They account"
             f" for {used:.0%} of the decrease in impurity, yet shuffling any one costs at most"
-            f" {most_alone:.3g}, since the others stand in for it. Shuffled together they cost"
-            f" {together.mean:.3g}. The group matters, although no one member is needed.",
+            f" {rounded(most_alone, 3)}, since the others stand in for it. Shuffled together"
+            f" they cost {rounded(together.mean, 3)}. The group matters, although no one member"
+            " is needed.",
         )
 
 

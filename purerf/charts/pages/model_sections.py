@@ -11,7 +11,7 @@ from purerf.analysis.validation import Validation
 from purerf.charts.pages import html
 from purerf.charts.pages.html import NARROW, Html, beside, figure, text
 from purerf.charts.pages.study import FOLDS, TREES, Study
-from purerf.charts.style import metric_name
+from purerf.charts.style import metric_name, rounded
 from purerf.spec.keys import child
 
 MEANINGS = {
@@ -36,17 +36,23 @@ DEPTHS, DEEPEST_DRAWN = (1, 2, 3, 4, 6, 8, 12, None), 4
 def how_models_compare(study: Study) -> Iterator[Html]:
     """Cross-validation of each kind of model."""
     found, metric = study.validation, metric_name(study.metric)
+    best_score = rounded(found.scores[found.best].mean, 4)
     others = [name for name in found.scores if name != found.best]
     close = [name for name in others if not _is_worse(found, name)]
     yield text("h2", "How the models compare")
     yield text(
         "p",
-        f"The best model is {found.best}, whose {metric} is {found.scores[found.best].mean:.4g}."
+        f"The best model is {found.best}, whose {metric} is {best_score}."
         + (f" These rows cannot tell it apart from {_listed(close)}." if close else "")
         + f" {MEANINGS[study.metric]}",
     )
     rows = [
-        [name, f"{spread.mean:.4g}", f"{spread.deviation:.2g}", _against_the_best(found, name)]
+        [
+            name,
+            rounded(spread.mean, 4),
+            rounded(spread.deviation, 2),
+            _against_the_best(found, name),
+        ]
         for name, spread in found.scores.items()
     ]
     yield html.table(["Model", metric.capitalize(), "Spread", f"Against {found.best}"], rows)
@@ -71,7 +77,7 @@ def _against_the_best(found: Validation, name: str) -> str:
         return "the best"
     gap = found.difference(name, found.best)
     verdict = "worse" if _is_worse(found, name) else "too close to call"
-    return f"{gap.mean:+.2g} ± {gap.standard_error:.2g}, {verdict}"
+    return f"{rounded(gap.mean, 2, '+')} ± {rounded(gap.standard_error, 2)}, {verdict}"
 
 
 def _listed(names: Sequence[str]) -> str:
@@ -87,11 +93,11 @@ def enough_trees(study: Study) -> Iterator[Html]:
     yield text("h2", "Are there enough trees?")
     yield text(
         "p",
-        f"On the same folds, the forest's {metric_name(study.metric)} is {half:.4g} with"
-        f" {TREES // 2} trees and {whole:.4g} with {TREES}. More trees {verdict}. Averaging"
-        " removes only the part of the variance that the trees do not have in common. Searching"
-        " fewer features at each node (max_features) makes the trees less alike, and usually"
-        " makes each of them worse.",
+        f"On the same folds, the forest's {metric_name(study.metric)} is {rounded(half, 4)} with"
+        f" {TREES // 2} trees and {rounded(whole, 4)} with {TREES}. More trees {verdict}."
+        " Averaging removes only the part of the variance that the trees do not have in common."
+        " Searching fewer features at each node (max_features) makes the trees less alike, and"
+        " usually makes each of them worse.",
     )
     chart = charts.curves(curves, study.metric, width=NARROW)
     yield beside(figure(chart, "Score against the number of trees"), *_correlation(study))

@@ -1,6 +1,7 @@
 """The teaching page, on the noisy diagonal and on XOR."""
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from math import floor
 from typing import NamedTuple
 
@@ -13,12 +14,12 @@ from purerf.charts import splitting
 from purerf.charts.pages import html
 from purerf.charts.pages.html import NARROW, Html, beside, element, figure, frame, text
 from purerf.charts.style import Chart
-from purerf.spec.data import Dataset, Sample, samples_of, usable_rows
-from purerf.spec.impurity import entropy, gain, shares_of
+from purerf.spec.data import Dataset, Sample, Samples
+from purerf.spec.impurity import Entropy, gain
 from purerf.spec.keys import Key, child
-from purerf.spec.models import Model
+from purerf.spec.model import Model
 from purerf.spec.questions import AtMost
-from purerf.spec.splits import partition
+from purerf.spec.splits import split_by
 
 PROBLEMS = ("noisy diagonal", "XOR")
 
@@ -120,21 +121,21 @@ def _under_the_line(figures: Sequence[Html]) -> Html:
 
 
 def _split_table(data: Dataset, threshold: float) -> Html:
-    samples = samples_of(data, usable_rows(data))
-    left, right = partition(AtMost(0, threshold, True), samples)
-    gained = float(gain("entropy", left, right)) if left and right else 0.0
+    samples = [Sample(row, label, Fraction(1)) for row, label in zip(data.rows, data.targets)]
+    split = split_by(AtMost(0, threshold), samples)
+    gained = float(gain(Entropy(), split.left, split.right))
     rows = [
         _side("All", samples),
-        _side(f"x ≤ {threshold:g}", left),
-        _side(f"x > {threshold:g}", right),
+        _side(f"x ≤ {threshold:g}", split.left),
+        _side(f"x > {threshold:g}", split.right),
         ["Gain", "", "", f"{gained:.3f}"],
     ]
     return html.table(["Points", "Label 0", "Label 1", "Entropy"], rows)
 
 
-def _side(name: str, samples: Sequence[Sample]) -> list[str]:
+def _side(name: str, samples: Samples) -> list[str]:
     counts = [str(sum(sample.target == label for sample in samples)) for label in (0, 1)]
-    return [name, *counts, f"{float(entropy(shares_of(samples))):.3f}"]
+    return [name, *counts, f"{float(Entropy().impurity(samples)):.3f}"]
 
 
 def problems(key: Key) -> list[Problem]:
