@@ -1,17 +1,19 @@
 """Draw every picture in the docs: `python -m tests.charts.pictures`."""
 
-from pathlib import Path
+from contextlib import chdir
 
 import altair as alt
 
 import purerf as rf
 from purerf import charts
 from purerf.charts.style import titled
+from tests.test_docs import ROOT, run_examples
+from tests.test_guide import CHAPTERS
 
-DOCS = Path(__file__).parents[2] / "docs"
 
-
-def regions_side_by_side(data, models):
+def tree_beside_forest():
+    data = rf.noisy_diagonal(rf.Key(0), 100)
+    models = {"One tree": rf.fit_tree(data), "A forest": rf.fit_forest(data, rf.Key(1))}
     panels = []
     for title, model in models.items():
         panel = charts.regions(rf.decision_regions(model, data, "x", "y", resolution=30), title)
@@ -20,14 +22,14 @@ def regions_side_by_side(data, models):
     return titled(alt.hconcat(*panels), "", 660)
 
 
-def tree_and_forest():
-    data = rf.noisy_diagonal(rf.Key(0), 100)
-    models = {"One tree": rf.fit_tree(data), "A forest": rf.fit_forest(data, rf.Key(1))}
-    return regions_side_by_side(data, models)
+def draw_all(docs):
+    """The README's picture, and then the guide's, which its own examples draw."""
+    tree_beside_forest().save(docs / "regions.svg")
+    with chdir(docs / "guide"):
+        for chapter in CHAPTERS:
+            if "```pycon charts" in chapter.read_text(encoding="utf-8"):
+                run_examples(chapter, ["pycon", "pycon charts"])
 
-
-PICTURES = {"regions.svg": tree_and_forest}
 
 if __name__ == "__main__":
-    for name, draw in PICTURES.items():
-        draw().save(DOCS / name)
+    draw_all(ROOT / "docs")
