@@ -122,7 +122,7 @@ def _first_tree_fits(forest: Forest, data: Dataset) -> bool:
             return False
         return value_fits is None or value_fits(leaf.value, forest.schema, data, bag)
 
-    bag = [row for row in bag_of(training, usable, 0) if data.weights[row]]
+    bag: Bag = [row for row in bag_of(training, usable, 0) if data.weights[row]]
     nodes = walk(forest.trees[0], bag, divide)
     return all(fits(node, rows) for node, rows in nodes if isinstance(node, Leaf))
 

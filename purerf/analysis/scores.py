@@ -190,14 +190,11 @@ def comparable(value: float) -> float:
 
 def measure(metric: Metric, schema: Schema, data: Dataset, given: Sequence[Output | None]) -> float:
     """A metric of a model's outputs, one for each row. A row whose output is None is left out."""
-    rows = [
-        row for row, (output, weight) in enumerate(zip(given, data.weights)) if output and weight
-    ]
-    if not rows:
+    rows = zip(data.targets, given, data.weights)
+    kept_rows = [(y, output, weight) for y, output, weight in rows if output and weight]
+    if not kept_rows:
         return nan
-    kept = _Cases(
-        *([column[row] for row in rows] for column in (data.targets, given, data.weights))
-    )
+    kept = _Cases(*zip(*kept_rows))
     if metric == "log_loss":
         return _log_loss(kept, schema.labels)
     cases = kept._replace(predictions=[answer(schema, output) for output in kept.predictions])

@@ -18,7 +18,7 @@ path, so Gauss-Legendre quadrature on half that many points integrates it exactl
 and every mean is a convex combination of earlier ones, so rounding errors add and never multiply.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from itertools import repeat
 from math import cos, pi
@@ -95,7 +95,8 @@ def _chances_and_factors(
     """
     chances, factors = list[float](), list[float]()
     # Given one index, an `itemgetter` would return an item and not a tuple.
-    by_group = itemgetter(*states) if len(states) > 1 else itemgetter(slice(*states, states[0] + 1))
+    by_group: Callable[[tuple[float, ...]], Iterable[float]]
+    by_group = itemgetter(*states) if len(states) > 1 else lambda by_state: [by_state[states[0]]]
     for t, weight in points:
         f = t + z * (1 - t)
         present, scale = t / f, weight * z / (f * f)
