@@ -18,9 +18,9 @@ from purerf.spec.boosting.losses import SquaredLoss
 from purerf.spec.errors import DataError, ParameterError
 from purerf.spec.explanations.linear import linear_form
 from purerf.spec.impurity import Entropy, Gini, SquaredError
-from purerf.spec.model import Model
+from purerf.spec.model import AdaBoost, Model
 from purerf.spec.other_criteria import Poisson
-from purerf.spec.predict import Output
+from purerf.spec.predict import Output, Vote
 from purerf.spec.questions import Question
 from purerf.spec.tree import Leaf, Tree, fold, leaves, preorder
 
@@ -46,15 +46,27 @@ def impurity_importance(model: Model, *, normalize: bool = True) -> dict[str, fl
     check_model(model)
     by_tree, unit = _derived_gains(model) if model.gains is None else (_recorded_gains(model), 1)
     totals = [Fraction(0)] * len(model.schema.features)
-    for term, gains in zip(linear_form(model).terms, by_tree):
+    for weight, gains in zip(_tree_weights(model), by_tree):
         by_feature: dict[int, list[float]] = {}
         for gain in gains:
             by_feature.setdefault(gain.feature, []).append(gain.amount)
         for feature, amounts in by_feature.items():
-            totals[feature] += term.weight * exact_sum(amounts)
+            totals[feature] += weight * exact_sum(amounts)
     totals = [max(total, Fraction(0)) for total in totals]  # Rounding can leave a little less.
     factor = Fraction(1) / (sum(totals) or 1) if normalize else unit
     return {name: rounded(total * factor) for name, total in zip(model.schema.names, totals)}
+
+
+def _tree_weights(model: Model) -> list[Fraction]:
+    combination, count = model.combination, len(model.trees)
+    if isinstance(combination, Vote):
+        weights = combination.tree_weights or [1] * count
+    elif isinstance(model, AdaBoost):  # An imported one holds each tree's weight in its leaves.
+        weights = [max(leaves(tree)[0].value) for tree in model.trees]
+    else:
+        return [Fraction(1, combination.divisor)] * count
+    total = exact_sum(weights)
+    return [Fraction(weight) / total for weight in weights]
 
 
 def _recorded_gains(model: Model) -> Iterator[list[Gain]]:

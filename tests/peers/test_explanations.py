@@ -55,6 +55,25 @@ def test_xgboost(task):
     assert report.ok, report
 
 
+def test_xgboost_predicts_for_infinities_and_refuses_to_explain_them():
+    estimator = xgboost.XGBRegressor(**SMALL, **CATEGORIES).fit(GAPS, SIGNAL)
+    report = check.compare_shap(estimator, partial(xgboost_values, estimator.get_booster()))
+    assert (report.ok, "Not covered: infinities" in repr(report)) == (True, True), report
+
+
+def test_catboost():
+    catboost = pytest.importorskip("catboost")
+    options = {"verbose": 0, "thread_count": 1, "allow_writing_files": False}
+    estimator = catboost.CatBoostRegressor(iterations=3, depth=6, **options).fit(X, SIGNAL)
+
+    def explain(rows):
+        pool = catboost.Pool(np.array(rows, float))
+        return estimator.get_feature_importance(pool, type="ShapValues", thread_count=1)
+
+    report = check.compare_shap(estimator, explain, rows=X)
+    assert report.ok, report
+
+
 def test_the_approximation_of_xgboost_is_told_apart():
     booster = fitted_xgboost("number")
     report = check.compare_shap(booster, partial(xgboost_values, booster, approx_contribs=True))

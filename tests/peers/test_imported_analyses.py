@@ -72,7 +72,8 @@ def test_a_forest_whose_bags_are_unknown_says_so():
 
 def pooled(estimator):
     members = np.ravel(getattr(estimator, "estimators_", [estimator]))
-    return sum(one.tree_.compute_feature_importances(normalize=False) for one in members)
+    gains = [one.tree_.compute_feature_importances(normalize=False) for one in members]
+    return np.average(gains, axis=0, weights=getattr(estimator, "estimator_weights_", None))
 
 
 def xgboost_gains(estimator):
@@ -94,6 +95,7 @@ def histogram_gains(estimator):
         (ensemble.RandomForestRegressor(5, criterion="poisson", random_state=0), pooled),
         (ensemble.RandomForestRegressor(3, criterion="absolute_error", random_state=0), pooled),
         (ensemble.GradientBoostingClassifier(n_estimators=3, random_state=0), pooled),
+        (ensemble.AdaBoostClassifier(n_estimators=6, random_state=0), pooled),
         (ensemble.HistGradientBoostingRegressor(max_iter=5), histogram_gains),
         (xgboost.XGBClassifier(n_estimators=3), xgboost_gains),
         (

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from math import inf
 from typing import Any
 
 from purerf.analysis.shap import ShapValues, rows_from, shap_values
@@ -70,8 +71,9 @@ def compare_shap(
     enough = _probe_limit(model, max_probes)
     built = probes_for(model, float32_only, missing=missing, enough=enough)
     own = list(map(in_float32, own)) if float32_only else own
-    ours = shap_values(model, [*own, *(probe.row for probe in built.probes)], background)
-    explainer = Explainer(explain, model.schema, len(ours.outputs))
+    explainer = Explainer(explain, model.schema, len(linear_form(model).base))
+    probes = _accepted_probes(explainer, [probe.row for probe in built.probes])
+    ours = shap_values(model, [*own, *probes], background)
     replies = explainer.replies(ours.rows)
     trials = [
         Trial(row, expected, reply, index < len(own))
@@ -96,7 +98,10 @@ def compare_shap(
         unchecked=tuple(_unchecked(replies.count(None), len(built.probes), enough)),
         rows=len(replies) - replies.count(None),
         own_rows=len(own),
-        notes=(*scope_notes(built.domains[0]), *_notes(trials, ours)),
+        notes=(
+            *scope_notes(built.domains[0]),
+            *_notes(trials, ours, len(probes) < len(built.probes)),
+        ),
         schema=model.schema,
     )
 
@@ -105,6 +110,15 @@ def _probe_limit(model: Model, max_probes: int | None) -> int:
     if max_probes is not None:
         return parameters.whole("max_probes", max_probes, 1)
     return max(100, MOST_VISITS // sum(len(leaves(tree)) for tree in model.trees))
+
+
+def _accepted_probes(explainer: Explainer, rows: Sequence[Row]) -> Sequence[Row]:
+    """Some libraries predict for an infinity and refuse to explain it. That is no wrong value."""
+    with_infinity = [row for row in rows if inf in row or -inf in row]
+    replies = explainer.replies(with_infinity[:1])
+    if not any(isinstance(reply, Failure) and reply.code == "error" for reply in replies):
+        return rows
+    return [row for row in rows if inf not in row and -inf not in row]
 
 
 def _failures(
@@ -123,7 +137,6 @@ def _failures(
             count=len(alone),
             own_rows=sum(index < own_count for index in alone),
             row=rows[simplest] if alone else None,
-            expected="a value for each feature",
             given=failures[simplest].message or reason,
         )
 
@@ -180,7 +193,9 @@ def _unchecked(unanswered: int, probe_count: int, enough: int) -> Iterator[str]:
         )
 
 
-def _notes(trials: Sequence[Trial], ours: ShapValues) -> Iterator[str]:
+def _notes(trials: Sequence[Trial], ours: ShapValues, refuses_infinities: bool) -> Iterator[str]:
+    if refuses_infinities:
+        yield "Not covered: infinities, which the explainer refuses"
     if trials and all(trial.reply.base is None for trial in trials):
         yield "Not covered: the base value, which the explainer did not give"
     if trials and all(len(trial.reply.values[0]) < len(ours.outputs) for trial in trials):

@@ -34,11 +34,11 @@ class ShapMismatch(Mismatch):
 
     def details(self, schema: Schema, sides: tuple[str, str]) -> list[str]:
         lines = super().details(schema, sides)
-        if self.output is not None:
-            name = "the base value" if self.feature is None else schema.names[self.feature]
-            of_class = f", for class {self.output}" if schema.labels else ""
-            lines.insert(1, f"  value of {printable(name + of_class)}")
-        return lines
+        if self.output is None:  # The explainer failed, so no value of ours is worth showing.
+            return lines if self.row is None else [lines[0], lines[-1]]
+        name = "the base" if self.feature is None else schema.names[self.feature]
+        of_class = f", for class {self.output}" if schema.labels else ""
+        return [lines[0], f"  value of {printable(name + of_class)}", *lines[1:]]
 
 
 @frozen(kw_only=True, repr=False)
