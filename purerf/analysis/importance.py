@@ -5,12 +5,19 @@ many distinct values, which offer more chances to fit noise.
 """
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from math import dist, frexp, fsum, ldexp, log
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from purerf.analysis.magnitudes import SMALLEST_RANGE, TOO_LARGE, TOO_SMALL, rounded
+from purerf.analysis.magnitudes import (
+    SMALLEST_RANGE,
+    TOO_LARGE,
+    TOO_SMALL,
+    finite,
+    refusing_overflow,
+    rounded,
+)
 from purerf.api.predict import check_model
 from purerf.fast.explaining.shap import has_cover
 from purerf.spec.arithmetic import exact_sum
@@ -24,12 +31,12 @@ from purerf.spec.predict import Output, Vote
 from purerf.spec.questions import Question
 from purerf.spec.tree import Leaf, Tree, fold, leaves, preorder
 
+# A branch's feature, and what the branch removed from the impurity of its whole tree. This and the next
+# are bare tuples because one is made for every node.
+Gain: TypeAlias = tuple[int, float]
 
-class Gain(NamedTuple):
-    """What one branch removed from the impurity of its whole tree."""
-
-    feature: int
-    amount: float
+# A subtree's cover, and the mean of its leaves.
+_Summary: TypeAlias = tuple[float, Output]
 
 
 def impurity_importance(model: Model, *, normalize: bool = True) -> dict[str, float]:
@@ -45,28 +52,27 @@ def impurity_importance(model: Model, *, normalize: bool = True) -> dict[str, fl
     """
     check_model(model)
     by_tree, unit = _derived_gains(model) if model.gains is None else (_recorded_gains(model), 1)
-    totals = [Fraction(0)] * len(model.schema.features)
-    for weight, gains in zip(_tree_weights(model), by_tree):
-        by_feature: dict[int, list[float]] = {}
-        for gain in gains:
-            by_feature.setdefault(gain.feature, []).append(gain.amount)
-        for feature, amounts in by_feature.items():
-            totals[feature] += weight * exact_sum(amounts)
-    totals = [max(total, Fraction(0)) for total in totals]  # Rounding can leave a little less.
-    factor = Fraction(1) / (sum(totals) or 1) if normalize else unit
-    return {name: rounded(total * factor) for name, total in zip(model.schema.names, totals)}
+    weights, divisor = _tree_weights(model)
+    by_feature: list[list[float]] = [[] for _ in model.schema.features]
+    for weight, gains in zip(weights, by_tree):
+        for feature, gain in gains:
+            by_feature[feature].append(weight * gain)
+    with refusing_overflow():
+        totals = [max(0.0, finite(fsum(parts))) for parts in by_feature]  # Rounding may go below 0.
+        factor = 1 / Fraction(fsum(totals) or 1) if normalize else unit / divisor
+    return {name: rounded(Fraction(x) * factor) for name, x in zip(model.schema.names, totals)}
 
 
-def _tree_weights(model: Model) -> list[Fraction]:
-    combination, count = model.combination, len(model.trees)
+def _tree_weights(model: Model) -> tuple[Sequence[float], Fraction]:
+    """Each tree's weight, and what divides the weighted sum."""
+    combination, equal = model.combination, [1.0] * len(model.trees)
     if isinstance(combination, Vote):
-        weights = combination.tree_weights or [1] * count
+        weights: Sequence[float] = combination.tree_weights or equal
     elif isinstance(model, AdaBoost):  # An imported one holds each tree's weight in its leaves.
         weights = [max(leaves(tree)[0].value) for tree in model.trees]
     else:
-        return [Fraction(1, combination.divisor)] * count
-    total = exact_sum(weights)
-    return [Fraction(weight) / total for weight in weights]
+        return equal, Fraction(combination.divisor)
+    return weights, exact_sum(weights)
 
 
 def _recorded_gains(model: Model) -> Iterator[list[Gain]]:
@@ -77,7 +83,7 @@ def _recorded_gains(model: Model) -> Iterator[list[Gain]]:
         raise DataError(TOO_SMALL)
     for tree, gains in zip(model.trees, model.gains or ()):
         features = [node.feature for node in preorder(tree) if not isinstance(node, Leaf)]
-        yield list(map(Gain, features, gains))
+        yield list(zip(features, gains))
 
 
 def _largest_leaf(model: Model) -> float:
@@ -90,7 +96,7 @@ def _derived_gains(model: Model) -> tuple[Iterator[list[Gain]], Fraction]:
     measure = _MEASURES.get(type(training.criterion))
     on_residuals = training.method == "residuals" and type(training.loss) is SquaredLoss
     are_means = training.method in ("cart", "adaboost") or on_residuals
-    if measure is None or not are_means or not has_cover(linear_form(model)):
+    if measure is None or not are_means or (model.source and not has_cover(linear_form(model))):
         raise ParameterError(
             "this model does not record the gains of its splits; use permutation_importance"
         )
@@ -102,27 +108,23 @@ def _derived_gains(model: Model) -> tuple[Iterator[list[Gain]], Fraction]:
     return (_gains_of(tree, measure.divergence, exponent) for tree in model.trees), unit
 
 
-class _Node(NamedTuple):
-    cover: float
-    mean: Output
-
-
 def _gains_of(
     tree: Tree, divergence: Callable[[Output, Output], float], exponent: int
 ) -> list[Gain]:
     """A split removes the cover-weighted divergence of its two sides' means from its own."""
     gains = []
 
-    def on_leaf(leaf: Leaf) -> _Node:
-        return _Node(leaf.cover, tuple([ldexp(number, -exponent) for number in leaf.value]))
+    def on_leaf(leaf: Leaf) -> _Summary:
+        return leaf.cover, (ldexp(leaf.value[0], -exponent),) if exponent else leaf.value
 
-    def on_branch(question: Question, left: _Node, right: _Node) -> _Node:
-        cover = left.cover + right.cover
-        fraction = right.cover / cover if cover else 0.0
-        mean = tuple([a + fraction * (b - a) for a, b in zip(left.mean, right.mean)])
-        amount = sum(side.cover * divergence(side.mean, mean) for side in (left, right))
-        gains.append(Gain(question.feature, amount))
-        return _Node(cover, mean)
+    def on_branch(question: Question, left: _Summary, right: _Summary) -> _Summary:
+        (left_cover, left_mean), (right_cover, right_mean) = left, right
+        cover = left_cover + right_cover
+        fraction = right_cover / cover if cover else 0.0
+        mean = tuple([a + fraction * (b - a) for a, b in zip(left_mean, right_mean)])
+        gain = left_cover * divergence(left_mean, mean) + right_cover * divergence(right_mean, mean)
+        gains.append((question.feature, gain))
+        return cover, mean
 
     fold(tree, on_leaf, on_branch)
     return gains

@@ -126,7 +126,7 @@ def test_out_of_bag_and_pruning(name):
     for step in rf.pruning_path(data, **options):
         assert len(leaves(rf.fit_tree(data, ccp_alpha=step.alpha, **options).root)) == step.leaves
     choice = rf.choose_ccp_alpha(data, KEY, n_splits=2, **options)
-    fits = {"": partial(rf.fit_tree, ccp_alpha=choice.alpha, **options)}
+    fits = {"": lambda train, key: rf.fit_tree(train, ccp_alpha=choice.alpha, **options)}
     validated = rf.cross_validate(fits, data, KEY, n_splits=2).scores[""]
     assert choice.candidates[choice.alpha] == validated
 

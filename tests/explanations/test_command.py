@@ -8,6 +8,8 @@ from attrs import evolve
 
 import purerf as rf
 from purerf.cli.main import main
+from purerf.spec.sources import Source
+from purerf.spec.sums import Sum
 from purerf.spec.tree import Branch, fold
 
 ROWS = [[0, 0], [0, 1], [1, 0], [1, 1]]
@@ -58,7 +60,8 @@ def test_which_classes_are_explained(explain, labels, options, outputs):
 
 
 def without_cover(model):
-    return evolve(model, trees=(fold(model.root, lambda x: evolve(x, cover=0.0), Branch),))
+    tree = fold(model.root, lambda leaf: evolve(leaf, count=0, cover=0.0), Branch)
+    return evolve(model, trees=(tree,), combination=Sum((0.0,)), source=Source())
 
 
 def test_mistakes(explain):

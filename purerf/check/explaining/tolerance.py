@@ -87,10 +87,10 @@ class Tolerance:
         return all(one.size <= FLOAT32_ERROR * self.leaf_sizes[one.feature] for one in differences)
 
     def for_base(self, base: Output, adds_in_float32: bool) -> float:
-        """How far a base value may be off."""
+        """How far a base value may be off. It takes a few roundings, and none for each leaf."""
         if self.absolute is not None:
             return self.absolute
-        rounding = FLOAT32_ERROR * max(map(abs, base)) if adds_in_float32 else 0
+        rounding = FLOAT32_ERROR / 8 * max(map(abs, base)) if adds_in_float32 else 0
         return self.for_row(()) + rounding
 
 

@@ -74,10 +74,10 @@ class Shuffler:
         resumed = self._first_questions(features)
         for donors in shuffles:
             outputs = list(self.intact)
-            for row, runs in resumed.items():
+            for row, starts in resumed.items():
                 own, donor, changed = self._probes[row], self._probes[donors[row]], {}
                 leaves = self._leaves[row]
-                for tree, _, _, _, node in runs:
+                for tree, node in starts:
                     while type(node) is tuple:
                         slot, limit, left, right = node
                         node = left if (donor if slot in slots else own)[slot] <= limit else right
@@ -87,14 +87,14 @@ class Shuffler:
                     outputs[row] = self._output(row, changed)
             yield outputs
 
-    def _first_questions(self, features: Collection[int]) -> dict[int, list[_Run]]:
-        """For each row, the first branch about one of these features on its path in each tree."""
+    def _first_questions(self, features: Collection[int]) -> dict[int, list[tuple[int, Walk]]]:
+        """For each row, pairs of a tree and the first branch on its path about these features."""
         by_row, covered = defaultdict(list), (-1, 0)
         for run in sorted(run for feature in features for run in self._runs.get(feature, ())):
             if (run.tree, run.start) >= covered:
-                covered = run.tree, run.stop
+                covered, start = (run.tree, run.stop), (run.tree, run.node)
                 for row in self._rows_by_leaf[run.tree][run.start : run.stop]:
-                    by_row[row].append(run)
+                    by_row[row].append(start)
         return by_row
 
     def _output(self, row: int, changed: Mapping[int, Total]) -> Output:
