@@ -31,8 +31,8 @@ from purerf.spec.predict import Output, Vote
 from purerf.spec.questions import Question
 from purerf.spec.tree import Leaf, Tree, fold, leaves, preorder
 
-# A branch's feature, and what the branch removed from the impurity of its whole tree. This and the next
-# are bare tuples because one is made for every node.
+# A branch's feature, and what the branch removed from the impurity of its whole tree.
+# This and the next are bare tuples because one is made for every node.
 Gain: TypeAlias = tuple[int, float]
 
 # A subtree's cover, and the mean of its leaves.

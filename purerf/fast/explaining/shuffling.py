@@ -6,7 +6,7 @@ the first branch on its path that asks about the feature, so the walk is taken u
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -48,7 +48,9 @@ class Shuffler:
         is_vote = isinstance(prepared.empty(), int)
         self._votes = list(map(sum, self._leaves)) if is_vote else None
         scored = set(chain.from_iterable(self._rows_by_leaf))
-        self.intact = [self._output(row, {}) if row in scored else None for row in range(len(rows))]
+        self.intact = [
+            self._output(row, [], [], []) if row in scored else None for row in range(len(rows))
+        ]
 
     def _send_down(self, tree: int, node: Walk, rows: list[int], depth: int) -> Recursion[None]:
         listed, probes = self._rows_by_leaf[tree], self._probes
@@ -68,42 +70,40 @@ class Shuffler:
 
     def shuffled(
         self, features: Collection[int], shuffles: Sequence[Mapping[int, int]]
-    ) -> Iterator[list[Output | None]]:
+    ) -> list[list[Output | None]]:
         """Every row's output after each shuffle, which maps a row to the donor of its values."""
         slots = {feature + half for feature in features for half in (0, self._feature_count)}
-        resumed = self._first_questions(features)
-        for donors in shuffles:
-            outputs = list(self.intact)
-            for row, starts in resumed.items():
-                own, donor, changed = self._probes[row], self._probes[donors[row]], {}
-                leaves = self._leaves[row]
-                for tree, node in starts:
+        by_shuffle = [list(self.intact) for _ in shuffles]
+        for row, runs in self._first_questions(features).items():
+            trees, starts = [run.tree for run in runs], [run.node for run in runs]
+            own, old = self._probes[row], [self._leaves[row][tree] for tree in trees]
+            for outputs, donors in zip(by_shuffle, shuffles):
+                donor, new = self._probes[donors[row]], []
+                for node in starts:
                     while type(node) is tuple:
                         slot, limit, left, right = node
                         node = left if (donor if slot in slots else own)[slot] <= limit else right
-                    if node is not leaves[tree]:
-                        changed[tree] = node
-                if changed:
-                    outputs[row] = self._output(row, changed)
-            yield outputs
+                    new.append(node)
+                if new != old:
+                    outputs[row] = self._output(row, trees, old, new)
+        return by_shuffle
 
-    def _first_questions(self, features: Collection[int]) -> dict[int, list[tuple[int, Walk]]]:
-        """For each row, pairs of a tree and the first branch on its path about these features."""
+    def _first_questions(self, features: Collection[int]) -> dict[int, list[_Run]]:
+        """For each row, the first branch about one of these features on its path in each tree."""
         by_row, covered = defaultdict(list), (-1, 0)
         for run in sorted(run for feature in features for run in self._runs.get(feature, ())):
             if (run.tree, run.start) >= covered:
-                covered, start = (run.tree, run.stop), (run.tree, run.node)
+                covered = run.tree, run.stop
                 for row in self._rows_by_leaf[run.tree][run.start : run.stop]:
-                    by_row[row].append(start)
+                    by_row[row].append(run)
         return by_row
 
-    def _output(self, row: int, changed: Mapping[int, Total]) -> Output:
-        leaves = self._leaves[row]
+    def _output(self, row: int, trees: list[int], old: list[Total], new: list[Total]) -> Output:
+        """A row's output with new leaves in place of the old ones in some trees."""
         if self._votes is not None:
-            change = sum([leaf - leaves[tree] for tree, leaf in changed.items()])
-            return self._prepared.output(self._votes[row] + change)
-        leaves = list(leaves)
-        for tree, leaf in changed.items():
+            return self._prepared.output(self._votes[row] - sum(old) + sum(new))
+        leaves = list(self._leaves[row])
+        for tree, leaf in zip(trees, new):
             leaves[tree] = leaf
         offsets = self._offsets[row] if self._offsets else ()
         return self._prepared.output([*offsets, *chain.from_iterable(leaves)])
