@@ -147,7 +147,8 @@ def histogram_boosting(ours, categories=False):
         ({"loss": "absolute_error"}, {}),
         ({"loss": "quantile", "alpha": 0.75}, {}),
         ({"max_leaf_nodes": 6, "max_depth": None}, {}),
-        ({"monotonic_cst": [-1, 1, 0], "max_depth": 4}, {}),
+        # Below the root it scores clipped leaves by another formula.
+        ({"monotonic_cst": [1, -1, 1], "max_depth": 1}, {}),
         ({"max_bins": 7}, {"mirror": False}),
     ],
     ids=str,
@@ -236,8 +237,10 @@ def test_xgboost(ours, theirs, kind):
     assert_agreement(rf.fit_newton_boosting, ROUNDS | ours, outputs, 1e-5, OFFSET, **kind)
 
 
+# LightGBM estimates counts from hessians, and refuses a small leaf whose estimate is negative.
+LARGE_LEAF = 19.9
 LIGHTGBM = {"learning_rate": 0.5, "max_depth": 2, "min_data_in_leaf": 0, "min_data_in_bin": 1}
-LIGHTGBM |= {"min_sum_hessian_in_leaf": 2.9, "verbose": -1}
+LIGHTGBM |= {"min_sum_hessian_in_leaf": LARGE_LEAF, "verbose": -1}
 
 
 def lightgbm_outputs(parameters, rows, targets, weights):
@@ -255,7 +258,8 @@ def lightgbm_outputs(parameters, rows, targets, weights):
         ({}, {}, {"weighted": True}),
         ({}, {}, {"gaps": True}),
         ({"reg_alpha": 0.1, "reg_lambda": 0.2}, {"lambda_l1": 0.1, "lambda_l2": 0.2}, {}),
-        ({"min_split_gain": 2}, {"min_gain_to_split": 2}, {}),
+        # Below the root it would drop the features that gained less than this at the root.
+        ({"min_split_gain": 3, "max_depth": 1}, {"min_gain_to_split": 3, "max_depth": 1}, {}),
         ({"max_leaf_nodes": 6, "max_depth": None}, {"num_leaves": 6, "max_depth": -1}, {}),
         ({"monotonic_cst": [-1, 0, 0]}, {"monotone_constraints": [-1, 0, 0]}, {}),
         ({}, {"objective": "binary"}, {"classes": 2, "weighted": True}),
@@ -274,7 +278,7 @@ def lightgbm_outputs(parameters, rows, targets, weights):
     ids=str,
 )
 def test_lightgbm(ours, theirs, kind):
-    parameters = ROUNDS | {"reg_lambda": 0, "min_child_weight": 2.9} | ours
+    parameters = ROUNDS | {"reg_lambda": 0, "min_child_weight": LARGE_LEAF} | ours
     assert_agreement(
         rf.fit_newton_boosting, parameters, partial(lightgbm_outputs, theirs), 1e-6, OFFSET, **kind
     )

@@ -24,7 +24,8 @@ def test_a_saved_model_predicts_as_it_did(name):
     for key, predict in ("predictions", rf.predict), ("probabilities", rf.predict_proba):
         if key in answers:
             for given, expected in zip(predict(model, answers["rows"]), answers[key], strict=True):
-                assert given == pytest.approx(expected, rel=error, abs=0)
+                is_label = key == "predictions" and model.schema.labels
+                assert given == (expected if is_label else pytest.approx(expected, error, abs=0))
 
 
 @pytest.mark.parametrize("name", ANSWERS)

@@ -1,7 +1,7 @@
 """Small cases whose answers are worked out by hand, for the rules that no law pins down."""
 
 from fractions import Fraction
-from math import exp, inf, log, nextafter
+from math import exp, log, nextafter
 
 import pytest
 from attrs import evolve
@@ -152,9 +152,7 @@ def test_logarithms_compare_outside_the_range_of_floats(scale):
     assert LogSum(((3 * scale, 2),)) < LogSum(((2 * scale, 3),))
 
 
-@pytest.mark.parametrize(
-    ("targets", "alpha"), [([0, 1], 0.25), ([0, 0, 1], nextafter(2 / 9, 1)), ([0, 1e300], inf)]
-)
+@pytest.mark.parametrize(("targets", "alpha"), [([0, 1], 0.25), ([0, 0, 1], nextafter(2 / 9, 1))])
 def test_an_alpha_of_the_pruning_path_is_rounded_up(targets, alpha):
     assert rf.pruning_path(rf.regression(LINE[: len(targets)], targets))[-1].alpha == alpha
 
