@@ -8,7 +8,9 @@
 The definitions are in `purerf.spec`. Start reading there.
 """
 
-from purerf import backends
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from purerf.analysis.correlation import (
     correlated_groups,
     feature_correlations,
@@ -68,6 +70,17 @@ from purerf.spec.keys import Key
 from purerf.spec.model import AdaBoost, DecisionTree, Forest, GradientBoosting, Model
 from purerf.spec.search import literal_search
 from purerf.spec.tree import Branch, Leaf, Tree
+
+if TYPE_CHECKING:
+    from purerf import backends
+else:
+
+    def __getattr__(name):
+        """Few programs read other libraries' models, so `backends` is imported on first use."""
+        if name == "backends":
+            return import_module("purerf.backends")
+        raise AttributeError(f"module 'purerf' has no attribute {name!r}")
+
 
 __version__ = "0.1.0.dev0"
 

@@ -24,9 +24,6 @@ class LogCosh(rf.Loss):
     def gradient(self, target, prediction):
         return tanh(prediction - target)
 
-    def hessian(self, target, prediction):
-        return 1 - tanh(prediction - target) ** 2
-
 
 ROWS = [[x] for x in range(10)]
 LABELLED = rf.classification(ROWS, "aaaabaabba")

@@ -26,7 +26,7 @@ SIZE, TABLES = 160, 2
 OFFSET = 1.0  # XGBoost and LightGBM estimate base scores in their own ways, so they are given this.
 
 
-def table(seed, classes=0, weighted=False, gaps=False, categories=False):
+def table(seed, classes=0, weighted=False, gaps=False, categories=False, one_feature=False):
     """Positive targets, and values that float32 holds exactly."""
     random = np.random.default_rng(seed)
     rows = random.integers(1, 2**16, (SIZE, 3)) / 2**16
@@ -36,6 +36,8 @@ def table(seed, classes=0, weighted=False, gaps=False, categories=False):
     targets = np.exp(signal / 2 + random.normal(0, 0.3, SIZE)).astype("float32").astype(float)
     if classes:
         targets = np.digitize(targets, np.quantile(targets, [0.6, 0.85][: classes - 1]))
+    if one_feature:
+        rows[:, 1:] = 1
     if gaps:
         rows[random.random(rows.shape) < 0.1] = np.nan
     weights = random.integers(2**9, 2**11, SIZE) / 2**10 if weighted else None
@@ -237,10 +239,8 @@ def test_xgboost(ours, theirs, kind):
     assert_agreement(rf.fit_newton_boosting, ROUNDS | ours, outputs, 1e-5, OFFSET, **kind)
 
 
-# LightGBM estimates counts from hessians, and refuses a small leaf whose estimate is negative.
-LARGE_LEAF = 19.9
 LIGHTGBM = {"learning_rate": 0.5, "max_depth": 2, "min_data_in_leaf": 0, "min_data_in_bin": 1}
-LIGHTGBM |= {"min_sum_hessian_in_leaf": LARGE_LEAF, "verbose": -1}
+LIGHTGBM |= {"verbose": -1}
 
 
 def lightgbm_outputs(parameters, rows, targets, weights):
@@ -258,8 +258,8 @@ def lightgbm_outputs(parameters, rows, targets, weights):
         ({}, {}, {"weighted": True}),
         ({}, {}, {"gaps": True}),
         ({"reg_alpha": 0.1, "reg_lambda": 0.2}, {"lambda_l1": 0.1, "lambda_l2": 0.2}, {}),
-        # Below the root it would drop the features that gained less than this at the root.
-        ({"min_split_gain": 3, "max_depth": 1}, {"min_gain_to_split": 3, "max_depth": 1}, {}),
+        # With more features, it would drop those that gained less than this at the root.
+        ({"min_split_gain": 0.5}, {"min_gain_to_split": 0.5}, {"one_feature": True}),
         ({"max_leaf_nodes": 6, "max_depth": None}, {"num_leaves": 6, "max_depth": -1}, {}),
         ({"monotonic_cst": [-1, 0, 0]}, {"monotone_constraints": [-1, 0, 0]}, {}),
         ({}, {"objective": "binary"}, {"classes": 2, "weighted": True}),
@@ -278,7 +278,10 @@ def lightgbm_outputs(parameters, rows, targets, weights):
     ids=str,
 )
 def test_lightgbm(ours, theirs, kind):
-    parameters = ROUNDS | {"reg_lambda": 0, "min_child_weight": LARGE_LEAF} | ours
+    # LightGBM estimates counts from hessians, and refuses a small leaf whose estimate is negative.
+    about_20_rows = 4.9 if "classes" in kind else 19.9
+    parameters = ROUNDS | {"reg_lambda": 0, "min_child_weight": about_20_rows} | ours
+    theirs = theirs | {"min_sum_hessian_in_leaf": about_20_rows}
     assert_agreement(
         rf.fit_newton_boosting, parameters, partial(lightgbm_outputs, theirs), 1e-6, OFFSET, **kind
     )

@@ -3,6 +3,7 @@
 from collections import Counter
 from functools import partial
 from itertools import product
+from math import prod
 
 import pytest
 from hypothesis import given, settings
@@ -48,20 +49,22 @@ categorical = some.datasets(LABELLED, some.CATEGORIES, weights=some.MILD_WEIGHTS
 
 
 def by_value(cases, feature):
-    values = {row[feature] for row, _, _ in cases}
-    return [[case for case in cases if case[0][feature] == value] for value in values]
+    values = {case.row[feature] for case in cases}
+    return [[case for case in cases if case.row[feature] == value] for value in values]
 
 
 @given(categorical)
 def test_id3_asks_about_the_first_feature_of_most_information(data):
-    pending = [(rf.fit_id3(data).root, brute.cases_of(data))]
+    pending = [(rf.fit_id3(data).root, brute.examples_of(data))]
     for node, cases in pending:
         splits = [by_value(cases, feature) for feature in range(len(data.schema.features))]
         losses = {
-            f: brute.loss("entropy", *groups) for f, groups in enumerate(splits) if groups[1:]
+            f: prod(brute.loss("entropy", group) for group in groups)
+            for f, groups in enumerate(splits)
+            if groups[1:]
         }
         if isinstance(node, rf.Leaf):
-            assert not losses or len({label for _, label, _ in cases}) == 1
+            assert not losses or len({case.target for case in cases}) == 1
             continue
         feature = min(losses, key=losses.get)
         for _ in splits[feature]:
@@ -86,7 +89,7 @@ def test_id3_on_an_unseen_value_and_a_missing_one():
         "x0 = 'a': ... (3 samples, 3 leaves)",
         "x0 = 'b': 'x' (2 samples)",
         "x0 is missing: 'z' (1 sample)",
-        "any other x0: 'x' (0 samples, probability 0.5)",
+        "any other x0: 'x' (probability 0.5)",
     ]
     assert rf.predict(tree, [["a", "new"], ["new", "q"], [None, "q"]]) == ["y", "x", "z"]
     assert rf.to_dot(tree).count("0 -> ") == 4
@@ -95,8 +98,8 @@ def test_id3_on_an_unseen_value_and_a_missing_one():
 def outcomes(cases, width, levels):
     """The errors and the leaves of every tree there is."""
     weights = Counter()
-    for _, label, weight in cases:
-        weights[label] += weight
+    for case in cases:
+        weights[case.target] += case.weight
     found = {(weights.total() - max(weights.values()), 1)}
     for feature in range(width if levels else 0):
         for sides in brute.every_split(cases, feature):
@@ -106,9 +109,9 @@ def outcomes(cases, width, levels):
 
 
 def errors(model, data):
-    cases = brute.cases_of(data)
-    answers = rf.predict(model, [row for row, _, _ in cases])
-    return brute.weight([case for case, answer in zip(cases, answers) if answer != case[1]])
+    cases = brute.examples_of(data)
+    answers = rf.predict(model, [case.row for case in cases])
+    return brute.weight([case for case, answer in zip(cases, answers) if answer != case.target])
 
 
 def tiny(largest):
@@ -119,7 +122,7 @@ def tiny(largest):
 @given(tiny(5), st.integers(0, 3))
 def test_no_tree_beats_the_optimal_one(data, levels):
     tree = rf.fit_optimal_tree(data, levels)
-    best = min(outcomes(brute.cases_of(data), len(data.schema.features), levels))
+    best = min(outcomes(brute.examples_of(data), len(data.schema.features), levels))
     assert (errors(tree, data), len(leaves(tree.root))) == best
     assert depth(tree.root) <= levels
 

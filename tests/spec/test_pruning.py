@@ -31,11 +31,11 @@ def test_the_pruned_tree_is_the_smallest_of_least_cost(case, draws):
     parameters["criterion"] = parameters["criterion"].replace("entropy", "gini")
     turning_points = [step.alpha for step in rf.pruning_path(data, **parameters)]
     alpha = draws.draw(st.sampled_from(turning_points) | st.floats(0, 1))
-    every = brute.cases_of(data)
+    every = brute.examples_of(data)
 
     def cost(groups):
-        impurity = brute.loss(parameters["criterion"], *groups) / brute.weight(every)
-        return impurity + Fraction(alpha) * len(groups), len(groups)
+        impurity = sum(brute.loss(parameters["criterion"], group) for group in groups)
+        return impurity / brute.weight(every) + Fraction(alpha) * len(groups), len(groups)
 
     best = min(prunings(rf.fit_tree(data, **parameters).root, every), key=cost)
     pruned = rf.fit_tree(data, **parameters, ccp_alpha=alpha).root

@@ -215,7 +215,7 @@ def test_each_tree_draws_its_own_columns():
 def test_early_stopping_gives_the_model_of_the_best_number_of_rounds(fit):
     train, held_out = rf.train_test_split(rf.noisy_diagonal(rf.Key(0), 200, noise=0.2), rf.Key(1))
     model = fit(train, n_estimators=30, learning_rate=0.5)
-    losses = rf.score_by_trees(model, held_out, "log_loss")
+    losses = rf.score_by_trees(model, held_out, metric="log_loss")
     best = 1 + losses.index(min(losses))
     assert 1 < best < 30
     cut = rf.stop_early(model, held_out)

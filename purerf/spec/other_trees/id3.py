@@ -51,7 +51,7 @@ def grow_id3(problem: TrainingProblem) -> Tree:
     >>> print(rf.to_text(rf.fit_id3(rf.classification([["a"], ["b"]], "xy", ["kind"]))))
     kind = 'a': 'x' (1 sample)
     kind = 'b': 'y' (1 sample)
-    any other kind: 'x' (0 samples, probability 0.5)
+    any other kind: 'x' (probability 0.5)
     """
 
     def entropy_left(groups: Sequence[Group]) -> Exact:
