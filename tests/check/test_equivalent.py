@@ -15,6 +15,7 @@ from purerf.spec.boxes import are_equivalent
 from purerf.spec.predict import Vote
 from purerf.spec.sums import Sum
 from purerf.spec.tree import Branch, Leaf, fold
+from tests import strategies as some
 from tests.check.handmade import (
     EVERY_ROW,
     chain,
@@ -54,6 +55,12 @@ def test_tiny_models_get_the_verdict_of_trying_every_row(steps, pair):
     assert not report.ok or gap <= report.bound < 1e-9
     if not (pair[0].readings or pair[1].readings):
         assert are_equivalent(*pair) == (gap == 0)
+
+
+@settings(max_examples=30)
+@given(some.models())
+def test_a_fitted_model_is_exactly_its_saved_copy(model):
+    assert check.equivalent(model, rf.loads(rf.dumps(model))).bound == 0
 
 
 def test_a_split_that_only_the_second_model_has_is_found_on_a_plain_row():

@@ -98,7 +98,7 @@ class Domain:
 
     def ordinary_between(self, low: float, high: float) -> float | None:
         """An ordinary number of few digits between two others, if there is room for one."""
-        for number in _round_numbers(low, high):
+        for number in _round_numbers(low, high) if low < high else ():
             value = float32(number) if self.float32_only else number
             if low < value < high and self.accepts(value) and self.kind_of(value) is None:
                 return value

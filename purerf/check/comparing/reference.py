@@ -6,7 +6,7 @@ Every model is treated as a link applied to scores, each a base score plus weigh
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
-from math import fsum, inf, isnan
+from math import inf, isnan
 from typing import NamedTuple, TypeAlias
 
 from attrs import evolve, frozen
@@ -156,7 +156,7 @@ class Reference:
             columns = zip(*(self.weighted(index, leaf) for leaf in leaves(tree)))
             for score, column in zip(self.scores_of(index), columns):
                 largest[score].append(max(map(abs, column)))
-        return max(map(fsum, largest))
+        return max(map(sum, largest))
 
     def score_error(self, magnitude: float, rounding: float) -> float:
         """The most that storing, weighting and adding leaves, in any order, can change a score."""
