@@ -108,7 +108,7 @@ def as_input(rows, form="plain"):
 
 
 def itself(model, form="plain"):
-    """A library's own answers: numbers, or labels and shares."""
+    """A library's own answers: numbers, or labels and probabilities."""
 
     def predict(rows):
         given = as_input(rows, form)

@@ -19,11 +19,11 @@ def to_onnx(model, example):
 
 
 def exported(model):
-    width = model.n_features_in_
+    count = model.n_features_in_
     if library_of(model) == "sklearn":
-        return to_onnx(model, np.zeros((1, width), "float32"))
+        return to_onnx(model, np.zeros((1, count), "float32"))
     convert = getattr(onnxmltools, f"convert_{library_of(model)}")
-    return convert(model, initial_types=[("x", FloatTensorType([None, width]))])
+    return convert(model, initial_types=[("x", FloatTensorType([None, count]))])
 
 
 def by_onnx_runtime(graph):

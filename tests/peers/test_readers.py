@@ -290,6 +290,13 @@ def test_category_columns_that_lightgbm_leaves_unclear_must_be_named(columns, de
         backends.load(model, category_columns=["o", "d"])
 
 
+def test_a_wrong_presumption_about_two_text_categories_cannot_go_unnoticed():
+    model, frame = lightgbm_on({"o": SEXES, "d": 2}, ["d"])
+    with pytest.raises(rf.DataError, match="column 'o'"):
+        rf.predict(backends.load(model), frame)
+    assert_same_answers(model, frame, category_columns="o")
+
+
 @pytest.mark.parametrize(
     "changes",
     [
