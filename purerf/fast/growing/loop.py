@@ -71,8 +71,11 @@ def _expander(problem: TrainingProblem, search: TreeSearch, root_path: bytes) ->
     deepest = -1 if limits.max_depth is None else len(root_path) + len(LEFT) * limits.max_depth
     least_count, is_constrained = limits.min_samples_split, bool(limits.monotonic_cst)
     least_gain = Fraction(limits.min_impurity_decrease) * search.root_weight
-    # Where `needs_gains` is false, no gain is negative and every gain is accepted.
-    wants_gain = needs_gains(problem) or least_gain > 0 or limits.max_leaf_nodes is not None
+    may_refuse = least_gain > 0 or not statistics.accepts_all
+    wants_gain = may_refuse or needs_gains(problem) or limits.max_leaf_nodes is not None
+
+    def is_enough(gain: Exact, weight: Fraction) -> bool:
+        return gain >= least_gain and problem.criterion.accepts(1 / weight * gain, weight)
 
     def expand(node: Pending) -> Expansion | None:
         part, path, bounds = node
@@ -85,8 +88,7 @@ def _expander(problem: TrainingProblem, search: TreeSearch, root_path: bytes) ->
         gain, left_bounds, right_bounds = None, bounds, bounds
         if wants_gain:
             gain = statistics.gain(left, right, bounds)
-            weight = statistics.weight(sums) * statistics.weight_unit
-            if gain < least_gain or not problem.criterion.accepts(1 / weight * gain, weight):
+            if may_refuse and not is_enough(gain, statistics.weight(sums) * statistics.weight_unit):
                 return None
         if is_constrained:
             left_bounds, right_bounds = search.child_bounds(division, bounds)

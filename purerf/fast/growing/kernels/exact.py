@@ -1,7 +1,7 @@
 """The exact step that every kernel ends with: which candidates are legal, and which is best."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from purerf.fast.growing.criteria import Additive
 from purerf.fast.growing.kernels.orderings import (
@@ -48,6 +48,23 @@ def has_legal_sums(
 ) -> bool:
     """`is_legal` for a criterion that does not need the rows."""
     return is_legal(problem, ([], left), ([], total - left), bounds, direction)
+
+
+def best_division(
+    problem: PreparedProblem[Statistics], part: Part, options: Sequence[Option], bounds: Bounds
+) -> Division | None:
+    """The first legal option of highest gain, and its two sides."""
+    statistics, limits = problem.statistics, problem.limits
+    if isinstance(statistics, Additive):
+        best = best_option(cast(Problem, problem), part[1], options, bounds)
+        return problem.divided(part, best[0]) if best else None
+    divisions = [problem.divided(part, question) for question, _ in options]
+    legal = [
+        one
+        for one in divisions
+        if is_legal(problem, *one[1:], bounds, direction_of(one[0], limits))
+    ]
+    return max(legal, key=lambda one: statistics.gain(*one[1:], bounds), default=None)
 
 
 def best_option(

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from purerf.fast.growing.kernels.exact import Option, Problem, best_option
+from purerf.fast.growing.kernels.exact import Option, best_division
+from purerf.fast.growing.kernels.orderings import Problem
 from purerf.fast.growing.kernels.subsets import subset_options, sums_by_value
 from purerf.fast.growing.problem import Division
 from purerf.fast.growing.statistics import Part, Sums
@@ -25,8 +26,7 @@ def best_random(
             options += propose(problem, part, feature, missing, feature_key(node_key, feature))
             if missing:
                 options.append((IsMissing(feature), missing))
-    best = best_option(problem, part[1], options, bounds)
-    return problem.divided(part, best[0]) if best else None
+    return best_division(problem, part, options, bounds)
 
 
 def _threshold(problem: Problem, part: Part, feature: int, missing: Sums, key: Key) -> list[Option]:

@@ -5,6 +5,7 @@ rows. Few of them are ever scored. The two ends of a range limit what any thresh
 can score, and ranges are halved, the most promising first, until none can match the best so far.
 """
 
+import sys
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
@@ -15,13 +16,12 @@ from typing import NamedTuple
 
 from purerf.fast.growing.kernels.exact import has_legal_sums
 from purerf.fast.growing.kernels.histograms import BinnedProblem
-from purerf.fast.growing.kernels.orderings import at_most, orderings_of
+from purerf.fast.growing.kernels.orderings import division_between, orderings_of
 from purerf.fast.growing.kernels.score_bounds import Point, Scorer, scorer_for
 from purerf.fast.growing.problem import Division
 from purerf.fast.growing.statistics import Part, Sums
 from purerf.spec.data import Value
 from purerf.spec.monotone import Bounds
-from purerf.spec.questions import AtMost
 
 
 class Thresholds(NamedTuple):
@@ -58,10 +58,7 @@ def best_by_halving(
     found.sort()
     *_, number, index, _ = found[statistics.first_best(total, [one[-1] for one in found], bounds)]
     feature, missing_left, _, _, keys, _ = every[number]
-    below, above, edges = keys[index], keys[index + 1], problem.table.edges[feature]
-    question = AtMost(feature, below if edges is None else edges[below], missing_left)
-    _, one, other = problem.divided(part, question)
-    return at_most(problem, feature, below, above, missing_left, one, other), one, other
+    return division_between(problem, part, feature, keys[index], keys[index + 1], missing_left)
 
 
 def _thresholds_of(
@@ -114,33 +111,33 @@ def _contenders(
     problem: BinnedProblem, total: Sums, every: Sequence[Thresholds], scorer: Scorer
 ) -> list[tuple[int, int]]:
     """The thresholds that might be best, each as a position in `every` and an index in that."""
-    point_at, bound_between = scorer.point, scorer.bound
-    floor = -inf
+    point_at, bound_between, floor = scorer.point, scorer.bound, -sys.float_info.max
     seen: list[tuple[float, int, int]] = []
     ranges: list[tuple[float, int, int, int, Point, Point]] = []
     for number, thresholds in enumerate(every):
         first, last = _legal_range(problem, total, thresholds)
         if first <= last:
             _, _, start, running, _, direction = thresholds
-            low, high = (point_at(start + running[end], direction) for end in (first, last))
+            low = point_at(start + running[first], direction, floor)
+            high = point_at(start + running[last], direction, floor)
             floor = max(floor, low[0], high[0])
             seen += (low[1], number, first), (high[1], number, last)
             if last - first > 1:
-                heappush(
-                    ranges, (-bound_between(low, high, direction), number, first, last, low, high)
-                )
+                ranges.append((-inf, number, first, last, low, high))
 
-    while ranges and -ranges[0][0] >= floor and ranges[0][0] < inf:
+    while ranges and -ranges[0][0] >= floor:
         _, number, first, last, low, high = heappop(ranges)
         _, _, start, running, _, direction = every[number]
         middle = (first + last) // 2
-        point = point_at(start + running[middle], direction)
+        point = point_at(start + running[middle], direction, floor)
         if point[1] >= floor:
             seen.append((point[1], number, middle))
             if point[0] > floor:
                 floor = point[0]
-        if middle - first > 1 and (bound := bound_between(low, point, direction)) >= floor:
+        count = middle - first - 1
+        if count and (bound := bound_between(low, point, count, direction, floor)) >= floor:
             heappush(ranges, (-bound, number, first, middle, low, point))
-        if last - middle > 1 and (bound := bound_between(point, high, direction)) >= floor:
+        count = last - middle - 1
+        if count and (bound := bound_between(point, high, count, direction, floor)) >= floor:
             heappush(ranges, (-bound, number, middle, last, point, high))
-    return list({(number, index) for most, number, index in seen if most >= floor and most > -inf})
+    return list({(number, index) for most, number, index in seen if most >= floor})

@@ -106,6 +106,16 @@ def division_at(problem: Problem, part: Part, cut: Cut) -> Division:
     return at_most(problem, feature, below, above, missing_left, left, right), left, right
 
 
+def division_between(
+    problem: Problem, part: Part, feature: int, below: Value, above: Value, missing_left: bool
+) -> Division:
+    """The question that tells two neighbouring sort keys apart, and its two sides."""
+    edges = problem.table.edges[feature]
+    question = AtMost(feature, below if edges is None else edges[below], missing_left)
+    _, left, right = problem.divided(part, question)
+    return at_most(problem, feature, below, above, missing_left, left, right), left, right
+
+
 def at_most(
     problem: Problem,
     feature: int,

@@ -11,14 +11,16 @@ Each function below bounds the error of a score by some multiple of the padding.
 dropped only when it trails another by a `slack` of more than twice that bound.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import dist, hypot, inf, log2
 
 from attrs import frozen
 
 from purerf.fast.growing.criteria import Means
+from purerf.fast.growing.kernels.judges import Judge
 from purerf.fast.growing.kernels.orderings import Contender, Ordering
 from purerf.fast.growing.statistics import Sums
+from purerf.spec.monotone import Bounds
 
 ROUNDING = 2.0**-50
 SLACK = 2.5  # One score may be too high and another too low, so anything over 2 will do.
@@ -32,10 +34,11 @@ class FloatRows:
     statistics: Means
     weights: Sequence[float]
     amounts: Sequence[float]
+    judge_for: Callable[[Bounds, float, float, float], Judge] | None
 
 
 def sweep_amounts(
-    floats: FloatRows, total: Sums, rows: int, orderings: list[Ordering]
+    floats: FloatRows, total: Sums, rows: int, orderings: list[Ordering], bounds: Bounds
 ) -> list[Contender]:
     """Squared error, and Gini impurity for two classes, which is twice that of a 0 or a 1.
 
@@ -50,6 +53,7 @@ def sweep_amounts(
     whole += 2 * padding
     mean = (total >> last) / statistics.amount_divisor / whole
     slack, floor, found = SLACK * 24 * padding / whole, -1.0, []
+    judge = floats.judge_for and floats.judge_for(bounds, whole, mean, padding)
     for ordering in orderings:
         _, column, order, start, _ = ordering
         weight, amount, previous = padding, 0.0, order[0]
@@ -63,9 +67,13 @@ def sweep_amounts(
                 and column[row] != column[previous]
             ):
                 score = excess * excess / (weight * (whole - weight))
+                if judge:
+                    least, score = judge(ordering[0], weight, excess, score)
+                else:
+                    least = score
                 found.append((score, ordering, row))
-                if score - slack > floor:
-                    floor = score - slack
+                if least - slack > floor:
+                    floor = least - slack
             weight += weights[row]
             amount += amounts[row]
             previous = row
@@ -73,7 +81,7 @@ def sweep_amounts(
 
 
 def sweep_gini(
-    floats: FloatRows, total: Sums, rows: int, orderings: list[Ordering]
+    floats: FloatRows, total: Sums, rows: int, orderings: list[Ordering], bounds: Bounds
 ) -> list[Contender]:
     """Gini impurity for any number of classes.
 
@@ -110,7 +118,7 @@ def sweep_gini(
 
 
 def sweep_entropy(
-    floats: FloatRows, total: Sums, rows: int, orderings: list[Ordering]
+    floats: FloatRows, total: Sums, rows: int, orderings: list[Ordering], bounds: Bounds
 ) -> list[Contender]:
     """Entropy for any number of classes.
 

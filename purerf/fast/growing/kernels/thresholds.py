@@ -1,10 +1,11 @@
 """The best threshold for squared error, Gini impurity and entropy: sort, sweep, decide exactly."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from purerf.fast.growing.criteria import Entropies, Means
-from purerf.fast.growing.kernels import sweeps
-from purerf.fast.growing.kernels.exact import best_cut
+from purerf.fast.growing.kernels import judges, sweeps
+from purerf.fast.growing.kernels.exact import best_cut, legal_cuts
 from purerf.fast.growing.kernels.orderings import cuts_of, division_at, orderings_of
 from purerf.fast.growing.problem import Division, PreparedProblem
 from purerf.fast.growing.statistics import Part
@@ -19,9 +20,11 @@ class Thresholds:
         weights, amounts = map(
             problem.repeated, (statistics.float_weights, statistics.float_amounts)
         )
-        self.floats = sweeps.FloatRows(statistics, weights, amounts)
+        self.is_judged = judges.needs_judge(problem)
+        judge_for = partial(judges.judge_for, problem) if self.is_judged else None
+        self.floats = sweeps.FloatRows(statistics, weights, amounts, judge_for)
         self.sweep = sweeps.sweep_gini if statistics.classes > 2 else sweeps.sweep_amounts
-        if isinstance(statistics, Entropies):
+        if isinstance(statistics, Entropies) and not self.is_judged:
             self.sweep = sweeps.sweep_entropy
 
     def best(
@@ -30,25 +33,25 @@ class Thresholds:
         """The first best legal threshold on some numeric features."""
         (rows, total), problem = part, self.problem
         if len(rows) == 2:
-            return self._separate_pair(part, features)
-        contenders = self.sweep(
-            self.floats, total, len(rows), orderings_of(problem, rows, features)
-        )
-        return best_cut(problem, part, features, cuts_of(problem, contenders), bounds)
+            return self._separate_pair(part, features, bounds)
+        orderings = orderings_of(problem, rows, features)
+        cuts = cuts_of(problem, self.sweep(self.floats, total, len(rows), orderings, bounds))
+        if self.is_judged:
+            cuts = legal_cuts(problem, total, cuts, bounds)
+        return best_cut(problem, part, features, cuts, bounds)
 
-    def _separate_pair(self, part: Part, features: Sequence[int]) -> Division | None:
+    def _separate_pair(
+        self, part: Part, features: Sequence[int], bounds: Bounds
+    ) -> Division | None:
         """A third of a deep tree's branches have two rows. All splits tie, so the first wins."""
-        (one, other), problem = part[0], self.problem
-        row_sums = problem.row_sums
-        if problem.has_size_limits and not (
-            problem.is_large_enough(row_sums[one]) and problem.is_large_enough(row_sums[other])
-        ):
-            return None
+        ((one, other), total), problem = part, self.problem
+        is_limited = self.is_judged or problem.has_size_limits
         for feature in features:
             keys = problem.table.keys[feature]
             if keys[other] < keys[one]:
                 one, other = other, one
             if keys[one] < keys[other]:
-                ordering = feature, keys, [one, other], 0, False
-                return division_at(problem, part, (row_sums[one], ordering, 1))
+                cut = problem.row_sums[one], (feature, keys, [one, other], 0, False), 1
+                if not is_limited or legal_cuts(problem, total, [cut], bounds):
+                    return division_at(problem, part, cut)
         return None
