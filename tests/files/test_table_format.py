@@ -62,6 +62,14 @@ def test_columns_without_a_header_do_not_slide(saved, rows_for, new, recorded):
             rows_for(model, new.replace("a,", "").replace("b,", ""))
 
 
+def test_a_title_above_rows_without_a_header_gets_no_prediction(saved, rows_for):
+    titled = "Survey,,,\n,,,\n" + HEADLESS
+    model = saved(titled, "first")
+    assert rows_for(model, titled) == rows_for(model, HEADLESS)
+    assert rows_for(model, "a,,,\n" + HEADLESS)[0] == (None, None, None)
+    assert rows_for(model, "1,,\n2,3,4\n2,3,4\n")[0] == (1, None, None)
+
+
 def test_an_empty_last_column_does_not_make_columns_slide(saved, rows_for):
     model = saved(HEADLESS.replace("a", "0").replace("b", "1"), "first")
     assert rows_for(model, "1,2,\n") == ((1, 2, None),)

@@ -32,19 +32,20 @@ def layout_of(
     wanted: Collection[str],
     *,
     recorded_header: bool | None = None,
-    keep_empty_rows: bool = False,
+    predicting: bool = False,
+    categories: Collection[str] = (),
 ) -> Layout:
     """Lay records out.
 
     `header` is the user's word on the first row, and `recorded_header` says whether a model's
     training file had one. `wanted` holds the names of the columns that the caller expects.
+    A line that starts with one of a model's `categories` is a row, however empty the rest of it is.
     """
     filled = [record for record in records if any(record.cells)]
     if not filled:
         raise DataError("the file is empty")
     keys = set(map(heading_key, wanted))
-    expects_data = keep_empty_rows and (recorded_header if header is None else header) is False
-    start = _table_start(filled, keys, expects_data)
+    start = _table_start(filled, keys, categories)
     first = filled[start]
     notes = [f"Skipped line {record.line}, above the table." for record in filled[:start]]
     if header is None and recorded_header is not None:
@@ -56,8 +57,8 @@ def layout_of(
             notes.append(f"Line {first.line} was read as data. If it is the header, use --header.")
 
     body = filled[start + header :]
-    if keep_empty_rows:
-        above = filled[start + header - 1].line if start + header else 0
+    if predicting:
+        above = first.line if header else first.line - 1 if start else 0
         body = _with_empty_rows([r for r in records if r.line > above], len(first.cells))
         if empty := [record.line for record in body if not any(record.cells)]:
             notes.append(
@@ -83,7 +84,7 @@ def _filled_count(cells: Sequence[str]) -> int:
     return next((index + 1 for index in reversed(range(len(cells))) if cells[index]), 0)
 
 
-def _table_start(records: Sequence[Record], keys: set[str], expects_data: bool) -> int:
+def _table_start(records: Sequence[Record], keys: set[str], categories: Collection[str]) -> int:
     """Pass over a title, which is whatever is above a clear header or too short to be a row."""
     sample = [record.cells for record in records[:SAMPLE_ROWS]]
     usual = Counter(map(_filled_count, reversed(sample))).most_common(1)[0][0]
@@ -92,8 +93,8 @@ def _table_start(records: Sequence[Record], keys: set[str], expects_data: bool) 
         is_long = _filled_count(cells) >= max(usual - 1, min(usual, 2))
         if is_long and not keys.isdisjoint(map(heading_key, cells)):
             return start
-    if expects_data:  # A row whose last values are missing must not be taken for a title.
-        return next((start for start, cells in top if len(cells) >= usual), 0)
+    if len(sample[0]) >= usual and sample[0][0] in categories:
+        return 0
     start = next((start for start, cells in top if _filled_count(cells) >= usual), 0)
     if any(map(resembles_number, sample[-1])) and not any(map(resembles_number, sample[start])):
         return start

@@ -50,7 +50,10 @@ def read_rows(
     recorded = schema.table.offsets if schema.table else ()
     offset_names = listed(recorded if offsets is None else offsets)
     with naming(path):
-        sheet = read_sheet(path, dialect, schema.names, predicting=True)
+        known = {*schema.labels, *(one for f in schema.features for one in f.categories)}
+        sheet = read_sheet(
+            path, dialect, schema.names, predicting=True, categories=set(map(str, known))
+        )
         positions = _positions(schema, offset_names, sheet)
         placed, starts = list(zip(schema.features, positions)), positions[len(schema.features) :]
         notation = sheet.notation([*(at for one, at in placed if takes_numbers(one)), *starts])

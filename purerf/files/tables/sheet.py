@@ -92,7 +92,12 @@ class Sheet:
 
 
 def read_sheet(
-    path: FilePath, dialect: Dialect, wanted: Collection[str], *, predicting: bool
+    path: FilePath,
+    dialect: Dialect,
+    wanted: Collection[str],
+    *,
+    predicting: bool,
+    categories: Collection[str] = (),
 ) -> Sheet:
     """A file's table. `wanted` holds the names of the columns that the caller expects."""
     text, recorded = read_text(path, dialect.encoding), dialect.recorded
@@ -106,7 +111,8 @@ def read_sheet(
         dialect.header,
         wanted,
         recorded_header=recorded.header if recorded else None,
-        keep_empty_rows=predicting,
+        predicting=predicting,
+        categories=categories,
     )
     lines, words = [record.line for record in layout.rows], dialect.words()
     cells = tuple(chain.from_iterable(record.cells for record in layout.rows))
