@@ -1,9 +1,18 @@
 """The score against the number of trees, from one fitted model."""
 
+from itertools import compress
+
 from purerf.analysis.out_of_bag import as_vote, rows_left_out
-from purerf.analysis.scores import Metric, for_scoring, measure, metric_for, offsets_for
-from purerf.api.predict import checked_rows, predictor_of, staged_outputs
-from purerf.fast.explaining.votes import PartialVote
+from purerf.analysis.scores import (
+    Metric,
+    for_scoring,
+    measure,
+    metric_for,
+    offsets_for,
+    rows_as_read,
+)
+from purerf.api.predict import predictor_of, staged_outputs
+from purerf.fast import probe_of, summed
 from purerf.spec.data import Dataset
 from purerf.spec.model import Model
 from purerf.spec.predict import Output
@@ -28,13 +37,13 @@ def score_by_trees(
         stages = staged_outputs(model, data.rows, offsets_for(model, data))
         return [measure(chosen, model.schema, data, stage) for stage in stages]
 
-    rows, voting = checked_rows(model, data.rows), as_vote(model)
-    left_out, scores = rows_left_out(model, data, rows), []
-    vote = PartialVote(predictor_of(voting).prepared, rows)
+    rows, voting = rows_as_read(model, data), as_vote(model)
+    left_out, prepared = rows_left_out(model, data, rows), predictor_of(voting).prepared
+    probes, totals, scores = list(map(probe_of, rows)), [0] * len(rows), []
     outputs: list[Output | None] = [None] * len(rows)
-    for tree, tested in enumerate(left_out):
-        vote.add(tree, tested)
-        for row in tested:
-            outputs[row] = vote.output(row)
+    for tree, is_left_out in zip(prepared.walks, left_out):
+        for row in compress(range(len(rows)), is_left_out):
+            totals[row] = summed([tree], probes[row], totals[row])
+            outputs[row] = prepared.output(totals[row])
         scores.append(measure(chosen, model.schema, data, outputs))
     return scores

@@ -12,7 +12,7 @@ from purerf.analysis.shap import named_schema, output_names, quantity_of, rows_f
 from purerf.api import parameters
 from purerf.api.datasets import position_of
 from purerf.api.predict import check_model
-from purerf.fast.explaining.dependence import Grid, GridAxis, mean_of_curves
+from purerf.fast.explaining import Grid, GridAxis, mean_of_curves
 from purerf.spec.data import Dataset, Number, Row, Schema, Value
 from purerf.spec.errors import DataError, ParameterError
 from purerf.spec.explanations.linear import linear_form, link_of

@@ -19,7 +19,7 @@ from purerf.analysis.magnitudes import (
     rounded,
 )
 from purerf.api.predict import check_model
-from purerf.fast.explaining.shap import has_cover
+from purerf.fast.explaining import has_cover
 from purerf.spec.arithmetic import exact_sum
 from purerf.spec.boosting.losses import SquaredLoss
 from purerf.spec.errors import DataError, ParameterError

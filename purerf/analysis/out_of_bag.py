@@ -1,16 +1,25 @@
 """Out-of-bag estimates: each row is predicted by the trees whose bags left it out."""
 
+from collections import Counter
 from collections.abc import Sequence
-from itertools import compress
+from functools import cache
+from itertools import compress, repeat, starmap
 from math import isclose
 
 from attrs import evolve, field, frozen
 
-from purerf.analysis.scores import Metric, best_constant, for_scoring, measure, metric_for
+from purerf.analysis.scores import (
+    Metric,
+    best_constant,
+    for_scoring,
+    measure,
+    metric_for,
+    rows_as_read,
+)
 from purerf.api.objectives import SavedCriterion
-from purerf.api.predict import checked_rows, predictor_of
-from purerf.fast import fast_search
-from purerf.fast.explaining.votes import PartialVote
+from purerf.api.options import check_targets
+from purerf.api.predict import predictor_of
+from purerf.fast import fast_search, probe_of, summed, walk_of
 from purerf.spec.data import Bag, Dataset, Row, Schema, Target, Value, usable_rows
 from purerf.spec.errors import DataError, ParameterError
 from purerf.spec.forest import bag_of, forest_problem
@@ -18,9 +27,11 @@ from purerf.spec.impurity import Entropy, Gini, SquaredError
 from purerf.spec.model import Forest, Model
 from purerf.spec.other_criteria import Poisson
 from purerf.spec.predict import Output, Vote, answer
-from purerf.spec.questions import Question, goes_left
 from purerf.spec.training import with_class_weights
-from purerf.spec.tree import Leaf, walk
+from purerf.spec.tree import Leaf, Tree
+
+# All the rows go through a few trees before the next few, so that those stay in the CPU's cache.
+TREES_AT_ONCE = 20
 
 
 @frozen
@@ -49,12 +60,8 @@ def out_of_bag(forest: Forest, data: Dataset, metric: Metric | None = None) -> O
     OutOfBag(metric='mean_squared_error', score=0.0, baseline=0.0, covered=6)
     """
     data = for_scoring(forest, data)
-    chosen, schema, rows = metric_for(data, metric), forest.schema, checked_rows(forest, data.rows)
-    left_out, voting = rows_left_out(forest, data, rows), as_vote(forest)
-    vote = PartialVote(predictor_of(voting).prepared, rows)
-    for tree, tested in enumerate(left_out):
-        vote.add(tree, tested)
-    outputs = tuple(map(vote.output, range(len(rows))))
+    chosen, schema, rows = metric_for(data, metric), forest.schema, rows_as_read(forest, data)
+    outputs = _outputs(as_vote(forest), rows, rows_left_out(forest, data, rows))
     predictions = tuple(None if output is None else answer(schema, output) for output in outputs)
     if not (covered := [row for row, output in enumerate(outputs) if output]):
         return OutOfBag(chosen, None, None, 0, predictions, outputs)
@@ -64,13 +71,26 @@ def out_of_bag(forest: Forest, data: Dataset, metric: Metric | None = None) -> O
     return OutOfBag(chosen, score, baseline, len(covered), predictions, outputs)
 
 
+def _outputs(
+    forest: Model, rows: Sequence[Row], left_out: Sequence[Sequence[bool]]
+) -> tuple[Output | None, ...]:
+    prepared, probes = predictor_of(forest).prepared, list(map(probe_of, rows))
+    totals = [0] * len(rows)  # A total counts its voters too, so 0 means that there are none.
+    for start in range(0, len(left_out), TREES_AT_ONCE):
+        walks = prepared.walks[start : start + TREES_AT_ONCE]
+        voters = map(compress, repeat(walks), zip(*left_out[start : start + TREES_AT_ONCE]))
+        totals = list(map(summed, voters, probes, totals))
+    output = cache(prepared.output)  # Many rows get the same votes.
+    return tuple([output(total) if total else None for total in totals])
+
+
 def as_vote(forest: Model) -> Model:
     """An imported forest divides a sum by the number of all its trees. A vote can take fewer."""
     return forest if isinstance(forest.combination, Vote) else evolve(forest, combination=Vote())
 
 
-def rows_left_out(forest: Model, data: Dataset, rows: Sequence[Row]) -> list[list[int]]:
-    """For each tree, the rows that it never saw. `rows` are the data's, as the trees see them."""
+def rows_left_out(forest: Model, data: Dataset, rows: Sequence[Row]) -> list[list[bool]]:
+    """For each tree and each row, whether the tree never saw it. `rows` are from `rows_as_read`."""
     if not isinstance(forest, Forest):
         raise ParameterError(f"only a forest has out-of-bag rows, not a {type(forest).__name__}")
     training = forest.training
@@ -85,12 +105,10 @@ def rows_left_out(forest: Model, data: Dataset, rows: Sequence[Row]) -> list[lis
         raise DataError("the forest was not grown on this data, with its rows in this order")
     # The bags are drawn without any class of weight zero, so every tree leaves such a class out.
     is_scored, drawn_from = [weight > 0 for weight in data.weights], usable_rows(weighted)
-    positions, by_tree = list(range(len(rows))), []
-    for index in range(len(forest.trees)):
-        is_left_out = list(is_scored)
+    by_tree = [list(is_scored) for _ in forest.trees]
+    for index, is_left_out in enumerate(by_tree):
         for row in bag_of(training, drawn_from, index):
             is_left_out[row] = False
-        by_tree.append(list(compress(positions, is_left_out)))
     return by_tree
 
 
@@ -108,13 +126,8 @@ def _first_tree_fits(forest: Forest, data: Dataset) -> bool:
     elif has_means and not is_constrained:
         value_fits = _is_the_mean
     else:  # The leaves may hold anything, so grow the tree again, which takes longer.
+        check_targets(training, data)
         return fast_search(data)(forest_problem(training, data, usable, 0)).tree == forest.trees[0]
-
-    def divide(question: Question, bag: Bag) -> tuple[Bag, Bag]:
-        left, right = list[int](), list[int]()
-        for row in bag:
-            (left if goes_left(question, data.rows[row]) else right).append(row)
-        return left, right
 
     def fits(leaf: Leaf, bag: Bag) -> bool:
         # scikit-learn counts a row once, however often it was drawn.
@@ -122,9 +135,22 @@ def _first_tree_fits(forest: Forest, data: Dataset) -> bool:
             return False
         return value_fits is None or value_fits(leaf.value, forest.schema, data, bag)
 
-    bag: Bag = [row for row in bag_of(training, usable, 0) if data.weights[row]]
-    nodes = walk(forest.trees[0], bag, divide)
-    return all(fits(node, rows) for node, rows in nodes if isinstance(node, Leaf))
+    bag = [row for row in bag_of(training, usable, 0) if data.weights[row]]
+    return all(starmap(fits, _rows_by_leaf(forest.trees[0], data, bag)))
+
+
+def _rows_by_leaf(tree: Tree, data: Dataset, bag: Bag) -> list[tuple[Leaf, list[int]]]:
+    by_leaf: list[tuple[Leaf, list[int]]] = []
+
+    def on_leaf(leaf: Leaf) -> int:
+        by_leaf.append((leaf, []))
+        return len(by_leaf) - 1
+
+    walks = [walk_of(tree, len(data.schema.features), on_leaf)]
+    for row, repeats in sorted(Counter(bag).items()):
+        _, rows = by_leaf[summed(walks, probe_of(data.rows[row]), 0)]
+        rows += [row] * repeats
+    return by_leaf
 
 
 def _is_the_mean(value: Output, schema: Schema, data: Dataset, bag: Bag) -> bool:

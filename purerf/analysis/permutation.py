@@ -7,7 +7,7 @@ together, as a group.
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from typing import TYPE_CHECKING, TypeAlias
 
 from attrs import frozen
@@ -22,12 +22,13 @@ from purerf.analysis.scores import (
     measure,
     metric_for_comparing,
     offsets_for,
+    rows_as_read,
 )
 from purerf.analysis.spread import Spread, spread_of
 from purerf.api import parameters
-from purerf.api.predict import checked_rows, predictor_of
+from purerf.api.predict import predictor_of
 from purerf.api.workers import Progress, run_jobs
-from purerf.fast.explaining.shuffling import Shuffler
+from purerf.fast.explaining import Shuffler
 from purerf.spec.data import Dataset, Row, usable_rows
 from purerf.spec.errors import DataError, ParameterError
 from purerf.spec.keys import Key, child, shuffled
@@ -67,10 +68,11 @@ def permutation_importance(
     parameters.check_key(key)
     named, chosen = _positions(groups, data.schema.names), metric_for_comparing(data, metric)
     repeats = parameters.whole("n_repeats", n_repeats, 1)
-    rows, usable = checked_rows(model, data.rows), usable_rows(data)
+    rows, usable = rows_as_read(model, data), usable_rows(data)
     rows_by_tree: Sequence[Collection[int]] = [usable] * len(model.trees)
     if out_of_bag:
-        rows_by_tree, model = rows_left_out(model, data, rows), as_vote(model)
+        left_out, model = rows_left_out(model, data, rows), as_vote(model)
+        rows_by_tree = [list(compress(range(len(rows)), flags)) for flags in left_out]
         if not any(rows_by_tree):
             raise DataError("no row was left out of any tree, so nothing can be scored out of bag")
     shuffles = [dict(zip(usable, shuffled(child(key, one), usable))) for one in range(repeats)]

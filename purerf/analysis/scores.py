@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from itertools import compress
 from math import inf, isinf, isnan, log, nan
 from operator import eq
 from typing import Literal, NamedTuple, TypeAlias
@@ -12,9 +13,9 @@ from attrs import evolve
 from purerf.analysis.magnitudes import check_squares_differ, finite, rounded
 from purerf.api import datasets, parameters
 from purerf.api.cells import as_list
-from purerf.api.predict import check_model, outputs, rows_of
+from purerf.api.predict import check_model, checked_rows, outputs, rows_of
 from purerf.spec.arithmetic import exact_sum, scaled, weighted_sum
-from purerf.spec.data import Dataset, Label, Number, Schema, Target, Task, Value
+from purerf.spec.data import Dataset, Label, Number, Row, Schema, Target, Task, Value
 from purerf.spec.errors import DataError
 from purerf.spec.model import GradientBoosting, Model
 from purerf.spec.predict import Output, answer
@@ -156,6 +157,13 @@ def in_model_columns(model: Model, data: Dataset) -> Dataset:
     return evolve(data, schema=schema, rows=tuple(rows_of(model, data)))
 
 
+def rows_as_read(model: Model, data: Dataset) -> Sequence[Row]:
+    """The rows as the trees see them. Those of the model's own schema are checked already."""
+    if data.schema == model.schema and not model.readings:
+        return data.rows
+    return checked_rows(model, data.rows)
+
+
 def offsets_for(model: Model, data: Dataset) -> Sequence[Scores] | None:
     """The data's offsets, if the model has raw scores to add them to."""
     if data.offsets is None or not isinstance(model, GradientBoosting):
@@ -241,7 +249,9 @@ def _mean(weights: Sequence[Number], numbers: Iterable[Number]) -> Fraction:
 
 
 def _accuracy(cases: _Cases) -> float:
-    return float(_mean(cases.weights, map(eq, cases.targets, cases.predictions)))
+    right = Counter(compress(cases.weights, map(eq, cases.targets, cases.predictions)))
+    every = Counter(cases.weights)  # Most tables have few distinct weights.
+    return float(weighted_sum(right, right.values()) / weighted_sum(every, every.values()))
 
 
 def _squared_error(cases: _Cases) -> Fraction:

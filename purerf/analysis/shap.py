@@ -13,7 +13,7 @@ from purerf.analysis.scores import in_model_columns
 from purerf.api.datasets import Rows, default_names
 from purerf.api.predict import check_model, plain_rows, rows_of
 from purerf.api.workers import Progress, run_jobs
-from purerf.fast.explaining.shap import (
+from purerf.fast.explaining import (
     Background,
     RowValues,
     base_values,

@@ -13,7 +13,7 @@ from attrs import evolve, frozen
 
 from purerf.analysis.magnitudes import check_squares_differ, finite, refusing_overflow
 from purerf.analysis.out_of_bag import as_vote
-from purerf.analysis.scores import for_scoring, offsets_for, score
+from purerf.analysis.scores import for_scoring, measure, metric_for, offsets_for
 from purerf.analysis.spread import spread_of
 from purerf.analysis.validation import Fit
 from purerf.api import parameters
@@ -69,7 +69,8 @@ def tree_correlation(
         means.append(list(map(_centre, zip(*by_tree))))
         within.append(_variance(by_tree, test))
         of_means.append(within[-1] / len(members))
-        scores += [score(member, test) for member in members]
+        schema = evolve(forest.schema, labels=tuple(labels))
+        scores += [measure(metric_for(test, None), schema, test, given) for given in by_tree]
     # A forest's mean varies with its training set, and a little with its trees' keys too.
     from_data = _variance(means, test) - spread_of(of_means).mean
     variance = finite(from_data + spread_of(within).mean)

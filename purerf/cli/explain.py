@@ -14,7 +14,7 @@ from purerf.analysis.shap import ShapValues, output_names
 from purerf.cli import inputs
 from purerf.cli.outputs import check_output, emit_csv
 from purerf.cli.running import add_jobs_option, add_printing_options, progress_bar, workers
-from purerf.fast.explaining.shap import has_cover
+from purerf.fast.explaining import has_cover
 from purerf.spec.data import Row, Schema
 from purerf.spec.explanations.linear import linear_form
 

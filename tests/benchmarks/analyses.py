@@ -2,6 +2,7 @@
 
 import time
 import tracemalloc
+import warnings
 from copy import copy
 from functools import partial
 
@@ -27,12 +28,13 @@ def table(rows, columns, classes):
 
 
 def comparisons():
-    for name, classes, kind in [
-        ("two classes", 2, RandomForestClassifier),
-        ("regression", 0, partial(RandomForestRegressor, max_features=1 / 3)),
+    for name, classes, size, kind in [
+        ("two classes", 2, 20, RandomForestClassifier),
+        ("two classes", 2, 100, RandomForestClassifier),
+        ("regression", 0, 20, partial(RandomForestRegressor, max_features=1 / 3)),
     ]:
         x, y, data = table(10_000, 20, classes)
-        ours = rf.fit_forest(data, KEY, n_estimators=100 if classes else 30)
+        ours = rf.fit_forest(data, KEY, n_estimators=size)
         theirs = kind(len(ours.trees), random_state=0).fit(x, y)
         scorer = copy(theirs)  # scikit-learn scores only inside `fit`, so this is its state there.
         scorer.n_classes_ = [classes]
@@ -96,6 +98,7 @@ def growth_lines():
 
 
 if __name__ == "__main__":
+    warnings.filterwarnings("ignore", "Some inputs do not have OOB scores")
     for line in growth_lines():
         print(line, flush=True)
     for comparison in comparisons():

@@ -18,7 +18,7 @@ from purerf.check.comparing.reference import Reference
 from purerf.check.comparing.suspects import threshold_slips
 from purerf.check.explaining.replies import Explainer, Reply
 from purerf.check.explaining.tolerance import Tolerance
-from purerf.fast.explaining.shap import RowValues, has_cover
+from purerf.fast.explaining import RowValues, has_cover
 from purerf.spec.data import Dataset, Row
 from purerf.spec.explanations.linear import linear_form, link_of
 from purerf.spec.model import Model

@@ -9,7 +9,7 @@ from attrs import frozen
 
 from purerf.api.cells import as_list
 from purerf.check.comparing.answers import Failure, ShapeError, in_batches, spelled
-from purerf.fast.explaining.shap import RowValues
+from purerf.fast.explaining import RowValues
 from purerf.spec.data import Row, Schema
 from purerf.spec.predict import Output
 

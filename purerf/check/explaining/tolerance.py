@@ -13,7 +13,7 @@ from typing import NamedTuple
 from attrs import frozen
 
 from purerf.check.explaining.replies import Reply
-from purerf.fast.explaining.shap import RowValues
+from purerf.fast.explaining import RowValues
 from purerf.spec.explanations.linear import LinearForm
 from purerf.spec.predict import Output
 from purerf.spec.questions import Question

@@ -1,4 +1,4 @@
-"""The fast equals of `purerf.spec.explanations`, and the inner loops of two analyses.
+"""The fast equals of `purerf.spec.explanations`, and the inner loop of permutation importance.
 
 shap        SHAP values of a whole model, tree by tree
 nodes       a tree prepared for that, and the rows grouped by their answers to its questions
@@ -6,5 +6,30 @@ cover       one tree's values in the cover game
 background  one tree's values in the background game
 dependence  partial dependence
 shuffling   the outputs behind permutation importance
-votes       the outputs behind out-of-bag scores
+
+Other packages import only the names below.
 """
+
+from purerf.fast.explaining.dependence import Grid, GridAxis, mean_of_curves
+from purerf.fast.explaining.shap import (
+    Background,
+    RowValues,
+    base_values,
+    contributions,
+    has_cover,
+    rows_at_once,
+)
+from purerf.fast.explaining.shuffling import Shuffler
+
+__all__ = [
+    "Background",
+    "Grid",
+    "GridAxis",
+    "RowValues",
+    "Shuffler",
+    "base_values",
+    "contributions",
+    "has_cover",
+    "mean_of_curves",
+    "rows_at_once",
+]
