@@ -162,13 +162,12 @@ def _adaboost(estimator: Any) -> Model:
         raise UnsupportedError("AdaBoost's algorithm SAMME.R is not supported; SAMME is")
     members, columns = _members(estimator), range(estimator.n_features_in_)
     names, weights = _members_names(members, [columns] * len(members)), estimator.estimator_weights_
-    total, trees = float(weights.sum()), []
-    for member, weight in zip(members, weights.tolist()):
-        found = tree_of(member, partial(_ballot, weight), columns, names)
-        gains = found.gains and tuple([gain * weight / total for gain in found.gains])
-        trees.append(Solution(found.tree, gains))
+    trees = [
+        tree_of(member, partial(_ballot, weight), columns, names)
+        for member, weight in zip(members, weights.tolist())
+    ]
     count = len(estimator.classes_)
-    scale = 1 / (total * max(count - 1, 1))
+    scale = 1 / (float(weights.sum()) * max(count - 1, 1))
     combination = Sum((0.0,) * count, "softmax", scale, labels_by="scores")
     schema = schema_of(estimator, trees, names)
     return imported(AdaBoost, schema, trees, combination, _source(False), readings_of(names))
