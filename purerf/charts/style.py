@@ -32,8 +32,8 @@ SHORT = ".6~g"
 
 def chart_of(records: Iterable[Mapping[str, object]]) -> Chart:
     """A chart of some records. Users' text goes in as values, and never as a field's name."""
-    values = [{name: _drawable(value) for name, value in record.items()} for record in records]
-    return alt.Chart({"values": values})
+    values = ({name: _drawable(value) for name, value in record.items()} for record in records)
+    return alt.Chart({"values": tuple(values)})  # Altair would copy a list at every step.
 
 
 def _drawable(value: object) -> object:

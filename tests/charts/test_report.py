@@ -60,12 +60,14 @@ def test_its_scores_are_those_of_cross_validation():
 
 def test_the_keyboard_deepens_the_tree(path, open_page):
     page = open_page(path)
-    assert page.locator("svg:visible").count() == 12
-    before = page.locator(".stage svg:visible text").all_text_contents()
+    assert page.locator("svg:visible").count() == 11
+    before = page.locator(".outline span:visible").all_text_contents()
     page.get_by_role("slider", name="Depth").press("ArrowRight")
-    after = page.locator(".stage svg:visible text").all_text_contents()
+    after = page.locator(".outline span:visible").all_text_contents()
     assert len(after) > len(before)
     assert not any("missing" in line for line in after)
+    assert page.locator(".outline .outline .outline:visible").count() > 0
+    assert not re.search(r"\d{7}", " ".join(after))
 
 
 def test_every_screen_shows_it_whole(path, tmp_path, open_page):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from importlib.resources import files
+from itertools import pairwise
 from typing import NewType
 
 import vl_convert
@@ -49,6 +50,18 @@ def text(tag: str, content: str, **attributes: object) -> Html:
 def bullets(*items: str) -> Html:
     """A list of sentences."""
     return element("ul", *(text("li", item) for item in items))
+
+
+def outline(lines: Sequence[tuple[int, str]]) -> Html:
+    """Nested lists, from each line's level and text. A line holds the deeper lines after it."""
+    if not lines:
+        return Html("")
+    starts = [number for number, (level, _) in enumerate(lines) if level == lines[0][0]]
+    items = (
+        element("li", text("span", lines[start][1]), outline(lines[start + 1 : end]))
+        for start, end in pairwise([*starts, len(lines)])
+    )
+    return element("ul", *items, class_="outline")
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Html:

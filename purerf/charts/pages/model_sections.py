@@ -12,6 +12,9 @@ from purerf.charts.pages import html
 from purerf.charts.pages.html import NARROW, Html, beside, figure, text
 from purerf.charts.pages.study import FOLDS, TREES, Study
 from purerf.charts.style import metric_name, rounded
+from purerf.show.text import rule_lines
+from purerf.show.words import picture_wording
+from purerf.spec.data import Dataset
 from purerf.spec.keys import child
 
 MEANINGS = {
@@ -141,10 +144,13 @@ def one_tree(study: Study) -> Iterator[Html]:
     path = charts.pruning(rf.pruning_path(data), choice, width=NARROW)
     yield beside(figure(by_depth, "Score against depth"), figure(path, "The pruning path"))
     yield text("p", "This tree is grown on every row. Its numbers are rounded for reading.")
-    has_missing = any(None in row for row in whole.rows)
-    frames = []
-    for depth in range(1, DEEPEST_DRAWN + 1):
-        tree = rf.fit_tree(whole, max_depth=depth)
-        draw = partial(charts.tree, tree, mention_missing=has_missing)
-        frames.append(html.frame([depth], html.figure_at_two_widths(draw, rf.to_text(tree))))
+    frames = [html.frame([depth], _rules(whole, depth)) for depth in range(1, DEEPEST_DRAWN + 1)]
     yield html.stage(html.slider("Depth", 1, DEEPEST_DRAWN, 2), *frames)
+
+
+def _rules(data: Dataset, depth: int) -> Html:
+    """A tree as nested lists, which wrap to any screen and which a screen reader can follow."""
+    tree = rf.fit_tree(data, max_depth=depth)
+    wording = picture_wording(tree.root, mention_missing=any(None in row for row in data.rows))
+    root, *others = rule_lines(tree, wording=wording)
+    return html.outline([(line.level, line.text) for line in others or [root]])
