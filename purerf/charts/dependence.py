@@ -128,13 +128,15 @@ def _heat_map(found: PartialDependence, position: int, title: str, width: int) -
     quantity = _quantity(found, [position], width / 2)
     legend = alt.Legend(title=quantity, type="gradient", gradientLength=140, format=SHORT)
     scale = alt.Scale(scheme="viridis")
-    marks = cells.mark_rect(strokeWidth=0.5).encode(
+    # An outline in each cell's colour hides the seams. A field of its own keeps it off the legend.
+    outlined = cells.transform_calculate(edge="datum.mean").mark_rect(strokeWidth=0.7)
+    marks = outlined.encode(
         _map_axis("x", found, across, width / 2),
         _map_axis("y", found, up, width / 2),
         x2="x2:Q",
         y2="y2:Q",
         fill=alt.Fill("mean:Q", scale=scale, legend=legend),
-        stroke=alt.Stroke("mean:Q", scale=scale, legend=None),  # It hides the seams between cells.
+        stroke=alt.Stroke("edge:Q", scale=scale, legend=None),
     )
     for field, axis in zip("xy", found.axes):  # As a parameter, users' text is never read as code.
         if not _is_line(axis):

@@ -6,6 +6,7 @@ from itertools import cycle, islice
 import altair as alt
 
 from purerf.analysis.spread import Spread
+from purerf.api.datasets import default_names
 from purerf.api.parameters import whole
 from purerf.charts.rows import named_rows
 from purerf.charts.scores import band
@@ -25,6 +26,7 @@ from purerf.charts.style import (
     titled,
 )
 from purerf.show.words import printable
+from purerf.spec.errors import ParameterError
 
 SPACING, UNGROUPED = 16, "in no group"
 
@@ -38,6 +40,7 @@ def importance(
     width: int = WIDTH,
 ) -> Chart:
     """The two importances of the `most` highest features by impurity, with `correlated_groups`."""
+    impurity = _under_names_of(shuffled, impurity)
     names = sorted(impurity, key=lambda name: -impurity[name])[: whole("most", most, 1)]
     group_of = _group_names(names, groups or {})
     base = chart_of(
@@ -60,6 +63,18 @@ def importance(
     note = f"The first {len(names)} of {len(impurity)} features." * (len(names) < len(impurity))
     panels = alt.hconcat(left, right, spacing=SPACING)
     return titled(panels, "Two measures of importance", width, note)
+
+
+def _under_names_of(
+    shuffled: Mapping[str, Spread], impurity: Mapping[str, float]
+) -> Mapping[str, float]:
+    """A model that was fitted on an array has no names, so it takes the data's, by position."""
+    if impurity.keys() <= shuffled.keys():
+        return impurity
+    if tuple(impurity) == default_names(len(shuffled)):
+        return dict(zip(shuffled, impurity.values()))
+    absent = next(name for name in impurity if name not in shuffled)
+    raise ParameterError(f"there is no permutation importance for the feature {absent!r}")
 
 
 def _group_names(shown: Sequence[str], groups: Mapping[str, Sequence[str]]) -> dict[str, str]:

@@ -98,8 +98,8 @@ def axis_title(text: str, room: float) -> list[str]:
 
 
 def feature_named(schema: Schema, name: str) -> Feature:
-    """The feature that a result refers to by name."""
-    return schema.features[schema.names.index(name)]
+    """The feature that a result names. A model without names of its own borrows the data's."""
+    return next((feature for feature in schema.features if feature.name == name), Feature(name))
 
 
 def feature_axis(

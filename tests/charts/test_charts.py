@@ -1,5 +1,6 @@
 """Charts show what they are given, fit their width, and the examples in their docs run."""
 
+import json
 from itertools import pairwise
 
 import pytest
@@ -132,3 +133,37 @@ def test_odd_columns_can_be_drawn(features):
     words = texts(drawn(charts.partial_dependence(found)))
     assert ({row[0] for row in rows} <= set(words)) == (features not in (1, 2))
     assert not any("NaN" in word for word in words)
+
+
+def test_an_imported_forest_without_names_is_drawn_as_our_own_is():
+    ours = rf.fit_forest(DATA, rf.Key(0), n_estimators=3)
+    saved = json.loads(rf.dumps(ours))
+    fields = {name: saved[name] for name in ("format", "version", "labels", "trees")}
+    handed_over = {"model": "imported", "features": ["x0", "x1"], "target": "label"}
+    theirs = rf.loads(json.dumps(fields | handed_over))
+
+    def pictures(model):
+        shuffled = rf.permutation_importance(model, DATA, rf.Key(1))
+        yield charts.importance(rf.impurity_importance(model), shuffled)
+        yield charts.regions(rf.decision_regions(model, DATA, "x", "y", resolution=4))
+        yield charts.curves({"forest": rf.score_by_trees(model, DATA)})
+
+    for own, other in zip(pictures(ours), pictures(theirs)):
+        assert texts(drawn(own)) == texts(drawn(other))
+    rules = [
+        line.replace("x0", "x").replace("x1", "y") for line in texts(drawn(charts.tree(theirs)))
+    ]
+    assert rules == texts(drawn(charts.tree(ours)))
+
+
+def test_importances_of_different_features_are_refused():
+    shuffled = rf.permutation_importance(TREE, DATA, rf.Key(0), groups={"both": ["x", "y"]})
+    with pytest.raises(rf.ParameterError, match="no permutation importance for the feature 'x'"):
+        charts.importance(rf.impurity_importance(TREE), shuffled)
+
+
+def test_a_waterfall_does_not_show_rounding_errors():
+    found = evolve(rf.shap_values(TREE, DATA.rows[:1]), base=(0.3,) * 2, values=[[[-0.1], [-0.2]]])
+    words = " ".join(texts(drawn(charts.waterfall(evolve(found, outputs=("1",))))))
+    assert "From the base value, 0.3, to this row's output, 0." in words
+    assert "e-" not in words

@@ -14,10 +14,13 @@ from purerf.charts.pages.study import Study
 from purerf.charts.pages.table_section import first_few
 from purerf.charts.style import feature_named, metric_name, rounded
 from purerf.show.words import printable
-from purerf.spec.data import Dataset, usable_rows
+from purerf.spec.data import usable_rows
 from purerf.spec.keys import child
+from purerf.spec.tree import leaves
 
-MOST_EXPLAINED_ROWS, MOST_EXPLAINED_CLASSES = 100, 4
+# SHAP values take time in proportion to rows times leaves, so a large forest explains fewer rows.
+FEWEST_EXPLAINED_ROWS, MOST_EXPLAINED_ROWS, MOST_LEAF_VISITS = 40, 100, 2_000_000
+MOST_EXPLAINED_CLASSES = 4
 
 # A chart of partial dependence has a row for each category, so a column of IDs gets none.
 MOST_DEPENDENCE_CHARTS, MOST_DRAWN_CATEGORIES = 3, 20
@@ -47,7 +50,13 @@ def which_features(study: Study) -> Iterator[Html]:
         yield from _disagreement(groups[name], impurity, alone, together)
     draw = partial(charts.importance, impurity, alone, groups)
     yield html.figure_at_two_widths(draw, "Impurity importance and permutation importance")
-    yield beside(*_closer_look(study))
+    if figures := list(_closer_look(study)):
+        yield text(
+            "p",
+            "The gain curve shows how much a tree's first split would reduce the impurity, at each"
+            " threshold of the leading numeric feature.",
+        )
+        yield beside(*figures)
 
 
 def _disagreement(
@@ -100,9 +109,6 @@ def _closer_look(study: Study) -> Iterator[Html]:
 
 def what_features_do(study: Study) -> Iterator[Html]:
     """The forest's SHAP values and its partial dependence."""
-    sample = study.data
-    if len(usable_rows(sample)) > MOST_EXPLAINED_ROWS:
-        sample = rf.train_test_split(sample, child(study.key, 8), MOST_EXPLAINED_ROWS)[1]
     yield text("h2", "What the features do")
     yield text(
         "p",
@@ -110,7 +116,7 @@ def what_features_do(study: Study) -> Iterator[Html]:
         " mean output. Orange dots to the right mean that high values of the feature raise it."
         " This describes the model, and does not show that the feature causes the target.",
     )
-    yield _shap_summaries(study, sample)
+    yield _shap_summaries(study)
     features = study.data.schema.features
     drawable = [one.name for one in features if len(one.categories) <= MOST_DRAWN_CATEGORIES]
     if names := _leading(study, drawable)[:MOST_DEPENDENCE_CHARTS]:
@@ -123,8 +129,12 @@ def what_features_do(study: Study) -> Iterator[Html]:
         yield beside(*(_dependence(study, name) for name in names))
 
 
-def _shap_summaries(study: Study, sample: Dataset) -> Html:
+def _shap_summaries(study: Study) -> Html:
     """One summary, or with three or more classes a menu of the commonest."""
+    sample, leaf_count = study.data, sum(len(leaves(tree)) for tree in study.forest.trees)
+    size = min(max(MOST_LEAF_VISITS // leaf_count, FEWEST_EXPLAINED_ROWS), MOST_EXPLAINED_ROWS)
+    if len(usable_rows(sample)) > size:
+        sample = rf.train_test_split(sample, child(study.key, 8), size)[1]
     draw = partial(charts.shap_summary, rf.shap_values(study.forest, sample), most=10)
     if len(sample.schema.labels) <= 2:
         return html.figure_at_two_widths(draw, "SHAP values")

@@ -93,7 +93,7 @@ def _one_question(sets: Sequence[Dataset]) -> Iterator[Html]:
     yield html.stage(
         html.menu("Problem", PROBLEMS),
         html.slider("Threshold", 0, 1, 0.2, 1 / positions),
-        beside(_under_the_line(scatters), _under_the_line(curves), element("div", *tables)),
+        beside(_under_the_line(scatters), element("div", *tables), _under_the_line(curves)),
     )
 
 
