@@ -8,6 +8,7 @@ examples:
 from argparse import ArgumentParser, Namespace
 
 import purerf as rf
+from purerf.api.labels import labels_by_text
 from purerf.cli import inputs
 from purerf.cli.compare import add_proof_options, print_report
 
@@ -41,7 +42,7 @@ def run(options: Namespace) -> int:
         for words, direction in ((options.increasing, 1), (options.decreasing, -1))
         for word in words
     }
-    labels = {str(label): label for label in model.schema.labels}
+    labels = labels_by_text(model.schema.labels)
     report = check.monotone(
         model,
         constraints,

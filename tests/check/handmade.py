@@ -81,7 +81,7 @@ def faults(tree):
     """Each small fault that can be planted in a tree: its kind, its node and the faulty tree."""
     for at, node in enumerate(preorder(tree)):
         if isinstance(node, Leaf):
-            value = node.value[::-1] if len(node.value) == 2 else (node.value[0] + 1,)
+            value = node.value[::-1] if len(node.value) > 1 else (node.value[0] + 1,)
             yield "leaf", at, replaced(tree, at, evolve(node, value=value))
             continue
         yield "swap", at, with_subtree(tree, at, swapped)

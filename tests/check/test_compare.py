@@ -187,6 +187,14 @@ def test_a_backend_in_float32_is_allowed_no_more_than_its_rounding():
     assert check.compare(BOOSTER, serving(in_float32(nudged))).status == "failed"
 
 
+def test_a_fault_cannot_hide_behind_a_large_offset():
+    model = summed(split(0, 1, 1e9 + 1, 1e9 + 2), split(1, 1, 0, 70), base=0.1)
+    assert check.compare(model, serving(in_float32(model))).ok
+    assert check.compare(model, serving(with_leaves(model, float32))).ok
+    faulty = with_tree(model, 1, split(1, 1, 0.5, 70.25))
+    assert check.compare(model, serving(faulty)).status == "failed"
+
+
 def test_a_fault_cannot_hide_where_the_probability_is_near_one():
     saturating = split(4, 0.5, 0, 40)
     model = summed(*BOOSTER.trees[:3], saturating, features=5, link="logistic", labels=(0, 1))

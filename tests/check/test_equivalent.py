@@ -145,14 +145,26 @@ def test_trees_that_do_not_pair_up_are_searched_within_a_budget():
         (split(0, 1.0, 1e9, 1e9 + 1), split(0, 1.0, 1e9 + 1, 1e9)),
         (split(0, 1.0, 1e9 + 0.1, 1e9 + 9), split(0, 1.0, 1e9 + 0.1, 1e9 + 8.9)),
         (split(0, 1.0, 1e9, split(1, 1, 1, 2)), split(0, 1.0, 1e9, split(1, 1, 1, 2.01))),
+        (split(0, 1.0, 1e20, split(1, 1, 1, 2)), split(0, 1.0, 1e20, split(1, 1, 1, 3))),
         (split(0, 1.0, 0, 1e-9), split(0, 1.5, 0, 1e-9)),
     ],
-    ids=["threshold", "swap", "leaf far from zero", "small leaf", "small tree"],
+    ids=[
+        "threshold",
+        "swap",
+        "leaf far from zero",
+        "small leaf",
+        "beside a huge leaf",
+        "small tree",
+    ],
 )
 def test_no_fault_can_hide_behind_rounding(one, other):
     rest = LARGE.trees[:10]
     models = (summed(*rest, tree, features=6) for tree in (one, other))
     assert check.equivalent(*models).status == "failed"
+
+
+def test_a_large_base_score_excuses_nothing_in_the_trees():
+    assert not check.equivalent(summed(leaf(0), base=1e9), summed(leaf(1), base=1e9)).ok
 
 
 def test_a_tolerance_is_proven_or_refuted_or_too_small_to_prove():
@@ -167,7 +179,7 @@ def test_a_tolerance_is_proven_or_refuted_or_too_small_to_prove():
 
 def test_an_accepted_cause_hides_no_other():
     rounded = with_thresholds(LARGE, float32)
-    threshold = LARGE.trees[0].question.threshold
+    threshold = next(t for tree in LARGE.trees if float32(t := tree.question.threshold) != t)
     own = [[max(threshold, float32(threshold))] * 6, [1] * 6]
     report = check.equivalent(LARGE, rounded, rows=own)
     assert (codes(report), report.findings[0].own_rows) == (["float32-threshold"], 1)

@@ -6,6 +6,7 @@ from io import StringIO
 from reprlib import repr as brief
 from shutil import which
 
+from purerf.api.labels import labels_by_text
 from purerf.check.comparing.answers import Predict, ShapeError
 from purerf.check.program import Program
 from purerf.spec.data import Label, Row, Schema
@@ -19,7 +20,7 @@ def predict_by(command: Sequence[str], schema: Schema, timeout: float) -> Predic
     """A function that gives rows to a command, and reads the answers that it prints."""
     if which(command[0]) is None:
         raise ParameterError(f"cannot run {command[0]}: there is no such program")
-    program, labels = Program(command, timeout), {str(label): label for label in schema.labels}
+    program, labels = Program(command, timeout), labels_by_text(schema.labels)
 
     def predict(rows: list[Row]) -> object:
         lines: list[list[str]] = []

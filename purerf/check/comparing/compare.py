@@ -66,12 +66,8 @@ def compare(
     [('comparison', '`<` is used for `<=`')]
     """
     model = load(model, **given)
-    if not callable(predict):
-        raise ParameterError(
-            f"predict must be a function of a list of rows, not a {type(predict).__name__}"
-        )
-    float32_only = parameters.one_of("inputs", inputs, ("float64", "float32")) == "float32"
-    limit = None if tolerance is None else parameters.not_negative("tolerance", tolerance)
+    check_function("predict", predict)
+    float32_only, limit = is_float32(inputs), checked_tolerance(tolerance)
     accepted, own = checked_accept(accept, CODES), checked_own_rows(model, rows, missing)
     reference, backend = Reference(model), Backend(predict, model.schema)
     built = probes_for(model, float32_only, missing=missing)
@@ -93,6 +89,20 @@ def compare(
         notes=(*scope_notes(built.domains[0]), *_label_notes(model, replies)),
         schema=model.schema,
     )
+
+
+def check_function(name: str, function: object) -> None:
+    if not callable(function):
+        kind = type(function).__name__
+        raise ParameterError(f"{name} must be a function of a list of rows, not a {kind}")
+
+
+def is_float32(inputs: Inputs) -> bool:
+    return parameters.one_of("inputs", inputs, ("float64", "float32")) == "float32"
+
+
+def checked_tolerance(tolerance: object) -> float | None:
+    return None if tolerance is None else parameters.not_negative("tolerance", tolerance)
 
 
 def checked_missing(missing: object) -> bool:

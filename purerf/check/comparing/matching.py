@@ -151,6 +151,8 @@ class Judge:
     """The error that comes of the number of decimal places that the backend gives."""
     usual: float = 0.0
     """What the backend's rounding usually comes to. Three rows in four are no further off."""
+    sums_in_float32: bool = True
+    """False if the backend's answers are too fine to be the result of a float32 sum."""
 
     @classmethod
     def of(cls, reference: Reference, trials: Sequence[Trial], tolerance: float | None) -> "Judge":
@@ -163,14 +165,25 @@ class Judge:
         places = decimal_places(numeric, range(6, 17))
         largest = 16 * FLOAT32_ROUNDING * (1 if reference.schema.labels else reference.magnitude)
         printing = min(0.5 * 10.0**-places, largest) if places else 0.0
-        return cls(None, rounding, printing, gaps[len(gaps) * 3 // 4])
+        return cls(
+            None,
+            rounding,
+            printing,
+            gaps[len(gaps) * 3 // 4],
+            _may_sum_in_float32(reference, numeric, printing),
+        )
 
     def allowed(self, reference: Reference, row: Row) -> float:
         """The largest difference that is put down to rounding."""
         if self.tolerance is not None:
             return self.tolerance
-        sides = 2 if reference.as_sum.float32 else 1
-        return reference.tolerance(reference.totals(row), sides * self.rounding) + self.printing
+        totals, sides = reference.totals(row), 2 if reference.as_sum.float32 else 1
+        if self.sums_in_float32:
+            return reference.tolerance(totals, sides * self.rounding) + self.printing
+        # A large offset that all answers have, such as a date, must not excuse a large error.
+        narrowed = totals._replace(magnitude=min(totals.magnitude, 16 * reference.spread))
+        in_doubles = reference.tolerance(totals, DOUBLE_ROUNDING)
+        return max(reference.tolerance(narrowed, self.rounding), in_doubles) + self.printing
 
     def divided(
         self, reference: Reference, trials: Iterable[Trial]
@@ -198,9 +211,10 @@ class Judge:
             return True
         is_usual = probe.tree < 0 or gap <= 8 * self.usual
         # Without a link, the allowance is at least this, which saves walking the trees again.
-        least = reference.score_error(size, self.rounding) if reference.link == "identity" else 0.0
+        is_plain = reference.link == "identity" and self.sums_in_float32
+        least = reference.score_error(size, self.rounding) if is_plain else 0.0
         if not gap <= least < inf and gap > self.allowed(reference, probe.row):
-            return False
+            return not self.sums_in_float32 and _has_float32_leaves(reference, trial)
         if is_usual:
             return True
         scores, magnitude = reference.totals(probe.row)
@@ -233,6 +247,30 @@ def significant_digits(trials: Sequence[Trial], choices: range) -> int | None:
     """The fewest of these numbers of digits that hold all of the backend's answers."""
     numbers = {trial.answer.output[-1] for trial in trials if trial.answer.output}
     return next((n for n in choices if all(float(f"{x:.{n}g}") == x for x in numbers)), None)
+
+
+def _may_sum_in_float32(reference: Reference, trials: Sequence[Trial], printing: float) -> bool:
+    """After a link, or with nine digits or fewer, an answer no longer shows what it was."""
+    if reference.as_sum.float32 or reference.link != "identity" or reference.schema.labels:
+        return True
+    numbers = {trial.answer.output[0] for trial in trials if trial.answer.output}
+    return significant_digits(trials, range(9, 10)) is not None or any(
+        all(
+            abs(float32(x * divisor) / divisor - x) <= printing + DOUBLE_ROUNDING * abs(x)
+            for x in numbers
+        )
+        for divisor in (1, reference.as_sum.divisor)
+    )
+
+
+def _has_float32_leaves(reference: Reference, trial: Trial) -> bool:
+    """Whether a regression's answer is the sum, in doubles, of its terms rounded to float32."""
+    stored = list(zip(map(float, reference.weights), reference.stored(trial.row)))
+    before = sum(weight * float32(leaf) for weight, leaf in stored)
+    after = sum(float32(weight * leaf) for weight, leaf in stored)
+    (base,), (given, *_) = reference.base, trial.answer.output or ()
+    sums = (start + total for start in (base, float32(base)) for total in (before, after))
+    return any(abs(total - given) <= DOUBLE_ROUNDING * abs(given) for total in sums)
 
 
 def _uses_doubles(reference: Reference, trials: Sequence[Trial]) -> bool:

@@ -149,14 +149,24 @@ class Reference:
         return Totals(tuple(map(sum, addends)), magnitude)
 
     @cached_property
-    def magnitude(self) -> float:
-        """A bound on the magnitude of any row's totals."""
-        largest = [[abs(score)] for score in self.base]
+    def _ranges(self) -> list[list[tuple[float, float]]]:
+        """For each score, the least and the greatest that each of its terms can be."""
+        ranges = [[(score, score)] for score in self.base]
         for index, tree in enumerate(self.trees):
             columns = zip(*(self.weighted(index, leaf) for leaf in leaves(tree)))
             for score, column in zip(self.scores_of(index), columns):
-                largest[score].append(max(map(abs, column)))
-        return max(map(sum, largest))
+                ranges[score].append((min(column), max(column)))
+        return ranges
+
+    @cached_property
+    def magnitude(self) -> float:
+        """A bound on the magnitude of any row's totals."""
+        return max(sum(max(-low, high) for low, high in terms) for terms in self._ranges)
+
+    @cached_property
+    def spread(self) -> float:
+        """A bound on how much a score can differ between two rows."""
+        return max(sum(high - low for low, high in terms) for terms in self._ranges)
 
     def score_error(self, magnitude: float, rounding: float) -> float:
         """The most that storing, weighting and adding leaves, in any order, can change a score."""

@@ -1,6 +1,6 @@
 """What a comparison found."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from attrs import field, frozen
 
@@ -80,13 +80,18 @@ class CompareReport(report.Report[Mismatch]):
         )
         if self.reached < self.nodes:
             summary += " No accepted input reaches the rest."
-        described = []
-        for finding in self.findings:
-            counts = [counted(finding.count, "row")] if finding.count else []
-            counts += [own_rows_text(finding, self.own_rows)] if counts and self.own_rows else []
-            details = finding.details(self.schema, ("model", "backend"))
-            described.append(finding_text(finding, counts, details))
-        return report_text(summary, described, self.unchecked, self.notes)
+        found = described(self.findings, self.schema, ("model", "backend"), self.own_rows)
+        return report_text(summary, found, self.unchecked, self.notes)
+
+
+def described(
+    findings: Iterable[Mismatch], schema: Schema, sides: tuple[str, str], own_rows: int
+) -> Iterator[str]:
+    """Each finding in words. `sides` names the two that differ, and the user gave `own_rows`."""
+    for finding in findings:
+        counts = [counted(finding.count, "row")] if finding.count else []
+        counts += [own_rows_text(finding, own_rows)] if counts and own_rows else []
+        yield finding_text(finding, counts, finding.details(schema, sides))
 
 
 def own_rows_text(finding: Mismatch, total: int) -> str:

@@ -14,9 +14,10 @@ from attrs import define, field
 from purerf.check.comparing.boxes import Box
 from purerf.check.comparing.cells import plainest_row
 from purerf.check.comparing.domain import source_of
+from purerf.check.comparing.matching import DOUBLE_ROUNDING
 from purerf.check.comparing.reference import Reference
 from purerf.check.comparing.values import Values
-from purerf.check.proving.differences import DOUBLE_ROUNDING, LEAF_ROUNDING, Difference, Gap
+from purerf.check.proving.differences import LEAF_ROUNDING, Difference, Gap
 from purerf.check.proving.pairing import NOTHING, Term, combined, paired, terms_of
 from purerf.check.proving.scores import (
     Contrast,
@@ -110,8 +111,10 @@ class Bounder:
             size = max(size, 1.0)
         stored = (self.one.as_sum.base, self.other.as_sum.base)
         in_float32 = any(all(float32(score) == score for score in base) for base in stored)
-        rounding = size * (LEAF_ROUNDING if in_float32 else DOUBLE_ROUNDING)
-        return Gap(fsum(sides[0]) - fsum(sides[1]), rounding, {})
+        gap = fsum(sides[0]) - fsum(sides[1])
+        # Bases that are equal were not rounded, and excuse nothing that the trees add to them.
+        rounded = min(abs(gap), size * LEAF_ROUNDING) if in_float32 else 0.0
+        return Gap(gap, rounded + size * DOUBLE_ROUNDING, {})
 
     def _set_pairs_aside(self, values: BothValues) -> list[Row]:
         """Stop at the first real gap of each other pair, and try that as a counterexample."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from attrs import frozen
 
 from purerf.check.comparing.boxes import Box, BoxedTree, Subtree, overlaps
+from purerf.check.comparing.matching import DOUBLE_ROUNDING
 from purerf.check.comparing.reference import FLOAT32_ROUNDING
 from purerf.check.comparing.values import Values
 from purerf.check.proving.pairing import Term
@@ -18,8 +19,8 @@ from purerf.spec.tree import Leaf
 # A converter may round a leaf, multiply it by a rounded weight, and round it again.
 LEAF_ROUNDING = 4 * FLOAT32_ROUNDING
 
-# This much of a tree's largest leaf covers any arithmetic in doubles.
-DOUBLE_ROUNDING = 2.0**-40
+# However large a tree's other leaves are, they excuse no more than this in a small one.
+MOST_NOISE = 1e-9
 
 
 class Gap(NamedTuple):
@@ -70,8 +71,9 @@ class Difference:
         trees = BoxedTree(one.nodes, self.values[0]), BoxedTree(other.nodes, self.values[1])
         for here, there, box in overlaps(Subtree(trees[0]), Subtree(trees[1]), {}):
             ours, theirs = one.numbers[here], other.numbers[there]
-            size = min(max(one.sizes[here], other.sizes[there]), self._largest_rounded)
-            rounding = LEAF_ROUNDING * size + self._least_rounding
+            size = max(one.sizes[here], other.sizes[there])
+            rounding = LEAF_ROUNDING * min(size, self._largest_rounded) + DOUBLE_ROUNDING * size
+            rounding += self._noise
             if 0 < abs(ours - theirs) <= rounding and self._is_wrong_turn(ours, theirs):
                 rounding = 0.0
             leaves = one.nodes[here], other.nodes[there]
@@ -89,15 +91,16 @@ class Difference:
         return max(numbers[-1] - numbers[0] for numbers in self._ascending)
 
     @cached_property
-    def _least_rounding(self) -> float:
+    def _noise(self) -> float:
+        """What a leaf of nearly zero may be off by, as when it is written to twelve places."""
         largest = max(*self.one.sizes.values(), *self.other.sizes.values())
-        return DOUBLE_ROUNDING * largest + 2.0**-149
+        return min(DOUBLE_ROUNDING * largest, MOST_NOISE)
 
     def _is_wrong_turn(self, ours: float, theirs: float) -> bool:
         """Whether each of two close leaves is closer still to another leaf of the other tree."""
         gap, (first, second) = abs(ours - theirs), self._ascending
         nearest = max(_distance_to(second, ours), _distance_to(first, theirs))
-        return gap > self._least_rounding and 8 * nearest < gap
+        return gap > DOUBLE_ROUNDING * abs(ours) and 8 * nearest < gap
 
 
 def _distance_to(ascending: Sequence[float], number: float) -> float:

@@ -12,7 +12,13 @@ from purerf.check.comparing.answers import Backend
 from purerf.check.comparing.boxes import BoxedTree, merged
 from purerf.check.comparing.causes import CODES, TIED_LABEL, WRONG_LABEL, Cause
 from purerf.check.comparing.cells import MOST_MERGING_STEPS, plainest_row
-from purerf.check.comparing.compare import Inputs, checked_own_rows, scope_notes
+from purerf.check.comparing.compare import (
+    Inputs,
+    checked_own_rows,
+    checked_tolerance,
+    is_float32,
+    scope_notes,
+)
 from purerf.check.comparing.diagnosis import Group, diagnose
 from purerf.check.comparing.domain import source_of
 from purerf.check.comparing.matching import Judge, Trial, ask
@@ -60,10 +66,9 @@ def equivalent(
     (True, (22.0,))
     """
     one, other = load(one), load(other)
-    float32_only = source_of(one).float32_only or source_of(other).float32_only
-    if inputs is not None:
-        float32_only = parameters.one_of("inputs", inputs, ("float64", "float32")) == "float32"
-    limit = None if tolerance is None else parameters.not_negative("tolerance", tolerance)
+    is_narrow = source_of(one).float32_only or source_of(other).float32_only
+    float32_only = is_narrow if inputs is None else is_float32(inputs)
+    limit = checked_tolerance(tolerance)
     accepted, own = checked_accept(accept, CODES), checked_own_rows(one, rows, missing)
     pair, steps = Pair.of(one, other, float32_only, missing), parameters.whole("budget", budget, 0)
     # Either model may add in float32, and their leaves may differ by a few roundings besides.

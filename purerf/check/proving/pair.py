@@ -9,6 +9,7 @@ from functools import cached_property
 
 from attrs import evolve, frozen
 
+from purerf.api.labels import matched_labels
 from purerf.check.comparing.cells import joint_domain, listed_values
 from purerf.check.comparing.domain import Domain, domains_of, source_of
 from purerf.check.comparing.reference import Reference
@@ -108,9 +109,9 @@ def _check_schemas(one: Schema, other: Schema) -> None:
         )
     if one.names != other.names and sorted(one.names) == sorted(other.names):
         raise ParameterError("the two models have the same features in different orders")
-    # A file that does not record the labels numbers them from 0.
-    numbered = tuple(range(len(one.labels))) in (one.labels, other.labels)
-    if one.labels != other.labels and not (numbered and len(one.labels) == len(other.labels)):
+    labels = one.labels, other.labels
+    matches = matched_labels(*labels) is not None or matched_labels(*labels[::-1]) is not None
+    if not matches or len(one.labels) != len(other.labels):
         first, second = (f"the labels {s.labels}" if s.labels else "numbers" for s in (one, other))
         raise ParameterError(f"the first model predicts {first}, and the second predicts {second}")
 
