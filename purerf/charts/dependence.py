@@ -12,7 +12,6 @@ from purerf.charts.style import (
     BLUE,
     GREY,
     LINE_HEIGHT,
-    SHORT,
     WIDTH,
     WITHOUT_ZERO,
     Channel,
@@ -126,7 +125,7 @@ def _heat_map(found: PartialDependence, position: int, title: str, width: int) -
         for x, y in product(_cells_of(across), _cells_of(up))
     )
     quantity = _quantity(found, [position], width / 2)
-    legend = alt.Legend(title=quantity, type="gradient", gradientLength=140, format=SHORT)
+    legend = alt.Legend(title=quantity, type="gradient", gradientLength=140, format=",.4~r")
     scale = alt.Scale(scheme="viridis")
     # An outline in each cell's colour hides the seams. A field of its own keeps it off the legend.
     outlined = cells.transform_calculate(edge="datum.mean").mark_rect(strokeWidth=0.7)
