@@ -203,6 +203,15 @@ def test_a_fault_cannot_hide_where_the_probability_is_near_one():
     assert check.compare(model, serving(in_float32(faulty))).status == "failed"
 
 
+def test_nor_at_a_node_whose_own_path_saturates_the_probability():
+    def model(threshold):
+        steps = (split(feature, 0.5, -2.5, 0) for feature in range(2, 14))
+        tree = split(0, 5, 15, split(1, threshold, 30, 29.9))
+        return summed(tree, *steps, features=14, link="logistic", labels=(0, 1))
+
+    assert check.compare(model(1.0), serving(in_float32(model(1.001)))).status == "failed"
+
+
 def test_a_fault_cannot_hide_between_subtrees_that_nearly_always_agree():
     def comb(odd_one):
         tree = leaf(odd_one)

@@ -110,6 +110,11 @@ def test_each_feature_gets_its_own_verdict():
     assert "The output rises as x1 rises" in str(report)
 
 
+def test_a_long_row_is_printed_with_every_value_that_matters():
+    model = summed(split(29, 5, split(0, 1, 0, 1), split(0, 1, 1, 0)), features=30)
+    assert "x0=2, x29=6, all other features 1\n" in str(check.monotone(model, {0: 1}))
+
+
 def test_a_deep_chain():
     assert check.monotone(chain(3000), {0: 1}).ok
 

@@ -14,9 +14,9 @@ from attrs import field, frozen
 from purerf.check.comparing.boxes import Box, BoxedTree, Overlap, Pin, Subtree, overlaps
 from purerf.check.comparing.domain import Domain, domains_of, thresholds_in
 from purerf.check.comparing.reference import FLOAT32_ROUNDING, Reference, distance
-from purerf.check.comparing.scatter import least_saturated, scattered_rows
+from purerf.check.comparing.scatter import Steering, scattered_rows, steerings
 from purerf.check.comparing.values import neighbours, positions, special_values, values_to_probe
-from purerf.spec.data import Row
+from purerf.spec.data import Row, Value
 from purerf.spec.model import Model
 from purerf.spec.questions import AtMost
 from purerf.spec.tree import Leaf, preorder
@@ -54,14 +54,12 @@ def probes_for(
     """Rows that the model's library accepts. With `enough`, stop once there are that many."""
     reference, domains = Reference(model), domains_of(model, float32_only, missing)
     usual, scattered = tuple(domain.usual for domain in domains), scattered_rows(reference, domains)
-    # Where a probability is near 0 or 1, a wrong leaf hardly changes it.
-    saturates = reference.link in ("logistic", "softmax")
-    starts = least_saturated(reference, [usual, *scattered]) if saturates else None
+    steering = steerings(reference, [usual, *scattered])
     found: dict[tuple[Row, str], Probe] = {}
     reached = abandoned = 0
     for index in range(len(reference.trees)):
-        start = starts[reference.scores_of(index)[0]] if starts else usual
-        prober = _Prober(reference, index, domains, start)
+        own = steering[reference.scores_of(index)[0]] if steering else None
+        prober = _Prober(reference, index, domains, own.middle if own else usual, own)
         for node, box in prober.tree.reachable({}):
             reached += 1
             for probe in prober.probes_at(node, box):
@@ -86,6 +84,7 @@ class _Prober:
     index: int
     domains: Sequence[Domain]
     start: Row
+    steering: Steering | None
     abandoned: set[int] = field(factory=set, init=False)
 
     @cached_property
@@ -136,7 +135,7 @@ class _Prober:
                 pin = Pin(feature, position)
                 if not leaves or (asked_again and not (clear and self._reaches(at, leaves, pin))):
                     leaves = self._different_leaves(at, box, pin, wanted)
-                    row, clear = self._row_in(leaves.box), self._gap(leaves) >= wanted
+                    row, clear = self._row_in(leaves.box, pin), self._gap(leaves) >= wanted
                 row[feature] = values.listed[position]
                 leaf = leaves.one if side == sides[0] else leaves.other
                 yield Probe(tuple(row), self.index, at, feature, leaf)
@@ -198,9 +197,14 @@ class _Prober:
         ends = ((ranges[one], ranges[other]) for ranges in self._ranges)
         return max(max(a[1] - b[0], b[1] - a[0]) for a, b in ends)
 
-    def _row_in(self, box: Box) -> list[object]:
-        row = list(self.start)
-        for feature, mask in box.items():
-            values = self.tree.values[feature]
-            row[feature] = values.listed[values.nearest(mask, row[feature])]
-        return row
+    def _row_in(self, box: Box, pin: Pin) -> list[Value]:
+        masks = box | {pin.feature: 1 << pin.position}
+
+        def fitted(start: Row) -> Row:
+            row = list(start)
+            for feature, mask in masks.items():
+                values = self.tree.values[feature]
+                row[feature] = values.listed[values.nearest(mask, row[feature])]
+            return tuple(row)
+
+        return list(self.steering.steered(fitted) if self.steering else fitted(self.start))

@@ -1,5 +1,6 @@
 """What a comparison found."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from attrs import field, frozen
@@ -11,7 +12,7 @@ from purerf.check.comparing.diagnosis import Group
 from purerf.check.comparing.domain import source_of
 from purerf.check.comparing.matching import Failed
 from purerf.check.comparing.reference import Reference
-from purerf.show.words import EXACT, condition, counted, printable
+from purerf.show.words import EXACT, condition, counted, printable, value_text
 from purerf.spec.data import Row, Schema, Value
 from purerf.spec.predict import Output, answer
 from purerf.spec.questions import Question
@@ -114,12 +115,20 @@ def report_text(
 
 
 def row_text(schema: Schema, row: Row, important: int | None) -> str:
-    """A row's first values, and in any case that of the important feature."""
-    shown = sorted(sorted(range(len(row)), key=lambda at: at != important)[:SHOWN_VALUES])
-    cells = (
-        f"{printable(schema.features[at].name)}={_value_text(schema, at, row[at])}" for at in shown
-    )
-    return ", ".join(cells) + ", ..." * (len(row) > SHOWN_VALUES)
+    """A row's values. A long row shows the important feature, and those with unusual values."""
+
+    def cell(at: int) -> str:
+        return f"{printable(schema.features[at].name)}={_value_text(schema, at, row[at])}"
+
+    if len(row) <= SHOWN_VALUES:
+        return ", ".join(map(cell, range(len(row))))
+    commonest = Counter(row).most_common(1)[0][0]
+    unusual = [at for at, value in enumerate(row) if value != commonest or at == important]
+    if len(unusual) <= SHOWN_VALUES:
+        rest = "missing" if commonest is None else value_text(commonest)
+        return ", ".join([*map(cell, unusual), f"all {'other ' * bool(unusual)}features {rest}"])
+    shown = sorted(unusual, key=lambda at: (at != important, row[at] is not None))[:SHOWN_VALUES]
+    return ", ".join([*map(cell, sorted(shown)), "..."])
 
 
 def _value_text(schema: Schema, feature: int, value: Value) -> str:

@@ -1,6 +1,6 @@
 """Ordinary rows that are spread over a model's thresholds, and rows on its decision boundary."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from math import inf, sqrt
 
@@ -14,6 +14,9 @@ from purerf.spec.predict import winner
 SCATTERED_ROWS = 64
 BOUNDARY_SEARCHES = 16
 HALVINGS = 12
+
+# A probability that is within this of 0 or 1 is saturated.
+SATURATED = 0.02
 
 
 def scattered_rows(reference: Reference, domains: Sequence[Domain]) -> list[Row]:
@@ -58,10 +61,44 @@ class _Space:
         return self._values[feature, gap]
 
 
-def least_saturated(reference: Reference, rows: Sequence[Row]) -> list[Row]:
-    """For each score, the row at which a change in that score moves a probability the most."""
-    count, found = len(reference.base), reference.outputs(rows)
-    return [
-        min(zip(rows, found), key=lambda pair: abs(pair[1][score - count] - 0.5))[0]
-        for score in range(count)
-    ]
+@frozen
+class Steering:
+    """A way to keep one probability away from 0 and 1, where a wrong leaf would hardly move it."""
+
+    reference: Reference
+    output: int
+    low: Row
+    middle: Row
+    high: Row
+    """Ordinary rows on which the probability is least, nearest to a half, and greatest."""
+
+    def steered(self, fitted: Callable[[Row], Row]) -> Row:
+        """The least saturated row that is found, of those that `fitted` makes from other rows.
+
+        It begins with the middle row, and takes more and more features from an extreme one.
+        """
+
+        def tried(start: Row) -> tuple[float, Row]:
+            row = fitted(start)
+            return self.reference.outputs([row])[0][self.output] - 0.5, row
+
+        best = first = tried(self.middle)
+        toward, too_few, enough = self.low if first[0] > 0 else self.high, 0, len(self.middle) + 1
+        while abs(best[0]) > 0.5 - SATURATED and enough - too_few > 1:
+            count = (too_few + enough) // 2
+            found = tried(toward[:count] + self.middle[count:])
+            best = min(best, found, key=lambda one: abs(one[0]))
+            too_few, enough = (count, enough) if found[0] * first[0] > 0 else (too_few, count)
+        return best[1]
+
+
+def steerings(reference: Reference, rows: Sequence[Row]) -> list[Steering]:
+    """One for each score, made from some ordinary rows. None is needed unless a link saturates."""
+    if reference.link not in ("logistic", "softmax"):
+        return []
+    found, pairs = [], list(zip(reference.outputs(rows), rows))
+    for output in range(-len(reference.base), 0):
+        ranked = sorted(pairs, key=lambda pair: pair[0][output])
+        middle = min(pairs, key=lambda pair: abs(pair[0][output] - 0.5))
+        found.append(Steering(reference, output, ranked[0][1], middle[1], ranked[-1][1]))
+    return found

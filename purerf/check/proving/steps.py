@@ -17,7 +17,7 @@ from attrs import evolve, frozen
 from purerf.check.comparing.boxes import Box, BoxedTree, Overlap, Pin, Subtree, overlaps
 from purerf.check.comparing.cells import one_tree, plainest_row
 from purerf.check.comparing.reference import Reference
-from purerf.check.comparing.scatter import least_saturated, scattered_rows
+from purerf.check.comparing.scatter import Steering, scattered_rows, steerings
 from purerf.check.comparing.values import Values, complexity, lowest, positions
 from purerf.check.proving.report import Violation
 from purerf.check.proving.scores import Contrast, contrasts_for
@@ -177,24 +177,28 @@ class Prover:
         """Two rows of a box on the two sides of a step, if prediction shows that they fall."""
         feature, listed = step.before.feature, self.values[step.before.feature].listed
         pair = listed[step.before.position], listed[step.after.position]
-        for row in self._rows_in(box):
+        for row in self._rows_in(box | {feature: 1 << step.before.position}):
             if self._fall(row, feature, pair) > 0:
                 return self._violation(row, step, pair)
         return None
 
     def _rows_in(self, box: Box) -> Iterator[Row]:
-        """The plainest row, and then one whose probability is as far from 0 and 1 as is easy."""
-        yield plainest_row(self.values, box)
-        if self.reference.link in ("logistic", "softmax"):
-            yield tuple(
-                values.listed[values.nearest(box.get(feature) or values.every, start)]
-                for (feature, values), start in zip(self.values.items(), self._unsaturated)
+        """The plainest row, and then one whose probability is not near 0 or 1."""
+
+        def fitted(start: Row) -> Row:
+            return tuple(
+                values.listed[values.nearest(box.get(feature) or values.every, value)]
+                for (feature, values), value in zip(self.values.items(), start)
             )
 
+        yield plainest_row(self.values, box)
+        if self._steerings:
+            yield self._steerings[min(self.output, len(self._steerings) - 1)].steered(fitted)
+
     @cached_property
-    def _unsaturated(self) -> Row:
-        rows = scattered_rows(self.reference, [values.domain for values in self.values.values()])
-        return least_saturated(self.reference, rows)[min(self.output, len(self.reference.base) - 1)]
+    def _steerings(self) -> list[Steering]:
+        domains = [values.domain for values in self.values.values()]
+        return steerings(self.reference, scattered_rows(self.reference, domains))
 
     def _outputs(self, row: Row, feature: int, pair: Sequence[Value]) -> list[float]:
         rows = [_with(row, feature, value) for value in pair]
