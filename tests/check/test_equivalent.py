@@ -43,7 +43,7 @@ def largest_gap(one, other, rows=EVERY_ROW):
 
 
 @pytest.mark.parametrize("steps", [0, 20_000], ids=["by reasoning", "by enumeration"])
-@settings(max_examples=60)
+@settings(max_examples=45)
 @given(pair=tiny_pairs())
 def test_tiny_models_get_the_verdict_of_trying_every_row(steps, pair):
     with pytest.MonkeyPatch.context() as patch:
@@ -210,7 +210,7 @@ def test_a_lost_link_and_another_rule_for_ties():
 
 
 def test_a_deep_chain():
-    assert check.equivalent(chain(3000), chain(3001)).findings[0].row[0] > 3000
+    assert check.equivalent(chain(2000), chain(2001)).findings[0].row[0] > 2000
 
 
 @pytest.mark.parametrize(

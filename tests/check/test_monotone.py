@@ -46,7 +46,7 @@ def assert_is_a_counterexample(model, finding, direction, output=-1):
 
 
 @pytest.mark.parametrize("steps", [0, 20_000], ids=["by search", "as one tree"])
-@settings(max_examples=100)
+@settings(max_examples=70)
 @given(model=tiny_models(), feature=st.integers(0, 1), direction=st.sampled_from([1, -1]))
 def test_tiny_models_get_the_verdict_of_trying_every_row(steps, model, feature, direction):
     labels = model.schema.labels

@@ -107,7 +107,10 @@ def checked_tolerance(tolerance: object) -> float | None:
 
 def checked_missing(missing: object) -> bool:
     if not isinstance(missing, bool):
-        raise ParameterError(f"missing must be True or False, not {missing!r}")
+        raise ParameterError(
+            f"missing must be True or False, not {missing!r}. If a number stands for missing in"
+            " the model, give it to backends.load, and pass the model that it returns"
+        )
     return missing
 
 
