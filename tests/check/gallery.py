@@ -91,7 +91,7 @@ WRONG_TREES = {
     "thresholds kept to six decimals": toy(
         threshold=lambda self, a, b: round(Toy.threshold(self, a, b), 6)
     ),
-    "coarse thresholds": toy(threshold=lambda self, below, above: (below + above) // 2),
+    "values rounded to whole numbers": reading(lambda value: value and round(value)),
     "an epsilon between values": toy(
         thresholds=lambda self, values: [
             self.threshold(a, b) for a, b in pairwise(values) if b - a > 1e-7

@@ -242,6 +242,11 @@ class Sweeper:
         ]
 
 
+def misrouting(self, nodes, row):
+    """A `leaf_for` that sends a missing number left, whatever the node says."""
+    return Sweeper.leaf_for(self, nodes, tuple(-99 if value is None else value for value in row))
+
+
 def sweeper(**methods):
     """An adapter that returns a model and predictions, for `Sweeper` with some methods replaced."""
     kind = type("Variant", (Sweeper,), methods)

@@ -15,7 +15,7 @@ from purerf.check.kit.protocol import adapter_of
 from purerf.cli.main import main
 from tests.check.gallery import WRONG_ENSEMBLES, WRONG_TREES, toy
 from tests.check.size_gallery import WRONG_SIZES
-from tests.check.sweeper import Sweeper, returning, sweeper
+from tests.check.sweeper import Sweeper, misrouting, returning, sweeper
 from tests.check.toy import Toy
 
 TOY = [sys.executable, str(Path(__file__).with_name("toy.py"))]
@@ -183,22 +183,19 @@ def test_a_profile_by_its_name():
         assert adapter.profile == backends.DOUBLE_PRECISION
 
 
-def misrouting(self, nodes, row):
-    return Sweeper.leaf_for(self, nodes, tuple(-99 if value is None else value for value in row))
-
-
 SWEEPING_SERVER = """
 import json, sys
 import purerf as rf
-from tests.check.sweeper import Sweeper
-from tests.check.test_kit import misrouting
+from tests.check.sweeper import Sweeper, misrouting
 Backend = type("Backend", (Sweeper,), {methods})
+infinities = {{"Infinity": float("inf"), "-Infinity": -float("inf")}}
 for line in sys.stdin:
     asked, reply = json.loads(line), {{}}
     if asked["op"] == "fit":
         data = getattr(rf, asked["task"])(asked["rows"], asked["targets"], weights=asked["weights"])
+        rows = [[infinities.get(cell, cell) for cell in row] for row in asked["predict"]]
         model, predict = Backend(data, **asked["parameters"]).fit_tree()
-        reply = {{"model": model, "predictions": predict(asked["predict"])}}
+        reply = {{"model": model, "predictions": predict(rows)}}
     print(json.dumps(reply), flush=True)
 """
 
@@ -267,7 +264,10 @@ def test_a_node_with_two_parents_breaks_the_law_of_edges():
 
 @pytest.mark.parametrize(
     ("law", "mistake"),
-    [("xor_at_depth_two", "a stop at zero gain"), ("monotone_transforms", "coarse thresholds")],
+    [
+        ("xor_at_depth_two", "a stop at zero gain"),
+        ("monotone_transforms", "values rounded to whole numbers"),
+    ],
 )
 def test_the_three_laws_apply_to_a_backend_that_only_predicts(law, mistake):
     assert check.conform(toy(), laws=[law], examples=40).ok
@@ -363,7 +363,12 @@ def drawing_once(self, rows):
 
 FOREST_LAWS = [
     *("a_forest_averages_its_trees", "each_tree_has_its_own_bag", "forests_pass_an_audit"),
-    *("features_are_drawn_at_each_node", "further_features_are_drawn", "many_votes"),
+    *(
+        "bags_are_n_draws_with_replacement",
+        "features_are_drawn_at_each_node",
+        "further_features_are_drawn",
+        "many_votes",
+    ),
 ]
 
 

@@ -14,6 +14,8 @@ from tests import strategies as some
 
 FITS = rf.fit_tree, rf.fit_forest, rf.fit_gradient_boosting
 IDENTICAL = check.Supports(identical=True)
+# The laws of the feature draw grow thousands of wider trees, which takes the literal search long.
+NARROW = check.Supports(identical=True, largest={"features": 4})
 RUN = {
     "seed": 0 if os.environ.get("CI") else None,
     "examples": settings().max_examples,
@@ -22,7 +24,7 @@ RUN = {
 
 test_fast = check.as_pytest(check.Adapter(*FITS, IDENTICAL), **RUN)
 test_literal = check.as_pytest(
-    check.Adapter(*(partial(fit, search=rf.literal_search) for fit in FITS), IDENTICAL),
+    check.Adapter(*(partial(fit, search=rf.literal_search) for fit in FITS), NARROW),
     **RUN | {"examples": RUN["examples"] // 2},
 )
 

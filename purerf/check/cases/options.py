@@ -100,7 +100,7 @@ def _trees() -> list[Fitting]:
             "fractions",
             "a fraction of the rows that is rounded down",
             mixed(0),
-            {"min_samples_leaf": 0.1, "min_samples_split": 0.3},
+            {"min_samples_leaf": 0.15},
         ),
         Fitting(
             "class-weight",
@@ -142,7 +142,7 @@ def _trees() -> list[Fitting]:
 
 
 def _forests() -> list[Fitting]:
-    forest = {"key": Key(5), "n_estimators": 2, "max_leaf_nodes": 5}
+    forest = {"key": Key(5), "n_estimators": 2}
     return [
         Fitting(
             "forest",

@@ -199,7 +199,8 @@ def _result(adapter: Adapter, law: Law, examples: int, seed: int, quick: bool) -
 
 def _report(results: Sequence[Result], quick: bool) -> ConformReport:
     failures = [one.finding for one in results if one.finding and one.status == "failed"]
-    repeats = repeated(failures)
+    built = [name for name, law in every_law().items() if not isinstance(law.trials, Drawn)]
+    repeats = repeated(failures, built)
     unchecked = [
         f"{one.law}, since {one.reason}" for one in results if one.status == "inconclusive"
     ]
@@ -209,10 +210,7 @@ def _report(results: Sequence[Result], quick: bool) -> ConformReport:
         findings=tuple(finding for finding in failures if finding.law not in repeats),
         unchecked=tuple(unchecked),
         results=tuple(
-            evolve(one, reason=f"the same symptom as {repeats[one.law]}")
-            if one.law in repeats
-            else one
-            for one in results
+            evolve(one, reason=repeats[one.law]) if one.law in repeats else one for one in results
         ),
         quick=quick,
     )

@@ -4,25 +4,32 @@ One fault breaks many laws. A failure repeats another if it looks the same, and 
 needs everything that the other's needs, such as weights or a limit.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from purerf.check.kit.report import ConformFinding
 from purerf.check.kit.subject import sizes_of
 
 # A table on one ladder may be a few rows longer than its rung, as when a class has three rows.
 NEARLY = 4
+PLAIN_TREES = "greedy_growth"
 
 
-def repeated(findings: Sequence[ConformFinding]) -> dict[str, str]:
-    """For each law whose failure repeats that of another, the name of the other."""
+def repeated(findings: Sequence[ConformFinding], built: Collection[str]) -> dict[str, str]:
+    """For each law whose failure repeats that of another, words that name the other.
+
+    The laws in `built` have tables that were built for one purpose, and that serve it only if
+    plain trees are right.
+    """
     reported: list[ConformFinding] = []
     repeats = {}
+    plain_trees_are_wrong = any(finding.law == PLAIN_TREES for finding in findings)
     for finding in sorted(findings, key=_simplicity):
-        first = next((other for other in reported if _repeats(finding, other)), None)
-        if first is None:
-            reported.append(finding)
+        if first := next((other for other in reported if _repeats(finding, other)), None):
+            repeats[finding.law] = f"the same symptom as {first.law}"
+        elif plain_trees_are_wrong and finding.law in built and not _depends_on_size(finding):
+            repeats[finding.law] = f"it relies on {PLAIN_TREES}"
         else:
-            repeats[finding.code] = first.code
+            reported.append(finding)
     return repeats
 
 
