@@ -23,9 +23,9 @@ def _modules() -> list[ModuleType]:
     return [import_module(f"purerf.backends.{folder}.adapter") for folder in folders]
 
 
-def adapter_names() -> list[str]:
-    """The names that `purerf conform --backend` takes."""
-    return [name for module in _modules() for name in module.ADAPTERS]
+def every_adapter() -> dict[str, Adapter]:
+    """By the names that `purerf conform --backend` takes. No library is imported for this."""
+    return {name: adapter for module in _modules() for name, adapter in module.ADAPTERS.items()}
 
 
 def shipped_adapter(name: str) -> Adapter:

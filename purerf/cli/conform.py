@@ -67,7 +67,7 @@ def run(options: Namespace) -> int:
 
 @contextmanager
 def _backend(options: Namespace) -> Iterator[Any]:
-    from purerf.backends.shipped import adapter_names, shipped_adapter
+    from purerf.backends.shipped import every_adapter, shipped_adapter
     from purerf.check.kit import protocol
 
     if bool(options.program) == bool(options.backend):
@@ -77,13 +77,13 @@ def _backend(options: Namespace) -> Iterator[Any]:
             options.program, positive("--timeout", options.timeout, 1e6)
         ) as adapter:
             yield adapter
-    elif options.backend in adapter_names():
+    elif options.backend in every_adapter():
         with warnings.catch_warnings(action="ignore"):  # Libraries find such tiny tables odd.
             yield shipped_adapter(options.backend)
     elif ":" in options.backend:
         yield function_from(*options.backend.rsplit(":", 1))
     else:
-        raise rf.ParameterError(f"--backend is {', '.join(adapter_names())} or FILE.py:ADAPTER")
+        raise rf.ParameterError(f"--backend is {', '.join(every_adapter())} or FILE.py:ADAPTER")
 
 
 def _report_as_data(report: "ConformReport") -> dict[str, object]:

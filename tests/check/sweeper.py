@@ -1,16 +1,18 @@
 """A tree library that is fast enough for the ladder, with a method wherever real ones go wrong.
 
 It sums each node's rows by value and sweeps over the sums. It returns its model as JSON, and has
-its own code to predict from that.
+its own code to predict from that. Run as a program, it speaks the kit's protocol.
 """
 
 import json
 import random
+import sys
 from collections import defaultdict
 from itertools import combinations, pairwise
 from math import inf, log2
 from operator import add, sub
 
+import purerf as rf
 from purerf import check
 from purerf.files.models.schema import feature_as_json
 
@@ -264,3 +266,26 @@ def returning(part, adapter):
         *(lambda data, fit=fit, **parameters: fit(data, **parameters)[part] for fit in fits),
         supports=adapter.supports,
     )
+
+
+def reply(request, kind=Sweeper):
+    if request["op"] == "hello":
+        return {"fits": ["tree", "forest", "boosting"], "supports": {"largest": {"rows": 4097}}}
+    parameters, infinities = request["parameters"], {"Infinity": inf, "-Infinity": -inf}
+    if "key" in parameters:
+        parameters["key"] = rf.Key(parameters.pop("seed"))
+    build = getattr(rf, request["task"])
+    data = build(request["rows"], request["targets"], weights=request["weights"])
+    model, predict = getattr(kind(data, **parameters), f"fit_{request['kind']}")()
+    rows = [[infinities.get(cell, cell) for cell in row] for row in request["predict"]]
+    return {"model": model, "predictions": predict(rows)}
+
+
+def serve(**methods):
+    kind = type("Variant", (Sweeper,), methods)
+    for line in sys.stdin:
+        print(json.dumps(reply(json.loads(line), kind)), flush=True)
+
+
+if __name__ == "__main__":
+    serve()

@@ -183,27 +183,10 @@ def test_a_profile_by_its_name():
         assert adapter.profile == backends.DOUBLE_PRECISION
 
 
-SWEEPING_SERVER = """
-import json, sys
-import purerf as rf
-from tests.check.sweeper import Sweeper, misrouting
-Backend = type("Backend", (Sweeper,), {methods})
-infinities = {{"Infinity": float("inf"), "-Infinity": -float("inf")}}
-for line in sys.stdin:
-    asked, reply = json.loads(line), {{}}
-    if asked["op"] == "fit":
-        data = getattr(rf, asked["task"])(asked["rows"], asked["targets"], weights=asked["weights"])
-        rows = [[infinities.get(cell, cell) for cell in row] for row in asked["predict"]]
-        model, predict = Backend(data, **asked["parameters"]).fit_tree()
-        reply = {{"model": model, "predictions": predict(rows)}}
-    print(json.dumps(reply), flush=True)
-"""
-
-
-@pytest.mark.parametrize(("methods", "status"), [("{}", 0), ("{'leaf_for': misrouting}", 1)])
+@pytest.mark.parametrize(("methods", "status"), [("", 0), ("leaf_for=misrouting", 1)])
 def test_a_reply_with_a_model_is_held_to_its_predictions_too(methods, status, monkeypatch, capsys):
     monkeypatch.chdir(Path(__file__).parents[2])
-    server = [sys.executable, "-c", SWEEPING_SERVER.format(methods=methods)]
+    server = [sys.executable, "-c", f"from tests.check.sweeper import *; serve({methods})"]
     options = ["--law", "predictions_follow_the_model", "--examples", "10", "--timeout", "60"]
     assert main(["conform", "--quiet", *options, "--", *server]) == status
     assert ("as the model says" in capsys.readouterr().out) == bool(status)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from contextlib import redirect_stdout
 from io import StringIO
 from math import exp, inf, nextafter
@@ -10,6 +11,7 @@ import pytest
 
 import purerf as rf
 from purerf.cli.main import main
+from tests.test_docs import ROOT
 
 # The first release had 52 vectors, and this is the digest of the file that it wrote.
 RELEASED = 52, "6417ce4913394ac0e8f374b0aec94006a9c5a70c456e5723c25678029e48916d"
@@ -60,6 +62,11 @@ def test_the_released_vectors_are_unchanged_to_the_byte(text):
 def test_the_digest(cases):
     assert digest(json.dumps([rounded(one) if is_inexact(one) else one for one in cases])) == DIGEST
     assert len({case["id"] for case in cases}) == len(cases)
+
+
+def test_every_group_is_documented(cases):
+    page = (ROOT / "docs" / "vectors.md").read_text(encoding="utf-8")
+    assert {case["id"].partition("/")[0] for case in cases} == set(re.findall(r"`(\w+)/`", page))
 
 
 def fitting(cases, *groups):

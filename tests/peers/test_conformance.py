@@ -1,30 +1,57 @@
 """The kit against the real libraries."""
 
+import json
+
 import pytest
 from attrs import evolve
-from purerf.check.kit.shipped import ADAPTERS
 
 from purerf import check
-from tests.test_docs import ROOT
+from purerf.backends.shipped import every_adapter, shipped_adapter
+from purerf.check.kit.conform import every_law
+from purerf.cli.main import main
 
 pytestmark = pytest.mark.filterwarnings("ignore")
+each_adapter = pytest.mark.parametrize("name", every_adapter())
 
 
-def row_for(law):
-    page = (ROOT / "docs" / "conformance.md").read_text(encoding="utf-8")
-    line = next(line for line in page.splitlines() if line.startswith(f"| `{law}` |"))
-    return dict(zip(ADAPTERS, map(str.strip, line.split("|")[2:])))
+def adapter_for(name):
+    if name == "ydf":
+        pytest.importorskip("ydf")
+    return shipped_adapter(name)
 
 
-@pytest.mark.parametrize("library", ADAPTERS)
-def test_starting_from_nothing_it_finds_the_known_deviations(library):
-    adapter = ADAPTERS[library]
-    report = check.conform(evolve(adapter, known={}))
-    for result in report.results:
-        if result.law in adapter.known:
-            assert (result.status, row_for(result.law)[library]) == ("failed", "**no**")
-        elif result.status == "failed":
-            # A dropped feature can show under any law, but only with two features or more.
-            assert (library, len(result.finding.data.rows[0]) > 1) == ("lightgbm", True), report
-        elif result.status == "passed":
-            assert row_for(result.law)[library] == "yes"
+@each_adapter
+def test_starting_from_nothing_it_finds_the_known_deviations(name):
+    adapter = adapter_for(name)
+    report = check.conform(evolve(adapter, known={}, accept={}), laws=adapter.known)
+    assert [result.law for result in report.results if result.status != "failed"] == []
+
+
+def test_it_finds_that_ydf_searches_one_feature_too_many():
+    adapter = evolve(adapter_for("ydf"), known={})
+    (finding,) = check.conform(adapter, laws=["max_features_are_searched"]).findings
+    assert finding.given.endswith("as if it searched 2 features and not 1")
+
+
+def test_a_default_run_against_scikit_learn(capsys):
+    assert main(["conform", "--backend", "sklearn", "--json"]) == 0
+    output = capsys.readouterr()
+    assert f"{len(every_law())}/{len(every_law())}" in output.err  # The progress bar.
+    largest = json.loads(output.out)["largest"]
+    assert (largest["rows"], largest["nodes"], largest["features"]) == (65537, 65537, 257)
+
+
+@pytest.mark.parametrize("name", [name for name in every_adapter() if name != "sklearn"])
+def test_every_other_law_holds_on_fewer_and_smaller_cases(name):
+    adapter = adapter_for(name)
+    supports = evolve(adapter.supports, largest=evolve(adapter.supports.largest, rows=1025))
+    laws = [law for law in every_law() if law not in adapter.known]
+    report = check.conform(evolve(adapter, supports=supports), laws=laws, examples=20)
+    assert report.ok, report
+
+
+@pytest.mark.seeds
+@each_adapter
+def test_a_default_run(name):
+    report = check.conform(adapter_for(name))
+    assert report.ok, report

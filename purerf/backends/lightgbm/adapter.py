@@ -19,7 +19,12 @@ _OBJECTIVES = {"squared_error": "regression", "gamma": "gamma", "tweedie": "twee
 
 def _fit(data: Dataset, loss: str = "squared_error", **parameters: Any) -> Any:
     """Unless asked otherwise, it has no penalty, the smallest leaves and a bin for each value."""
-    settings = {"min_child_samples": 0, "min_data_in_bin": 1, "feature_pre_filter": False}
+    settings: dict[str, Any] = {
+        "min_child_samples": 0,
+        "min_data_in_bin": 1,
+        "feature_pre_filter": False,
+    }
+    settings["enable_bundle"] = False  # Bundling can merge features that are not exclusive.
     settings |= {"num_leaves": max(2, len(set(data.rows))), "n_jobs": 1, "verbose": -1}
     settings |= {_NAMES.get(name, name): value for name, value in parameters.items()}
     least_weight = settings.pop("min_child_weight", 0) or 1e-9  # It refuses 0 for both limits.

@@ -82,6 +82,7 @@ ADAPTERS = {
         ),
         profile=Profile("YDF", smallest_gain=0.0),
         known={
+            "limits_count_rows": "a row of weight zero counts toward the limit",
             "huge_values": "the midpoint overflows",
             "a_new_category_goes_with_the_weight": "a new category always takes the negative side",
             "max_features_are_searched": _ONE_TOO_MANY,
