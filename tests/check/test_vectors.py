@@ -16,7 +16,7 @@ from tests.test_docs import ROOT
 # The first release had 52 vectors, and this is the digest of the file that it wrote.
 RELEASED = 52, "6417ce4913394ac0e8f374b0aec94006a9c5a70c456e5723c25678029e48916d"
 # Of all the vectors. A new digest means that one was added, or that the specification has changed.
-DIGEST = "?"
+DIGEST = "9152d0616e908b9e4074158da56582ef5de0bfbdd4f97dc0f378fc87af59b16c"
 
 FITS = {
     "tree": rf.fit_tree,

@@ -76,7 +76,11 @@ def _losses() -> Iterator[Vector]:
         task: Task = "classification" if name == "log_loss" else "regression"
         targets = [0, 1, 1, 0, 1] if name == "log_loss" else [1, 2, 4, 4, 16]
         predictions = [0.25, 0.25, 0.5, 0.875, 0.875] if name == "log_loss" else [4, 0.25, 4, 1, 4]
-        rows = {"targets": targets, "predictions": predictions, "weights": [1, 2, 0.5, 1, 1.5]}
+        rows: dict[str, Any] = {
+            "targets": targets,
+            "predictions": predictions,
+            "weights": [1, 2, 0.5, 1, 1.5],
+        }
         yield Vector(
             f"loss/{name}{'-fixed' * ('huber_delta' in settings)}",
             catches,

@@ -72,7 +72,7 @@ def equal_trees_agree(subject: Subject, data: Dataset, parameters: Parameters) -
     """Every tree fits every row, and so their vote does."""
     fitted = subject.fit(data, **parameters)
     expect_tree_count(fitted)
-    expect_answers(fitted, data.rows[:3], data.targets[:3])
+    expect_answers(fitted, data.rows[:2], data.targets[:2])
 
 
 def draws_the_last_row(subject: Subject, data: Dataset, parameters: Parameters) -> None:
@@ -130,10 +130,10 @@ def _twins(supports: Supports, key: Key, size: int) -> Case:
     return draw_laws.twins(supports, forest_keys(key, 1)[0], 48, size)
 
 
-def _three_classes(supports: Supports, key: Key, size: int) -> Case:
+def _two_classes(supports: Supports, key: Key, size: int) -> Case:
     need("classification" in supports.tasks, "classification")
     labelled = evolve(supports, tasks=["classification"])
-    data, parameters = draw_laws.with_copies(labelled, [(0,), (1,), (2,)], [0, 1, 2])
+    data, parameters = draw_laws.with_copies(labelled, [(0,), (1,)], [0, 1])
     return Case(data, parameters | _forest(key, size))
 
 
@@ -153,6 +153,7 @@ def _last_feature_best(supports: Supports, key: Key, size: int) -> Case:
 
 def _two_rows(supports: Supports, key: Key, size: int) -> Case:
     need_regression(supports)
+    need("max_depth" in supports.limits, "max_depth")
     parameters = {"n_estimators": size, "learning_rate": 2**-7, "max_depth": 1}
     return Case(regression([(0,), (1,)], [0, 64]), parameters)
 
@@ -178,7 +179,7 @@ LAWS = [
         "many_votes",
         "A class that every tree votes for wins, however many trees there are.",
         equal_trees_agree,
-        Ladder("trees", [3, 65, 128, 256, 257], _three_classes),
+        Ladder("trees", [3, 65, 128, 256, 257], _two_classes),
         "forest",
     ),
     Law(

@@ -10,7 +10,6 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from purerf.analysis.sampling import select_rows
 from purerf.api.datasets import regression
 from purerf.backends.adapter import Supports
 from purerf.check.kit import tables, tree_laws
@@ -32,6 +31,7 @@ from purerf.check.kit.law import (
     need,
 )
 from purerf.check.kit.subject import Subject
+from purerf.check.strategies import build
 from purerf.spec.data import Dataset
 from purerf.spec.keys import Key, child, words
 
@@ -116,10 +116,10 @@ def bags_keep_the_weights(subject: Subject, data: Dataset, parameters: Parameter
 
 def a_forest_fits_repeated_rows(subject: Subject, data: Dataset, parameters: Parameters) -> None:
     """If every row has so many copies that each bag holds one, a forest fits every row."""
-    first_copies = {row: position for position, row in reversed(list(enumerate(data.rows)))}
-    distinct = select_rows(data, sorted(first_copies.values()))
-    fitted = subject.fit(select_rows(distinct, [*range(len(distinct.rows))] * COPIES), **parameters)
-    expect_answers(fitted, distinct.rows, distinct.targets)
+    target_of = dict(zip(data.rows, data.targets))
+    rows, targets = list(target_of), list(target_of.values())
+    fitted = subject.fit(build(data.task, rows * COPIES, targets * COPIES), **parameters)
+    expect_answers(fitted, rows, targets)
 
 
 def a_forest_averages_its_trees(subject: Subject, data: Dataset, parameters: Parameters) -> None:
@@ -142,13 +142,13 @@ def forests_pass_an_audit(subject: Subject, data: Dataset, parameters: Parameter
 def _constant_feature(
     targets: list[int], trees: int, weights: list[int] | None = None
 ) -> Callable[[Supports, Key], Case]:
-    def build(supports: Supports, key: Key) -> Case:
+    def case(supports: Supports, key: Key) -> Case:
         need_regression(supports)
         need(supports.weights or not weights, "weights")
         data = regression([(0,)] * len(targets), targets, weights=weights)
         return Case(data, {"key": key, "n_estimators": trees} | bagged(supports))
 
-    return build
+    return case
 
 
 def _forests(

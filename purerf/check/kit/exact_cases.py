@@ -77,8 +77,10 @@ def _corners(supports: Supports) -> st.SearchStrategy[Case]:
     need("max_depth" in supports.limits, "max_depth")
     values = st.one_of(*_numbers(supports))
     return st.one_of(
-        st.builds(Case, some.xor_corners(task, values), st.just({"criterion": name}))
-        for task, name in tasks_of(supports).items()
+        [
+            st.builds(Case, some.xor_corners(task, values), st.just({"criterion": name}))
+            for task, name in tasks_of(supports).items()
+        ]
     )
 
 

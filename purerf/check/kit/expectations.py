@@ -167,7 +167,7 @@ def expect_a_faithful_model(fitted: Fitted) -> None:
         fitted.model,
         partial(_answers_to_probes, fitted),
         inputs=supports.inputs,
-        missing=supports.missing,
+        missing=bool(supports.missing),
         tolerance=None if labels else rounding(fitted),
     )
     for finding in (finding for finding in report.findings if finding.certain):
@@ -178,9 +178,6 @@ def expect_a_faithful_model(fitted: Fitted) -> None:
 
 
 def _answers_to_probes(fitted: Fitted, probes: Sequence[Row]) -> list[Value]:
-    """A probe has NaN for a missing number, and the model may know its labels only by position."""
+    """A probe has NaN for a missing number, where the backend expects None."""
     answers = fitted.predict([tuple(None if v != v else v for v in row) for row in probes])
-    labels = fitted.data.schema.labels
-    if set(labels) <= set(fitted.needed_model().schema.labels):
-        return answers
-    return [labels.index(answer) for answer in answers]
+    return [fitted.labels_in_model.get(answer, answer) for answer in answers]

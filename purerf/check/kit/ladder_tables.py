@@ -39,7 +39,7 @@ def table_for(
         need(name in supports.limits, name)
     task = prefer if prefer in tasks else next(iter(tasks))
     build = regression if task == "regression" else classification
-    data = build(rows, targets, weights=weights)  # type: ignore[arg-type]
+    data = build(rows, targets, weights=weights)
     return Case(data, {"criterion": tasks[task]} | parameters)
 
 

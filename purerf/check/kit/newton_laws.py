@@ -149,7 +149,10 @@ def _newton(loss: str = "squared_error", options: Any = None, **given: Any) -> t
     def cases(supports: Supports) -> st.SearchStrategy[Case]:
         need(loss in supports.losses, f"the loss {loss}")
         task: Task = "classification" if loss == "log_loss" else "regression"
-        kinds = {"targets": _TARGETS.get(loss, tables.TARGETS), "labels": tables.LABELS[:1]}
+        kinds: dict[str, Any] = {
+            "targets": _TARGETS.get(loss, tables.TARGETS),
+            "labels": tables.LABELS[:1],
+        }
         drawn = tables.cases_of(
             evolve(supports, criteria=USUAL_CRITERIA),
             [task],

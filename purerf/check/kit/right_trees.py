@@ -145,7 +145,7 @@ def by_example(
     examples: Group, leaves: Partition, value_of: Callable[[Group], Value]
 ) -> list[Value]:
     """For each example, the value of its leaf."""
-    values = {}
+    values: dict[int, Value] = {}
     for leaf in leaves:
         values |= dict.fromkeys(leaf, value_of([examples[position] for position in leaf]))
     return [values[position] for position in range(len(examples))]

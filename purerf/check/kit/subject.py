@@ -1,13 +1,14 @@
 """The backend under test, as the laws call it."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 from attrs import evolve, field, frozen
 
 from purerf.api.cells import as_list
+from purerf.api.labels import matched_labels
 from purerf.api.predict import predict
 from purerf.backends.adapter import Adapter, Kind, Sizes, Supports
 from purerf.backends.loading import load, profile_for
@@ -50,7 +51,8 @@ class Subject:
 
     def note(self, sizes: Sizes) -> None:
         """Record that a case of these sizes was tried."""
-        self.tried.__ior__(Counter(sizes.known()))
+        for name, size in sizes.known().items():
+            self.tried[name] = max(self.tried[name], size)
 
     def _check_suitable(self, data: Dataset, parameters: Parameters, sizes: Sizes) -> None:
         if len(data.schema.labels) == 1 and not self.supports.one_class:
@@ -65,7 +67,7 @@ class Subject:
                 raise UnsuitableError(f"the cases go past its limit of {limit:,} for {name}")
 
 
-def sizes_of(data: Dataset, parameters: Parameters) -> Sizes:
+def sizes_of(data: Dataset, parameters: Mapping[str, Any]) -> Sizes:
     """The sizes that are known before fitting."""
     features = data.schema.features
     numeric = [values for one, values in zip(features, zip(*data.rows)) if one.kind == "numeric"]
@@ -117,17 +119,19 @@ class Fitted:
         """
         if self.function is None:
             return self._predictions_of_model(rows)
-        size, answers = self.subject.supports.largest.batch or len(rows), []
-        self.subject.note(Sizes(batch=min(size, len(rows))))
+        size, answers = self.subject.supports.largest.batch or max(len(rows), 1), []
+        self.subject.note(Sizes(batch=min(size, len(rows)) or None))
         for start in range(0, len(rows), size):
             answers += as_list(self.function(list(rows[start : start + size])), "the predictions")
         expect(len(answers) == len(rows), f"{len(rows)} predictions", len(answers), "too few rows")
         return answers
 
+    @cached_property
+    def labels_in_model(self) -> Mapping[Value, Value]:
+        """The model's label for each of the table's, since it may know them only by position."""
+        labels = self.data.schema.labels
+        return matched_labels(labels, self.needed_model().schema.labels) or {}
+
     def _predictions_of_model(self, rows: Sequence[Row]) -> list[Value]:
-        """A library that knows its labels only as 0, 1, 2... was given them in ascending order."""
-        model, labels = self.needed_model(), self.data.schema.labels
-        answers, positions = predict(model, rows), tuple(range(len(labels)))
-        if set(labels) <= set(model.schema.labels) or model.schema.labels != positions:
-            return list(answers)
-        return [labels[int(position)] for position in answers]
+        in_table = {theirs: ours for ours, theirs in self.labels_in_model.items()}
+        return [in_table.get(answer, answer) for answer in predict(self.needed_model(), rows)]

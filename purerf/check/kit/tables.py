@@ -73,8 +73,10 @@ def cases_of(
         if own
     }
     return st.one_of(
-        st.builds(Case, some.datasets([task], **usual).filter(_has_no_empty_column), strategy)
-        for task, strategy in parameters.items()
+        [
+            st.builds(Case, some.datasets([task], **usual).filter(_has_no_empty_column), strategy)
+            for task, strategy in parameters.items()
+        ]
     )
 
 
@@ -116,7 +118,7 @@ def mixed(some_weights: Kinds = WEIGHTS, **options: Any) -> Cases:
     """With every difficulty that the backend supports, in one table."""
 
     def cases(supports: Supports) -> st.SearchStrategy[Case]:
-        kinds = {
+        kinds: dict[str, Any] = {
             "values": [*SMALL, *CATEGORIES] if supports.categories else SMALL,
             "weights": [st.just(1), *some_weights] if supports.weights else [st.just(1)],
             "gaps": [False, bool(supports.missing)],
