@@ -290,6 +290,17 @@ def test_category_columns_that_lightgbm_leaves_unclear_must_be_named(columns, de
         backends.load(model, category_columns=["o", "d"])
 
 
+def test_numeric_category_names_are_never_presumed_to_belong_to_a_column():
+    # The last category never occurs, so the column's numbers do not span its codes.
+    levels = pd.Categorical([10, 20] * 60, categories=[10, 20, 30])
+    frame = pd.DataFrame({"o": levels, "d": [0, 1, 2] * 40})
+    model = lightgbm.LGBMRegressor(n_estimators=2, verbose=-1)
+    model.fit(frame, frame.o.astype(int) + frame.d, categorical_feature=["d"])
+    with pytest.raises(rf.UnsupportedError, match="category_columns="):
+        backends.load(model)
+    assert_same_answers(model, frame, category_columns=["o"])
+
+
 def test_a_wrong_presumption_about_two_text_categories_cannot_go_unnoticed():
     model, frame = lightgbm_on({"o": SEXES, "d": 2}, ["d"])
     with pytest.raises(rf.DataError, match="column 'o'"):

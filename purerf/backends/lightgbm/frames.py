@@ -84,8 +84,13 @@ def _is_possible(column: Column, names: Sequence[Category]) -> bool:
 
 
 def _is_plausible(column: Column, names: Sequence[Category]) -> bool:
-    """The column is categorical, or its numbers run from the first code to the last."""
-    return _is_possible(column, names) and (column.declared or column.codes == [0, len(names) - 1])
+    """The column is categorical, or its numbers run from the first code to the last.
+
+    Numeric names in the wrong column would be misread silently, so they get no such presumption.
+    """
+    is_silent = str not in map(type, names) and names != list(range(len(names)))
+    spans_the_codes = column.codes == [0, len(names) - 1]
+    return _is_possible(column, names) and (column.declared or spans_the_codes or is_silent)
 
 
 def _is_likely(column: Column, names: Sequence[Category]) -> bool:
