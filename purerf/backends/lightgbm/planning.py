@@ -42,7 +42,7 @@ def plan_of(model: Model, data: Dataset, profile: Profile) -> Plan:
     source, _, _ = parts_of(plan)
     facts = {**FACTS, **dict(source.settings)}
     plan = evolve(plan, rows=range(len(data.rows)), lone_leaf_steps=False, ends_without_split=True)
-    plan = evolve(plan, loss=loss_of(plan, facts), stops_unrecorded="stops_unrecorded" in facts)
+    plan = evolve(plan, loss=loss_of(plan, facts), stops_unrecorded=bool(facts.get("stops_unrecorded")))
     plan = _with_base(_with_bins(_with_draws(plan, facts), facts), facts)
     unrecorded: dict[Unrecorded, str] = {
         "offsets": "init_score (give it to the data as offsets=)",
@@ -154,8 +154,7 @@ def _with_draws(plan: Plan, facts: Mapping[str, Any]) -> Plan:
     stream = draws.tree_features(facts["feature_fraction_seed"], usable, fraction)
     features = list(chain(*(islice(stream, size * n, size * (n + 1)) for n in discarded)))
     # Only a bag that is drawn in every round shows which rounds were discarded.
-    is_whole = model.rounds >= facts["num_iterations"] or "stops_unrecorded" in facts
-    is_whole = is_whole or model.training.n_estimators is None
+    is_whole = model.training.n_estimators in (None, model.rounds)
     is_in_step = is_whole or (bags[0] is not None and facts["bagging_freq"] == 1)
     if per_node < per_tree or not is_in_step or not uses_only(model.trees, features):
         return with_unknown_features(plan, per_tree, per_node)
@@ -172,12 +171,13 @@ def _round_bags(plan: Plan, facts: Mapping[str, Any]) -> tuple[list[Bag | None],
     is_by_class = min(by_class) < 1 and facts.get("objective") == "binary"
     if facts["bagging_freq"] <= 0 or (fraction == 1 and not is_by_class):
         return list(repeat(None, rounds + 1)), [0] * (rounds + 1)
-    labels = plan.data.schema.labels
-    options = [[by_class[target == labels[-1]] for target in plan.data.targets]] * is_by_class
     # The fraction is recorded to six digits, which may leave in doubt which side of a step it is.
     steps = [ceil((fraction + error) * draws.UNIFORM_STEPS) for error in (0, -5e-7, 5e-7)]
-    options += [[step / draws.UNIFORM_STEPS] * len(plan.rows) for step in dict.fromkeys(steps)]
-    for chances in options[: 1 if is_by_class else None]:
+    options = [[step / draws.UNIFORM_STEPS] * len(plan.rows) for step in dict.fromkeys(steps)]
+    if is_by_class:
+        positive = plan.data.schema.labels[-1]
+        options = [[by_class[target == positive] for target in plan.data.targets]]
+    for chances in options:
         bags, discarded, fits = _replay(plan, facts, draws.bags(facts["bagging_seed"], chances))
         if fits:
             break
