@@ -37,14 +37,19 @@ class Binning:
     """For each feature whose bins are known, the thresholds between them."""
     edges_are_exact: bool = False
     """Whether the edges follow from the table's exact values, and so need no test of width."""
-    overfill: float = 1.5
-    """Besides its commonest value, a bin holds at most this many times an even fraction."""
     smallest_bin: int = 3
-    """It may also hold this many rows more."""
+    """How many rows a bin may need before it can end."""
     separates_few_values: bool = True
     """Whether each value gets a bin if there are more bins than values."""
-    by_hessian: bool = False
-    """Whether each tree makes its own bins, with its hessians as the weights."""
+    fullest: float = field()
+    """The largest fraction of the weight that a bin holds, besides its commonest value and
+    `smallest_bin` rows. XGBoost's sketch comes nearest to the default, at twice an even fill."""
+    by_hessians: Literal["never", "once", "each tree"] = "never"
+    """Whether the weights are multiplied by the hessians of the first tree, or of each tree."""
+
+    @fullest.default
+    def _usual_fullest(self) -> float:
+        return min(2.25 / self.max_bin, 0.8)
 
 
 @frozen

@@ -133,7 +133,15 @@ def _with_bins(plan: Plan, facts: Mapping[str, Any]) -> Plan:
         **{name: facts[name] for name in [*names.split(), "min_data_per_group", "cat_l2"]},
     )
     # Without the edges, allow for the uneven way in which the two signs divide the bins.
-    binning = Binning(min(sizes), [1] * len(data.rows), edges, True, 3.0, 2 * smallest, False)
+    binning = Binning(
+        min(sizes),
+        [1] * len(data.rows),
+        edges,
+        edges_are_exact=True,
+        smallest_bin=2 * smallest,
+        separates_few_values=False,
+        fullest=3 / max(min(sizes) - 2, 1),
+    )
     return evolve(plan, binning=binning, rules=rules, subsets=rules.subsets)
 
 
@@ -164,7 +172,7 @@ def _with_draws(plan: Plan, facts: Mapping[str, Any]) -> Plan:
     )
 
 
-def _round_bags(plan: Plan, facts: Mapping[str, Any]) -> tuple[list[Bag | None], list[int]]:
+def _round_bags(plan: Plan, facts: Mapping[str, Any]) -> tuple[Sequence[Bag | None], list[int]]:
     """Each round's bag, with one more, and how many rounds were discarded before each."""
     fraction, rounds = plan.model.training.subsample, plan.model.rounds
     by_class = facts["neg_bagging_fraction"], facts["pos_bagging_fraction"]
@@ -186,14 +194,15 @@ def _round_bags(plan: Plan, facts: Mapping[str, Any]) -> tuple[list[Bag | None],
 
 def _replay(
     plan: Plan, facts: Mapping[str, Any], stream: Iterator[Bag]
-) -> tuple[list[Bag | None], list[int], bool]:
+) -> tuple[list[Bag], list[int], bool]:
     """A round that finds no split is discarded, though its draws are spent."""
     model, size = plan.model, plan.model.trees_per_round
     spare, fits = facts["num_iterations"] - model.rounds, True
-    bags: list[Bag | None] = []
+    bags: list[Bag] = []
     discarded = [0] * (model.rounds + 1)
     for number in range(model.rounds + 1):
-        if number % facts["bagging_freq"]:
+        # After a bag that happens to hold every row, LightGBM never draws again.
+        if bags and (number % facts["bagging_freq"] or len(bags[-1]) == len(plan.rows)):
             bags.append(bags[-1])
             continue
         bag, trees = next(stream), model.trees[number * size : (number + 1) * size]

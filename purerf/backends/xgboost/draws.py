@@ -44,14 +44,18 @@ def draws(
     """
     outputs = twister(sampling.seed)
     shuffler = None
-    if not sampling.one_generator and sampling.tree_method == "hist":
+    if not sampling.one_generator and sampling.tree_method != "exact":
         shuffler = twister(next(outputs))
-        _features(feature_count, sampling.by_tree, outputs, shuffler)
+        if sampling.tree_method == "hist":  # It discards a shuffle.
+            _features(feature_count, sampling.by_tree, outputs, shuffler)
     for depths in searched:
+        features = None
+        if sampling.tree_method == "approx":  # It draws its features before its rows.
+            features = _features(feature_count, sampling.by_tree, outputs, shuffler)
         bag = _bag(sampling, outputs, row_count) if sampling.subsample < 1 else None
-        if not sampling.one_generator and (sampling.tree_method == "exact" or shuffler is None):
+        if not sampling.one_generator and sampling.tree_method == "exact":
             shuffler = twister(next(outputs))
-        features = _features(feature_count, sampling.by_tree, outputs, shuffler)
+        features = features or _features(feature_count, sampling.by_tree, outputs, shuffler)
         yield Draw(bag, features)
         for nodes in depths.values():
             level = _features(len(features), sampling.by_level, outputs, shuffler)

@@ -9,6 +9,7 @@ from typing import Any
 from attrs import evolve
 
 from purerf.backends.float32 import lowered
+from purerf.backends.losses import LibraryLoss
 from purerf.backends.plan import Binning, Draw, Plan, Unrecorded
 from purerf.backends.planning import (
     category_order,
@@ -25,6 +26,7 @@ from purerf.backends.xgboost import draws
 from purerf.backends.xgboost.losses import bases_of, loss_of
 from purerf.backends.xgboost.splits import XGBoostRules
 from purerf.backends.xgboost.training import DEFAULTS
+from purerf.spec.boosting.losses import Loss
 from purerf.spec.data import Dataset, Value
 from purerf.spec.model import Model
 from purerf.spec.tree import Branch, Tree, walk
@@ -49,7 +51,7 @@ def plan_of(model: Model, data: Dataset, profile: Profile) -> Plan:
         bases=bases_of(plan, loss),
         rules=rules,
         subsets=rules.subsets,
-        binning=_binning(plan, facts),
+        binning=_binning(plan, loss, facts),
         opens_by="level" if facts["grow_policy"] == "depthwise" else "gain",
         parallel_trees=facts.get("num_parallel_tree", 1),
         unrecorded=unrecorded,
@@ -81,12 +83,14 @@ def _categories(plan: Plan, feature: int) -> Sequence[Value]:
     return order[: max((code for code, one in enumerate(order) if one in present), default=0) + 1]
 
 
-def _binning(plan: Plan, facts: Mapping[str, Any]) -> Binning | None:
+def _binning(plan: Plan, loss: LibraryLoss, facts: Mapping[str, Any]) -> Binning | None:
     if facts["tree_method"] == "exact":
         return None
     binning = Binning(facts["max_bin"], plan.data.weights)
     if facts["tree_method"] == "approx":
-        return evolve(binning, by_hessian=True)
+        is_constant = type(loss.loss).hessian is Loss.hessian
+        binning = evolve(binning, separates_few_values=False)
+        return evolve(binning, by_hessians="once" if is_constant else "each tree")
     is_live = parts_of(plan)[0].extras.get("live")
     return evolve(binning, edges=_cuts(plan.data, facts["max_bin"])) if is_live else binning
 

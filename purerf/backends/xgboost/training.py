@@ -94,8 +94,6 @@ def with_training(model: Model, document: Any, live: Any, given: Given) -> Model
     model = with_recorded(model, settings, _refusal(parameters, learner, live))
     directions = _directions(parameters["monotone_constraints"], model)
     model = with_directions(model, directions)
-    booster = learner["gradient_booster"]
-    sizes = booster.get("gbtree", booster)["model"]["gbtree_model_param"]
     is_known = recorded or given.get("defaults")
     model = with_facts(
         model,
@@ -106,7 +104,7 @@ def with_training(model: Model, document: Any, live: Any, given: Given) -> Model
         positive_weight=float(objective.get("scale_pos_weight", 1)),
         poisson_max_delta_step=poisson_step,
         huber_slope=float(objective.get("huber_slope", 1)),
-        num_parallel_tree=int(sizes.get("num_parallel_tree", 1)),
+        num_parallel_tree=_parallel_trees(learner),
         estimates_base=learner["learner_model_param"].get("boost_from_average") == "1",
         prunes_upward=parameters["tree_method"] == "exact",
         groups=_groups(parameters["interaction_constraints"], model),
@@ -197,10 +195,18 @@ def _refusal(parameters: Mapping[str, Any], learner: Any, live: Any) -> str:
         {
             f"the objective {objective}": objective not in _LOSSES,
             "dart": set(weights) - {1},
+            "tree_method=approx and num_parallel_tree": parameters["tree_method"] == "approx"
+            and _parallel_trees(learner) > 1,
             "feature_weights": getattr(live, "feature_weights", None) is not None,
             **{f"{name}={parameters[name]}": parameters[name] != DEFAULTS[name] for name in fixed},
         }
     )
+
+
+def _parallel_trees(learner: Any) -> int:
+    booster = learner["gradient_booster"]
+    sizes = booster.get("gbtree", booster)["model"]["gbtree_model_param"]
+    return int(sizes.get("num_parallel_tree", 1))
 
 
 def _directions(constraints: Any, model: Model) -> list[int]:

@@ -1,11 +1,14 @@
 """Put the user's table into the model's columns and labels."""
 
+from collections.abc import Mapping
+
 from attrs import evolve
 
 from purerf.api.datasets import default_names
+from purerf.api.labels import matched_labels
 from purerf.api.parameters import check_dataset
-from purerf.api.predict import checked_rows
-from purerf.spec.data import Dataset, Feature, Row, Schema, Target
+from purerf.api.predict import checked_rows, rows_of
+from purerf.spec.data import Dataset, Feature, Label, Row, Schema, Target, Value
 from purerf.spec.errors import DataError
 from purerf.spec.model import Model
 
@@ -16,7 +19,7 @@ def aligned(model: Model, data: Dataset) -> Dataset:
     ours, theirs = model.schema, data.schema
     if ours.task != theirs.task:
         raise DataError(f"the model is for {ours.task}, and the data is for {theirs.task}")
-    rows = tuple(checked_rows(model, _in_model_order(ours, data)))
+    rows = tuple(checked_rows(model, rows_of(model, data)))
     names = theirs.names if ours.names == default_names(len(ours.features)) else ours.names
     features = tuple(
         _with_categories(evolve(feature, name=name), index, rows)
@@ -24,22 +27,6 @@ def aligned(model: Model, data: Dataset) -> Dataset:
     )
     schema = Schema(features, ours.labels, theirs.target)
     return evolve(data, schema=schema, rows=rows, targets=_targets(ours, data))
-
-
-def _in_model_order(schema: Schema, data: Dataset) -> tuple[Row, ...]:
-    """Columns are matched by name if both sides have names. Some libraries write spaces as "_"."""
-    wanted, given = schema.names, data.schema.names
-    if wanted == given or default_names(len(wanted)) in (wanted, given):
-        if len(wanted) != len(given):
-            raise DataError(
-                f"the model reads {len(wanted)} features, and the data has {len(given)}"
-            )
-        return data.rows
-    position = {name.replace(" ", "_"): index for index, name in enumerate(given)}
-    position |= {name: index for index, name in enumerate(given)}
-    if absent := [name for name in wanted if name not in position]:
-        raise DataError(f"the model reads {absent[0]!r}, which the data lacks")
-    return tuple(tuple([row[position[name]] for name in wanted]) for row in data.rows)
 
 
 def _with_categories(feature: Feature, index: int, rows: tuple[Row, ...]) -> Feature:
@@ -51,11 +38,9 @@ def _with_categories(feature: Feature, index: int, rows: tuple[Row, ...]) -> Fea
 
 
 def _targets(schema: Schema, data: Dataset) -> tuple[Target, ...]:
-    """A library that knows its labels only as 0, 1, 2... was given them in ascending order."""
     own = data.schema.labels
-    if set(own) <= set(schema.labels):
-        return data.targets
-    if schema.labels != tuple(range(len(own))):
+    matched: Mapping[Value, Label] | None = matched_labels(own, schema.labels)
+    if matched is None:
         raise DataError(f"the model's labels are {schema.labels}, and the data's are {own}")
-    position: dict[object, int] = {label: index for index, label in enumerate(own)}
-    return tuple(position.get(target, 0) for target in data.targets)
+    # A row of weight zero may have a label that is not among the data's.
+    return tuple(matched.get(y, y) for y in data.targets) if own else data.targets

@@ -78,9 +78,7 @@ def spread_of(column: Sequence[Value], binning: Binning, known_edges: Iterable[N
     values = sorted(by_value)
     weights = list(map(by_value.__getitem__, values))
     total = fsum(weights)
-    # With uneven weights, a bin may be nearly full when it meets another heavy row.
-    fill = binning.overfill + (0 if is_even else 1)
-    capacity = total * (fill / binning.max_bin + binning.smallest_bin / len(column))
+    capacity = total * (binning.fullest + binning.smallest_bin / len(column))
     if binning.separates_few_values and len(values) < binning.max_bin:
         capacity = 0
     return Spread(values, weights, capacity, sorted(known_edges))

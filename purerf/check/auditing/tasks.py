@@ -109,9 +109,9 @@ def _boosting_tasks(plan: Plan) -> Iterator[Task]:
             index = start + turn
             problem = evolve(_problem(plan, data, index), targets=targets, bins=bins)
             problem = _with_gradients(plan, problem, outputs, unweighted)
-            if plan.binning and plan.binning.by_hessian:
-                binning = _weighted_by_hessians(plan.binning, problem)
-                spreads = _bins(plan, binning, [trees[index]])[1]
+            if plan.binning and plan.binning.by_hessians in ("each tree", index == 0 and "once"):
+                users = trees if plan.binning.by_hessians == "once" else [trees[index]]
+                spreads = _bins(plan, _weighted_by_hessians(plan.binning, problem), users)[1]
             yield Task(index, trees[index], problem, spreads, offsets[turn])
         scores = rounds.scores_after(booster, scores, trees[start : start + size])
 
@@ -136,7 +136,7 @@ def _with_gradients(
 def _weighted_by_hessians(binning: Binning, problem: TrainingProblem) -> Binning:
     weights = list(repeat(0.0, len(problem.targets)))
     for row in problem.bag:
-        weights[row] = problem.targets[row][1]
+        weights[row] = problem.targets[row][1] * binning.weights[row]
     return evolve(binning, weights=weights)
 
 

@@ -60,6 +60,7 @@ def xgboost(tuner, classes, categories):
     ]
     method = tuner.one_of("hist", "hist", "hist", "approx", "hist" if categories else "exact")
     loss = tuner.one_of({}, tuner.one_of(*losses)) if not classes else {}
+    renews = loss.get("objective") in ("reg:absoluteerror", "reg:quantileerror")
     is_plain = method != "exact"
     return (
         {"n_estimators": tuner.whole(2, 8), "tree_method": method, "max_depth": tuner.whole(2, 7)}
@@ -85,7 +86,7 @@ def xgboost(tuner, classes, categories):
             scale_pos_weight=tuner.uniform(0.3, 5) if classes == 2 else None,
             monotone_constraints=tuple(tuner.directions(categories)),
             max_cat_to_onehot=tuner.one_of(1, 12),
-            num_parallel_tree=2 if "absolute" not in str(loss) and "quant" not in str(loss) else None,
+            num_parallel_tree=2 if method == "hist" and not renews else None,
         )
     )
 
