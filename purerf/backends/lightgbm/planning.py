@@ -42,7 +42,9 @@ def plan_of(model: Model, data: Dataset, profile: Profile) -> Plan:
     source, _, _ = parts_of(plan)
     facts = {**FACTS, **dict(source.settings)}
     plan = evolve(plan, rows=range(len(data.rows)), lone_leaf_steps=False, ends_without_split=True)
-    plan = evolve(plan, loss=loss_of(plan, facts), stops_unrecorded=bool(facts.get("stops_unrecorded")))
+    plan = evolve(
+        plan, loss=loss_of(plan, facts), stops_unrecorded=bool(facts.get("stops_unrecorded"))
+    )
     plan = _with_base(_with_bins(_with_draws(plan, facts), facts), facts)
     unrecorded: dict[Unrecorded, str] = {
         "offsets": "init_score (give it to the data as offsets=)",

@@ -164,6 +164,8 @@ class Alternatives:
         if feature not in self._candidates:
             self._candidates[feature] = self._numeric_candidates(feature)
         candidates = [one for one in self._candidates[feature] if one.gain > near]
+        if view >= View.CASTS and self._may_draw_too_little(feature, len(candidates)):
+            return None
         if spread and view >= View.BINS:
             seen = [self._as_seen(one) for one in candidates if self._is_tried(feature, one, view)]
             gains = {one.gain for one in certain_candidates(seen, spread)}
@@ -175,6 +177,12 @@ class Alternatives:
                     return Alternative(question, Fraction(one.gain))
                 return Alternative(question, self.gain(self.place.split(question), view))
         return None
+
+    def _may_draw_too_little(self, feature: int, enough: int) -> bool:
+        """Whether a random threshold could gain so little that the library would stop."""
+        is_random = self.context.task.problem.limits.splitter == "random"
+        has_least_gain = self.context.plan.profile.smallest_gain is not None
+        return is_random and has_least_gain and enough < len(self._candidates[feature])
 
     def _numeric_candidates(self, feature: int) -> list[Candidate]:
         """All legal thresholds, with the library's own gains."""

@@ -126,7 +126,9 @@ def lightgbm(tuner, classes, categories):
             cat_l2=tuner.uniform(0, 20),
             class_weight=tuner.class_weight(classes),
             monotone_constraints=None if renews else tuner.directions(categories),
-            **tuner.one_of({"is_unbalance": True}, {"scale_pos_weight": 2.5}) if classes == 2 else {},
+            **tuner.one_of({"is_unbalance": True}, {"scale_pos_weight": 2.5})
+            if classes == 2
+            else {},
         )
     )
 

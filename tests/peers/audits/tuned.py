@@ -25,7 +25,9 @@ def real_table(classes, gaps=False, categories=False):
         ranks = frame.iloc[:, position].rank(method="first")
         table[f"kind{count}"] = names[pd.qcut(ranks, count, labels=False)]
     if gaps:
-        table = table.mask((random.random(table.shape) < 0.08) & (np.arange(table.shape[1]) % 3 != 1))
+        table = table.mask(
+            (random.random(table.shape) < 0.08) & (np.arange(table.shape[1]) % 3 != 1)
+        )
     named = {name: "category" for name in table if name.startswith("kind")}
     return table.astype(named), targets.to_numpy()
 
