@@ -87,6 +87,8 @@ class Plan:
     row_count: int | None = None
     """How many rows the table had, if the model records that."""
 
+    ignored_features: Sequence[int] = ()
+    """The features that the model records as impossible to split, though the table's can be."""
     features_per_tree: int | None = None
     """How many features each tree drew, if it is not known which. `max_features` is per node."""
     nodes_draw_alone: bool = True

@@ -1,6 +1,6 @@
 """LightGBM's bins, worked out again from the training table."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -79,6 +79,12 @@ def _gaps_of_many_values(counts: Counter[float], bins: int) -> list[tuple[float,
                 bins_left -= 1
                 size = rows_left / bins_left if bins_left else inf
     return gaps
+
+
+def can_be_split(column: Sequence[float | None], edges: Sequence[float], least: float) -> bool:
+    """Whether some edge leaves enough rows on each side, with missing values on the right."""
+    present = sorted(value for value in column if value is not None)
+    return any(least <= bisect_right(present, edge) <= len(column) - least for edge in edges)
 
 
 def omits_first_bin(column: Sequence[float | None], edges: Sequence[float]) -> bool:

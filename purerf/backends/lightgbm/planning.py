@@ -9,7 +9,7 @@ from typing import Any
 from attrs import evolve
 
 from purerf.backends.lightgbm import draws
-from purerf.backends.lightgbm.bins import bin_edges, binned_codes, omits_first_bin
+from purerf.backends.lightgbm.bins import bin_edges, binned_codes, can_be_split, omits_first_bin
 from purerf.backends.lightgbm.losses import loss_of
 from purerf.backends.lightgbm.splits import LightGBMRules
 from purerf.backends.lightgbm.text import ZERO
@@ -144,7 +144,15 @@ def _with_bins(plan: Plan, facts: Mapping[str, Any]) -> Plan:
         separates_few_values=False,
         fullest=3 / max(min(sizes) - 2, 1),
     )
-    return evolve(plan, binning=binning, rules=rules, subsets=rules.subsets)
+    ignored = [
+        index
+        for index in facts.get("unusable", ())
+        if len(categories.get(index, ())) > 1
+        or (index in edges and can_be_split(columns[index], edges[index], limits.min_samples_leaf))
+    ]
+    return evolve(
+        plan, binning=binning, rules=rules, subsets=rules.subsets, ignored_features=ignored
+    )
 
 
 def _with_draws(plan: Plan, facts: Mapping[str, Any]) -> Plan:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from math import exp, fsum, hypot, sqrt, tanh
+from math import exp, fsum, hypot, log, sqrt, tanh
 from operator import mul
 from typing import Self
 
@@ -99,7 +99,16 @@ def bases_of(plan: Plan, loss: LibraryLoss) -> list[Scores]:
     source, combination, _ = parts_of(plan)
     if not source.setting("estimates_base"):
         return []
-    best = base_of(plan, loss)
+    estimates = _estimates(plan, loss, base_of(plan, loss))
+    if source.setting("from_estimator"):
+        return estimates
+    # Under a custom objective, it stays at a prediction of one half.
+    half = {"logistic": 0.0, "exp": log(0.5)}.get(combination.link, 0.5)
+    return [*estimates, (half,) * len(combination.base)]
+
+
+def _estimates(plan: Plan, loss: LibraryLoss, best: Scores) -> list[Scores]:
+    source, combination, _ = parts_of(plan)
     if version_of(source) < (3, 1):  # Its rules changed in several releases before this.
         return [best, (_stepped(plan, loss, 0.0),) * len(best)]
     if isinstance(loss.loss, SmoothedAbsoluteLoss):

@@ -77,9 +77,13 @@ def feature_trials(
     found = list(map(options.defined, features))
     if (top := highest(found)) is None or not is_enough(place, top, floor):
         return
-    view, feature = options.views[-1], top.question.feature
-    made = options.gain(split, view) if split else max(floor or ZERO, context.least_gain)
-    is_missed = options.above(feature, view, made + place.margin(made)) is not None
+    # A node is a trial only if the library would certainly have preferred that feature.
+    feature = top.question.feature
+    others = [one.gain for one in found if one and one.question.feature != feature]
+    second = max([*others, floor or ZERO, context.least_gain])
+    if options.above(feature, options.views[-1], second + place.margin(second)) is None:
+        return
+    is_missed = split is None or split.question.feature != feature
     chance = context.drawn / len(features)
     yield Trial("missed", is_missed, 1 - chance, feature)
     yield Trial("all missed", is_missed, 1 - chance)
@@ -88,7 +92,7 @@ def feature_trials(
     is_plain = found.count(None) < context.drawn and len(set(features)) == len(features)
     is_selected = limits.ccp_alpha is not None or (limits.max_leaf_nodes and place.parent)
     if is_plain and not is_selected and context.plan.rules is None:
-        yield Trial("found", split is not None and split.question.feature == feature, chance)
+        yield Trial("found", not is_missed, chance)
 
 
 def random_trials(

@@ -30,6 +30,10 @@ def model_findings(plan: Plan) -> Iterator[AuditFinding]:
     yield from _base(plan)
     yield from _tree_count(plan)
     yield from _cast_of_targets(plan)
+    for feature in plan.ignored_features:
+        name = plan.data.schema.names[feature]
+        reason = f"it records that {name} cannot be split, and in this data it can"
+        yield AuditFinding(code="ignored-feature", reason=reason)
     if plan.model.training.method == "adaboost":
         yield from _tree_weights(plan)
 

@@ -30,6 +30,7 @@ CODES: Mapping[str, str] = {
     "wrong-size": "The model records other counts or weights than those of the data",
     "wrong-rate": "Every leaf of a tree is off by one factor",
     "wrong-base-score": "Boosting starts from the wrong score",
+    "ignored-feature": "The model records a usable feature as constant",
     "ignored-weights": "The model fits the rows without their weights",
     "wrong-tree-count": "The model has too few or too many trees",
     "wrong-tree-weight": "AdaBoost gives a tree the wrong weight",
