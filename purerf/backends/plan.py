@@ -16,6 +16,7 @@ from purerf.spec.data import Bag, Dataset, Number
 from purerf.spec.model import Model
 from purerf.spec.sums import Scores
 
+Edges: TypeAlias = Mapping[int, Sequence[Number]]
 Unrecorded: TypeAlias = Literal["offsets", "rates", "loss", "class weights"]
 
 
@@ -33,7 +34,7 @@ class Binning:
     max_bin: int
     weights: Sequence[Number]
     """For each row, how much it counts when the bins are filled evenly."""
-    edges: Mapping[int, Sequence[Number]] = field(factory=dict)
+    edges: Edges = field(factory=dict)
     """For each feature whose bins are known, the thresholds between them."""
     edges_are_exact: bool = False
     """Whether the edges follow from the table's exact values, and so need no test of width."""

@@ -1,13 +1,13 @@
 """The steps that the plans of all libraries have in common."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from math import fsum
 
 from attrs import evolve
 
 from purerf.backends.losses import LibraryLoss
-from purerf.backends.plan import Bagging, Binning, Draw, Plan
+from purerf.backends.plan import Bagging, Binning, Draw, Edges, Plan
 from purerf.backends.profile import Profile
 from purerf.spec.arithmetic import float32
 from purerf.spec.boosting.bins import bins_of
@@ -17,6 +17,7 @@ from purerf.spec.boosting.second_order import SecondOrder
 from purerf.spec.data import Dataset, Number, Value, usable_rows
 from purerf.spec.errors import UnsupportedError
 from purerf.spec.model import Model
+from purerf.spec.questions import AtMost
 from purerf.spec.sources import Setting, Source
 from purerf.spec.sums import Scores, Sum
 from purerf.spec.training import with_class_weights
@@ -43,7 +44,7 @@ def plain_plan(model: Model, data: Dataset, profile: Profile) -> Plan:
         row_count=source.setting("row_count"),
         groups=tuple(map(frozenset, source.setting("groups", ()))),
         prunes_upward=source.setting("prunes_upward", False),
-        loss=training.loss and LibraryLoss(training.loss),
+        loss=None if training.loss is None else LibraryLoss(training.loss),
         assumed=source.setting("assumed", ""),
     )
     directions = source.setting("directions")
@@ -54,7 +55,7 @@ def handed_over_plan(model: Model, data: Dataset, profile: Profile) -> Plan:
     """The plan of a model from an unknown program, which says only what its JSON says."""
     plan = with_bags(plain_plan(model, data, profile))
     training, source, data = model.training, model.source, plan.data
-    if source is None or plan.loss is None:
+    if source is None or (loss := plan.loss) is None:
         return plan
     if training.subsample < 1 and training.bags is None:
         plan = evolve(plan, unknown="the rows that each round drew; hand them over as `bags`")
@@ -62,7 +63,7 @@ def handed_over_plan(model: Model, data: Dataset, profile: Profile) -> Plan:
         count = max(1, int(training.colsample_bytree * len(data.schema.features)))
         plan = with_unknown_features(plan, count)
     factor = source.setting("softmax_curvature", 1) if len(data.schema.labels) > 2 else 1
-    loss, base = evolve(plan.loss, hessian_factor=factor), base_of(plan, plan.loss)
+    loss, base = evolve(loss, hessian_factor=factor), base_of(plan, loss)
     plan = evolve(plan, loss=loss, binning=_handed_over_bins(model, source, data))
     if source.setting("base_in_leaves"):
         return evolve(plan, base_in_leaves=base, lone_leaf_steps=False)
@@ -72,8 +73,9 @@ def handed_over_plan(model: Model, data: Dataset, profile: Profile) -> Plan:
 def _handed_over_bins(model: Model, source: Source, data: Dataset) -> Binning | None:
     """`max_bins` claims the specification's bins, and `max_bin` any that are filled evenly."""
     if max_bins := model.training.max_bins:
-        edges = bins_of(data, max_bins, model.training.limits.thresholds)
-        return Binning(max_bins, data.weights, dict(enumerate(edges)), edges_are_exact=True)
+        bins = bins_of(data, max_bins, model.training.limits.thresholds)
+        edges = confirmed({at: one or () for at, one in enumerate(bins)}, model, data)
+        return Binning(max_bins, data.weights, edges, edges_are_exact=True)
     if max_bin := source.setting("max_bin"):
         smallest = source.setting("min_data_in_bin", 1) or 3
         return Binning(
@@ -115,6 +117,24 @@ def uses_only(trees: Sequence[Tree], features: Sequence[Sequence[int] | None]) -
         for tree, given in zip(trees, features)
         for node in preorder(tree)
     )
+
+
+def thresholds_in(trees: Sequence[Tree]) -> Mapping[int, set[Number]]:
+    """For each feature, the thresholds that some trees use."""
+    used: dict[int, set[Number]] = defaultdict(set)
+    for node in (node for tree in trees for node in preorder(tree)):
+        if isinstance(node, AtMost):
+            used[node.feature].add(node.threshold)
+    return used
+
+
+def confirmed(edges: Edges, model: Model, data: Dataset) -> Edges:
+    """Edges that were worked out again, or none if the model divides a column somewhere else."""
+    for feature, thresholds in thresholds_in(model.trees).items():
+        for threshold in thresholds.difference(edges.get(feature, ())):
+            if len({x <= threshold for row in data.rows if (x := row[feature]) is not None}) == 2:
+                return {}
+    return edges
 
 
 def with_limits(plan: Plan, **changes: Setting) -> Plan:

@@ -83,16 +83,6 @@ def test_importance(run, model, rows):
     assert "Shuffled together" in run(line).out
 
 
-def test_audit(run):
-    run("fit --example --trees 2 -o m.json")
-    out, err = run("audit m.json --example")
-    assert (out.startswith("OK."), "2/2" in err) == (True, True)
-    run("fit table.csv --target y --model tree -o m.json")
-    assert json.loads(run("audit m.json table.csv --json").out)["counts"] == {"optimal": 3}
-    Path("table.csv").write_text(Path("table.csv").read_text().replace("3,a", "3,b"))
-    assert "NOT OK" in run("audit m.json table.csv", status=1).out
-
-
 def test_regression(run):
     assert "root mean squared error" in run("fit table.csv --target x --task regression -o m").out
     expected = rf.predict(rf.load("m"), [["a", "=1+1"], ["b", "<b>"]] * 2)

@@ -7,6 +7,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import purerf as rf
+from purerf import check
 from purerf.spec.tree import depth
 
 # Dask leaves sockets to the garbage collector, and warns of what it will deprecate.
@@ -34,6 +35,12 @@ def test_a_tree_5000_levels_deep(client):
     forest = fit(executor=client.get_executor())
     assert list(map(depth, forest.trees)) == [5000, 5000]
     assert rf.predict(forest, data.rows) == list(data.targets)
+
+
+def test_the_same_audit(client):
+    data = rf.breast_cancer()
+    audit = partial(check.audit, rf.fit_newton_boosting(data, n_estimators=5), data, reg_lambda=2)
+    assert audit(executor=client.get_executor()) == audit()
 
 
 def exit_once(marker, solve, problem):

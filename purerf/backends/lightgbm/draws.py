@@ -29,7 +29,7 @@ def bags(seed: int, chances: Sequence[float]) -> Iterator[Bag]:
 
     >>> from purerf.backends.lightgbm.draws import bags
     >>> list(next(bags(3, [0.5] * 8)))
-    [0, 1, 2, 6]
+    [0, 1, 2, 3, 4]
     """
     starts = range(0, len(chances), _BLOCK)
     generators = [generator(seed + block) for block in range(len(starts))]

@@ -18,6 +18,7 @@ from purerf.backends.plan import Binning, Draw, Plan, Unrecorded
 from purerf.backends.planning import (
     base_of,
     category_order,
+    confirmed,
     parts_of,
     plain_plan,
     uses_only,
@@ -138,7 +139,7 @@ def _with_bins(plan: Plan, facts: Mapping[str, Any]) -> Plan:
     binning = Binning(
         min(sizes),
         [1] * len(data.rows),
-        edges,
+        confirmed(edges, plan.model, data),
         edges_are_exact=True,
         smallest_bin=2 * smallest,
         separates_few_values=False,

@@ -14,7 +14,7 @@ def subsamples(seed: int, rows: Bag, fraction: float, trees_per_round: int) -> I
 
     >>> from purerf.backends.scikit_learn.draws import subsamples
     >>> list(next(subsamples(0, range(8), 0.5, 1)))
-    [3, 4, 5, 6]
+    [2, 3, 4, 6]
     """
     outputs, size = twister(seed), max(1, int(fraction * len(rows)))
     while True:

@@ -64,6 +64,7 @@ def draws(
 
 
 def _bag(sampling: Sampling, outputs: Iterator[int], row_count: int) -> Bag:
+    uniforms: Iterator[float]
     if sampling.tree_method == "exact":
         uniforms = ((next(outputs) + next(outputs) * 2**32) / 2**64 for _ in range(row_count))
     else:

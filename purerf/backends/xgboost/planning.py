@@ -13,6 +13,7 @@ from purerf.backends.losses import LibraryLoss
 from purerf.backends.plan import Binning, Draw, Plan, Unrecorded
 from purerf.backends.planning import (
     category_order,
+    confirmed,
     is_weighted,
     parts_of,
     plain_plan,
@@ -56,6 +57,9 @@ def plan_of(model: Model, data: Dataset, profile: Profile) -> Plan:
         parallel_trees=facts.get("num_parallel_tree", 1),
         unrecorded=unrecorded,
     )
+    if facts.get("may_hide_updater") and plan.binning and not plan.binning.edges:
+        assumed = "the thresholds are not this table's cuts, and a booster forgets its updater"
+        plan = evolve(plan, assumed=f"{assumed}; pass the tree_method and max_bin that it had")
     if data.offsets is not None:  # A base margin replaces the base score.
         combination = evolve(combination, base=(0.0,) * len(combination.base))
         plan = evolve(plan, model=evolve(plan.model, combination=combination), bases=())
@@ -92,7 +96,8 @@ def _binning(plan: Plan, loss: LibraryLoss, facts: Mapping[str, Any]) -> Binning
         binning = evolve(binning, separates_few_values=False)
         return evolve(binning, by_hessians="once" if is_constant else "each tree")
     is_live = parts_of(plan)[0].extras.get("live")
-    return evolve(binning, edges=_cuts(plan.data, facts["max_bin"])) if is_live else binning
+    cuts = _cuts(plan.data, facts["max_bin"]) if is_live else {}
+    return evolve(binning, edges=confirmed(cuts, plan.model, plan.data))
 
 
 def _cuts(data: Dataset, max_bin: int) -> dict[int, list[float]]:

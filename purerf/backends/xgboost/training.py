@@ -109,9 +109,12 @@ def with_training(model: Model, document: Any, live: Any, given: Given) -> Model
         prunes_upward=parameters["tree_method"] == "exact",
         groups=_groups(parameters["interaction_constraints"], model),
         from_estimator=bool(recorded) and not callable(getattr(live, "objective", len)),
+        may_hide_updater=recorded.get("tree_method") == "auto"
+        and not hasattr(live, "get_booster")
+        and not stated.keys() & {"tree_method", "max_bin"},
         assumed=None if is_known else _assumed(stated),
     )
-    ours = {name: given[name] for name in ("n_estimators", "loss") if name in given}
+    ours: Given = {name: given[name] for name in ("n_estimators", "loss") if name in given}
     return with_extras(with_settings(_with_rounds(model, live, recorded), ours), live=bool(live))
 
 
@@ -119,7 +122,7 @@ def _flattened(section: Any) -> dict[str, Any]:
     """The values of nested sections, whose names and nesting differ between releases."""
     flat: dict[str, Any] = {}
     for name, value in section.items() if isinstance(section, dict) else enumerate(section):
-        flat |= _flattened(value) if isinstance(value, dict | list) else {name: value}
+        flat |= _flattened(value) if isinstance(value, dict | list) else {str(name): value}
     return flat
 
 
@@ -130,7 +133,7 @@ def _recorded(live: Any) -> dict[str, Any]:
     booster = live.get_booster() if hasattr(live, "get_booster") else live
     learner = json.loads(booster.save_config())["learner"]
     flat = _flattened([learner["generic_param"], learner["gradient_booster"]])
-    flat["updater"] = flat.get("updater_seq", "") if flat.get("specified_updater") else ""
+    flat["updater"] = (getattr(live, "kwargs", None) or {}).get("updater", "")
     recorded = {name: _parsed(name, flat[name]) for name in DEFAULTS if name in flat}
     changed = {name for name in recorded if recorded[name] != _parsed(name, DEFAULTS[name])}
     was_trained_here = learner["metrics"] or changed - {"max_delta_step", "tree_method"}

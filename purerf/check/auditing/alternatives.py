@@ -19,6 +19,7 @@ from purerf.check.auditing.places import Context, Place
 from purerf.fast import Candidate, Split
 from purerf.spec.arithmetic import finite_float, float32
 from purerf.spec.data import Number, Value
+from purerf.spec.limits import Placement
 from purerf.spec.logarithms import Exact
 from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
 from purerf.spec.splits import threshold_between
@@ -204,7 +205,7 @@ class Alternatives:
     def _question(self, feature: int, one: Candidate) -> Question:
         if one.above is None:
             return IsMissing(feature)
-        placement = "lower" if self._edges(feature) else "midpoint"
+        placement: Placement = "lower" if self._edges(feature) else "midpoint"
         threshold = threshold_between(one.below, one.above, placement)
         return AtMost(feature, threshold, one.missing_left is not False)
 
@@ -216,7 +217,7 @@ class Alternatives:
 
     def _edges(self, feature: int) -> Sequence[Number] | None:
         bins = self.context.task.problem.bins
-        return bins and bins[feature]
+        return None if bins is None else bins[feature]
 
     def _is_tried(self, feature: int, one: Candidate, view: View) -> bool:
         return all(test(feature, one) for test in self._tests(view))
@@ -240,10 +241,9 @@ class Alternatives:
     def _is_told_apart(self, feature: int, one: Candidate) -> bool:
         if one.above is None or self._edges(feature):
             return True
-        profile, seen = self.context.plan.profile, self._as_seen(one)
-        below, above = (
-            0 if abs(x) <= profile.smallest_size else x for x in (seen.below, seen.above)
-        )
+        profile = self.context.plan.profile
+        seen = (float32(x) if profile.single_inputs else x for x in (one.below, one.above))
+        below, above = (0 if abs(x) <= profile.smallest_size else x for x in seen)
         if profile.smallest_gap:
             below += profile.smallest_gap
         return bool(above > (float32(below) if profile.single_inputs else below))

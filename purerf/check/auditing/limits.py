@@ -9,6 +9,7 @@ from purerf.backends.float32 import lowered, next_float32
 from purerf.check.auditing.alternatives import Alternatives, View, weight_limit
 from purerf.check.auditing.judgement import OPTIMAL, Judgement, gravest, wrong
 from purerf.check.auditing.places import Place
+from purerf.check.auditing.report import Verdict
 from purerf.fast import Split
 from purerf.show.words import counted
 from purerf.spec.arithmetic import float32
@@ -29,7 +30,7 @@ def judge_sides(options: Alternatives, split: Split) -> Judgement:
     if weight_limit(place)[0]:
         judgements.append(_weight(place, split))
     if place.direction(split.question) and (slack := place.monotone_slack(split)) < 0:
-        verdict = "rounding" if -slack <= _value_rounding(place, split) else "wrong"
+        verdict: Verdict = "rounding" if -slack <= _value_rounding(place, split) else "wrong"
         reason = "its sides are out of order, or out of their bounds, for the monotone constraint"
         judgements.append(Judgement(verdict, reason, "crossed-bound"))
     if not options.context.second_order and type(problem.criterion).allows is not Criterion.allows:
@@ -74,7 +75,7 @@ def _weight(place: Place, split: Split) -> Judgement:
         limit = f"min_weight_fraction_leaf asks for {least}"
     if is_enough:
         return OPTIMAL
-    verdict = "rounding" if least - weight < doubt else "wrong"
+    verdict: Verdict = "rounding" if least - weight < doubt else "wrong"
     return Judgement(verdict, f"a side weighs {float(weight)}, and {limit}", "broken-limit")
 
 

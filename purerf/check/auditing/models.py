@@ -12,6 +12,7 @@ from purerf.check.auditing.bags import unfair_bags
 from purerf.check.auditing.report import MATERIAL, AuditFinding
 from purerf.check.auditing.running import audit_span
 from purerf.check.auditing.tasks import tasks_of
+from purerf.check.proving.monotone import monotone
 from purerf.fast import fast_search
 from purerf.show.words import counted
 from purerf.spec.arithmetic import float32
@@ -30,6 +31,7 @@ def model_findings(plan: Plan) -> Iterator[AuditFinding]:
     yield from _base(plan)
     yield from _tree_count(plan)
     yield from _cast_of_targets(plan)
+    yield from _renewed_leaves_in_order(plan)
     for feature in plan.ignored_features:
         name = plan.data.schema.names[feature]
         reason = f"it records that {name} cannot be split, and in this data it can"
@@ -136,6 +138,16 @@ def _tree_weights(plan: Plan) -> Iterator[AuditFinding]:
             reason = f"its weight in the vote is {held!r}, and should be {right!r}"
             yield AuditFinding(code="wrong-tree-weight", reason=reason, tree=task.index)
             return
+
+
+def _renewed_leaves_in_order(plan: Plan) -> Iterator[AuditFinding]:
+    """Libraries do not keep renewed leaves within their bounds, so the result itself is tested."""
+    directions = plan.model.training.limits.monotonic_cst
+    if directions and plan.loss and plan.loss.renews_leaves:
+        constraints = {feature: one for feature, one in enumerate(directions) if one}
+        for finding in monotone(plan.model, constraints).findings:
+            reason = f"its renewed leaves break a monotone constraint: {finding.reason}"
+            yield AuditFinding(code="crossed-bound", reason=reason, certain=finding.certain)
 
 
 def _cast_of_targets(plan: Plan) -> Iterator[AuditFinding]:

@@ -1,15 +1,16 @@
 """For each tree of a model, the training problem that it was meant to solve."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, repeat
 from math import fsum, isfinite
 from operator import mul, sub
+from typing import cast
 
 from attrs import evolve, field, frozen
 
 from purerf.backends.plan import Binning, Draw, Plan
-from purerf.backends.planning import encoded_targets
+from purerf.backends.planning import encoded_targets, thresholds_in
 from purerf.check.auditing.bins import Spread, spread_of
 from purerf.spec.arithmetic import float32
 from purerf.spec.boosting import rounds
@@ -18,10 +19,9 @@ from purerf.spec.boosting.second_order import SecondOrder
 from purerf.spec.data import Dataset, Number
 from purerf.spec.errors import DataError
 from purerf.spec.problem import Bins, TrainingProblem
-from purerf.spec.questions import AtMost
 from purerf.spec.sums import Sum
 from purerf.spec.training import training_problems
-from purerf.spec.tree import Leaf, Tree, preorder
+from purerf.spec.tree import Leaf, Tree
 
 
 @frozen(eq=False, repr=False)
@@ -145,25 +145,15 @@ def _bins(
 ) -> tuple[Bins | None, dict[int, Spread]]:
     """The edges that can be trusted, and for each other numeric feature what is certain.
 
-    Edges are believed only if they include every threshold that the trees use. Edges that leave a
-    bin too full are not the whole truth either: they may have been made from other data.
+    Edges that leave a bin too full are not trusted: they may have been made from other data.
     """
     if binning is None:
         return None, {}
-    used: dict[int, set[Number]] = defaultdict(set)
-    for node in (node for tree in trees for node in preorder(tree)):
-        if isinstance(node, AtMost):
-            used[node.feature].add(node.threshold)
-    features, columns = plan.data.schema.features, list(zip(*plan.data.rows))
-    is_confirmed = all(
-        not _separates(columns[feature], threshold)
-        for feature in used
-        for threshold in used[feature].difference(binning.edges.get(feature, ()))
-    )
+    used, features = thresholds_in(trees), plan.data.schema.features
     edges: list[tuple[Number, ...] | None] = [()] * len(features)
     spreads: dict[int, Spread] = {}
-    for feature, column in enumerate(columns):
-        known = binning.edges.get(feature) if is_confirmed else None
+    for feature, column in enumerate(zip(*plan.data.rows)):
+        known = binning.edges.get(feature)
         if features[feature].kind != "numeric":
             continue
         if known is not None and (
@@ -175,8 +165,5 @@ def _bins(
             column = tuple(value and float32(value) for value in column)
         edges[feature] = None
         spreads[feature] = spread_of(column, binning, known or used[feature])
-    return tuple(edges) if any(edges) else None, spreads
-
-
-def _separates(column: Sequence[Number | None], threshold: Number) -> bool:
-    return len({value <= threshold for value in column if value is not None}) == 2
+    # The fast search takes None for a feature that has no bins.
+    return cast(Bins, tuple(edges)) if any(edges) else None, spreads

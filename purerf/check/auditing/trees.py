@@ -24,6 +24,8 @@ from purerf.spec.arithmetic import finite_float
 from purerf.spec.impurity import Criterion
 from purerf.spec.keys import Key
 from purerf.spec.logarithms import Exact
+from purerf.spec.questions import AtMost, Question
+from purerf.spec.splits import threshold_between
 from purerf.spec.tree import Branch, Leaf, Tree
 
 # The seed of the fresh draws that extra-trees are compared with.
@@ -70,7 +72,8 @@ def audit_tree(context: Context, sampling: Sampling) -> TreeAudit:
         nodes = list(nodes)
         sizes = [judge_size(place, leaf) for leaf, place in nodes if isinstance(leaf, Leaf)]
         if misfits := sum(size not in (None, OPTIMAL) for size in sizes):
-            return TreeAudit(("unchecked",) * len(nodes), sizes=(len(sizes) - misfits, misfits))
+            verdicts: list[Verdict] = ["unchecked"] * len(nodes)
+            return TreeAudit(tuple(verdicts), sizes=(len(sizes) - misfits, misfits))
     return _Auditor(context, sampling, nodes).run()
 
 
@@ -259,6 +262,17 @@ def _first_of_each_code(faults: list[_Judged]) -> Iterator[_Judged]:
             yield one
 
 
+def _centred(place: Place, question: Question) -> Question:
+    """The same division of the rows in its plainest form, which a bin's edge may not be."""
+    if not isinstance(question, AtMost):
+        return question
+    values = set(place.values(question.feature))
+    below = [x for x in values if x is not None and x <= question.threshold]
+    above = values.difference(below, [None])
+    threshold = threshold_between(max(below), min(above), "midpoint")
+    return AtMost(question.feature, threshold, question.missing_left and None in values)
+
+
 def _finding(judged: _Judged) -> AuditFinding:
     position, judgement, place, split = judged
     context, better = place.context, judgement.better
@@ -280,7 +294,7 @@ def _finding(judged: _Judged) -> AuditFinding:
         rows=tuple(sorted(set(place.node.rows))),
         chosen=condition(schema, split.question) if split else "a leaf",
         chosen_gain=finite_float(gain),
-        better=better and condition(schema, better.question),
+        better=better and condition(schema, _centred(place, better.question)),
         better_gain=better and finite_float(better.gain),
         lost=finite_float(judgement.lost),
     )

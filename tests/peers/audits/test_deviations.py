@@ -79,9 +79,9 @@ def test_scikit_learn_collapses_on_offset_or_tiny_targets(kind, change):
             False,
         ),
         ("xgboost", [0, 1], [0, 0.001], EXACT, "convention", False),
-        ("xgboost", XOR, [0, 1, 1, 0], EXACT, "convention", True),
+        ("xgboost", XOR, [0, 1, 1, 0], EXACT, "optimal", True),
         ("xgboost", XOR, [0, 10, 11, 0], EXACT | {"gamma": 5}, "optimal", True),
-        ("lightgbm", [0, 1], [16777216, 16777217], BARE_LIGHTGBM, "convention", False),
+        ("lightgbm", [0, 1], [16777216, 16777217], BARE_LIGHTGBM, "optimal", False),
         (
             *("lightgbm", [1, 2, 3, 4], [0, 9, 9, 9]),
             BARE_LIGHTGBM | {"weights": [5, 2, 1, 2], "min_child_samples": 2},

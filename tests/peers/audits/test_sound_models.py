@@ -247,6 +247,14 @@ def test_unusual_parameters_are_honoured(kind, parameters):
     assert report.ok, report
 
 
+def test_a_booster_that_forgets_its_updater_is_not_blamed():
+    rows, targets = real_table(0)
+    parameters = {"updater": "grow_colmaker,prune", "gamma": 2e4}
+    booster = xgboost.train(parameters, xgboost.DMatrix(rows, targets), 3)
+    assert check.audit(booster, dataset(0, rows, targets)).status != "failed"
+    assert check.audit(booster, dataset(0, rows, targets), tree_method="exact").ok
+
+
 def test_a_warm_start_that_forgets_its_bags_is_refused():
     model = ensemble.BaggingRegressor(n_estimators=2, warm_start=True).fit(*table(0))
     model.set_params(n_estimators=5).fit(*table(0))

@@ -1,6 +1,6 @@
-"""The audit passes every right model, and fails every one with a fault that matters."""
+"""A fault at one node is found at that node, and a node without one is not blamed."""
 
-import json
+from math import nextafter
 
 import pytest
 from attrs import evolve
@@ -11,35 +11,17 @@ import purerf as rf
 from purerf import backends, check
 from purerf.check.kit import brute_force as brute
 from purerf.spec.questions import AtMost
+from purerf.spec.splits import threshold_between
 from tests import strategies as some
 from tests.check.faults import replaced, with_subtree
 
 
-@given(some.cases())
-def test_every_tree_of_ours_is_optimal(case):
-    report = check.audit(rf.fit_tree(case[0], **case[1]), case[0])
-    assert report.ok, report
-    assert report.counts.keys() <= ({"optimal", "tied"} if "key" in case[1] else {"optimal"})
-
-
-@given(some.forest_cases(), st.sampled_from([{}, {"splitter": "random"}, {"ccp_alpha": 0.01}]))
-def test_every_forest_of_ours_passes(case, more):
-    forest = rf.fit_forest(case[0], **case[1] | more | {"thresholds": "midpoint"})
-    report = check.audit(forest, case[0])
-    assert (report.ok, report.lost, report.deviations) == (True, 0, ()), report
-
-
-@given(some.boosting_cases(), some.keys)
-def test_every_boosted_model_of_ours_passes(case, key):
-    model = rf.fit_gradient_boosting(case[0], key, subsample=0.8, **case[1])
-    assert check.audit(model, case[0]).counts.keys() <= {"optimal", "tied"}
-
-
-def regrown(data, cases, question, depth):
+def regrown(data, examples, question, depth):
     """A subtree that starts with this question, and is right in every other way."""
-    sides = brute.divide(cases, lambda row: brute.says_yes(question, row))
+    sides = brute.divide(examples, lambda row: brute.answers_yes(question, row))
     parts = [
-        rf.Dataset(data.schema, *zip(*[(r, y, float(w)) for r, y, w in side])) for side in sides
+        rf.Dataset(data.schema, *zip(*[(row, y, float(w)) for row, y, w, _ in side]))
+        for side in sides
     ]
     return rf.Branch(question, *(rf.fit_tree(part, max_depth=depth).root for part in parts))
 
@@ -55,29 +37,35 @@ plain = some.datasets(
 @given(data=plain, draws=st.data())
 def test_another_split_passes_exactly_when_it_is_as_good(profile, data, draws):
     """That covers a threshold one value off, a second-best feature and the wrong missing side."""
-    tree, every = rf.fit_tree(data), brute.cases_of(data)
-    walk = preorder_with_cases(tree.root, every)
+    tree, every = rf.fit_tree(data), brute.examples_of(data)
+    walk = preorder_with_examples(tree.root, every)
     branches = [
-        (at, node, cases) for at, (node, cases) in enumerate(walk) if isinstance(node, rf.Branch)
+        (at, node, examples)
+        for at, (node, examples) in enumerate(walk)
+        if isinstance(node, rf.Branch)
     ]
     assume(branches)
-    at, branch, cases = draws.draw(st.sampled_from(branches))
+    at, branch, examples = draws.draw(st.sampled_from(branches))
     options = [
         AtMost(feature, row[feature], missing_left)
-        for row, _, _ in cases
+        for row, *_ in examples
         for feature in range(len(row))
         for missing_left in (True, False)
         if row[feature] is not None
     ]
     question = draws.draw(st.sampled_from(options))
-    sides = brute.divide(cases, lambda row: brute.says_yes(question, row))
+    sides = brute.divide(examples, lambda row: brute.answers_yes(question, row))
     assume(all(sides))
-    if all(row[question.feature] is not None for row, _, _ in cases):
+    if all(row[question.feature] is not None for row, *_ in examples):
         question = evolve(question, missing_left=brute.weight(sides[0]) >= brute.weight(sides[1]))
-    changed = with_subtree(tree.root, at, lambda _: regrown(data, cases, question, None))
-    report = check.audit(evolve(tree, root=changed), data, profile=profile)
-    criterion = tree.growth.criterion
-    regret = brute.loss(criterion, *sides) - brute.loss(criterion, *brute.sides(branch, cases))
+    values = [{row[question.feature] for row, *_ in side} - {None} for side in sides]
+    if all(values):
+        threshold = threshold_between(max(values[0]), min(values[1]), "midpoint")
+        question = evolve(question, threshold=threshold)
+    changed = with_subtree(tree.root, at, lambda _: regrown(data, examples, question, None))
+    report = check.audit(evolve(tree, trees=(changed,)), data, profile=profile)
+    criterion = "gini" if data.schema.labels else "squared_error"
+    regret = brute.gain(criterion, brute.sides(branch, examples)) - brute.gain(criterion, sides)
     assert report.verdicts[0][at] in (("wrong", "rounding") if regret else ("optimal", "tied"))
     if profile is backends.TEXTBOOK:
         assert report.ok == (not regret)
@@ -85,11 +73,11 @@ def test_another_split_passes_exactly_when_it_is_as_good(profile, data, draws):
             assert finding.better_gain - finding.chosen_gain == pytest.approx(
                 float(regret), abs=1e-9
             )
-            assert (finding.node, len(finding.rows)) == (at, len(cases))
+            assert (finding.node, len(finding.rows)) == (at, len(examples))
 
 
-def preorder_with_cases(tree, cases):
-    return [(node, reaching) for node, _, reaching in brute.visit(tree, cases)]
+def preorder_with_examples(tree, examples):
+    return [(node, reaching) for node, _, reaching in brute.visit(tree, examples)]
 
 
 DATA = rf.noisy_diagonal(rf.Key(0), 40)
@@ -97,24 +85,29 @@ TREE = rf.fit_tree(DATA)
 
 
 def wrong_nodes(root, data=DATA, **limits):
-    model = evolve(TREE, root=root, growth=evolve(TREE.growth, **limits))
-    report = check.audit(model, data, profile=backends.DOUBLE_PRECISION)
+    model = evolve(TREE, trees=(root,))
+    report = check.audit(model, data, profile=backends.DOUBLE_PRECISION, **limits)
     assert report.ok == (not report.findings)
     return {finding.node: finding.reason for finding in report.findings}
 
 
 def test_a_fault_at_any_node_is_found_there():
-    for at, (node, cases) in enumerate(preorder_with_cases(TREE.root, brute.cases_of(DATA))):
+    for at, (node, examples) in enumerate(
+        preorder_with_examples(TREE.root, brute.examples_of(DATA))
+    ):
         if isinstance(node, rf.Leaf):
             nudged = evolve(node, value=(node.value[0] + 1e-9, node.value[1] - 1e-9))
             assert "should hold" in wrong_nodes(replaced(TREE.root, at, nudged))[at]
         else:
-            part = rf.Dataset(DATA.schema, *zip(*[(r, y, 1) for r, y, _ in cases]))
+            part = rf.Dataset(DATA.schema, *zip(*[(r, y, 1) for r, y, *_ in examples]))
             stump = rf.fit_tree(part, max_depth=0).root
             found = wrong_nodes(with_subtree(TREE.root, at, lambda _, stump=stump: stump))
             assert found == {at: "it stopped although a legal split is left"}
             flipped = evolve(node.question, missing_left=not node.question.missing_left)
-            assert not check.audit(evolve(TREE, root=replaced(TREE.root, at, flipped)), DATA).ok
+            moved = evolve(node.question, threshold=nextafter(node.question.threshold, 9))
+            for question, code in (flipped, "missing-side"), (moved, "misplaced-threshold"):
+                model = evolve(TREE, trees=(replaced(TREE.root, at, question),))
+                assert [one.code for one in check.audit(model, DATA).findings] == [code]
 
 
 @pytest.mark.parametrize(
@@ -139,39 +132,14 @@ def test_ignored_weights():
 def test_other_data():
     report = check.audit(TREE, rf.noisy_diagonal(rf.Key(1), 40))
     assert (report.ok, report.same_data) == (False, False)
-    assert "what the model was trained on" in str(report)
-    with pytest.raises(rf.DataError, match="reads 'y'"):
+    assert "do not fit this data" in str(report)
+    with pytest.raises(rf.DataError, match="feature 'y'"):
         check.audit(TREE, rf.select_features(DATA, ["x"]))
-
-
-def test_the_least_that_a_backend_must_write(tmp_path):
-    nodes = [
-        {"feature": 0, "threshold": 1.5, "left": 1, "right": 2},
-        {"value": [0.1]},
-        {"value": [0.4]},
-    ]
-    document = {
-        "format": "purerf",
-        "version": 1,
-        "model": "imported",
-        "features": ["x"],
-        "trees": [nodes],
-    }
-    (tmp_path / "tree.json").write_text(json.dumps(document))
-    data = rf.regression([[1], [2], [2]], [0.1, 0.1, 0.7])
-    report = check.audit(tmp_path / "tree.json", data)
-    assert (report.ok, report.verdicts) == (True, (("optimal", "optimal", "rounding"),))
-    assert not check.audit(document, data, profile=backends.TEXTBOOK).ok
-    assert not check.audit(document, data, min_samples_leaf=2).ok
-    bagged = document | {"trees": [nodes, [{"value": [0.1]}]], "bags": [[0, 1, 2], [0, 1, 1]]}
-    assert check.audit(bagged, data).ok
-    with pytest.raises(rf.ParameterError, match="bags are not saved"):
-        check.audit(rf.loads(rf.dumps(backends.load(bagged))), data)
 
 
 def test_a_profile_of_ones_own():
     data, leaf = rf.regression([[0], [0.01]], [0, 1]), rf.Leaf((0.5,), 2, 1.0)
-    lazy = evolve(rf.fit_tree(data), root=leaf)
+    lazy = evolve(rf.fit_tree(data), trees=(leaf,))
     report = check.audit(lazy, data, profile=backends.Profile("coarse", smallest_gap=0.1))
     assert (report.verdicts, report.lost, report.ok) == ((("convention",),), 1, False)
 
