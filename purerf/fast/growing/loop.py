@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from hashlib import shake_128
 from heapq import heappop, heappush
+from itertools import repeat
 from struct import Struct
 from typing import TypeAlias
 
@@ -13,6 +14,7 @@ from purerf.fast.growing.problem import Division
 from purerf.fast.growing.search import TreeSearch
 from purerf.fast.growing.statistics import Part
 from purerf.fast.growing.table import Rows
+from purerf.spec.keys import Key, words
 from purerf.spec.logarithms import Exact
 from purerf.spec.monotone import UNBOUNDED, Bounds
 from purerf.spec.problem import TrainingProblem
@@ -52,7 +54,7 @@ def grow(problem: TrainingProblem, search: TreeSearch) -> GrownTree:
     gains, leaf_rows, pending = [], [], [root]
     while pending:
         node = pending.pop()
-        if expansion := expand(node):
+        if len(node[0][0]) > 1 and (expansion := expand(node)):
             question, left, right, gain = expansion
             nodes.append(question)
             pending += right, left
@@ -80,7 +82,7 @@ def _expander(problem: TrainingProblem, search: TreeSearch, root_path: bytes) ->
     def expand(node: Pending) -> Expansion | None:
         part, path, bounds = node
         rows, sums = part
-        if len(rows) == 1 or len(path) == deepest or sums & mask < least_count or is_pure(rows):
+        if len(path) == deepest or sums & mask < least_count or is_pure(rows):
             return None
         if not (division := choose(part, bounds, path)):
             return None
@@ -103,23 +105,22 @@ def _chooser(
     """`spec.choose.choose`. The rest of a permutation is drawn only if its start cannot split."""
     kernel, features, has_key = search.kernel, list(problem.features), problem.key is not None
     count = min(problem.limits.max_features or len(features), len(features))
-    first_words, all_words = Struct(f"<{count}Q"), Struct(f"<{len(features)}Q")
+    unpack = Struct(f"<{count}Q").unpack
 
     def choose(part: Part, bounds: Bounds, key: bytes) -> Division | None:
-        if division := kernel(part, drawn(key, first_words), bounds, key):
-            return division
-        for feature in drawn(key, all_words)[count:] if count < len(features) else ():
-            if division := kernel(part, [feature], bounds, key):
-                return division
-        return None
-
-    def drawn(key: bytes, words: Struct) -> Sequence[int]:
-        if not has_key:
-            return features[: words.size // 8]
-        remaining, result = features[:], []
-        for word in words.unpack(shake_128(key).digest(words.size)):
-            result.append(remaining.pop(word % len(remaining)))
-        return result
+        if has_key:
+            remaining, drawn = features[:], []
+            for word in unpack(shake_128(key).digest(8 * count)):
+                drawn.append(remaining.pop(word % len(remaining)))
+        else:
+            remaining, drawn = features[count:], features[:count]
+        division = kernel(part, drawn, bounds, key)
+        if not division and remaining:
+            later_words = words(bytes.__new__(Key, key), len(features))[count:] if has_key else None
+            for word in later_words or repeat(0, len(remaining)):
+                if division := kernel(part, [remaining.pop(word % len(remaining))], bounds, key):
+                    break
+        return division
 
     return choose
 

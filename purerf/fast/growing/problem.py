@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import compress, count
-from math import ceil, nextafter
+from math import ceil, inf, nextafter
 from operator import mul
 from typing import Generic, TypeAlias, TypeVar
 
@@ -12,6 +12,9 @@ from purerf.fast.growing.table import Rows, Table
 from purerf.spec.monotone import Bounds
 from purerf.spec.problem import TrainingProblem
 from purerf.spec.questions import Question
+
+# Passing over a row of the table takes about a sixth of the time that sorting a node's row does.
+FILTER_RATIO, FILTER_FROM = 6, 40
 
 Kind = TypeVar("Kind", bound=Statistics, covariant=True)
 Summand = TypeVar("Summand", int, float)
@@ -37,12 +40,20 @@ class PreparedProblem(Generic[Kind]):
             for row in rows:
                 self.repeats[row] += 1
             rows = list(compress(count(), self.repeats))
+        # From this size, a node's order is picked out of the whole table's, without sorting.
+        self.filter_from = (
+            max(len(statistics.row_sums) / FILTER_RATIO, FILTER_FROM) if merge_repeats else inf
+        )
         self.row_sums = self.repeated(statistics.row_sums)
         self.root: Part = rows, self.sums_of(rows)
         self.root_weight = statistics.weight(self.root[1])
         self.least_count = self.limits.min_samples_leaf
         self.least_weight = _least_weight(self.limits.min_weight_fraction_leaf, self.root_weight)
         self.has_size_limits = self.least_count > 1 or self.least_weight > 0
+        self.allows_all = statistics.allows_all and not (
+            self.has_size_limits or self.limits.monotonic_cst
+        )
+        """Whether every split that has a row on each side is legal."""
 
     def repeated(self, numbers: list[Summand]) -> list[Summand]:
         """Multiply a number for each row by that row's repeats."""
@@ -51,6 +62,13 @@ class PreparedProblem(Generic[Kind]):
     def with_repeats(self, rows: Rows) -> Rows:
         """Some rows, each as often as the bag holds it."""
         return [row for row in rows for _ in range(self.repeats[row])] if self.repeats else rows
+
+    def members(self, rows: Rows) -> list[bool]:
+        """For each row of the table, whether it is among these."""
+        members = [False] * len(self.row_sums)
+        for row in rows:
+            members[row] = True
+        return members
 
     def sums_of(self, rows: Rows) -> Sums:
         return sum(map(self.row_sums.__getitem__, rows))
@@ -68,12 +86,14 @@ class PreparedProblem(Generic[Kind]):
             and sums >> self.statistics.bits & mask >= self.least_weight
         )
 
-    def divided(self, part: Part, question: Question) -> Division:
-        """Divide a node by any question. Only the smaller side needs adding up."""
+    def divided(self, part: Part, question: Question, left_sums: Sums | None = None) -> Division:
+        """Divide a node by any question. If the sums are unknown, the smaller side is added up."""
         rows, total = part
         left, right = self.table.divided(rows, question)
-        sums = self.sums_of(left) if len(left) <= len(right) else total - self.sums_of(right)
-        return question, (left, sums), (right, total - sums)
+        if left_sums is None:
+            is_smaller = len(left) <= len(right)
+            left_sums = self.sums_of(left) if is_smaller else total - self.sums_of(right)
+        return question, (left, left_sums), (right, total - left_sums)
 
 
 def _least_weight(fraction: float, root_weight: int) -> int:

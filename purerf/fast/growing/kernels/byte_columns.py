@@ -6,7 +6,7 @@ comes from the real values.
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import pairwise, repeat
 
 from attrs import frozen
@@ -16,6 +16,8 @@ from purerf.spec.data import Number, Value
 MISSING = 255  # The bin of a missing value.
 ROWS_IN_A_BIN = 4  # With fewer, more bins would cost more to find than they save.
 
+_EVERY_BIN = bytes(range(MISSING))
+
 
 @frozen
 class ByteColumn:
@@ -23,10 +25,12 @@ class ByteColumn:
 
     of_row: bytes
     """The bin of each row."""
-    edges: list[Number]
-    """The least value of each bin but the first."""
+    lowest: list[Number]
+    """The least value of each bin."""
     constant: tuple[bool, ...]
     """Whether each bin holds only one value, and so no threshold."""
+    is_sparse: bool = False
+    """Whether the lowest value has a bin of its own, and over a quarter of the rows."""
 
 
 def byte_column(column: Sequence[Number], complete: bool) -> ByteColumn:
@@ -41,14 +45,13 @@ def byte_column(column: Sequence[Number], complete: bool) -> ByteColumn:
     if not ordered:
         return ByteColumn(bytes([MISSING]) * len(column), [], ())
     starts = _bin_starts(ordered)
-    edges = [ordered[start] for start in starts[1:]]
-    bins = bytes(map(bisect_right, repeat(edges), column))
+    lowest = [ordered[start] for start in starts]
+    bins = bytes(map(bisect_right, repeat(lowest[1:]), column))
     if not complete:
         bins = bytes([found if value == value else MISSING for found, value in zip(bins, column)])
     spans = pairwise([*starts, len(ordered)])
-    return ByteColumn(
-        bins, edges, tuple([ordered[start] == ordered[stop - 1] for start, stop in spans])
-    )
+    constant = tuple([ordered[start] == ordered[stop - 1] for start, stop in spans])
+    return ByteColumn(bins, lowest, constant, constant[0] and 4 * bins.count(0) > len(bins))
 
 
 def _bin_starts(ordered: Sequence[Number]) -> list[int]:
@@ -96,19 +99,43 @@ def marking(low: int, high: int) -> bytes:
     return bytes(low) + b"\1" * (high - low) + bytes(256 - high)
 
 
+# For each side that missing values may take and each bin, the `marking` of the bins up to it.
+_UP_TO = [[marking(0, end + 1)[:MISSING] + side for end in _EVERY_BIN] for side in (b"\0", b"\1")]
+
+
 def left_of(
-    below: Number,
+    threshold: Number,
     missing_left: bool,
     bins: ByteColumn,
     binned: bytes,
     rows: Sequence[int],
     column: Sequence[Number],
-) -> bytearray:
+) -> bytes | bytearray:
     """A one for each of a node's rows that goes left. Only one bin's values need looking at."""
-    divided = bisect_right(bins.edges, below)
-    mask = bytearray(binned.translate(marking(0, divided)[:MISSING] + bytes([missing_left])))
-    position = binned.find(divided)
-    while position >= 0:
-        mask[position] = column[rows[position]] <= below
-        position = binned.find(divided, position + 1)
-    return mask
+    divided = bisect_right(bins.lowest, threshold) - 1
+    marks = binned.translate(_UP_TO[missing_left][divided])
+    if bins.constant[divided]:
+        return marks
+    corrected, position = bytearray(marks), -1
+    while (position := binned.find(divided, position + 1)) >= 0:
+        corrected[position] = column[rows[position]] <= threshold
+    return corrected
+
+
+def extremes(
+    bins: ByteColumn, binned: bytes, rows: Sequence[int], column: Sequence[Number]
+) -> tuple[Number, Number]:
+    """The least and the greatest value of a node's rows, none of which may be missing."""
+    every = _EVERY_BIN[: len(bins.lowest)]
+    occupied = every.translate(None, every.translate(None, binned))
+
+    def values_in(number: int) -> Iterator[Number]:
+        position = -1
+        while (position := binned.find(number, position + 1)) >= 0:
+            yield column[rows[position]]
+
+    first, last = occupied[0], occupied[-1]
+    return (
+        bins.lowest[first] if bins.constant[first] else min(values_in(first)),
+        bins.lowest[last] if bins.constant[last] else max(values_in(last)),
+    )

@@ -57,7 +57,7 @@ def best_division(
     statistics, limits = problem.statistics, problem.limits
     if isinstance(statistics, Additive):
         best = best_option(cast(Problem, problem), part[1], options, bounds)
-        return problem.divided(part, best[0]) if best else None
+        return problem.divided(part, *best) if best else None
     divisions = [problem.divided(part, question) for question, _ in options]
     legal = [
         one
@@ -71,11 +71,15 @@ def best_option(
     problem: Problem, total: Sums, options: Sequence[Option], bounds: Bounds
 ) -> Option | None:
     """The first legal option of highest gain."""
-    legal = [
-        (question, left)
-        for question, left in options
-        if has_legal_sums(problem, total, left, bounds, direction_of(question, problem.limits))
-    ]
+    legal = (
+        options
+        if problem.allows_all
+        else [
+            (question, left)
+            for question, left in options
+            if has_legal_sums(problem, total, left, bounds, direction_of(question, problem.limits))
+        ]
+    )
     if len(legal) <= 1:
         return legal[0] if legal else None
     return legal[problem.statistics.first_best(total, [left for _, left in legal], bounds)]

@@ -56,9 +56,13 @@ def best_by_halving(
     if not found:
         return None
     found.sort()
-    *_, number, index, _ = found[statistics.first_best(total, [one[-1] for one in found], bounds)]
+    *_, number, index, left = found[
+        statistics.first_best(total, [one[-1] for one in found], bounds)
+    ]
     feature, missing_left, _, _, keys, _ = every[number]
-    return division_between(problem, part, feature, keys[index], keys[index + 1], missing_left)
+    return division_between(
+        problem, part, feature, keys[index], keys[index + 1], missing_left, left
+    )
 
 
 def _thresholds_of(

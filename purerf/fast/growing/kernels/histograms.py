@@ -42,8 +42,8 @@ class BinnedProblem(PreparedProblem[Derivatives]):
         self._histograms: dict[int, tuple[Rows, Histogram]] = {}
         self._relatives: dict[int, tuple[Rows, Rows, Rows]] = {}  # A node, its parent, its sibling.
 
-    def divided(self, part: Part, question: Question) -> Division:
-        division = super().divided(part, question)
+    def divided(self, part: Part, question: Question, left_sums: Sums | None = None) -> Division:
+        division = super().divided(part, question, left_sums)
         smaller, larger = sorted([division[1][0], division[2][0]], key=len)
         if id(part[0]) in self._histograms:
             self._relatives[id(larger)] = larger, part[0], smaller

@@ -27,6 +27,7 @@ def orderings_of(problem: Problem, rows: Rows, features: Sequence[int]) -> list[
     """Orderings that hold every threshold whose two sides are large enough, and no other."""
     table = problem.table
     orderings: list[Ordering] = []
+    members = problem.members(rows) if len(rows) >= problem.filter_from else None
     for feature in features:
         keys = table.keys[feature]
         if feature in table.missing_rows and (missing := problem.missing_sums(rows, feature)):
@@ -34,11 +35,20 @@ def orderings_of(problem: Problem, rows: Rows, features: Sequence[int]) -> list[
                 order.sort(key=keys.__getitem__)
                 for start, end in (missing, 0), (0, missing):
                     orderings += _trimmed(problem, (feature, keys, order, start, not end), end)
-        elif problem.has_size_limits:
-            order = sorted(rows, key=keys.__getitem__)
+            continue
+        if len(rows) == len(keys) and members:
+            order = table.sorted_rows(feature)
+        elif members:
+            order = [row for row in table.sorted_rows(feature) if members[row]]
+        else:
+            order = rows[:]
+            order.sort(key=keys.__getitem__)
+        if keys[order[0]] == keys[order[-1]]:
+            continue
+        if problem.has_size_limits:
             orderings += _trimmed(problem, (feature, keys, order, 0, False), 0)
         else:
-            orderings.append((feature, keys, sorted(rows, key=keys.__getitem__), 0, False))
+            orderings.append((feature, keys, order, 0, False))
     return orderings
 
 
@@ -67,18 +77,23 @@ def every_cut(problem: Problem, ordering: Ordering) -> Iterator[Cut]:
         left += row_sums[row]
 
 
-def cuts_of(problem: Problem, contenders: list[Contender]) -> list[Cut]:
-    """Each ordering's contenders come in order, so one pass adds up the sums of all of them."""
+def cuts_of(problem: Problem, contenders: list[Contender], floor: float) -> list[Cut]:
+    """The contenders that reach the floor, with their exact sums.
+
+    Those of one ordering come in order, so however many there are, one pass adds them all up.
+    """
     cuts: list[Cut] = []
-    sums_of, current = problem.row_sums.__getitem__, None
-    for _, ordering, row in contenders:
-        order = ordering[2]
-        if ordering is not current:
-            current, left, done = ordering, ordering[3], 0
-        position = order.index(row, done)
-        left += sum(map(sums_of, order[done:position]))
-        done = position
-        cuts.append((left, ordering, position))
+    row_sums, current = problem.row_sums, None
+    for score, ordering, row in contenders:
+        if score >= floor:
+            order = ordering[2]
+            if ordering is not current:
+                current, left, done = ordering, ordering[3], 0
+            position = order.index(row, done)
+            for moved in order[done:position]:
+                left += row_sums[moved]
+            done = position
+            cuts.append((left, ordering, position))
     return cuts
 
 
@@ -107,12 +122,18 @@ def division_at(problem: Problem, part: Part, cut: Cut) -> Division:
 
 
 def division_between(
-    problem: Problem, part: Part, feature: int, below: Value, above: Value, missing_left: bool
+    problem: Problem,
+    part: Part,
+    feature: int,
+    below: Value,
+    above: Value,
+    missing_left: bool,
+    left_sums: Sums | None = None,
 ) -> Division:
     """The question that tells two neighbouring sort keys apart, and its two sides."""
     edges = problem.table.edges[feature]
     question = AtMost(feature, below if edges is None else edges[below], missing_left)
-    _, left, right = problem.divided(part, question)
+    _, left, right = problem.divided(part, question, left_sums)
     return at_most(problem, feature, below, above, missing_left, left, right), left, right
 
 

@@ -116,23 +116,35 @@ def surviving_windows(
 
 
 def _whole_columns(columns: dict[int, bytes], bins: Sequence[ByteColumn], all0: int) -> list[Span]:
-    """One span for each choice, in the order of a heap."""
+    """The first spans of each choice, in the order of a heap.
+
+    A sparse column's lowest value gets a span of its own, so that no halving has to pass over it.
+    """
     spans: list[Span] = []
     for place, (feature, column) in enumerate(columns.items()):
         zeros, ones, end = column[:all0], column[all0:], len(bins[feature].constant)
-        missing0 = missing1 = 0
+        sides = [(False, 0, 0)]
         if MISSING in column:
-            missing0, missing1 = zeros.count(MISSING), ones.count(MISSING)
+            sides.append((True, zeros.count(MISSING), ones.count(MISSING)))
             zeros, ones = (
                 zeros.translate(None, _FROM[MISSING]),
                 ones.translate(None, _FROM[MISSING]),
             )
-        spans.append((-1.0, (place, feature, False), 0, end, 0, 0, 0, 0, zeros, ones))
-        if missing0 or missing1:
-            choice = place, feature, True
-            spans.append(
-                (-1.0, choice, 0, end, missing0, missing1, missing0, missing1, zeros, ones)
+        low = lowest0 = lowest1 = 0
+        if bins[feature].is_sparse:
+            low, lowest0, lowest1 = 1, len(zeros), len(ones)
+            zeros, ones = zeros.translate(None, b"\0"), ones.translate(None, b"\0")
+            lowest0, lowest1 = lowest0 - len(zeros), lowest1 - len(ones)
+        for missing_left, start0, start1 in sides:
+            choice, base0, base1 = (
+                (place, feature, missing_left),
+                start0 + lowest0,
+                start1 + lowest1,
             )
+            if lowest0 or lowest1:
+                spans.append((-1.0, choice, 0, 1, start0, start1, base0, base1, b"", b""))
+            if zeros or ones:
+                spans.append((-1.0, choice, low, end, base0, base1, base0, base1, zeros, ones))
     return spans
 
 

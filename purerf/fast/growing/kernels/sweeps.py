@@ -13,6 +13,8 @@ dropped only when it trails another by a `slack` of more than twice that bound.
 
 from collections.abc import Callable, Sequence
 from math import dist, hypot, inf, log2
+from operator import mul
+from typing import TypeAlias
 
 from attrs import frozen
 
@@ -20,11 +22,16 @@ from purerf.fast.growing.criteria import Means
 from purerf.fast.growing.kernels.judges import Judge
 from purerf.fast.growing.kernels.orderings import Contender, Ordering
 from purerf.fast.growing.statistics import Sums
+from purerf.fast.growing.table import Rows
 from purerf.spec.monotone import Bounds
 
 ROUNDING = 2.0**-50
 SLACK = 2.5  # One score may be too high and another too low, so anything over 2 will do.
 UNDERFLOW = 1e-100  # Far more than can be lost by sums and squares that sink to zero.
+
+
+# Thresholds in the order of the sweep, and the floor. One that scores less cannot be the best.
+Swept: TypeAlias = tuple[list[Contender], float]
 
 
 @frozen
@@ -35,11 +42,13 @@ class FloatRows:
     weights: Sequence[float]
     amounts: Sequence[float]
     judge_for: Callable[[Bounds, float, float, float], Judge] | None
+    scratch: list[float]
+    """Room for one number for each row."""
 
 
 def sweep_amounts(
     floats: FloatRows, total: Sums, rows: int, orderings: list[Ordering], bounds: Bounds
-) -> list[Contender]:
+) -> Swept:
     """Squared error, and Gini impurity for two classes, which is twice that of a 0 or a 1.
 
     Let the sides weigh w and v, and let the left's amount exceed w times the node's mean by d. The
@@ -47,42 +56,76 @@ def sweep_amounts(
     v, and is off by under 2 paddings, so each of those two terms is off by under 12.
     """
     statistics, weights, amounts = floats.statistics, floats.weights, floats.amounts
-    last = statistics.last
     whole = (total >> statistics.bits & statistics.mask) / statistics.weight_divisor
     padding = (rows + 2) * ROUNDING * whole + UNDERFLOW
-    whole += 2 * padding
-    mean = (total >> last) / statistics.amount_divisor / whole
-    slack, floor, found = SLACK * 24 * padding / whole, -1.0, []
+    whole += 2.0 * padding
+    mean = (total >> statistics.last) / statistics.amount_divisor / whole
+    slack, floor, found = SLACK * 24.0 * padding / whole, -1.0, []
     judge = floats.judge_for and floats.judge_for(bounds, whole, mean, padding)
     for ordering in orderings:
         _, column, order, start, _ = ordering
-        weight, amount, previous = padding, 0.0, order[0]
+        later_rows = iter(order)
+        previous = next(later_rows)
+        weight, amount = padding + weights[previous], amounts[previous]
         if start:
             weight += statistics.weight(start) / statistics.weight_divisor
-            amount = (start >> last) / statistics.amount_divisor
-        for row in order:
+            amount += (start >> statistics.last) / statistics.amount_divisor
+        for row in later_rows:
             excess = amount - mean * weight
             if (
                 excess * excess >= floor * weight * (whole - weight)
                 and column[row] != column[previous]
             ):
-                score = excess * excess / (weight * (whole - weight))
+                least = score = excess * excess / (weight * (whole - weight))
                 if judge:
                     least, score = judge(ordering[0], weight, excess, score)
-                else:
-                    least = score
                 found.append((score, ordering, row))
                 if least - slack > floor:
                     floor = least - slack
             weight += weights[row]
             amount += amounts[row]
             previous = row
-    return _surviving(found, floor)
+    return found, floor
+
+
+def sweep_equal_weights(
+    floats: FloatRows, total: Sums, rows: Rows, orderings: list[Ordering]
+) -> Swept:
+    """`sweep_amounts` for rows of weight 1, in half the operations for each row and feature.
+
+    The mean is subtracted from each amount only once, and w * v is known from the position. The
+    sides need no extra weight, and d is off by no more than it is there, so the same slack holds.
+    """
+    statistics, amounts, centred, size = (
+        floats.statistics,
+        floats.amounts,
+        floats.scratch,
+        len(rows),
+    )
+    mean = (total >> statistics.last) / statistics.amount_divisor / size
+    for row in rows:
+        centred[row] = amounts[row] - mean
+    products = [float(count * (size - count)) for count in range(1, size)]
+    slack, floor, found = SLACK * 24.0 * ((size + 2) * ROUNDING + UNDERFLOW), -1.0, []
+    for ordering in orderings:
+        _, column, order, start, _ = ordering
+        later_rows, count = iter(order), start & statistics.mask
+        previous = next(later_rows)
+        excess = (start >> statistics.last) / statistics.amount_divisor - mean * count
+        for row, product in zip(later_rows, products[count:] if count else products):
+            excess += centred[previous]
+            if excess * excess >= floor * product and column[row] != column[previous]:
+                score = excess * excess / product
+                found.append((score, ordering, row))
+                if score - slack > floor:
+                    floor = score - slack
+            previous = row
+    return found, floor
 
 
 def sweep_gini(
     floats: FloatRows, total: Sums, rows: int, orderings: list[Ordering], bounds: Bounds
-) -> list[Contender]:
+) -> Swept:
     """Gini impurity for any number of classes.
 
     A side scores the sum of its squared class weights, over its weight. That is its weight less
@@ -114,12 +157,60 @@ def sweep_gini(
             moved = weights[row]
             left[classes[row]] += moved
             weight += moved
-    return _surviving(found, floor)
+    return found, floor
+
+
+def sweep_counts(
+    floats: FloatRows, total: Sums, rows: int, orderings: list[Ordering], bounds: Bounds
+) -> Swept:
+    """`sweep_gini` for whole weights, in a time that does not depend on the number of classes.
+
+    The two sums of squared class weights are updated as rows move. They are whole numbers under
+    2**53, so they are exact, and a near tie within an ordering is decided here, in integers.
+    """
+    statistics, weights, classes = floats.statistics, floats.weights, floats.statistics.targets
+    totals, whole = statistics.amounts(total), float(statistics.weight(total))
+    all_squares, floor, found = float(sum(map(mul, totals, totals))), -1.0, list[Contender]()
+    nearly = 1 - SLACK * ROUNDING  # A score is off by under half of `ROUNDING` of itself.
+    for ordering in orderings:
+        _, column, order, start, _ = ordering
+        left, weight, squares, others = [0.0] * len(totals), 0.0, 0.0, all_squares
+        if start:
+            left, weight = _class_weights(statistics, start), float(statistics.weight(start))
+            squares = sum(map(mul, left, left))
+            others += squares - 2.0 * sum(map(mul, left, totals))
+        previous, best, best_terms = column[order[0]], None, (0.0, 0.0, 0.0, 0.0)
+        for row in order:
+            if column[row] != previous:
+                previous = column[row]
+                score = squares / weight + others / (whole - weight)
+                if score >= floor:
+                    terms = squares, weight, others, whole - weight
+                    if not best or score * nearly > best[0] or _exceeds(terms, best_terms):
+                        best, best_terms = (score, ordering, row), terms
+                        if score * nearly > floor:
+                            floor = score * nearly
+            label, moved = classes[row], weights[row]
+            here = left[label]
+            left[label] = now = here + moved
+            growth = (here + now) * moved
+            squares += growth
+            others += growth - 2.0 * moved * totals[label]
+            weight += moved
+        if best:
+            found.append(best)
+    return found, floor
+
+
+def _exceeds(one: Sequence[float], other: Sequence[float]) -> bool:
+    """Whether a / b + c / d is greater for one set of whole numbers than for another."""
+    (a, b, c, d), (e, f, g, h) = map(int, one), map(int, other)
+    return (a * d + c * b) * f * h > (e * h + g * f) * b * d
 
 
 def sweep_entropy(
     floats: FloatRows, total: Sums, rows: int, orderings: list[Ordering], bounds: Bounds
-) -> list[Contender]:
+) -> Swept:
     """Entropy for any number of classes.
 
     With f(x) = x * log2(x), a side scores f of each class weight, less f of its own weight.
@@ -164,11 +255,7 @@ def sweep_entropy(
             running += term - terms[label]
             terms[label] = term
             weight += moved
-    return _surviving(found, floor)
-
-
-def _surviving(found: list[Contender], floor: float) -> list[Contender]:
-    return [contender for contender in found if contender[0] >= floor]
+    return found, floor
 
 
 def _class_weights(statistics: Means, sums: Sums) -> list[float]:

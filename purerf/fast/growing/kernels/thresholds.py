@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from math import inf
 
 from purerf.fast.growing.criteria import Entropies, Means
 from purerf.fast.growing.kernels import judges, sweeps
@@ -10,6 +11,12 @@ from purerf.fast.growing.kernels.orderings import cuts_of, division_at, ordering
 from purerf.fast.growing.problem import Division, PreparedProblem
 from purerf.fast.growing.statistics import Part
 from purerf.spec.monotone import Bounds
+
+# From this many rows times features, it pays to prepare a node for `sweep_equal_weights`.
+EQUAL_WEIGHTS_FROM = 100
+
+# With fewer classes, it is quicker to square all their weights again for a threshold.
+MANY_CLASSES_FROM = 12
 
 
 class Thresholds:
@@ -22,10 +29,18 @@ class Thresholds:
         )
         self.is_judged = judges.needs_judge(problem)
         judge_for = partial(judges.judge_for, problem) if self.is_judged else None
-        self.floats = sweeps.FloatRows(statistics, weights, amounts, judge_for)
+        self.floats = sweeps.FloatRows(
+            statistics, weights, amounts, judge_for, [0.0] * len(weights)
+        )
         self.sweep = sweeps.sweep_gini if statistics.classes > 2 else sweeps.sweep_amounts
+        has_counts = statistics.weight_divisor == 1 and problem.root_weight < 2**26
+        if has_counts and statistics.classes >= MANY_CLASSES_FROM:
+            self.sweep = sweeps.sweep_counts
         if isinstance(statistics, Entropies) and not self.is_judged:
             self.sweep = sweeps.sweep_entropy
+        is_plain = self.sweep is sweeps.sweep_amounts and not self.is_judged
+        has_equal_weights = statistics.weight_divisor == 1 and not problem.repeats
+        self.equal_weights_from = EQUAL_WEIGHTS_FROM if is_plain and has_equal_weights else inf
 
     def best(
         self, part: Part, features: Sequence[int], bounds: Bounds, key: bytes
@@ -35,9 +50,15 @@ class Thresholds:
         if len(rows) == 2:
             return self._separate_pair(part, features, bounds)
         orderings = orderings_of(problem, rows, features)
-        cuts = cuts_of(problem, self.sweep(self.floats, total, len(rows), orderings, bounds))
+        if len(rows) * len(orderings) >= self.equal_weights_from:
+            contenders, floor = sweeps.sweep_equal_weights(self.floats, total, rows, orderings)
+        else:
+            contenders, floor = self.sweep(self.floats, total, len(rows), orderings, bounds)
+        cuts = cuts_of(problem, contenders, floor)
         if self.is_judged:
             cuts = legal_cuts(problem, total, cuts, bounds)
+        if len(cuts) == 1:
+            return division_at(problem, part, cuts[0])
         return best_cut(problem, part, features, cuts, bounds)
 
     def _separate_pair(

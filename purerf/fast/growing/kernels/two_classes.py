@@ -17,6 +17,7 @@ from purerf.fast.growing.kernels.runs import Cut, Line, cheapest_cuts
 from purerf.fast.growing.problem import Division, PreparedProblem
 from purerf.fast.growing.statistics import Part, Sums
 from purerf.fast.growing.table import Rows, divided_at
+from purerf.spec.data import Number
 from purerf.spec.monotone import Bounds
 
 # Below this many samples, sorting a node is quicker than screening it first.
@@ -84,10 +85,17 @@ class TwoClasses:
             binned, table.as_bytes.columns, totals, self.cost, self.least
         )
         for (_, feature, missing_left), low, high, base0, base1 in windows:
-            inside = binned[feature].translate(marking(low, high))
+            bins, codes = table.as_bytes.columns[feature], binned[feature]
+            zeros: list[Number] = []
+            ones: list[Number] = []
+            if low == 0 and bins.is_sparse:  # These values are all alike, so they are only counted.
+                zeros = [bins.lowest[0]] * codes.count(0, 0, totals[0])
+                ones, low = [bins.lowest[0]] * codes.count(0, totals[0]), 1
+            inside = codes.translate(marking(low, high))
             values = list(map(table.columns[feature].__getitem__, compress(rows, inside)))
             count0 = inside.count(1, 0, totals[0])
-            zeros, ones = sorted(values[:count0]), sorted(values[count0:])
+            zeros += sorted(values[:count0])
+            ones += sorted(values[count0:])
             yield feature, missing_left, zeros, ones, base0, base1
 
     def _divide(self, part: Part, cut: Cut, binned: dict[int, bytes]) -> Division:
