@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_breast_cancer
 
-from purerf import check
+from purerf import backends, check
 from purerf.cli.main import main
+from purerf.spec.boxes import are_equivalent
+from tests.check.handmade import faults, summed, with_tree
 from tests.peers.fitted import BARE_LIGHTGBM, as_input, estimator, fitted, itself, table
 from tests.peers.runtimes import by_onnx_runtime, exported
 
@@ -80,6 +82,18 @@ def test_an_export_passes_once_its_known_causes_are_accepted(kind, classes, acce
     assert proof.ok, proof
     report = check.compare(model, by_onnx_runtime(graph), inputs="float32", accept=accept)
     assert report.ok, report
+
+
+def test_a_fault_at_any_node_of_a_model_or_of_its_export_is_found():
+    model = fitted("xgboost", 0, "gaps", max_depth=2)
+    both = [backends.load(model), backends.load(exported(model))]
+    assert check.equivalent(*both, inputs="float64").ok
+    for side, original in enumerate(both):
+        for kind, at, tree in faults(original.trees[2]):
+            pair = [*both[:side], with_tree(original, 2, tree), *both[side + 1 :]]
+            alone = (summed(one, features=4) for one in (original.trees[2], tree))
+            report = check.equivalent(*pair, inputs="float64")
+            assert report.status == ("passed" if are_equivalent(*alone) else "failed"), (kind, at)
 
 
 def test_a_float32_threshold_is_not_blamed_on_the_label():

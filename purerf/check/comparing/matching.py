@@ -158,7 +158,7 @@ class Judge:
     def of(cls, reference: Reference, trials: Sequence[Trial], tolerance: float | None) -> "Judge":
         """The rule for a backend that gave these answers."""
         numeric = [trial for trial in trials if trial.answer.output]
-        if tolerance is not None or not numeric:
+        if tolerance is not None or all(one.answer.output == one.expected for one in numeric):
             return cls(tolerance)
         gaps = sorted(trial.gap for trial in numeric)
         rounding = DOUBLE_ROUNDING if _uses_doubles(reference, numeric) else FLOAT32_ROUNDING
