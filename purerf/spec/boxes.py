@@ -4,7 +4,8 @@ There are infinitely many rows, but a tree divides them into finitely many boxes
 the rows of a box alike. So it is enough to try one value from each range between thresholds, in
 every combination. That takes exponential time. `purerf.check` reaches the same verdicts sooner.
 
-These definitions are for rows as the trees see them, so for models that have no `readings`.
+Some libraries change a value before the trees see it, such as by reading -999 as missing. These
+definitions leave that out, and so hold for models whose `readings` field is empty.
 """
 
 from collections.abc import Iterable, Iterator
@@ -21,7 +22,7 @@ OTHER_CATEGORY = object()
 
 
 def distinct_values(models: Iterable[Model], feature: int) -> list[Value]:
-    """Values such that the models treat any other like one of them. Numbers ascend.
+    """One value from each range between thresholds, or each category, and then the missing value.
 
     A threshold stands for all the numbers that are at most it and above the one before.
 
@@ -39,7 +40,7 @@ def distinct_values(models: Iterable[Model], feature: int) -> list[Value]:
 
 
 def distinct_rows(*models: Model) -> Iterator[Row]:
-    """Rows such that the models treat any other like one of them."""
+    """Every combination of the features' distinct values."""
     features = range(len(models[0].schema.features))
     return product(*(distinct_values(models, feature) for feature in features))
 

@@ -56,7 +56,9 @@ def compare(
     `inputs="float32"` keeps to values that such a runtime can receive, and `missing=False` to rows
     with no missing value. `rows` are compared too, and counted for each finding. `tolerance` is
     an absolute one, in place of the default. `accept` maps codes of findings to your reasons for
-    letting them through.
+    letting them through. Any other keywords go to `backends.load`.
+
+    This function sends a value that equals the threshold right, where the tree sends it left:
 
     >>> import purerf as rf
     >>> from purerf import check

@@ -110,7 +110,7 @@ class _Diagnosis:
             self.groups.append(Group(cause, trials, self.plainest(trials), place))
 
     def try_output_slips(self) -> None:
-        """Such a slip changes all rows alike, so it must explain nearly all the ordinary ones."""
+        """A lost link or base score changes every row, so it must explain nearly all mismatches."""
         ordinary = (trial for trial in self.wrong if not self.kinds(trial.row))
         differ = [t for t in sample(list(ordinary), 100) if not self._outputs_agree(t)]
         if differ:

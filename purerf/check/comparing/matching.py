@@ -250,7 +250,10 @@ def significant_digits(trials: Sequence[Trial], choices: range) -> int | None:
 
 
 def _may_sum_in_float32(reference: Reference, trials: Sequence[Trial], printing: float) -> bool:
-    """After a link, or with nine digits or fewer, an answer no longer shows what it was."""
+    """Whether the backend's answers could all be float32 sums.
+
+    That cannot be ruled out after a link, or if the answers have nine digits or fewer.
+    """
     if reference.as_sum.float32 or reference.link != "identity" or reference.schema.labels:
         return True
     numbers = {trial.answer.output[0] for trial in trials if trial.answer.output}

@@ -55,8 +55,11 @@ def equivalent(
 
     Each is anything that `backends.load` reads. By default their leaves may differ by rounding, and
     `report.bound` is the most that the outputs can then differ by. The other keywords are those of
-    `compare`. `inputs` is "float32" by default if either model can receive nothing else. `budget`
-    limits the steps of the search that is needed when the trees do not pair up.
+    `compare`. `inputs` is "float32" by default if either model can receive nothing else. Trees that
+    have no counterpart in the other model are searched as a sum. `budget` is how many boxes of rows
+    that search may look at. If it runs out, the report is inconclusive.
+
+    These two trees predict 1 and 500 at x = 22:
 
     >>> import purerf as rf
     >>> from purerf import check

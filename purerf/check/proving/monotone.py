@@ -34,13 +34,19 @@ def monotone(
     `constraints` maps features, by name or position, to 1 or -1. It may also be a list with 1, -1
     or 0 for each feature. A classifier's output is the probability of `label`, which for two labels
     is the second by default. `missing=False` leaves out rows in which another feature is missing.
-    `budget` limits the steps of each feature's search.
+
+    If some tree is not monotone alone, the sum of the trees is searched. `budget` is how many boxes
+    of rows that search may look at for each feature. If it runs out, the report is inconclusive.
+    Any other keywords go to `backends.load`, which reads `model`.
+
+    This tree predicts 5 at 20 and only 4 at 30, so the check fails with those two rows:
 
     >>> import purerf as rf
     >>> from purerf import check
     >>> tree = rf.fit_tree(rf.regression([[10], [20], [30]], [1, 5, 4]))
-    >>> check.monotone(tree, {0: 1}).findings[0].rows
-    ((20.0,), (30.0,))
+    >>> (finding,) = check.monotone(tree, {0: 1}).findings
+    >>> finding.rows, finding.outputs
+    (((20.0,), (30.0,)), (5.0, 4.0))
     """
     model = load(model, **given)
     directions, output = _directions(model.schema, constraints), _output(model.schema, label)
@@ -55,7 +61,10 @@ def monotone(
         if domains[feature].reading.missing_between
     )
     if any(verdict.by_sum for verdict in verdicts.values()):
-        notes.append("Some trees are not monotone alone, so the proof is of their unrounded sum")
+        notes.append(
+            "Some trees are not monotone alone, so the proof is of their unrounded sum."
+            " Rounding may still move the output the wrong way in its last digits"
+        )
     return MonotoneReport(
         findings=tuple(one.violation for one in verdicts.values() if one.violation),
         unchecked=tuple(one.doubt for one in verdicts.values() if one.doubt),

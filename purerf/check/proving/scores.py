@@ -8,7 +8,10 @@ from purerf.spec.sums import linked
 
 
 class Contrast(NamedTuple):
-    """A constant, plus one score, minus another. Either score may be absent."""
+    """A constant, plus one raw score, minus another. Either score may be absent.
+
+    Under softmax only the differences between scores matter, so the proofs are about those.
+    """
 
     plus: int | None
     minus: int | None = None

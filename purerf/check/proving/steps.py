@@ -27,7 +27,7 @@ from purerf.spec.data import Row, Value
 from purerf.spec.predict import Vote
 from purerf.spec.tree import Leaf
 
-# A number without rounding: a leaf's own, or the difference between two of its numbers.
+# What a leaf adds to a contrast, exactly. It is a fraction if it is a difference of two floats.
 Height: TypeAlias = float | Fraction
 
 
