@@ -23,22 +23,22 @@ from purerf.spec.splits import split_by
 
 PROBLEMS = ("noisy diagonal", "XOR")
 
-# With this many rows and this much noise, a deep tree loses several points to a shallow one.
+# With these rows and this noise, a deep tree is clearly less accurate than a shallow one.
 TRAINING_ROWS, TEST_ROWS, NOISE = 200, 1000, 0.2
 DEEPEST, TREES = 12, 30
 MODELS = ("one tree", f"a forest of {TREES}")
 STEPS = len(PROBLEMS) * DEEPEST
 
-# For the first question, x takes only the centres of so many columns. Every value and every
-# midpoint is then a multiple of half a column, which is the slider's step.
-FEW_ROWS, COLUMNS = 60, 20
+# For the first question, the square is cut into vertical strips, and each point moves to the centre
+# of its strip. Every value and midpoint is then a multiple of half a strip, the slider's step.
+FEW_ROWS, STRIPS = 60, 20
 
 # The plots under the threshold's line have fixed margins, so that its place on them is known.
 MARGINS = {"left": 50, "top": 30, "right": 10, "bottom": 80}
 PLOT_WIDTH, PLOT_HEIGHT = NARROW - MARGINS["left"] - MARGINS["right"], 220
 
 
-class Problem(NamedTuple):
+class TrainAndTest(NamedTuple):
     """Rows to train on, and other rows to score on."""
 
     train: Dataset
@@ -47,14 +47,22 @@ class Problem(NamedTuple):
 
 def playground(key: Key, progress: Progress | None = None) -> str:
     """The page, as HTML. `progress` counts to `STEPS`."""
-    parts = [*_one_question(first_points(child(key, 0))), *_many_questions(key, progress)]
+    introduction = text(
+        "p",
+        "Each point has two features, x and y, and a label of 0 or 1 for a tree to predict. In the"
+        " noisy diagonal, the label is 1 above the square's diagonal, and then some labels are"
+        " flipped at random. In XOR, it is 1 where exactly one of x and y is above 0.5, which is"
+        " in two opposite quarters of the square.",
+    )
+    first = _one_question(first_points(child(key, 0)))
+    parts = [introduction, *first, *_many_questions(key, progress)]
     return html.page("How a tree learns", parts)
 
 
 def first_points(key: Key) -> list[Dataset]:
-    """The points of each problem for the first question, with x rounded to its column's centre."""
+    """The points of each problem for the first question, with x rounded to its strip's centre."""
     return [
-        evolve(data, rows=tuple(((floor(x * COLUMNS) + 0.5) / COLUMNS, y) for x, y in data.rows))
+        evolve(data, rows=tuple(((floor(x * STRIPS) + 0.5) / STRIPS, y) for x, y in data.rows))
         for data in (rf.noisy_diagonal(key, FEW_ROWS), rf.xor(key, FEW_ROWS))
     ]
 
@@ -65,11 +73,11 @@ def _one_question(sets: Sequence[Dataset]) -> Iterator[Html]:
         "p",
         "A tree asks whether x is at most some threshold. A good question leaves each side less"
         " mixed than the whole. Entropy measures how mixed the labels are, in bits, and the gain"
-        " is the entropy of the whole less the weighted mean of the two sides' entropies. Drag"
+        " is the entropy of the whole minus the weighted mean of the sides' entropies. Drag"
         " the dashed line across the points, or move the slider.",
     )
     yield html.bullets(
-        "The gain changes only when the line passes a point. That is why a tree need try only"
+        "The gain changes only when the line passes a point. That is why a tree tries only"
         " one threshold between each two neighbouring values.",
         "A tree takes the threshold at the top of the curve. Move the line to the red dot.",
         "Choose XOR. The curve is drawn to the same scale, and no single question gains much.",
@@ -84,7 +92,7 @@ def _one_question(sets: Sequence[Dataset]) -> Iterator[Html]:
         )
         for points in gains
     ]
-    positions = 2 * COLUMNS
+    positions = 2 * STRIPS
     tables = [
         frame([number, step / positions], _split_table(data, step / positions))
         for number, data in enumerate(sets)
@@ -98,6 +106,7 @@ def _one_question(sets: Sequence[Dataset]) -> Iterator[Html]:
 
 
 def _scatter(data: Dataset) -> Chart:
+    """The points alone: the regions of a tree with no question, made one blank unit square."""
     found = rf.decision_regions(rf.fit_tree(data, max_depth=0), data, "x", "y")
     blank = evolve(found, cells=(Cell((0, 1), (0, 1), (0.5, 0.5)),))
     return splitting.regions(blank, f"{len(data.rows)} points", width=NARROW)
@@ -138,12 +147,12 @@ def _side(name: str, samples: Samples) -> list[str]:
     return [name, *counts, f"{float(Entropy().impurity(samples)):.3f}"]
 
 
-def problems(key: Key) -> list[Problem]:
+def problems(key: Key) -> list[TrainAndTest]:
     """The rows of each problem for whole trees and forests."""
     sizes = [(child(key, 1), TRAINING_ROWS), (child(key, 2), TEST_ROWS)]
     return [
-        Problem(*(rf.noisy_diagonal(own_key, size, NOISE) for own_key, size in sizes)),
-        Problem(*(rf.xor(own_key, size) for own_key, size in sizes)),
+        TrainAndTest(*(rf.noisy_diagonal(own_key, size, NOISE) for own_key, size in sizes)),
+        TrainAndTest(*(rf.xor(own_key, size) for own_key, size in sizes)),
     ]
 
 
@@ -187,7 +196,7 @@ def _many_questions(key: Key, progress: Progress | None) -> Iterator[Html]:
     yield html.stage(*controls, html.slider("Depth", 1, DEEPEST, 2), *frames)
 
 
-def _scores(problem: Problem, models: Sequence[Model]) -> Html:
+def _scores(problem: TrainAndTest, models: Sequence[Model]) -> Html:
     rows = [
         [name.capitalize(), *(f"{rf.score(model, data):.0%}" for data in problem)]
         for name, model in zip(MODELS, models)
@@ -196,7 +205,7 @@ def _scores(problem: Problem, models: Sequence[Model]) -> Html:
     return element("div", html.table(header, rows))
 
 
-def _about_xor(problem: Problem) -> str:
+def _about_xor(problem: TrainAndTest) -> str:
     best = rf.fit_optimal_tree(problem.train, max_depth=2)
     greedy = rf.fit_tree(problem.train, max_depth=2)
     return (
