@@ -44,6 +44,8 @@ class View(IntEnum):
 class Alternative(NamedTuple):
     question: Question
     gain: Exact
+    split: Split | None = None
+    """Its two sides, if they are at hand."""
 
 
 def views_of(context: Context) -> list[View]:
@@ -98,12 +100,16 @@ class Alternatives:
 
     def best(self, features: Sequence[int]) -> Alternative | None:
         """The first best split on some features by the definition, or by a library's subsets."""
-        by_subsets = [feature for feature in features if self._has_own_subsets(feature)]
+        by_subsets = [feature for feature in self.context.by_subsets if feature in features]
         if by_subsets:
             features = [feature for feature in features if feature not in by_subsets]
         split = self.context.search.best(self.place.node, features) if features else None
-        found = [split and Alternative(split.question, self.context.search.gain(split))]
-        return highest([*found, *map(self.defined, by_subsets)])
+        found = split and Alternative(split.question, self.context.search.gain(split), split)
+        if by_subsets:
+            found = highest([found, *map(self.defined, by_subsets)])
+        if found:
+            self._best_on[found.question.feature] = found
+        return found
 
     def above(self, feature: int, view: View, floor: Exact | None) -> Alternative | None:
         """The best split on one feature that a view leaves, if it gains more than `floor`."""
@@ -111,11 +117,7 @@ class Alternatives:
         if best is None or (view == View.FAULTS and self._is_dropped(feature)):
             return None
         may_exceed = floor is None or best.gain > floor or self._departs
-        if (
-            view
-            and may_exceed
-            and self.context.plan.data.schema.features[feature].kind == "numeric"
-        ):
+        if may_exceed and self._needs_search(best, view):
             best = self._best_threshold(
                 feature, view, -inf if floor is None else finite_float(floor)
             )
@@ -133,16 +135,12 @@ class Alternatives:
     def _defined(self, feature: int) -> Alternative | None:
         if feature not in self.place.features:
             return None
-        if not self._has_own_subsets(feature):
+        if feature not in self.context.by_subsets:
             return self.best([feature])
         subsets = self.context.plan.subsets
         assert subsets is not None
         sums = self.place.sums_by(self.place.values(feature))
         return highest([self._subset(feature, members, sums) for members in subsets(feature, sums)])
-
-    def _has_own_subsets(self, feature: int) -> bool:
-        plan = self.context.plan
-        return plan.subsets is not None and plan.data.schema.features[feature].kind != "numeric"
 
     def _subset(
         self, feature: int, members: Sequence[Value], sums: dict[Value, Sums]
@@ -158,6 +156,21 @@ class Alternatives:
         if rules is None:
             return Alternative(question, self.gain(place.split(question), View.DEFINITION))
         return Alternative(question, Fraction(rules.gain(place.site, feature, left)))
+
+    def _needs_search(self, best: Alternative, view: View) -> bool:
+        """Whether a view may leave another best threshold than the definition's."""
+        question, task = best.question, self.context.task
+        if self.context.plan.data.schema.features[question.feature].kind != "numeric" or not view:
+            return False
+        if not isinstance(question, AtMost) or best.split is None or self._departs:
+            return True
+        if question.feature in task.spreads or task.problem.limits.splitter == "random":
+            return True
+        below, above = self.place.neighbours(best.split) or (question.threshold, inf)
+        if self._edges(question.feature):
+            below = question.threshold
+        one = Candidate(below, above, question.missing_left, 0.0, best.split.left)
+        return not self._is_tried(question.feature, one, view)
 
     def _best_threshold(self, feature: int, view: View, floor: float) -> Alternative | None:
         spread = self.context.task.spreads.get(feature)

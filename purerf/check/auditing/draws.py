@@ -6,6 +6,8 @@ as trials, and their totals are tested.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
 from math import isfinite
 from typing import NamedTuple
 
@@ -73,34 +75,45 @@ def feature_trials(
     For a leaf, `split` is None, and `floor` is what a split had to gain.
     """
     place, context = options.place, options.context
-    features = context.task.problem.features
-    found = list(map(options.defined, features))
-    if (top := highest(found)) is None or not is_enough(place, top, floor):
+    if (top := options.best(place.features)) is None or not is_enough(place, top, floor):
         return
     # A node is a trial only if the library would certainly have preferred that feature.
-    feature = top.question.feature
-    others = [one.gain for one in found if one and one.question.feature != feature]
-    second = max([*others, floor or ZERO, context.least_gain])
-    if options.above(feature, options.views[-1], second + place.margin(second)) is None:
+    feature, features = top.question.feature, context.task.problem.features
+    second = options.best([other for other in place.features if other != feature])
+    bar = max(second.gain if second else ZERO, floor or ZERO, context.least_gain)
+    if options.above(feature, options.views[-1], bar + place.margin(bar)) is None:
         return
     is_missed = split is None or split.question.feature != feature
     chance = context.drawn / len(features)
     yield Trial("missed", is_missed, 1 - chance, feature)
     yield Trial("all missed", is_missed, 1 - chance)
-    limits = context.task.problem.limits
-    # A draw may go on if none of its features can split, and pruning keeps the lucky nodes.
-    is_plain = found.count(None) < context.drawn and len(set(features)) == len(features)
-    is_selected = limits.ccp_alpha is not None or (limits.max_leaf_nodes and place.parent)
-    if is_plain and not is_selected and context.plan.rules is None:
+    if not context.plan.rules and not _was_selected(place) and _draws_no_more(options):
         yield Trial("found", not is_missed, chance)
+
+
+def _was_selected(place: Place) -> bool:
+    """Pruning and best-first growth keep the nodes whose draws were lucky."""
+    limits = place.context.task.problem.limits
+    return limits.ccp_alpha is not None or bool(limits.max_leaf_nodes and place.parent)
+
+
+def _draws_no_more(options: Alternatives) -> bool:
+    """Whether every possible draw of `max_features` features would end there."""
+    context = options.context
+    features = context.task.problem.features
+    needed = len(features) - context.drawn + 1
+    if context.limits_sides and context.plan.profile.draw_ends_at == "legal split":
+        ending = filter(options.defined, features)
+    else:
+        ending = filter(partial(context.search.varies, options.place.node), features)
+    return len(set(features)) == len(features) and len(list(islice(ending, needed))) == needed
 
 
 def random_trials(
     options: Alternatives, split: Split | None, floor: Exact | None, key: Key
 ) -> Iterator[Trial]:
     """Compare a node of extra-trees with a fresh draw. If both are fair, either may come first."""
-    place, limits = options.place, options.context.task.problem.limits
-    fresh = _fresh_draw(options, key)
+    place, fresh = options.place, _fresh_draw(options, key)
     made = split and Alternative(split.question, options.gain(split, View.DEFINITION))
     if made is None and not is_enough(place, fresh, floor):
         return
@@ -109,8 +122,8 @@ def random_trials(
         yield Trial("worse", is_worse, 0.5)
     else:
         is_worse = None
-    if limits.ccp_alpha is not None or (limits.max_leaf_nodes and place.parent):
-        return  # Only the lucky nodes were kept, so the other comparisons would not be fair.
+    if _was_selected(place):  # The other comparisons would then not be fair.
+        return
     if is_worse is not None:
         yield Trial("better", not is_worse, 0.5)
     if made is None or fresh is None:

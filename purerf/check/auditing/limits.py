@@ -129,11 +129,9 @@ def _allowed_thresholds(place: Place, split: Split) -> tuple[Number, Number] | N
     has_rule = is_ours or (plan.profile.thresholds == "midpoint" and not plan.binning)
     if not has_rule or problem.limits.splitter != "best":
         return None
-    values = place.context.columns[feature]
-    left, right = (set(map(values.__getitem__, side.rows)) - {None} for side in split[1:3])
-    if not left or not right:
+    if (neighbours := place.neighbours(split)) is None:
         return None
-    below, above = max(left), min(right)
+    below, above = neighbours
     if problem.bins and (edges := problem.bins[feature]) is not None:
         edge = bin_thresholds(column([below, above], [0, 0]), 0, edges) or [inf]
         return edge[0], edge[0]

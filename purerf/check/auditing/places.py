@@ -12,8 +12,8 @@ from purerf.backends.split_rules import Range, Site, Sums
 from purerf.check.auditing.tasks import Task
 from purerf.fast import Node, NodeSearch, Split
 from purerf.spec.boosting.second_order import SecondOrder
-from purerf.spec.data import Bag, Value
-from purerf.spec.impurity import SquaredError
+from purerf.spec.data import Bag, Number, Value
+from purerf.spec.impurity import Criterion, SquaredError
 from purerf.spec.logarithms import Exact, estimate
 from purerf.spec.monotone import UNBOUNDED
 from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
@@ -51,6 +51,19 @@ class Context:
         """What a split must gain, times its node's weight."""
         decrease = Fraction(self.task.problem.limits.min_impurity_decrease) * self.root_weight
         return max(decrease, Fraction(self.second_order.min_split_gain if self.second_order else 0))
+
+    @cached_property
+    def limits_sides(self) -> bool:
+        """Whether a split can be illegal although neither of its sides is empty."""
+        criterion, limits = self.task.problem.criterion, self.task.problem.limits
+        sizes = limits.min_samples_leaf > 1 or limits.min_weight_fraction_leaf
+        return bool(sizes or limits.monotonic_cst or type(criterion).allows is not Criterion.allows)
+
+    @cached_property
+    def by_subsets(self) -> Sequence[int]:
+        """The features that are searched by the library's own subsets of categories."""
+        features = enumerate(self.plan.data.schema.features)
+        return [at for at, one in features if self.plan.subsets and one.kind != "numeric"]
 
     @cached_property
     def drawn(self) -> int:
@@ -183,6 +196,12 @@ class Place:
 
     def values(self, feature: int) -> list[Value]:
         return list(map(self.context.columns[feature].__getitem__, self.node.rows))
+
+    def neighbours(self, split: Split) -> tuple[Number, Number] | None:
+        """The greatest value on a threshold's left and the least on its right, if both have any."""
+        column = self.context.columns[split.question.feature]
+        left, right = (set(map(column.__getitem__, side.rows)) - {None} for side in split[1:3])
+        return (max(left), min(right)) if left and right else None
 
     def monotone_slack(self, split: Split) -> float:
         """How far a split's sides are from being out of order, or out of the node's bounds."""

@@ -85,7 +85,7 @@ def _sampling(plan: Plan) -> Sampling:
     )
     if limits.splitter == "best" and (limits.max_features or count) >= count:
         return Sampling(0, frozenset())
-    wanted = 1000 if limits.splitter == "random" else 100 * count / (limits.max_features or count)
+    wanted = 1000 if limits.splitter == "random" else 50 * count / (limits.max_features or count)
     used = {node.feature for tree in trees for node in preorder(tree) if not isinstance(node, Leaf)}
     depth = max(ceil(log2(wanted / len(trees))) - 1, 0)
     return Sampling(depth, frozenset(range(count)) - used)

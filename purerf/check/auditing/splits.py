@@ -35,8 +35,7 @@ def judge_split(options: Alternatives, split: Split) -> Judgement:
     place, context, feature = options.place, options.context, split.question.feature
     searched_all = context.drawn == len(context.task.problem.features)
     best = options.best(place.features) if searched_all else options.defined(feature)
-    is_first = best is None or best.question == split.question
-    if searched_all and is_first:
+    if searched_all and (best is None or best.question == split.question):
         return OPTIMAL
 
     def beaten(view: View, allows_rounding: bool) -> Alternative | None:
@@ -48,18 +47,16 @@ def judge_split(options: Alternatives, split: Split) -> Judgement:
         return _unexplained(options, lambda one: options.above(one, view, floor), feature)
 
     if not beaten(View.DEFINITION, False):
-        assert best is not None or is_first
-        return OPTIMAL if is_first or (best and _is_same(place, split, best)) else TIED
+        return OPTIMAL if best is None or _is_same(split, best) else TIED
     reason = "another split gains more"
     return excused(options, beaten, lambda view: options.gain(split, view), "better-split", reason)
 
 
-def _is_same(place: Place, split: Split, best: Alternative) -> bool:
+def _is_same(split: Split, best: Alternative) -> bool:
     """Whether a split divides the rows as the first best does, by the same feature."""
     if best.question.feature != split.question.feature:
         return False
-    rows = sorted(place.split(best.question).left.rows)
-    return rows in (sorted(split.left.rows), sorted(split.right.rows))
+    return best.split is None or best.split.left.sums in (split.left.sums, split.right.sums)
 
 
 def _unexplained(

@@ -193,8 +193,9 @@ class _Auditor:
                 floor = max(later, cost or later)
         if self.limits.splitter == "random" or not (shape and shape.may_be_full):
             self._try_draws(options, None, floor, position)
-        if self.limits.splitter == "random" and (floor is not None or self._may_break_a_limit()):
-            return OPTIMAL
+        may_be_unlucky = floor is not None or context.limits_sides or context.least_gain
+        if self.limits.splitter == "random" and may_be_unlucky:
+            return OPTIMAL  # Its random thresholds may have been illegal, or too weak.
         judgement = judge_stop(options, floor, code, reason)
         can_regrow = context.drawn == len(context.task.problem.features)
         if judgement is not OPTIMAL or not can_regrow or self.limits.max_leaf_nodes:
@@ -204,13 +205,6 @@ class _Auditor:
         if context.plan.prunes_upward and context.least_gain:
             return judge_pruned(place, context.least_gain, adds_up=False)
         return OPTIMAL
-
-    def _may_break_a_limit(self) -> bool:
-        """Whether random thresholds can leave a node with no legal split, when one exists."""
-        criterion, limits = self.context.task.problem.criterion, self.limits
-        sizes = limits.min_samples_leaf > 1 or limits.min_weight_fraction_leaf
-        has_rules = type(criterion).allows is not Criterion.allows or limits.monotonic_cst
-        return bool(sizes or has_rules or self.context.least_gain)
 
     def _try_draws(
         self, options: Alternatives, split: Split | None, floor: Exact | None, position: int
@@ -264,13 +258,11 @@ def _first_of_each_code(faults: list[_Judged]) -> Iterator[_Judged]:
 
 def _centred(place: Place, question: Question) -> Question:
     """The same division of the rows in its plainest form, which a bin's edge may not be."""
-    if not isinstance(question, AtMost):
+    neighbours = isinstance(question, AtMost) and place.neighbours(place.split(question))
+    if not isinstance(question, AtMost) or not neighbours:
         return question
-    values = set(place.values(question.feature))
-    below = [x for x in values if x is not None and x <= question.threshold]
-    above = values.difference(below, [None])
-    threshold = threshold_between(max(below), min(above), "midpoint")
-    return AtMost(question.feature, threshold, question.missing_left and None in values)
+    missing_left = question.missing_left and None in place.values(question.feature)
+    return AtMost(question.feature, threshold_between(*neighbours, "midpoint"), missing_left)
 
 
 def _finding(judged: _Judged) -> AuditFinding:
