@@ -8,7 +8,7 @@
 Other packages import only the names below, and `explaining`.
 """
 
-from purerf.fast.boosting import fast_boost
+from purerf.fast.boosting import ScoreColumns, fast_boost
 from purerf.fast.growing.id3 import id3_tree
 from purerf.fast.growing.nodes import Candidate, Node, NodeSearch, Split, node_search
 from purerf.fast.growing.optimal import optimal_tree
@@ -24,6 +24,7 @@ __all__ = [
     "NodeSearch",
     "Prepared",
     "PruningStep",
+    "ScoreColumns",
     "Split",
     "Total",
     "Walk",

@@ -1,6 +1,7 @@
 """The rounds of `spec.boosting.rounds`, with the scores kept as one column for each class."""
 
-from collections.abc import Iterator, Sequence
+from array import array
+from collections.abc import Iterable, Iterator, MutableSequence, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
@@ -12,6 +13,7 @@ from attrs import evolve
 
 from purerf.fast.growing.search import prepared_data
 from purerf.fast.growing.solving import solve
+from purerf.fast.growing.table import Table, table_of
 from purerf.spec.arithmetic import exact_sum
 from purerf.spec.boosting.rounds import (
     Booster,
@@ -24,30 +26,57 @@ from purerf.spec.boosting.rounds import (
 from purerf.spec.boosting.second_order import TINY
 from purerf.spec.data import Bag
 from purerf.spec.problem import TrainingProblem
+from purerf.spec.questions import Question
 from purerf.spec.search import Solution
-from purerf.spec.sums import Sum
-from purerf.spec.tree import Leaf, leaves, walk
+from purerf.spec.tree import Leaf, Tree, leaves, walk
+
+
+class ScoreColumns:
+    """Every row's scores so far, as one column for each of a round's trees."""
+
+    def __init__(self, booster: Booster, table: Table | None = None) -> None:
+        self.booster, self.table = booster, table or table_of(booster.data)
+        # An array of float32 rounds each addition as `Sum` does.
+        kind = partial(array, "f") if booster.combination.float32 else list
+        self.columns: list[MutableSequence[float]] = list(map(kind, zip(*starting_scores(booster))))
+
+    def add(self, turn: int, tree: Tree, leaf_rows: Iterable[Bag] | None = None) -> None:
+        """Add a tree's leaves to a column. `leaf_rows` may say which rows are in each leaf."""
+        column = self.columns[turn]
+        if leaf_rows is None:
+            places = walk(tree, list(range(len(column))), self._divided)
+            leaf_rows = (rows for node, rows in places if isinstance(node, Leaf))
+        for leaf, rows in zip(leaves(tree), leaf_rows):
+            (step,) = leaf.value
+            for row in rows:
+                column[row] += step
+
+    def _divided(self, question: Question, rows: list[int]) -> tuple[list[int], list[int]]:
+        return self.table.divided(rows, question)
+
+    def predictions(self) -> Sequence[Column]:
+        """For each score, every row's prediction. The two most common links have a shortcut."""
+        combination, scores = self.booster.combination, self.columns
+        is_plain = combination.scale == combination.divisor == len(scores) == 1
+        if is_plain and combination.link == "identity":
+            return [list(scores[0])]
+        if is_plain and combination.link == "logistic":
+            # Of the two powers in `softmax((0, score))`, one is exactly 1.
+            outputs = [1 / (1 + exp(-s)) if s >= 0 else (p := exp(s)) / (1 + p) for s in scores[0]]
+            return [array("f", outputs).tolist() if combination.float32 else outputs]
+        return predictions(self.booster, list(zip(*scores)))
 
 
 def fast_boost(booster: Booster) -> Iterator[list[Solution]]:
     """The same rounds as `boost` gives. Growing a tree tells which leaf each of its rows is in."""
     prepared, height = prepared_data(booster.data), len(booster.data.rows)
-    scores = list(map(list, zip(*starting_scores(booster))))
-    divide = lambda question, rows: prepared.table.divided(rows, question)  # noqa: E731
+    scores = ScoreColumns(booster, prepared.table)
     for number in count():
         solutions = []
-        problems = round_problems(booster, _predictions(booster, scores), number)
-        for problem, column in zip(problems, scores):
+        for turn, problem in enumerate(round_problems(booster, scores.predictions(), number)):
             solution, leaf_rows = solve(prepared, _with_quicker_leaves(problem))
             solutions.append(solution)
-            reached = zip(leaves(solution.tree), leaf_rows)
-            if len(problem.bag) < height:
-                places = walk(solution.tree, list(range(height)), divide)
-                reached = [(node, rows) for node, rows in places if isinstance(node, Leaf)]
-            for leaf, rows in reached:
-                (step,) = leaf.value
-                for row in rows:
-                    column[row] += step
+            scores.add(turn, solution.tree, leaf_rows if len(problem.bag) == height else None)
         yield solutions
 
 
@@ -76,14 +105,3 @@ def _exact_sum(numbers: list[float]) -> Fraction:
                     return exact_sum(parts)
                 parts.append(part)
     return exact_sum(numbers)
-
-
-def _predictions(booster: Booster, scores: Sequence[Column]) -> Sequence[Column]:
-    """For each score, every row's prediction. The two most common links have a shortcut."""
-    combination = booster.combination
-    if combination == Sum(combination.base, "identity"):
-        return [list(column) for column in scores]
-    if combination == Sum(combination.base, "logistic"):
-        # Of the two powers in `softmax((0, score))`, one is exactly 1.
-        return [[1 / (1 + exp(-s)) if s >= 0 else (p := exp(s)) / (1 + p) for s in scores[0]]]
-    return predictions(booster, list(zip(*scores)))

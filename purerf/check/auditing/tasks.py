@@ -12,9 +12,10 @@ from attrs import evolve, field, frozen
 from purerf.backends.plan import Binning, Draw, Plan
 from purerf.backends.planning import encoded_targets, thresholds_in
 from purerf.check.auditing.bins import Spread, spread_of
+from purerf.fast import ScoreColumns
 from purerf.spec.arithmetic import float32
-from purerf.spec.boosting import rounds
 from purerf.spec.boosting.adaboost import mistakes, reweighted, tree_weight
+from purerf.spec.boosting.rounds import Booster, pick, with_gradients
 from purerf.spec.boosting.second_order import SecondOrder
 from purerf.spec.data import Dataset, Number
 from purerf.spec.errors import DataError
@@ -22,6 +23,9 @@ from purerf.spec.problem import Bins, TrainingProblem
 from purerf.spec.sums import Sum
 from purerf.spec.training import training_problems
 from purerf.spec.tree import Leaf, Tree
+
+# It stands for the tree that would have come after the last.
+_UNGROWN = Leaf((0.0,), 0, 1.0)
 
 
 @frozen(eq=False, repr=False)
@@ -77,7 +81,7 @@ def _problem(plan: Plan, data: Dataset, index: int) -> TrainingProblem:
 
 def _adaboost_tasks(plan: Plan) -> Iterator[Task]:
     data, rate = plan.data, plan.model.training.learning_rate
-    for index, tree in enumerate([*plan.model.trees, Leaf((0.0,), 0, 1.0)]):
+    for index, tree in enumerate([*plan.model.trees, _UNGROWN]):
         least = plan.least_weight * fsum(data.weights)
         pairs = zip(data.weights, plan.data.weights)
         data = evolve(data, weights=tuple(first and max(weight, least) for weight, first in pairs))
@@ -91,29 +95,27 @@ def _adaboost_tasks(plan: Plan) -> Iterator[Task]:
 def _boosting_tasks(plan: Plan) -> Iterator[Task]:
     model, data, combination = plan.model, plan.data, plan.model.combination
     assert isinstance(combination, Sum)
-    booster = rounds.booster_for(evolve(model.training, max_bins=None), data, combination)
-    booster = evolve(booster, targets=encoded_targets(plan))
-    size = len(combination.base)
-    trees = [*model.trees, *[Leaf((0.0,), 0, 1.0)] * size]
-    bins, spreads = _bins(plan, plan.binning, model.trees)
-    scores, unweighted = (
-        rounds.starting_scores(booster),
-        evolve(data, weights=(1,) * len(data.rows)),
-    )
-    for start in range(0, len(trees), size):
-        offsets = plan.base_in_leaves if start == 0 and plan.base_in_leaves else (0.0,) * size
-        if start % (size * plan.parallel_trees) == 0:
-            before = [combination.added(one, offsets) for one in scores] if any(offsets) else scores
-            predicted = rounds.predictions(booster, before)
-        for turn, (targets, outputs) in enumerate(zip(booster.targets, predicted)):
-            index = start + turn
-            problem = evolve(_problem(plan, data, index), targets=targets, bins=bins)
-            problem = _with_gradients(plan, problem, outputs, unweighted)
-            if plan.binning and plan.binning.by_hessians in ("each tree", index == 0 and "once"):
-                users = trees if plan.binning.by_hessians == "once" else [trees[index]]
-                spreads = _bins(plan, _weighted_by_hessians(plan.binning, problem), users)[1]
-            yield Task(index, trees[index], problem, spreads, offsets[turn])
-        scores = rounds.scores_after(booster, scores, trees[start : start + size])
+    assert plan.loss is not None
+    booster = Booster(model.training, plan.loss, data, combination, encoded_targets(plan), None)
+    size, binning = len(combination.base), plan.binning
+    trees = [*model.trees, *[_UNGROWN] * size]
+    bins, spreads = _bins(plan, binning, model.trees)
+    scores, unweighted = ScoreColumns(booster), evolve(data, weights=(1,) * len(data.rows))
+    for index, tree in enumerate(trees):
+        turn, offsets = index % size, plan.base_in_leaves if index < size else None
+        if index == 0 and offsets:
+            first = evolve(booster, combination=evolve(combination, base=offsets))
+            predicted = ScoreColumns(first, scores.table).predictions()
+        elif index % (size * plan.parallel_trees) == 0:
+            predicted = scores.predictions()
+        problem = evolve(_problem(plan, data, index), targets=booster.targets[turn], bins=bins)
+        problem = _with_gradients(plan, problem, predicted[turn], unweighted)
+        if binning and binning.by_hessians == "each tree":
+            _, spreads = _bins(plan, _weighted_by_hessians(binning, problem), [tree])
+        elif binning and binning.by_hessians == "once" and index == 0:
+            _, spreads = _bins(plan, _weighted_by_hessians(binning, problem), trees)
+        yield Task(index, tree, problem, spreads, offsets[turn] if offsets else 0.0)
+        scores.add(turn, tree)
 
 
 def _with_gradients(
@@ -124,9 +126,9 @@ def _with_gradients(
     weights, errors = problem.data.weights, list(map(sub, problem.targets, outputs))
     if not all(map(isfinite, errors)):
         raise DataError("the gradients of this data are past the largest float")
-    loss = plan.loss.for_all_rows(rounds.pick(errors, plan.rows), rounds.pick(weights, plan.rows))
+    loss = plan.loss.for_all_rows(pick(errors, plan.rows), pick(weights, plan.rows))
     rate = plan.model.training.learning_rate / plan.parallel_trees
-    problem = rounds.with_gradients(problem, loss, rate, outputs)
+    problem = with_gradients(problem, loss, rate, outputs)
     if not isinstance(problem.criterion, SecondOrder) or weights == unweighted.weights:
         return problem
     pairs = [(g * weight, h * weight) for (g, h), weight in zip(problem.targets, weights)]

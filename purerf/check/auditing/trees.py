@@ -21,7 +21,6 @@ from purerf.check.auditing.splits import judge_split, judge_stop
 from purerf.fast import Split
 from purerf.show.words import condition
 from purerf.spec.arithmetic import finite_float
-from purerf.spec.impurity import Criterion
 from purerf.spec.keys import Key
 from purerf.spec.logarithms import Exact
 from purerf.spec.questions import AtMost, Question

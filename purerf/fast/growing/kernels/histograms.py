@@ -45,7 +45,7 @@ class BinnedProblem(PreparedProblem[Derivatives]):
     def divided(self, part: Part, question: Question, left_sums: Sums | None = None) -> Division:
         division = super().divided(part, question, left_sums)
         smaller, larger = sorted([division[1][0], division[2][0]], key=len)
-        if id(part[0]) in self._histograms:
+        if len(larger) >= self._fewest_rows:  # An audit may search the parent only later.
             self._relatives[id(larger)] = larger, part[0], smaller
         return division
 
