@@ -1,14 +1,17 @@
 """Predict: check each row against the model's features, and combine the leaves that it reaches."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
+from math import isnan
 from operator import contains, ne
 from weakref import finalize
 
 from attrs import evolve, frozen
 
 from purerf.api.datasets import Rows, checked_offsets, default_names
-from purerf.api.rows import checked_cell, in_model_order, plain_types
-from purerf.fast import Bitsets, Prepared, bitsets_of, prepare, probe_of, summed
+from purerf.api.rows import NUMBERS, checked_cell, in_model_order, plain_types
+from purerf.fast import Predictor, added, probe_of, summed
 from purerf.spec.data import Dataset, Row, Target, Value
 from purerf.spec.errors import DataError, ParameterError
 from purerf.spec.model import Model
@@ -75,45 +78,36 @@ def _check_has_labels(model: Model) -> None:
 
 
 @frozen
-class Predictor:
+class _Cached:
     """A model as `purerf.fast` runs it, and the types that each feature takes as they are."""
 
-    prepared: Prepared
-    bitsets: Bitsets | None
+    predictor: Predictor
     types: list[frozenset[type]]
 
 
 # A model never changes, so it is prepared once. Its entry is removed when the model is freed.
-_predictors: dict[int, Predictor] = {}
+_cache: dict[int, _Cached] = {}
+
+
+def _cached(model: Model) -> _Cached:
+    if id(model) not in _cache:
+        check_model(model)
+        _cache[id(model)] = _Cached(Predictor(model), list(map(plain_types, model.schema.features)))
+        finalize(model, _cache.pop, id(model), None)
+    return _cache[id(model)]
 
 
 def predictor_of(model: Model) -> Predictor:
     """The model, prepared for prediction."""
-    if id(model) not in _predictors:
-        check_model(model)
-        features, prepared = model.schema.features, prepare(model)
-        is_forest = isinstance(model.combination, Vote) and len(model.trees) > 1
-        bitsets = bitsets_of(prepared.walks, len(features)) if is_forest else None
-        _predictors[id(model)] = Predictor(prepared, bitsets, list(map(plain_types, features)))
-        finalize(model, _predictors.pop, id(model), None)
-    return _predictors[id(model)]
+    return _cached(model).predictor
 
 
 def outputs(model: Model, rows: Rows, offsets: Offsets = None) -> list[Output]:
     """`spec.model.output_of` for each row."""
-    predictor = predictor_of(model)
-    prepared, bitsets = predictor.prepared, predictor.bitsets
-    if offsets is not None:
-        scores, classes = raw_scores(model, rows, offsets), len(model.schema.labels)
-        return [_sum_of(model).output(row_scores, classes) for row_scores in scores]
-    return [
-        prepared.output(
-            bitsets.summed(row)
-            if bitsets and complete
-            else summed(prepared.walks, row + row if complete else probe_of(row), prepared.empty())
-        )
-        for row, complete in _checked(model, rows)
-    ]
+    if offsets is None:
+        return predictor_of(model).outputs(checked_rows(model, rows))
+    scores, classes = raw_scores(model, rows, offsets), len(model.schema.labels)
+    return [_sum_of(model).output(row_scores, classes) for row_scores in scores]
 
 
 def raw_scores(model: Model, rows: Rows, offsets: Offsets = None) -> list[Scores]:
@@ -123,14 +117,14 @@ def raw_scores(model: Model, rows: Rows, offsets: Offsets = None) -> list[Scores
     >>> rf.backends.raw_scores(rf.fit_gradient_boosting(rf.classification([[0], [0]], "ab")), [[0]])
     [(0.0,)]
     """
-    walks, probes = predictor_of(model).prepared.walks, probes_of(model, rows)
-    combination, starts = _sum_of(model), _starting_scores(model, len(probes), offsets)
-    return [combination.added(start, summed(walks, row, [])) for start, row in zip(starts, probes)]
+    checked = checked_rows(model, rows)
+    starts = _starting_scores(model, len(checked), offsets)
+    return predictor_of(model).scores(_sum_of(model), checked, starts)
 
 
 def staged_outputs(model: Model, rows: Rows, offsets: Offsets = None) -> Iterator[list[Output]]:
     """`outputs` of the model's first round, of its first two rounds, and so on."""
-    prepared, probes = predictor_of(model).prepared, probes_of(model, rows)
+    prepared, probes = predictor_of(model).prepared, list(map(probe_of, checked_rows(model, rows)))
     if isinstance(model.combination, Vote) and offsets is None:
         totals = [0] * len(probes)
         for walk in prepared.walks:
@@ -142,7 +136,7 @@ def staged_outputs(model: Model, rows: Rows, offsets: Offsets = None) -> Iterato
     for number in range(model.rounds):
         walks = prepared.walks[number * size : (number + 1) * size]
         scores = [
-            combination.added(old, summed(walks, row, [])) for old, row in zip(scores, probes)
+            added(combination, old, summed(walks, row, [])) for old, row in zip(scores, probes)
         ]
         so_far = evolve(combination, divisor=number + 1) if averages else combination
         yield [so_far.output(row_scores, classes) for row_scores in scores]
@@ -178,29 +172,27 @@ def rows_of(model: Model, data: Dataset) -> Sequence[Row]:
 
 def checked_rows(model: Model, rows: Rows) -> list[Row]:
     """The rows as the trees see them."""
-    return [row for row, _ in _checked(model, rows)]
+    checked = plain_rows(model, rows)
+    return list(map(model.read, checked)) if model.readings else checked
 
 
 def plain_rows(model: Model, rows: Rows) -> list[Row]:
     """The rows checked, but not yet changed by the model's `readings`."""
-    features, types = model.schema.features, predictor_of(model).types
-    ordered = enumerate(in_model_order(model.schema, rows))
+    types, schema = _cached(model).types, model.schema
+    table = in_model_order(schema, rows)
+    if types.count(NUMBERS) == len(types) and _are_numbers(table):
+        return list(table)
     return [
-        tuple([checked_cell(at, *cell) for cell in zip(row, features, types)])
-        for at, row in ordered
+        row
+        if all(map(contains, types, map(type, row))) and not any(map(ne, row, row))
+        else tuple([checked_cell(index, *cell) for cell in zip(row, schema.features, types)])
+        for index, row in enumerate(table)
     ]
 
 
-def probes_of(model: Model, rows: Rows) -> list[Row]:
-    """The rows, checked and ready for the model's prepared trees."""
-    return list(map(probe_of, checked_rows(model, rows)))
-
-
-def _checked(model: Model, rows: Rows) -> Iterator[tuple[Row, bool]]:
-    """Each row as the trees see it, and whether it is sure to have no missing value."""
-    schema, types = model.schema, predictor_of(model).types
-    for index, row in enumerate(in_model_order(schema, rows)):
-        complete = all(map(contains, types, map(type, row))) and not any(map(ne, row, row))
-        if not complete:
-            row = tuple([checked_cell(index, *cell) for cell in zip(row, schema.features, types)])
-        yield (model.read(row), False) if model.readings else (row, complete)
+def _are_numbers(table: Sequence[Row]) -> bool:
+    """The usual case, tested for a whole table at once. One NaN makes the whole sum NaN."""
+    with suppress(OverflowError):
+        cell_types = map(type, chain.from_iterable(table))
+        return NUMBERS.issuperset(cell_types) and not isnan(sum(map(sum, table)))
+    return False

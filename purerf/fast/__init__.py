@@ -14,27 +14,26 @@ from purerf.fast.growing.nodes import Candidate, Node, NodeSearch, Split, node_s
 from purerf.fast.growing.optimal import optimal_tree
 from purerf.fast.growing.pruning import PruningStep, pruner, pruning_steps
 from purerf.fast.growing.solving import fast_search
-from purerf.fast.predicting.bitsets import Bitsets, bitsets_of
-from purerf.fast.predicting.walks import Prepared, Total, Walk, prepare, probe_of, summed, walk_of
+from purerf.fast.predicting.predictor import Predictor
+from purerf.fast.predicting.walks import Prepared, Total, Walk, added, probe_of, summed, walk_of
 
 __all__ = [
-    "Bitsets",
     "Candidate",
     "Node",
     "NodeSearch",
+    "Predictor",
     "Prepared",
     "PruningStep",
     "ScoreColumns",
     "Split",
     "Total",
     "Walk",
-    "bitsets_of",
+    "added",
     "fast_boost",
     "fast_search",
     "id3_tree",
     "node_search",
     "optimal_tree",
-    "prepare",
     "probe_of",
     "pruner",
     "pruning_steps",

@@ -5,6 +5,7 @@ NaN for each missing value, which fails every comparison, and then with minus in
 passes every one. A threshold reads the half that sends missing values its way.
 """
 
+from array import array
 from collections.abc import Callable, Iterable, Sequence
 from math import inf, nan
 from operator import lshift
@@ -17,6 +18,7 @@ from purerf.spec.data import Category, Row, Value
 from purerf.spec.model import Model
 from purerf.spec.predict import Output, Vote
 from purerf.spec.questions import AtMost, IsMissing, Question
+from purerf.spec.sums import Scores, Sum
 from purerf.spec.tree import Leaf, Tree, fold, leaves
 
 # The sum of some leaves: an int of packed ballots, or a list of values to add.
@@ -46,6 +48,8 @@ class Prepared:
     walks: list[Walk]
     empty: Callable[[], Total]
     output: Callable[[Total], Output]
+    leaf_totals: list[Callable[[Output], Total]]
+    """For each tree, what stands for a leaf of a given value."""
 
 
 def prepare(model: Model) -> Prepared:
@@ -56,10 +60,23 @@ def prepare(model: Model) -> Prepared:
     classes = len(model.schema.labels)  # The result must not keep the model itself alive.
 
     def output(values: list[float]) -> Output:
-        return combination.output(combination.added(combination.base, values), classes)
+        return combination.output(added(combination, combination.base, values), classes)
 
     walks = [walk_of(tree, feature_count, lambda leaf: list(leaf.value)) for tree in model.trees]
-    return Prepared(walks, list, output)
+    return Prepared(walks, list, output, [list] * len(walks))
+
+
+def added(combination: Sum, scores: Scores, values: Sequence[float]) -> Scores:
+    """`Sum.added`. Storing a number in an array rounds it to float32, sooner than a call does."""
+    if not combination.float32:
+        return combination.added(scores, values)
+    cell, sums = array("f", [0]), []
+    for turn, score in enumerate(scores):
+        for value in values[turn :: len(scores)]:
+            cell[0] = score + value
+            score = cell[0]
+        sums.append(score)
+    return tuple(sums)
 
 
 def _prepare_vote(trees: Sequence[Tree], vote: Vote, feature_count: int) -> Prepared:
@@ -81,7 +98,10 @@ def _prepare_vote(trees: Sequence[Tree], vote: Vote, feature_count: int) -> Prep
     def walk(tree: Tree, weight: int) -> Walk:
         return walk_of(tree, feature_count, lambda leaf: weight * packed[leaf.value])
 
-    return Prepared(list(map(walk, trees, weights)), int, mean)
+    def leaf_total(weight: int) -> Callable[[Output], int]:
+        return lambda value: weight * packed[value]
+
+    return Prepared(list(map(walk, trees, weights)), int, mean, list(map(leaf_total, weights)))
 
 
 def walk_of(tree: Tree, feature_count: int, on_leaf: Callable[[Leaf], Total]) -> Walk:

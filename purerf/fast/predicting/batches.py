@@ -1,0 +1,151 @@
+"""Prediction for many rows at once, with a set of rows held as the bits of one integer.
+
+Each distinct question is answered for the whole batch, by grouping its column. A branch
+then divides its rows with one `&`, so the interpreter works once for each node, and not once for
+each row at each node.
+"""
+
+import sys
+from array import array
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import reduce
+from itertools import accumulate, compress, repeat, zip_longest
+from operator import itemgetter, not_, or_
+from typing import TypeAlias
+
+from attrs import frozen
+
+from purerf.spec.data import Row, Value
+from purerf.spec.predict import Output
+from purerf.spec.questions import AtMost, OneOf, Question
+from purerf.spec.tree import Leaf, Tree, preorder
+
+# In a batch of n rows, row i is bit n - 1 - i, so that the binary digits are in the rows' order.
+RowSet: TypeAlias = int
+
+# Adding a row to a set takes time in proportion to this. Up to here, a set is a small object.
+BATCH_SIZE = 3500
+# The number of a leaf's value has to fit in two bytes.
+MOST_LEAVES = 2**16
+
+
+@frozen
+class FlatTree:
+    """A tree in preorder."""
+
+    nodes: list[int]
+    """For a branch, its question's number. For a leaf, `~n` where n is its value's number."""
+    values: list[Output]
+    """The distinct values of the leaves."""
+
+
+class FeatureQuestions:
+    """The distinct questions about one feature, by number."""
+
+    def __init__(self, questions: Mapping[int, Question]) -> None:
+        self.questions = questions
+        self.thresholds = sorted({q.threshold for q in questions.values() if isinstance(q, AtMost)})
+        self.places = {threshold: place for place, threshold in enumerate(self.thresholds)}
+        self.asks_membership = any(isinstance(one, OneOf) for one in questions.values())
+
+    def answers(self, values: Sequence[Value], bits: Sequence[RowSet]) -> dict[int, RowSet]:
+        """For each question, the rows for which `spec.questions.goes_left` holds."""
+        present = [value is not None for value in values]
+        missing = 0 if all(present) else sum(compress(bits, map(not_, present)))
+        if missing:
+            values, bits = list(compress(values, present)), list(compress(bits, present))
+        at_most = self._at_most(values, bits) if self.thresholds else []
+        equal_to: dict[Value, RowSet] = defaultdict(int)
+        if self.asks_membership:
+            for value, bit in zip(values, bits):
+                equal_to[value] |= bit
+
+        def going_left(question: Question) -> RowSet:
+            if isinstance(question, AtMost):
+                rows = at_most[self.places[question.threshold]]
+            elif isinstance(question, OneOf):
+                rows = sum([equal_to[member] for member in question.members])
+            else:
+                return missing
+            return rows | missing if missing and question.missing_left else rows
+
+        return dict(zip(self.questions, map(going_left, self.questions.values())))
+
+    def _at_most(self, values: Sequence[Value], bits: Sequence[RowSet]) -> list[RowSet]:
+        """For each threshold, the rows whose value is at most that."""
+        between = [0] * (len(self.thresholds) + 1)
+        for place, bit in zip(map(bisect_left, repeat(self.thresholds), values), bits):
+            between[place] |= bit
+        return list(accumulate(between, lambda lower, rows: lower | rows if rows else lower))
+
+
+@frozen
+class FlatForest:
+    """Trees, and the questions that they ask."""
+
+    trees: list[FlatTree]
+    features: dict[int, FeatureQuestions]
+
+    def value_numbers(self, rows: Sequence[Row]) -> Iterator[Sequence[int]]:
+        """For each tree, the number of the value that each row reaches."""
+        bits = [1 << place for place in reversed(range(len(rows)))]
+        answers: dict[int, RowSet] = {}
+        for feature, questions in self.features.items():
+            answers |= questions.answers(list(map(itemgetter(feature), rows)), bits)
+        for tree in self.trees:
+            yield _set_of_each_row(_rows_by_value(tree, answers, 2 ** len(rows) - 1), len(rows))
+
+
+def flattened(trees: Iterable[Tree]) -> FlatForest:
+    """Number the questions of all the trees, and the leaf values of each."""
+    numbers: dict[Question, int] = {}
+
+    def flat(tree: Tree) -> FlatTree:
+        values: dict[Output, int] = {}
+        nodes = [
+            ~values.setdefault(node.value, len(values))
+            if isinstance(node, Leaf)
+            else numbers.setdefault(node, len(numbers))
+            for node in preorder(tree)
+        ]
+        return FlatTree(nodes, list(values))
+
+    flat_trees = list(map(flat, trees))
+    by_feature: dict[int, dict[int, Question]] = defaultdict(dict)
+    for question, number in numbers.items():
+        by_feature[question.feature][number] = question
+    return FlatForest(flat_trees, {at: FeatureQuestions(asked) for at, asked in by_feature.items()})
+
+
+def _rows_by_value(tree: FlatTree, answers: Mapping[int, RowSet], every_row: RowSet) -> list[RowSet]:
+    reached, pending = [0] * len(tree.values), [every_row]
+    for node in tree.nodes:
+        rows = pending.pop()
+        if node < 0:
+            reached[~node] |= rows
+        else:
+            left = rows & answers[node]
+            pending += rows ^ left, left
+    return reached
+
+
+def _set_of_each_row(sets: list[RowSet], count: int) -> Sequence[int]:
+    """For each row, the position of the one set that holds it.
+
+    The lowest binary digit of that position is 1 for the rows of every second set. Merging the
+    sets in pairs gives the next digit in the same way. Written as UTF-16 text, a set of rows has
+    two bytes for each row, so one addition puts a digit in place for all the rows.
+    """
+
+    def spread(rows: RowSet) -> int:
+        return int.from_bytes(format(rows, f"0{count}b").encode("utf-16")[2:], sys.byteorder)
+
+    positions, digit = 0, 0
+    while len(sets) > 1:
+        positions += spread(reduce(or_, sets[1::2])) << digit
+        sets = [even | odd for even, odd in zip_longest(sets[::2], sets[1::2], fillvalue=0)]
+        digit += 1
+    positions -= spread(0) * (2**digit - 1)  # The character "0" is not the number 0.
+    return array("H", positions.to_bytes(2 * count, sys.byteorder))

@@ -1,0 +1,103 @@
+"""Choose how a model predicts some rows: by walks, by bitsets of leaves, or in batches."""
+
+from array import array
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import cycle
+from math import log2
+from operator import add, itemgetter
+
+from purerf.fast.predicting.batches import BATCH_SIZE, MOST_LEAVES, FlatForest, flattened
+from purerf.fast.predicting.bitsets import Bitsets, bitsets_of
+from purerf.fast.predicting.walks import added, prepare, probe_of, summed
+from purerf.spec.data import Row
+from purerf.spec.model import Model
+from purerf.spec.predict import Output, Vote
+from purerf.spec.sums import Scores, Sum
+from purerf.spec.tree import leaves
+
+# With fewer rows than this, a batch never repays its work at each node.
+FEWEST_ROWS = 64
+
+
+class Predictor:
+    """A model's trees in each of those forms. It must not keep the model itself alive."""
+
+    def __init__(self, model: Model) -> None:
+        self.prepared = prepare(model)
+        self._trees, self._combination, self._schema = model.trees, model.combination, model.schema
+
+    def outputs(self, rows: Sequence[Row]) -> list[Output]:
+        """The output for each row, which has been checked and read."""
+        combination, prepared = self._combination, self.prepared
+        if not isinstance(combination, Vote):
+            scores = self.scores(combination, rows, [combination.base] * len(rows))
+            return [combination.output(one, len(self._schema.labels)) for one in scores]
+        if self.bitsets and not any(None in row for row in rows):
+            totals = list(map(self.bitsets.summed, rows))
+        elif self.prefers_batches(len(rows)):
+            totals = [total for batch in _batches(rows) for total in self._ballots(rows[batch])]
+        else:
+            totals = [summed(prepared.walks, probe_of(row), 0) for row in rows]
+        return list(map(prepared.output, totals))
+
+    def scores(
+        self, combination: Sum, rows: Sequence[Row], starts: Sequence[Scores]
+    ) -> list[Scores]:
+        """Each row's raw scores, given those that it starts from."""
+        if self.prefers_batches(len(rows)):
+            sums = (self._sums(combination, rows[batch], starts[batch]) for batch in _batches(rows))
+            return [scores for batch in sums for scores in batch]
+        walks = self.prepared.walks
+        return [
+            added(combination, start, summed(walks, probe_of(row), []))
+            for row, start in zip(rows, starts)
+        ]
+
+    def prefers_batches(self, count: int) -> bool:
+        """Compare the two costs, in steps of a walk. The factors are measured."""
+        if count < FEWEST_ROWS or max(self._sizes) > MOST_LEAVES:
+            return False
+        size, leaf_count = min(count, BATCH_SIZE), sum(self._sizes)
+        sorting = 6 * size * min(len(self._schema.features), leaf_count)
+        return sorting + 25 * leaf_count < size * sum(map(log2, self._sizes))
+
+    @cached_property
+    def bitsets(self) -> Bitsets | None:
+        return bitsets_of(self.prepared.walks, len(self._schema.features))
+
+    @cached_property
+    def _sizes(self) -> list[int]:
+        return [len(leaves(tree)) for tree in self._trees]
+
+    @cached_property
+    def _flat(self) -> FlatForest:
+        return flattened(self._trees)
+
+    def _ballots(self, rows: Sequence[Row]) -> Iterator[int]:
+        columns = [
+            itemgetter(*numbers)(list(map(total_of, tree.values)))
+            for tree, total_of, numbers in zip(
+                self._flat.trees, self.prepared.leaf_totals, self._flat.value_numbers(rows)
+            )
+        ]
+        return map(sum, zip(*columns))
+
+    def _sums(
+        self, combination: Sum, rows: Sequence[Row], starts: Sequence[Scores]
+    ) -> Iterator[Scores]:
+        """`Sum.added` for a column of rows at a time, so the order of the additions is kept."""
+        columns: list[Sequence[float]] = list(zip(*starts))
+        turns = cycle(range(len(columns)))
+        for tree, numbers in zip(self._flat.trees, self._flat.value_numbers(rows)):
+            for_each_row = itemgetter(*numbers)
+            for values, turn in zip(zip(*tree.values), turns):
+                sums = list(map(add, columns[turn], for_each_row(values)))
+                columns[turn] = array("f", sums) if combination.float32 else sums
+        return zip(*columns)
+
+
+def _batches(rows: Sequence[Row]) -> list[slice]:
+    """Batches of nearly equal size. None has just one row, for which `itemgetter` differs."""
+    count = -(-len(rows) // BATCH_SIZE)
+    return [slice(len(rows) * at // count, len(rows) * (at + 1) // count) for at in range(count)]
