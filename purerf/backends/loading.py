@@ -10,7 +10,7 @@ from purerf.backends import catboost, lightgbm, onnx, scikit_learn, xgboost
 from purerf.backends.backend import Backend, Given
 from purerf.backends.profile import DOUBLE_PRECISION, TEXTBOOK, Profile
 from purerf.backends.scikit_learn.estimators import unwrapped as unwrapped
-from purerf.files.models.loading import MAX_BYTES, model_from, read_limited
+from purerf.files.models.loading import MAX_BYTES, model_as_saved, model_from, read_limited
 from purerf.files.models.strict_json import parse
 from purerf.spec.errors import ModelFileError, UnsupportedError
 from purerf.spec.model import Model
@@ -64,6 +64,8 @@ def _from_content(content: bytes, suffix: str, given: Given) -> Model:
             "this is a pickle, and opening one runs its code. If you trust it, unpickle it"
             " yourself and pass the estimator to purerf.backends.load"
         )
+    if model := model_as_saved(content):
+        return _with_parameters(model, given)
     if re.match(rb"(\xef\xbb\xbf)?\s*[{\[]", content):
         return _from_document(parse(content), given)
     raise ModelFileError("this is not a model from purerf, XGBoost, LightGBM, CatBoost or ONNX")

@@ -6,41 +6,20 @@ import sys
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
 from inspect import cleandoc
 from traceback import format_exception
+from types import ModuleType
 
 import purerf
-from purerf.cli import (
-    audit,
-    compare,
-    conform,
-    evaluate,
-    explain,
-    fit,
-    importance,
-    monotone,
-    predict,
-    report,
-    show,
-    vectors,
-)
 from purerf.cli.streams import prepare_streams, settle
 from purerf.spec.errors import InputError
 
-COMMANDS = {
-    "fit": fit,
-    "predict": predict,
-    "show": show,
-    "evaluate": evaluate,
-    "importance": importance,
-    "explain": explain,
-    "audit": audit,
-    "compare": compare,
-    "monotone": monotone,
-    "conform": conform,
-    "vectors": vectors,
-    "report": report,
-}
+# Each is a module of this package, which is imported only if it is needed.
+COMMANDS = (
+    *("fit", "predict", "show", "evaluate", "importance", "explain"),
+    *("audit", "compare", "monotone", "conform", "vectors", "report"),
+)
 
 ERROR = 2
 INTERRUPTED = 130  # As a shell reports SIGINT.
@@ -48,12 +27,13 @@ CLOSED_PIPE = 141  # As a shell reports SIGPIPE.
 TERMINATED = 143  # As a shell reports SIGTERM.
 
 
-def parser() -> ArgumentParser:
+def parser(names: Sequence[str] = COMMANDS) -> ArgumentParser:
     """Each subcommand's help is the docstring of its module."""
     top = ArgumentParser(prog="purerf", description="Exact trees, forests and boosting.")
     top.add_argument("--version", action="version", version=f"purerf {purerf.__version__}")
     commands = top.add_subparsers(required=True, metavar="COMMAND", dest="command")
-    for name, module in COMMANDS.items():
+    for name in names:
+        module = _module_of(name)
         summary, _, examples = cleandoc(module.__doc__ or "").partition("\n\n")
         command = commands.add_parser(
             name,
@@ -66,6 +46,10 @@ def parser() -> ArgumentParser:
         module.configure(command)
         command.set_defaults(run=module.run)
     return top
+
+
+def _module_of(command: str) -> ModuleType:
+    return import_module(f"purerf.cli.{command}")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -97,9 +81,10 @@ def _run(arguments: Sequence[str] | None) -> int:
 
 def _parsed(words: list[str]) -> Namespace:
     """argparse drops `--`, and then could not tell a program from a file."""
-    takes_a_program = words and hasattr(COMMANDS.get(words[0]), "TAKES_A_PROGRAM")
+    named = [word for word in words[:1] if word in COMMANDS]
+    takes_a_program = named and hasattr(_module_of(named[0]), "TAKES_A_PROGRAM")
     end = words.index("--") if takes_a_program and "--" in words else len(words)
-    options = parser().parse_args(words[:end])
+    options = parser(named if named or words == ["--version"] else COMMANDS).parse_args(words[:end])
     if takes_a_program:
         options.program = words[end + 1 :]
     return options

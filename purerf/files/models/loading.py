@@ -13,6 +13,7 @@ from purerf.files.models.loading_own import own_model
 from purerf.files.models.migrations import MIGRATIONS
 from purerf.files.models.saving import FORMAT, VERSION
 from purerf.files.models.strict_json import Document, number, numbers, parse, typed
+from purerf.files.models.tree_lines import document_with_lines
 from purerf.spec.errors import InputError, ModelFileError
 from purerf.spec.model import Model
 from purerf.spec.tree import leaves
@@ -50,7 +51,16 @@ def loads(text: str | bytes, *, max_bytes: int = MAX_BYTES) -> Model:
     if not isinstance(text, str | bytes):
         raise ModelFileError(f"loads takes JSON text, not a {type(text).__name__}; try load")
     _check_size(len(text), max_bytes)
-    return model_from(parse(text.removeprefix("\ufeff") if isinstance(text, str) else text))
+    text = text.removeprefix("\ufeff") if isinstance(text, str) else text
+    return model_as_saved(text) or model_from(parse(text))
+
+
+def model_as_saved(text: str | bytes) -> Model | None:
+    """The model, read quickly. None unless the text is valid and laid out as `dumps` writes it."""
+    try:
+        return model_from(document_with_lines(text if isinstance(text, str) else text.decode()))
+    except (ModelFileError, UnicodeError):
+        return None
 
 
 def model_from(document: object) -> Model:

@@ -1,13 +1,16 @@
 """Read one saved tree: a flat list of nodes that point to their children by position."""
 
 from collections.abc import Sequence
+from functools import partial
 from reprlib import repr as brief
 from typing import Any
 
 from purerf.files.models.numbered_nodes import Node, check_sum_is_one, checked_tree, each_tree
 from purerf.files.models.strict_json import fields, index, number, numbers, typed
+from purerf.files.models.tree_lines import Line, line_reader
 from purerf.spec.data import Category, Schema
 from purerf.spec.errors import ModelFileError
+from purerf.spec.predict import Output
 from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
 from purerf.spec.tree import Leaf, Tree, leaves
 
@@ -29,6 +32,10 @@ def trees_from(
             f"there are {len(listed)} trees, and there should be {count or 'some'}"
         )
     categories = [frozenset(feature.categories) for feature in schema.features]
+    if isinstance(listed[0], Line):
+        value_from = partial(_value, schema=schema, lenient=lenient)
+        question_from = partial(_question, schema=schema, categories=categories)
+        return tuple(map(line_reader(schema, value_from, question_from, lenient), listed))
     return tuple(each_tree(lambda nodes: _tree(nodes, schema, categories, lenient), listed))
 
 
@@ -55,12 +62,17 @@ def _tree(
 
 def _leaf(node: dict[str, Any], schema: Schema, lenient: bool) -> Leaf:
     fields(node, _LEAF, "the leaf")
-    size = len(typed(node["value"], list, "value")) if lenient else len(schema.labels)
-    value = numbers(node["value"], "value", size or 1)
+    value = _value(node["value"], schema, lenient)
+    return Leaf(value, typed(node["count"], int, "count"), float(number(node["cover"], "cover")))
+
+
+def _value(given: object, schema: Schema, lenient: bool) -> Output:
+    size = len(typed(given, list, "value")) if lenient else len(schema.labels)
+    value = numbers(given, "value", size or 1)
     if schema.labels:
         number(min(value), "a class probability", least=0)
         check_sum_is_one(value, "the class probabilities")
-    return Leaf(value, typed(node["count"], int, "count"), float(number(node["cover"], "cover")))
+    return value
 
 
 def _question(

@@ -12,6 +12,7 @@ from purerf.api.settings import settings_of
 from purerf.files.atomic import FilePath, write_atomically
 from purerf.files.models.kinds import KINDS, REQUIRED_SETTINGS, kind_of
 from purerf.files.models.schema import schema_as_json
+from purerf.files.models.tree_lines import AFTER_TREES, BEFORE_TREES, BETWEEN_TREES
 from purerf.spec.data import Schema
 from purerf.spec.impurity import Gini
 from purerf.spec.model import AdaBoost, Model, Training
@@ -36,8 +37,8 @@ def dumps(model: Model) -> str:
         **({} if model.gains is None else {"gains": model.gains}),
     }
     fields = [f"{_text(name)}:{_text(value)}" for name, value in header.items()]
-    trees = ",\n".join(_text(_nodes(tree, model.schema)) for tree in model.trees)
-    return "{\n" + ",\n".join(fields) + f',\n"trees":[\n{trees}\n]\n}}\n'
+    trees = BETWEEN_TREES.join(_text(_nodes(tree, model.schema)) for tree in model.trees)
+    return "{\n" + ",\n".join(fields) + BEFORE_TREES + trees + AFTER_TREES
 
 
 def save(model: Model, path: FilePath) -> None:

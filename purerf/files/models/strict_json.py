@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Collection
+from math import isfinite
 from reprlib import repr as brief
 from typing import Any, TypeAlias, TypeVar
 
@@ -14,6 +15,7 @@ Kind = TypeVar("Kind")
 # A parsed JSON object, whose fields are yet to be checked.
 Document: TypeAlias = dict[str, Any]
 
+_FLOAT = frozenset([float])
 _NAMES = {dict: "an object", list: "a list", str: "text", int: "a whole number", bool: "a boolean"}
 
 
@@ -82,4 +84,6 @@ def numbers(value: object, what: str, count: int) -> tuple[float, ...]:
     listed = typed(value, list, what)
     if len(listed) != count:
         raise ModelFileError(f"{what} has {len(listed)} numbers, and should have {count}")
+    if _FLOAT.issuperset(map(type, listed)) and isfinite(sum(listed)):
+        return tuple(listed)
     return tuple([float(number(item, what)) for item in listed])
