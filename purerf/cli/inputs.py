@@ -12,6 +12,7 @@ from typing import Any
 import purerf as rf
 from purerf.files.example import EXAMPLE_CREDIT, EXAMPLE_PATH, EXAMPLE_TARGET
 from purerf.files.models.loading import MAX_BYTES
+from purerf.files.models.saving import OPENING
 from purerf.spec.data import Schema
 from purerf.spec.model import Model
 
@@ -39,7 +40,16 @@ def model_from(options: Namespace) -> Model:
         except ValueError:
             parameters[name] = text
     path = "/dev/stdin" if options.model == "-" else options.model
+    if not parameters and _is_saved_by_purerf(path):  # This spares importing the other readers.
+        return rf.load(path, max_bytes=options.max_bytes)
     return rf.backends.load(path, max_bytes=options.max_bytes, **parameters)
+
+
+def _is_saved_by_purerf(path: str) -> bool:
+    if not Path(path).is_file():  # A pipe can be read only once.
+        return False
+    with Path(path).open("rb") as file:
+        return file.read(len(OPENING)) == OPENING
 
 
 def function_from(place: str, name: str) -> Callable[..., Any]:

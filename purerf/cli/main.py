@@ -1,5 +1,6 @@
 """Choose a subcommand, and turn what goes wrong into a message and an exit status."""
 
+import atexit
 import gc
 import signal
 import sys
@@ -55,6 +56,7 @@ def _module_of(command: str) -> ModuleType:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
     prepare_streams()
+    atexit.register(gc.freeze)  # Python would otherwise search every object for cycles as it exits.
     try:
         with _stopping_on_sigterm(), _rare_garbage_collection():
             return _run(arguments)

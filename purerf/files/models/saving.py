@@ -23,6 +23,7 @@ from purerf.spec.tree import Leaf, Tree, preorder
 
 FORMAT = "purerf"
 VERSION = 2
+OPENING = b'{\n"format":"purerf",'  # How `dumps` begins.
 
 
 def dumps(model: Model) -> str:
