@@ -119,7 +119,9 @@ def flattened(trees: Iterable[Tree]) -> FlatForest:
     return FlatForest(flat_trees, {at: FeatureQuestions(asked) for at, asked in by_feature.items()})
 
 
-def _rows_by_value(tree: FlatTree, answers: Mapping[int, RowSet], every_row: RowSet) -> list[RowSet]:
+def _rows_by_value(
+    tree: FlatTree, answers: Mapping[int, RowSet], every_row: RowSet
+) -> list[RowSet]:
     reached, pending = [0] * len(tree.values), [every_row]
     for node in tree.nodes:
         rows = pending.pop()

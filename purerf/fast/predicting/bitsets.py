@@ -45,7 +45,7 @@ class Bitsets:
 
 def bitsets_of(walks: Sequence[Walk], feature_count: int) -> Bitsets | None:
     """None if the forest asks about anything but thresholds, or if walking it would be as quick."""
-    nodes = _numbered_nodes(walks) if feature_count <= len(walks) else None
+    nodes = _numbered_nodes(walks) if max(feature_count, 4) <= len(walks) else None
     if nodes is None:
         return None
     ballots: dict[int, int] = defaultdict(int)
