@@ -13,7 +13,7 @@ from numbers import Real
 from reprlib import repr as brief
 from typing import Any
 
-from purerf.spec.data import Number, Row, Value
+from purerf.spec.data import Dataset, Number, Row, Value
 from purerf.spec.errors import DataError
 
 
@@ -46,6 +46,8 @@ def as_list(items: Any, what: str) -> list[Any]:
         raise DataError(f"{what} cannot be a sparse matrix; pass its .toarray() instead")
     if hasattr(items, "tolist"):
         items = _without_nanoseconds(items).tolist()
+    if isinstance(items, Dataset) and what == "rows":
+        raise DataError("rows must be a sequence of rows, not a Dataset; pass its .rows")
     if not isinstance(items, Iterable) or isinstance(items, Mapping | Set):
         raise DataError(f"{what} must be a sequence, not {type(items).__name__}")
     return list(items)
@@ -86,7 +88,9 @@ def check_width(rows: list[Row], column_count: int) -> None:
     """Every row has one value for each column."""
     for index, row in enumerate(rows):
         if len(row) != column_count:
-            raise DataError(f"row {index} has {len(row)} values for {column_count} columns")
+            raise DataError(
+                f"row {index} must have one value for each column: {column_count}, not {len(row)}"
+            )
 
 
 def plain(value: Any, row: int, column: str) -> Value:

@@ -215,9 +215,12 @@ def _whole_as_int(value: Value) -> Value:
 def _one_for_each_row(items: object, what: str, row_count: int) -> list[Value]:
     values = as_list(items, f"{what}s")
     if len(values) != row_count:
-        raise DataError(f"there are {len(values)} {what}s for {row_count} rows")
+        hint = "; pass the column itself, not its name" if isinstance(items, str) else ""
+        raise DataError(f"each row needs one {what}: {row_count}, not {len(values)}{hint}")
     if _is_plain(values) and None not in values:
         return values
+    if isinstance(values[0], list | tuple):
+        raise DataError(f"the {what}s must be one flat sequence, but the first is {values[0]!r}")
     values = [plain(value, row, what) for row, value in enumerate(values)]
     for row, value in enumerate(values):
         if value is None or isinstance(value, date):

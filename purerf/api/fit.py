@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Unpack, get_args
 from attrs import evolve
 
 from purerf.api.options import TreeOptions, checked_training
-from purerf.api.parameters import check_key, count_or_fraction, one_of, whole
+from purerf.api.parameters import NO_KEY, check_key, count_or_fraction, one_of, whole
 from purerf.api.workers import Progress, run_jobs
 from purerf.fast import fast_search
 from purerf.spec.data import Bag, Dataset, usable_rows
@@ -48,7 +48,7 @@ def fit_tree(
 
 def fit_forest(
     data: Dataset,
-    key: Key,
+    key: Key = NO_KEY,
     *,
     n_estimators: int = 100,
     bootstrap: bool = True,
@@ -98,7 +98,7 @@ def checked_vote(voting: Voting, task: str) -> Vote:
     return Vote(voting)
 
 
-def fit_extra_trees(data: Dataset, key: Key, **options: Any) -> Forest:
+def fit_extra_trees(data: Dataset, key: Key = NO_KEY, **options: Any) -> Forest:
     """`fit_forest` with `splitter="random"`, and by default with no bootstrap.
 
     >>> import purerf as rf

@@ -9,7 +9,6 @@ from purerf.spec.data import Dataset, usable_rows
 from purerf.spec.errors import DataError, ParameterError
 from purerf.spec.limits import Placement
 from purerf.spec.model import DecisionTree
-from purerf.spec.other_trees.id3 import grow_id3
 from purerf.spec.predict import Vote
 from purerf.spec.search import Search
 from purerf.spec.training import tree_problem
@@ -33,17 +32,22 @@ def fit_id3(
         if feature.kind != "categorical":
             raise DataError(
                 f"ID3 needs categories, and {feature.name!r} is numeric;"
-                " declare it categorical or leave it out"
+                f" leave it out, or build the data with categorical=[{feature.name!r}]"
             )
     training = checked_training(
         data, None, {"criterion": "entropy", "max_depth": max_depth}, splitter="multiway"
     )
-    root = (id3_tree if search is fast_search else grow_id3)(tree_problem(training, data))
+    problem = tree_problem(training, data)
+    root = id3_tree(problem) if search is fast_search else search(data)(problem).tree
     return DecisionTree(data.schema, (root,), Vote(), training)
 
 
 def fit_optimal_tree(
-    data: Dataset, max_depth: int = 2, *, thresholds: Placement = "midpoint"
+    data: Dataset,
+    max_depth: int = 2,
+    *,
+    thresholds: Placement = "midpoint",
+    search: Search = fast_search,
 ) -> DecisionTree:
     """The tree of at most this depth with the least weight of errors, and then fewest leaves.
 
@@ -65,7 +69,8 @@ def fit_optimal_tree(
         )
     options = {"max_depth": depth, "thresholds": thresholds}
     training = checked_training(data, None, options, splitter="optimal")
-    root = optimal_tree(tree_problem(training, data))
+    problem = tree_problem(training, data)
+    root = optimal_tree(problem) if search is fast_search else search(data)(problem).tree
     return DecisionTree(data.schema, (root,), Vote(), training)
 
 

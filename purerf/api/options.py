@@ -21,7 +21,7 @@ from purerf.spec.other_criteria import Poisson
 from purerf.spec.quantiles import QuantileMethod
 from purerf.spec.training import with_class_weights
 
-MaxFeatures: TypeAlias = int | float | Literal["auto", "sqrt", "log2"] | None
+MaxFeatures: TypeAlias = int | float | Literal["auto", "sqrt", "log2", "all"] | None
 
 
 class SharedOptions(TypedDict, total=False):

@@ -2,13 +2,16 @@
 
 from collections.abc import Collection
 from numbers import Integral, Real
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from purerf.spec.data import Dataset
 from purerf.spec.errors import ParameterError
 from purerf.spec.keys import Key
 
 Option = TypeVar("Option")
+
+# The default of a required key, so that leaving it out gets a better message than Python's own.
+NO_KEY = cast(Key, None)
 
 
 def whole(name: str, value: object, least: int) -> int:
@@ -66,6 +69,8 @@ def one_of(name: str, value: Option, options: Collection[Option]) -> Option:
 
 def check_key(key: object) -> None:
     """Refuse anything but a key. Passing a plain seed is a common mistake."""
+    if key is None:
+        raise ParameterError("this draws at random, so it needs a key, such as purerf.Key(42)")
     if not isinstance(key, Key):
         raise ParameterError(f"key must be a Key, such as purerf.Key(42), not {key!r}")
 

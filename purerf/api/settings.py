@@ -1,10 +1,10 @@
-"""The one validator of training settings, whether they come from keywords or from a saved model.
+"""All training settings are validated here, whether they come from keywords or a saved model.
 
 Settings are a flat mapping from names to values. `amended` checks them and puts each in its place
 in a `Training`, and `settings_of` turns that record back into settings.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
 from math import ceil, isqrt
 from numbers import Integral
@@ -13,6 +13,7 @@ from typing import Any, TypeAlias, get_args
 from attrs import asdict, evolve, fields_dict
 
 from purerf.api.datasets import position_of
+from purerf.api.hints import hint_for
 from purerf.api.objectives import checked_criterion, checked_loss, loss_settings, name_of
 from purerf.api.parameters import between, count_or_fraction, not_negative, one_of, positive, whole
 from purerf.spec.boosting.second_order import SecondOrder
@@ -25,6 +26,9 @@ from purerf.spec.quantiles import QuantileMethod
 
 Settings: TypeAlias = Mapping[str, Value]
 Check: TypeAlias = Callable[[str, Any], object]
+
+# These methods grow regression trees on the gradients of a loss, whatever the model's task.
+WITH_A_LOSS = ("residuals", "newton")
 
 
 def optional(check: Check) -> Check:
@@ -95,7 +99,7 @@ def amended(training: Training, schema: Schema, settings: Settings) -> Training:
     if given.get("max_features") is not None:
         fraction = given.get("colsample_bytree", training.colsample_bytree)
         available = max(1, int(fraction * len(schema.features)))
-        task = "regression" if given.get("method", training.method) in BOOSTED else schema.task
+        task = "regression" if given.get("method", training.method) in WITH_A_LOSS else schema.task
         given["max_features"] = feature_count(given["max_features"], available, task)
     if "monotonic_cst" in given:
         given["monotonic_cst"] = _directions(given["monotonic_cst"], schema)
@@ -106,20 +110,10 @@ def amended(training: Training, schema: Schema, settings: Settings) -> Training:
     return _with_objectives(evolve(training, limits=limits, **plain), schema, given)
 
 
-BOOSTED = ("residuals", "newton")
-
-
-def check_names(settings: Settings, known: Iterable[str]) -> None:
-    """Refuse a setting whose name is not known, and suggest the nearest name that is."""
-    for name in settings.keys() - known:
-        from difflib import get_close_matches
-
-        hint = "".join(
-            f"; did you mean {near}?" for near in get_close_matches(name, list(known), 1)
-        )
-        if name in ("random_state", "seed"):
-            hint = "; randomness comes from key=Key(seed)"
-        raise ParameterError(f"there is no parameter {name!r}{hint}")
+def check_names(settings: Settings, known: Collection[str]) -> None:
+    """Refuse a setting whose name is not known, and say what was probably meant."""
+    if unknown := [name for name in settings if name not in known]:
+        raise ParameterError(f"there is no parameter {unknown[0]!r}{hint_for(unknown[0], known)}")
 
 
 def _only(settings: Settings, names: Iterable[str]) -> dict[str, Value]:
@@ -131,15 +125,15 @@ def _with_objectives(training: Training, schema: Schema, given: Settings) -> Tra
     method, penalties = training.method, _only(given, PENALTY_CHECKS)
     if method != "newton" and (used := [name for name, value in penalties.items() if value]):
         raise ParameterError(f"{used[0]} is a parameter of second-order boosting only")
-    criterion = _criterion(training, "regression" if method in BOOSTED else schema.task, given)
+    criterion = _criterion(training, "regression" if method in WITH_A_LOSS else schema.task, given)
     if isinstance(criterion, SecondOrder):
         criterion = evolve(criterion, **penalties)
     loss, loss_fields = given.get("loss", training.loss), _only(given, LOSS_CHECKS)
-    if method in BOOSTED:
+    if method in WITH_A_LOSS:
         loss = checked_loss(loss, schema.task, method, loss_fields)
     elif given.get("loss") is not None or loss_fields:
         raise ParameterError("only gradient boosting and second-order boosting have a loss")
-    return evolve(training, criterion=criterion, loss=loss if method in BOOSTED else None)
+    return evolve(training, criterion=criterion, loss=loss if method in WITH_A_LOSS else None)
 
 
 def _criterion(training: Training, task: Task, given: Settings) -> Criterion:
@@ -161,7 +155,8 @@ def feature_count(max_features: object, available: int, task: Task) -> int:
         return count_or_fraction("max_features", max_features, available, "features")
     auto = isqrt(available) if task == "classification" else available // 3
     counts = {"auto": auto, "sqrt": isqrt(available), "log2": available.bit_length() - 1}
-    return max(1, counts[one_of("max_features, as a name,", max_features, counts)])
+    counts["all"] = available
+    return max(1, counts[one_of("max_features, if it is not a number,", max_features, counts)])
 
 
 def with_counts(settings: Settings, rows: int) -> dict[str, Value]:
@@ -175,7 +170,7 @@ def with_counts(settings: Settings, rows: int) -> dict[str, Value]:
 
 
 def _directions(given: Value, schema: Schema) -> tuple[int, ...]:
-    """A direction for each feature, from a list or a dictionary. None at all if all are 0."""
+    """A direction for each feature, from a list or a dictionary. It is () if all are 0."""
     count = len(schema.features)
     if isinstance(given, Mapping):
         try:
@@ -187,13 +182,17 @@ def _directions(given: Value, schema: Schema) -> tuple[int, ...]:
         return ()
     listed = list(given) if isinstance(given, Iterable) else [given]
     if listed and len(listed) != count:
-        raise ParameterError(f"monotonic_cst has {len(listed)} directions for {count} features")
+        raise ParameterError(
+            f"monotonic_cst must have one direction for each feature: {count}, not {len(listed)}"
+        )
     directions = tuple(one_of("each of monotonic_cst", one, (1, 0, -1)) for one in listed)
     for feature, direction in zip(schema.features, directions):
         if direction and feature.kind == "categorical":
             raise ParameterError(f"{feature.name!r} is categorical, so it cannot be monotone")
     if any(directions) and len(schema.labels) > 2:
-        raise ParameterError("monotonic_cst is for regression or two classes, and there are more")
+        raise ParameterError(
+            f"monotonic_cst is for regression or two classes; this data has {len(schema.labels)}"
+        )
     return directions if any(directions) else ()
 
 

@@ -2,7 +2,7 @@
 
 A node's split depends only on its own samples, key and bounds, and never on when it is grown.
 So the best-first tree is the top part of the tree that would grow without the limit, and all that
-is left to define is which of that tree's branches are opened (Shi, 2007).
+is left to define is which of that tree's branches are kept (Shi, 2007).
 """
 
 from purerf.spec.choose import Node
@@ -14,22 +14,22 @@ from purerf.spec.splits import split_by
 from purerf.spec.tree import Branch, Leaf, Tree, unfold
 
 # A subtree of the unlimited tree, and the node at its root.
-Place = tuple[Tree, Node]
+Reached = tuple[Tree, Node]
 
 
 def best_first(problem: TrainingProblem, unlimited: Tree, max_leaf_nodes: int) -> Tree:
-    """Open the best branch until there are enough leaves. Of equal ones, open the leftmost.
+    """Split the best leaf until there are enough leaves. Of equal ones, split the leftmost.
 
     >>> import purerf as rf
     >>> data = rf.regression([[0], [1], [2], [3]], [0, 1, 10, 14])
     >>> tree = rf.fit_tree(data, max_leaf_nodes=3, search=rf.literal_search)
-    >>> rf.predict(tree, data.rows)  # Parting 10 from 14 gains more than parting 0 from 1.
+    >>> rf.predict(tree, data.rows)  # Splitting 10 from 14 gains more than 0 from 1.
     [0.5, 0.5, 10.0, 14.0]
     """
-    opened: set[int] = set()  # Equal branches can be in different places, so these are identities.
-    frontier: list[Place] = [(unlimited, root_of(problem))]  # The leaves so far, left to right.
+    kept: set[int] = set()  # It holds `id(branch)`, since two branches can be equal.
+    frontier: list[Reached] = [(unlimited, root_of(problem))]  # The leaves so far, left to right.
 
-    def children(branch: Branch, node: Node) -> tuple[Place, Place]:
+    def children(branch: Branch, node: Node) -> tuple[Reached, Reached]:
         left, right = divide(problem, branch.question, node)
         return (branch.left, left), (branch.right, right)
 
@@ -45,12 +45,12 @@ def best_first(problem: TrainingProblem, unlimited: Tree, max_leaf_nodes: int) -
         if not options:
             break
         position, branch, node = max(options, key=lambda option: decrease(*option[1:]))
-        opened.add(id(branch))
+        kept.add(id(branch))
         frontier[position : position + 1] = children(branch, node)
 
-    def step(place: Place) -> Leaf | tuple[Question, Place, Place]:
-        subtree, node = place
-        if isinstance(subtree, Branch) and id(subtree) in opened:
+    def step(reached: Reached) -> Leaf | tuple[Question, Reached, Reached]:
+        subtree, node = reached
+        if isinstance(subtree, Branch) and id(subtree) in kept:
             return subtree.question, *children(subtree, node)
         return leaf_at(problem, node)
 

@@ -1,11 +1,12 @@
 """Choosing a split: try every candidate, and take the first legal one of highest gain.
 
-With a key, each node searches its own random subset of the features. That is what turns bagging
-into a random forest (Breiman, "Random Forests", 2001).
+With a key, each node searches only its own random subset of the features. That makes the trees of
+a random forest less alike (Breiman, "Random Forests", 2001).
 """
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 
 from attrs import frozen
 
@@ -14,7 +15,7 @@ from purerf.spec.data import Samples, weight_of
 from purerf.spec.impurity import gain
 from purerf.spec.keys import Key, permutation
 from purerf.spec.logarithms import Exact
-from purerf.spec.monotone import UNBOUNDED, Bounds, direction_of, keeps_order
+from purerf.spec.monotone import UNBOUNDED, Bounds, keeps_constraint
 from purerf.spec.other_trees.extra import random_questions
 from purerf.spec.problem import TrainingProblem
 from purerf.spec.questions import AtMost, OneOf
@@ -24,7 +25,7 @@ from purerf.spec.subsets import subsets
 
 @frozen
 class Node:
-    """A place in a growing tree, with the samples that reach it."""
+    """A node of a growing tree, with the samples that reach it."""
 
     samples: Samples
     root_weight: Fraction
@@ -39,8 +40,10 @@ def choose(problem: TrainingProblem, node: Node) -> Split | None:
     if node.key is not None:
         features = [features[i] for i in permutation(node.key, len(features), len(features))]
     count = problem.limits.max_features or len(features)
-    for searched in [features[:count], *([feature] for feature in features[count:])]:
-        if split := best_split(problem, node, searched):
+    if split := best_split(problem, node, features[:count]):
+        return split
+    for feature in features[count:]:
+        if split := best_split(problem, node, [feature]):
             return split
     return None
 
@@ -56,15 +59,15 @@ def candidates(problem: TrainingProblem, node: Node, feature: int) -> Iterator[S
     """The splits that a node considers on one feature."""
     samples, kind = node.samples, problem.data.schema.features[feature].kind
     questions: Sequence[AtMost | OneOf]
-    if node.key is not None and problem.limits.splitter == "random":
+    if node.key is not None and problem.limits.splitter == "random":  # Extra-trees.
         questions = random_questions(samples, feature, kind, node.key)
     elif kind == "categorical":
         family = subsets(samples, feature, problem.criterion)
         questions = [OneOf(feature, frozenset(members)) for members in family]
-    elif problem.bins is not None:
+    elif problem.bins is not None:  # Histogram boosting.
         edges = problem.bins[feature]
         questions = [AtMost(feature, edge) for edge in bin_thresholds(samples, feature, edges)]
-    else:
+    else:  # The usual case.
         placement = problem.limits.thresholds
         questions = [AtMost(feature, cut) for cut in thresholds(samples, feature, placement)]
     return splits_for(samples, feature, questions)
@@ -77,13 +80,10 @@ def is_legal(problem: TrainingProblem, node: Node, split: Split) -> bool:
         if (
             len(side) < limits.min_samples_leaf
             or cover_of(node, side) < limits.min_weight_fraction_leaf
-            or not problem.criterion.allows(side)
+            or not problem.criterion.allows_side(side)
         ):
             return False
-    if not (direction := direction_of(split.question, limits)):
-        return True
-    left, right = value_of(problem, node, split.left), value_of(problem, node, split.right)
-    return keeps_order(node.bounds, direction, left[-1], right[-1])
+    return keeps_constraint(split, node.bounds, limits, partial(value_of, problem, node))
 
 
 def gain_of(problem: TrainingProblem, node: Node, split: Split) -> Exact:

@@ -25,7 +25,7 @@ Task: TypeAlias = Literal["classification", "regression"]
 Value: TypeAlias = Any
 Row: TypeAlias = tuple[Value, ...]
 
-# The rows that one tree learns from, by their positions in the data set. They may repeat.
+# Some rows, by their positions in the data set. They may repeat, as in the samples of bagging.
 Bag: TypeAlias = Sequence[int]
 
 
@@ -48,7 +48,7 @@ class Schema:
     labels: tuple[Label, ...] = ()
     target: str = "target"
     table: TableFormat | None = field(default=None, eq=False, repr=False)
-    """How the training file was read, if there was one."""
+    """How the training file was read, if there was one. No algorithm uses this."""
 
     @property
     def task(self) -> Task:
@@ -70,7 +70,7 @@ class Dataset:
     notes: tuple[str, ...] = field(default=(), eq=False)
     """Remarks from reading a file, such as which rows were left out."""
     offsets: tuple[tuple[float, ...], ...] | None = None
-    """For each row, what boosting adds to each of its scores before the first tree."""
+    """Only for boosting: for each row, the raw scores that it starts from."""
 
     @property
     def task(self) -> Task:
@@ -103,6 +103,6 @@ def weight_of(samples: Samples) -> Fraction:
     return sum((sample.weight for sample in samples), Fraction(0))
 
 
-def column(values: Iterable[Value], targets: Iterable[Value]) -> Samples:
+def toy_samples(values: Iterable[Value], targets: Iterable[Value]) -> Samples:
     """Samples with one feature and a weight of 1, for the examples in these modules."""
     return [Sample((value,), target) for value, target in zip(values, targets)]

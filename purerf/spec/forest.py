@@ -1,37 +1,30 @@
-"""Forests: many trees, each grown on its own random bag of the rows.
+"""Forests: many trees, each grown on its own random sample of the rows, called its bag.
 
 A deep tree fits the noise in its own rows. Trees that saw different rows make different errors,
-so their average is better than a typical one of them (Breiman, "Bagging Predictors", 1996). A tree
-depends only on the data, the parameters, the forest's key and its own index.
+so their average is better than a typical one of them. That is bagging (Breiman, 1996). A random
+forest also sets `max_features`: of p features, each node searches only the square root of p for
+classification, or p / 3 for regression, unless the user chooses otherwise.
+
+`Training`, from `model`, holds the parameters: the criterion, the limits, the key and the bag size.
+
+>>> import purerf as rf
+>>> data = rf.classification([[1], [2], [8], [9]], "aabb")
+>>> rf.predict(rf.fit_forest(data, rf.Key(0), search=rf.literal_search), [[0], [10]])
+['a', 'b']
 """
 
-from purerf.spec.data import Bag, Dataset
-from purerf.spec.keys import child, draws
+from purerf.spec.data import Bag, Dataset, usable_rows
+from purerf.spec.grow import grow
+from purerf.spec.keys import child, draws, optional_child
 from purerf.spec.model import Training
 from purerf.spec.problem import TrainingProblem
+from purerf.spec.tree import Tree
 
 
-def bag_of(training: Training, rows: Bag, index: int) -> Bag:
-    """The bootstrap sample of tree `index`. Every row is equally likely, whatever its weight.
-
-    >>> from purerf.spec.forest import bag_of
-    >>> from purerf.spec.impurity import Gini
-    >>> from purerf.spec.keys import Key
-    >>> from purerf.spec.model import Training
-    >>> bag_of(Training(Gini(), key=Key(0), max_samples=4), [10, 11, 12, 13], 7)
-    [11, 10, 11, 12]
-    """
-    if training.bags is not None:  # Another library drew them.
-        return training.bags[index]
-    if training.key is None or training.max_samples is None:
-        return rows
-    key = child(training.key, index)
-    return [rows[draw] for draw in draws(key, len(rows), training.max_samples)]
-
-
-def out_of_bag_rows(training: Training, rows: Bag, index: int) -> set[int]:
-    """The rows that tree `index` never saw, about 37% of them. It can be tested on those."""
-    return set(rows) - set(bag_of(training, rows, index))
+def grow_forest(training: Training, data: Dataset, count: int) -> list[Tree]:
+    """No tree depends on another, so `fit_forest` can share this work among processes."""
+    rows = usable_rows(data)
+    return [grow(forest_problem(training, data, rows, index)) for index in range(count)]
 
 
 def forest_problem(training: Training, data: Dataset, rows: Bag, index: int) -> TrainingProblem:
@@ -42,7 +35,22 @@ def forest_problem(training: Training, data: Dataset, rows: Bag, index: int) -> 
         training.criterion,
         training.limits,
         bag=bag_of(training, rows, index),
+        # Some other libraries give each tree only some of the features.
         features=training.subspaces[index] if training.subspaces else every_feature,
         targets=data.targets,
-        key=training.key and child(training.key, index),
+        key=optional_child(training.key, index),
     )
+
+
+def bag_of(training: Training, rows: Bag, index: int) -> Bag:
+    """The bootstrap sample of tree `index`. Every row is equally likely, whatever its weight."""
+    if training.key is not None and training.max_samples is not None:
+        key = child(training.key, index)
+        return [rows[draw] for draw in draws(key, len(rows), training.max_samples)]
+    # There is no bootstrap, unless another library drew the bags and recorded them.
+    return rows if training.bags is None else training.bags[index]
+
+
+def out_of_bag_rows(training: Training, rows: Bag, index: int) -> set[int]:
+    """The rows that tree `index` never saw, about 37% of them. It can be tested on those."""
+    return set(rows) - set(bag_of(training, rows, index))

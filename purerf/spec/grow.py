@@ -5,15 +5,18 @@
 >>> print(rf.to_text(rf.fit_tree(data, search=rf.literal_search)))
 x0 <= 2.5 or missing: 5 (2 samples)
 x0 > 2.5: 9 (1 sample)
+
+"Or missing" marks the side that a missing value would take, which here is the heavier one.
 """
 
 from fractions import Fraction
+from functools import partial
 
 from purerf.spec.choose import Node, choose, cover_of, gain_of, value_of
-from purerf.spec.data import Samples, weight_of
-from purerf.spec.keys import child
+from purerf.spec.data import weight_of
+from purerf.spec.keys import optional_child
 from purerf.spec.logarithms import Exact
-from purerf.spec.monotone import Bounds, child_bounds, clipped, direction_of
+from purerf.spec.monotone import bounds_below, clipped
 from purerf.spec.problem import TrainingProblem, samples_of
 from purerf.spec.questions import Question
 from purerf.spec.splits import Split, split_by
@@ -34,7 +37,7 @@ def grow_recursively(problem: TrainingProblem, node: Node) -> Tree:
 
 
 def grow(problem: TrainingProblem) -> Tree:
-    """The same tree as `grow_recursively` gives from the root, with no limit on its depth."""
+    """The same tree as `grow_recursively` gives from the root, without Python's recursion limit."""
 
     def step(node: Node) -> Leaf | tuple[Question, Node, Node]:
         if must_stop(problem, node):
@@ -48,9 +51,9 @@ def grow(problem: TrainingProblem) -> Tree:
 
 
 def root_of(problem: TrainingProblem) -> Node:
-    """The node with all of the samples. Its key is the first child of the tree's key."""
+    """The node with all of the samples. It needs a new key, since the tree's key draws the bag."""
     samples = samples_of(problem)
-    return Node(samples, weight_of(samples), problem.key and child(problem.key, 0))
+    return Node(samples, weight_of(samples), optional_child(problem.key, 0))
 
 
 def must_stop(problem: TrainingProblem, node: Node) -> bool:
@@ -63,10 +66,13 @@ def must_stop(problem: TrainingProblem, node: Node) -> bool:
 
 
 def gains_too_little(problem: TrainingProblem, node: Node, split: Split) -> bool:
-    """By default a gain of zero is enough, since a later split may gain from it, as in XOR."""
+    """Whether the gain is below the limit. By default even zero is enough, because the splits
+    below may gain: if y is x0 XOR x1, neither feature helps alone, but together they decide y."""
     if decrease_of(problem, node, split) < Fraction(problem.limits.min_impurity_decrease):
         return True
-    return not problem.criterion.accepts(gain_of(problem, node, split), weight_of(node.samples))
+    return not problem.criterion.accepts_gain(
+        gain_of(problem, node, split), weight_of(node.samples)
+    )
 
 
 def decrease_of(problem: TrainingProblem, node: Node, split: Split) -> Exact:
@@ -76,16 +82,12 @@ def decrease_of(problem: TrainingProblem, node: Node, split: Split) -> Exact:
 
 def divide(problem: TrainingProblem, question: Question, node: Node) -> tuple[Node, Node]:
     """The two children of a node, each with its samples, its key, its depth and its bounds."""
-    split, bounds = split_by(question, node.samples), (node.bounds, node.bounds)
-    if direction := direction_of(question, problem.limits):
-        left, right = value_of(problem, node, split.left), value_of(problem, node, split.right)
-        bounds = child_bounds(node.bounds, direction, left[-1], right[-1])
-
-    def below(side: int, samples: Samples, bounds: Bounds) -> Node:
-        key = node.key and child(node.key, side)
-        return Node(samples, node.root_weight, key, node.depth + 1, bounds)
-
-    return below(LEFT, split.left, bounds[LEFT]), below(RIGHT, split.right, bounds[RIGHT])
+    split, weight, depth = split_by(question, node.samples), node.root_weight, node.depth + 1
+    bounds = bounds_below(split, node.bounds, problem.limits, partial(value_of, problem, node))
+    return (
+        Node(split.left, weight, optional_child(node.key, LEFT), depth, bounds[LEFT]),
+        Node(split.right, weight, optional_child(node.key, RIGHT), depth, bounds[RIGHT]),
+    )
 
 
 def leaf_at(problem: TrainingProblem, node: Node) -> Leaf:

@@ -1,6 +1,7 @@
 """Impurity: how mixed a node's targets are, and how much of that a split removes.
 
-A criterion defines an impurity and a leaf's prediction, and growth needs nothing more from it.
+A criterion defines an impurity, and what a leaf predicts. An impurity is `Exact`: a fraction, or
+for entropy a sum of logarithms that compares without rounding. Read either as a plain number.
 (Breiman, Friedman, Olshen and Stone, "Classification and Regression Trees", 1984.)
 """
 
@@ -47,12 +48,14 @@ class Criterion:
         present = probabilities(samples)
         return tuple(present.get(label, Fraction(0)) for label in labels)
 
-    def allows(self, samples: Samples) -> bool:
+    # Only Poisson deviance and second-order boosting need these three.
+
+    def allows_side(self, samples: Samples) -> bool:
         """Whether a split may leave these samples on one side."""
         return True
 
-    def accepts(self, gain: Exact, weight: Fraction) -> bool:
-        """Whether a node of this weight is split for this gain. Even zero is enough by default."""
+    def accepts_gain(self, gain: Exact, weight: Fraction) -> bool:
+        """Whether a node of this weight may be split for this gain."""
         return True
 
     def within(self, bounds: Bounds) -> Self:
@@ -61,7 +64,7 @@ class Criterion:
 
 
 class Gini(Criterion):
-    """The chance that two samples, drawn by weight and with replacement, differ in class."""
+    """Gini impurity: the chance that two draws by weight, with replacement, differ in class."""
 
     task = "classification"
 
@@ -70,7 +73,7 @@ class Gini(Criterion):
 
 
 class Entropy(Criterion):
-    """The average number of bits needed to tell the class of a sample that is drawn by weight."""
+    """Entropy: the average number of bits needed to tell the class of a sample drawn by weight."""
 
     task = "classification"
 
@@ -92,9 +95,10 @@ class SquaredError(Criterion):
 def gain(criterion: Criterion, left: Samples, right: Samples) -> Exact:
     """The parent's impurity, minus the weighted mean of its two children's impurities.
 
-    >>> from purerf.spec.data import column
+    >>> from purerf.spec.data import toy_samples
     >>> from purerf.spec.impurity import Gini, gain
-    >>> gain(Gini(), column([1], "a"), column([2, 3, 4], "abb"))  # 1/2 - 1/4 * 0 - 3/4 * 4/9
+    >>> left, right = toy_samples([1], "a"), toy_samples([2, 3, 4], "abb")
+    >>> gain(Gini(), left, right)  # 1/2 - 1/4 * 0 - 3/4 * 4/9
     Fraction(1, 6)
     """
     parent = [*left, *right]

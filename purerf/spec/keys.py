@@ -1,9 +1,9 @@
 """Keys: randomness as a pure function.
 
-There is no random generator with a changing state. A key is a seed followed by a path of
-indices. Hashing it with SHAKE128 (FIPS 202) gives an endless stream of random bytes, which is
-unrelated to the stream of any other key. Each tree and each node has a key of its own, so they
-can be grown in any order, on any machine and in any language, with the same result.
+A key takes the place of `random_state`, as it does in JAX. It is a seed followed by a path of
+indices, and it never changes. Hashing it with SHAKE128 (FIPS 202) gives an endless stream of
+random 64-bit integers, called words. Each tree and each node has a key of its own, so they can
+be grown in any order, on any machine and in any language, with the same result.
 """
 
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ class Key(bytes):
 
     def __new__(cls, seed: int, *path: int) -> Self:
         if type(seed) is not int or not 0 <= seed < 2**128:
-            raise ParameterError(f"a seed is an int from 0 to 2**128 - 1, not {seed!r}")
+            raise ParameterError(f"a seed is a Python int from 0 to 2**128 - 1, not {seed!r}")
         if not all(type(index) is int and 0 <= index < 2**32 for index in path):
             raise ParameterError(f"a key's path holds ints from 0 to 2**32 - 1, not {path!r}")
         indices = b"".join(index.to_bytes(4, "little") for index in path)
@@ -55,8 +55,13 @@ def child(key: Key, index: int) -> Key:
     return bytes.__new__(Key, key + index.to_bytes(4, "little"))
 
 
+def optional_child(key: Key | None, index: int) -> Key | None:
+    """A model that draws nothing has no key, and then nor do its trees and nodes."""
+    return None if key is None else child(key, index)
+
+
 def words(key: Key, count: int) -> tuple[int, ...]:
-    """The start of the key's stream, as 64-bit integers. A larger count extends the list.
+    """The first words of the key's stream. A larger count extends the list.
 
     >>> from purerf.spec.keys import Key, words
     >>> words(Key(0), 3)
@@ -88,7 +93,7 @@ def permutation(key: Key, size: int, count: int) -> list[int]:
     No word is skipped here, so an item's chance may be off by up to 2**-64.
 
     >>> from purerf.spec.keys import Key, permutation
-    >>> permutation(Key(0), 10, 3)  # Positions 9 of 10, then 0 of 9, then 5 of 8.
+    >>> permutation(Key(0), 10, 3)  # Of those that remain: position 9, then 0, then 5.
     [9, 0, 6]
     """
     remaining = list(range(size))

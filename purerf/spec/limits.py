@@ -19,11 +19,11 @@ class Limits:
     min_samples_split: int = 2
     """A node with fewer samples is a leaf."""
     min_samples_leaf: int = 1
-    """A legal split leaves at least this many samples on each side."""
+    """A split must leave this many samples on each side. A row drawn twice counts twice."""
     min_weight_fraction_leaf: float = 0.0
-    """A legal split leaves at least this cover on each side."""
+    """A split must leave this fraction of the tree's total weight on each side."""
     min_impurity_decrease: float = 0.0
-    """A node is a leaf if its best gain, times its cover, is less than this."""
+    """A node is a leaf if its best gain, times its fraction of the total weight, is less."""
     thresholds: Placement = "midpoint"
     """Where a threshold lies between two neighbouring values."""
     splitter: Splitter = "best"
@@ -33,4 +33,4 @@ class Limits:
     monotonic_cst: tuple[int, ...] = ()
     """For each feature, 1, -1 or 0, if any feature is constrained. See `monotone`."""
     ccp_alpha: float | None = None
-    """The cost of a leaf, if the grown tree is then pruned. See `prune`."""
+    """The cost of a leaf: see `prune`. Unlike in scikit-learn, 0 prunes splits of zero gain."""

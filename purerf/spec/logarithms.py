@@ -21,7 +21,7 @@ from attrs import frozen
 Term: TypeAlias = tuple[Fraction | int, int]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class LogSum:
     """The sum of c * log(n) over the terms (c, n). It mixes with fractions in arithmetic.
 
@@ -62,7 +62,7 @@ class LogSum:
         return self * -1 + other
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, LogSum | Fraction) and sign(self - other) == 0
+        return isinstance(other, LogSum | Fraction | int) and sign(self - other * Fraction(1)) == 0
 
     def __lt__(self, other: "Exact") -> bool:
         return sign(self - other) < 0
@@ -78,6 +78,9 @@ class LogSum:
 
     def __float__(self) -> float:
         return float(estimate(self))
+
+    def __repr__(self) -> str:
+        return f"<LogSum: about {float(self):.15g}>"
 
 
 Exact: TypeAlias = Fraction | LogSum

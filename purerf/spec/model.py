@@ -14,7 +14,7 @@ from purerf.spec.data import Bag, Row, Schema, Value
 from purerf.spec.impurity import Criterion
 from purerf.spec.keys import Key
 from purerf.spec.limits import Limits
-from purerf.spec.predict import Output, Vote, leaf_for
+from purerf.spec.predict import Output, Vote, leaf_for, predict_row
 from purerf.spec.sources import Reading, Source
 from purerf.spec.sums import Scores, Sum
 from purerf.spec.tree import Tree, depth, leaves
@@ -31,7 +31,8 @@ class Training:
     limits: Limits = field(factory=Limits)
     key: Key | None = None
     method: Method = "cart"
-    """Independent trees on the targets, gradient boosting, second-order boosting, or AdaBoost."""
+    """"cart" is a tree or a forest, "residuals" is gradient boosting, and "newton" is second-order
+    boosting."""
     class_weight: tuple[float, ...] | None = None
     """For each label, what multiplies the weights of its rows."""
     max_samples: int | None = None
@@ -45,6 +46,7 @@ class Training:
     """The fraction of the features that each boosted tree draws."""
     max_bins: int | None = None
 
+    # The rest is only for models from other libraries.
     n_estimators: int | None = None
     """How many trees or rounds another library was asked for, if that is known."""
     bags: tuple[Bag, ...] | None = field(default=None, repr=False)
@@ -62,9 +64,11 @@ class Model:
     combination: Vote | Sum
     training: Training
     readings: tuple[Reading, ...] = ()
+    """How an imported model converts its inputs before its trees see them."""
     source: Source | None = None
     gains: tuple[tuple[float, ...], ...] | None = field(default=None, eq=False)
-    """For each tree, each branch's gain in preorder, if the leaves do not reveal it."""
+    """For feature importance: each branch's gain times its cover, in preorder, for each tree.
+    It is None if those can be recomputed from the leaves."""
 
     @property
     def trees_per_round(self) -> int:
@@ -79,7 +83,10 @@ class Model:
 
     @property
     def averages_rounds(self) -> bool:
-        """Whether the model takes the mean of its rounds, as a forest does, and not their sum."""
+        """Whether the model takes the mean of its rounds, as a forest does, and not their sum.
+
+        With one round, the two are the same.
+        """
         return isinstance(self.combination, Vote) or self.combination.divisor == self.rounds
 
     def read(self, row: Row) -> Row:
@@ -154,9 +161,9 @@ def output_of(model: Model, row: Row, offsets: Scores | None = None) -> Output:
     (0.25, 0.75)
     """
     row, combination = model.read(row), model.combination
-    values = [leaf_for(tree, row).value for tree in model.trees]
     if isinstance(combination, Vote):
-        return combination.combine(values)
+        return predict_row(model.trees, combination, row)
+    values = [leaf_for(tree, row).value for tree in model.trees]
     numbers = [*(offsets or ()), *(number for value in values for number in value)]
     scores = combination.added(combination.base, numbers)
     return combination.output(scores, len(model.schema.labels))

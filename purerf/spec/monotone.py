@@ -9,12 +9,19 @@ A direction of 1 means that the prediction never falls, and -1 that it never ris
 classes, the constrained value is the probability of the second.
 """
 
+from collections.abc import Callable
 from fractions import Fraction
+from typing import TypeAlias
 
 from attrs import evolve, frozen
 
+from purerf.spec.data import Samples
 from purerf.spec.limits import Limits
 from purerf.spec.questions import AtMost, Question
+from purerf.spec.splits import Split
+
+# What a leaf of some samples would predict. Its last number is the constrained one.
+LeafValue: TypeAlias = Callable[[Samples], tuple[Fraction, ...]]
 
 
 @frozen
@@ -45,6 +52,22 @@ def clipped(bounds: Bounds, value: tuple[Fraction, ...]) -> tuple[Fraction, ...]
     return (1 - last, last) if len(value) == 2 else (*value[:-1], last)
 
 
+def keeps_constraint(split: Split, bounds: Bounds, limits: Limits, value: LeafValue) -> bool:
+    """Whether a split is legal at a node with these bounds."""
+    if not (direction := direction_of(split.question, limits)):
+        return True
+    return keeps_order(bounds, direction, value(split.left)[-1], value(split.right)[-1])
+
+
+def bounds_below(
+    split: Split, bounds: Bounds, limits: Limits, value: LeafValue
+) -> tuple[Bounds, Bounds]:
+    """The bounds that a node hands to the two sides of its split."""
+    if not (direction := direction_of(split.question, limits)):
+        return bounds, bounds
+    return child_bounds(bounds, direction, value(split.left)[-1], value(split.right)[-1])
+
+
 def keeps_order(bounds: Bounds, direction: int, left: Fraction, right: Fraction) -> bool:
     """A split on a constrained feature needs its two values within the bounds, and in order."""
     is_within = bounds.clip(left) == left and bounds.clip(right) == right
@@ -58,9 +81,8 @@ def child_bounds(
 
     >>> from fractions import Fraction
     >>> from purerf.spec.monotone import Bounds, child_bounds
-    >>> print(*child_bounds(Bounds(), 1, Fraction(2), Fraction(6)), sep="\\n")
-    Bounds(low=None, high=Fraction(4, 1))
-    Bounds(low=Fraction(4, 1), high=None)
+    >>> child_bounds(Bounds(), 1, Fraction(2), Fraction(6))
+    (Bounds(low=None, high=Fraction(4, 1)), Bounds(low=Fraction(4, 1), high=None))
     """
     if direction == 0:
         return bounds, bounds

@@ -13,9 +13,9 @@ def median(samples: Samples) -> Fraction:
 
     If exactly half is at or below it, the median is halfway between it and the next target.
 
-    >>> from purerf.spec.data import column
+    >>> from purerf.spec.data import toy_samples
     >>> from purerf.spec.other_criteria import median
-    >>> median(column("abc", [1, 2, 90])), median(column("abcd", [1, 2, 4, 90]))
+    >>> median(toy_samples("abc", [1, 2, 90])), median(toy_samples("abcd", [1, 2, 4, 90]))
     (Fraction(2, 1), Fraction(3, 1))
     """
     fraction_of, so_far = probabilities(samples), Fraction(0)
@@ -44,9 +44,9 @@ class AbsoluteError(Criterion):
 class Poisson(Criterion):
     """Half the mean Poisson deviance: the mean of y ln(y / mean). No target y may be negative.
 
-    >>> from purerf.spec.data import column
+    >>> from purerf.spec.data import toy_samples
     >>> from purerf.spec.other_criteria import Poisson
-    >>> float(Poisson().impurity(column("ab", [0, 2])))  # 1/2 * 0 + 1/2 * 2 ln 2
+    >>> float(Poisson().impurity(toy_samples("ab", [0, 2])))  # 1/2 * 0 + 1/2 * 2 ln 2
     0.6931471805599453
     """
 
@@ -57,6 +57,6 @@ class Poisson(Criterion):
         positive = [(Fraction(y), p) for y, p in probabilities(samples).items() if y > 0]
         return sum((p * y * ln(y / center) for y, p in positive), LogSum(natural=True))
 
-    def allows(self, samples: Samples) -> bool:
+    def allows_side(self, samples: Samples) -> bool:
         """A leaf may not predict zero, since any positive count would then be impossible."""
         return mean(samples) > 0

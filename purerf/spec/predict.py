@@ -53,6 +53,11 @@ class Vote:
         return tuple(float(weighted_sum(weights, votes) / exact_sum(weights)) for votes in columns)
 
 
+def predict_row(trees: Sequence[Tree], vote: Vote, row: Row) -> Output:
+    """What a forest predicts for one row."""
+    return vote.combine([leaf_for(tree, row).value for tree in trees])
+
+
 def winner(output: Output) -> int:
     """The position of the highest probability. A tie goes to the first label."""
     return output.index(max(output))

@@ -1,23 +1,22 @@
-"""A training problem is everything that decides one tree. Every model is a list of them, solved."""
+"""A training problem is everything that decides one tree. A model solves one for each tree."""
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import TypeAlias
 
-from attrs import field, frozen
+from attrs import frozen
 
 from purerf.spec.data import Bag, Dataset, Number, Sample, Samples, Value
 from purerf.spec.impurity import Criterion
 from purerf.spec.keys import Key
 from purerf.spec.limits import Limits
 
-# For each feature, the only thresholds that it may use, in ascending order.
 Bins: TypeAlias = tuple[tuple[Number, ...], ...]
 
 
 @frozen(eq=False, repr=False)
 class TrainingProblem:
-    """What one tree is to learn. Only boosting needs the last two fields."""
+    """What one tree is to learn."""
 
     data: Dataset
     criterion: Criterion
@@ -26,12 +25,14 @@ class TrainingProblem:
     """The rows that the tree learns from."""
     features: Sequence[int]
     """The features that it may ask about."""
-    targets: Sequence[Value] = field(repr=False)
-    """A target for each row of the data. In boosting it is a residual, or its derivatives."""
+    targets: Sequence[Value]
+    """A target for each row of the data. Boosting puts the gradients of its loss here."""
     key: Key | None = None
+    """The source of its random draws, if it makes any."""
     bins: Bins | None = None
+    """Only for boosting: the thresholds that each feature is limited to."""
     leaf_value: Callable[[Bag], Fraction] | None = None
-    """If given, the finished tree's leaves are recomputed by this, from the rows in each."""
+    """Only for boosting: recomputes each leaf of the finished tree from the rows in it."""
 
 
 def samples_of(problem: TrainingProblem) -> Samples:

@@ -1,7 +1,7 @@
 """Cost-complexity pruning: charge alpha for each leaf, and keep only the branches that repay it.
 
-The cost of a tree is the sum, over its leaves, of cover * impurity + alpha. The pruned tree is the
-subtree of least cost, and of those the one with the fewest leaves (Breiman et al., 1984,
+The cost of a tree is the sum, over its leaves, of (cover * impurity + alpha). The pruned tree is
+the subtree of least cost, and of those the one with the fewest leaves (Breiman et al., 1984,
 chapter 3). So a branch is kept if its best subtree costs less than a leaf in its place would.
 """
 

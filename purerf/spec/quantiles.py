@@ -1,4 +1,4 @@
-"""Weighted quantiles, for absolute error and for the losses that need them.
+"""Weighted quantiles, for the losses of boosting that renew their leaves.
 
 Sort the values and lay them end to end on the line from 0 to 1, each as long as its fraction of
 the weight. The quantile at a level is the value that lies at that point. The methods, which have
@@ -23,8 +23,12 @@ def quantile(
     """The quantile at a level above 0 and below 1. Every weight must be positive.
 
     "inverted_cdf" takes the lower value at a boundary, and "averaged_inverted_cdf" the mean of the
-    two. Both minimise the quantile loss. The other two interpolate: they average the line over a
-    window of length 1 / n, which for equal weights is linear interpolation between two values.
+    two. Both minimise the quantile loss.
+
+    The other two interpolate. Below, "linear" aims at rank 0.25 * (4 - 1) = 0.75, counting from 0.
+    It takes a stretch of the line as long as an average value, starting 0.75 of such lengths from
+    the beginning. A quarter of that stretch lies on 0 and the rest on 10, so its mean is 7.5.
+    "weibull" aims at rank 0.25 * (4 + 1) - 1 instead.
 
     >>> from purerf.spec.quantiles import quantile
     >>> for method in "inverted_cdf", "averaged_inverted_cdf", "linear", "weibull":

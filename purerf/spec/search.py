@@ -1,6 +1,7 @@
-"""A search solves training problems. `literal_search` is the definition, put together.
+"""All the ways to grow a tree, put together. `solve` is the definition of a model's tree.
 
-`purerf.fast_search` gives the same trees much sooner.
+A fitting function takes `search=`, which chooses the code that solves its training problems.
+`literal_search` chooses `solve`. The default, `purerf.fast_search`, gives the same trees sooner.
 """
 
 from collections.abc import Callable, Sequence
@@ -16,6 +17,8 @@ from purerf.spec.data import Dataset
 from purerf.spec.grow import decrease_of, divide, grow, root_of
 from purerf.spec.impurity import Entropy, Gini, SquaredError
 from purerf.spec.other_criteria import Poisson
+from purerf.spec.other_trees.id3 import grow_id3
+from purerf.spec.other_trees.optimal import best_tree
 from purerf.spec.problem import TrainingProblem
 from purerf.spec.prune import pruned
 from purerf.spec.splits import split_by
@@ -28,31 +31,18 @@ class Solution:
 
     tree: Tree
     gains: tuple[float, ...] | None = None
-    """Each branch's decrease in impurity, in preorder, if the leaves do not reveal it."""
-
-
-Solver: TypeAlias = Callable[[TrainingProblem], Solution]
-
-# A search sees the data set once, so that it can prepare it for all of a model's trees.
-Search: TypeAlias = Callable[[Dataset], Solver]
-
-
-def trees_and_gains(
-    solutions: Sequence[Solution],
-) -> tuple[tuple[Tree, ...], tuple[tuple[float, ...], ...] | None]:
-    """The two fields of a model that its solutions fill."""
-    gains = tuple(solution.gains for solution in solutions if solution.gains is not None)
-    return tuple(solution.tree for solution in solutions), gains or None
-
-
-def literal_search(data: Dataset) -> Solver:
-    """The search by the definition, which prepares nothing. It is slow on all but small tables."""
-    return solve
+    """For feature importance: each branch's gain times its cover, in preorder. It is None if
+    those can be recomputed from the leaves."""
 
 
 def solve(problem: TrainingProblem) -> Solution:
     """Grow the tree, keep its best branches, prune it, and renew its leaves, each if asked to."""
-    tree, limits = grow(problem), problem.limits
+    limits = problem.limits
+    if limits.splitter == "multiway":
+        return Solution(grow_id3(problem))
+    if limits.splitter == "optimal":
+        return Solution(best_tree(problem, root_of(problem), limits.max_depth or 0).tree)
+    tree = grow(problem)
     if limits.max_leaf_nodes is not None:
         tree = best_first(problem, tree, limits.max_leaf_nodes)
     if limits.ccp_alpha is not None:
@@ -76,3 +66,22 @@ def gains_of(problem: TrainingProblem, tree: Tree) -> tuple[float, ...]:
         for subtree, node in walk(tree, root_of(problem), partial(divide, problem))
         if isinstance(subtree, Branch)
     )
+
+
+Solver: TypeAlias = Callable[[TrainingProblem], Solution]
+
+# A search sees the data set once, so that it can prepare it for all of a model's trees.
+Search: TypeAlias = Callable[[Dataset], Solver]
+
+
+def trees_and_gains(
+    solutions: Sequence[Solution],
+) -> tuple[tuple[Tree, ...], tuple[tuple[float, ...], ...] | None]:
+    """The two fields of a model that its solutions fill."""
+    gains = tuple(solution.gains for solution in solutions if solution.gains is not None)
+    return tuple(solution.tree for solution in solutions), gains or None
+
+
+def literal_search(data: Dataset) -> Solver:
+    """Grow trees with the code in this package. It is slow on all but small tables."""
+    return solve

@@ -21,8 +21,9 @@ class Reading:
 
     feature: int
     codes: Codes = "exact"
-    """How a value becomes a category. "known" makes a new category missing. "truncated" reads
-    -0.5 as 0, whereas under "truncated float32" no negative number is a category."""
+    """How a value becomes a category. "known" makes a new category missing, as scikit-learn does.
+    "truncated" drops the fraction, as LightGBM does, so -0.5 is category 0. "truncated float32" is
+    XGBoost's rule: it rounds to float32 first, and no negative number is a category."""
     missing_between: tuple[float, float] | None = None
     """Numbers from the first to the second count as missing."""
     names: tuple[Category, ...] = ()
@@ -58,7 +59,7 @@ class Source:
     zero_within: float = 0.0
     """The library reads a value of at most this size as zero."""
     easily_lost: str = ""
-    """Something in the model that a converter may overlook."""
+    """Something in the model that a converter may overlook, such as early stopping."""
     settings: tuple[tuple[str, Setting], ...] = ()
     """Facts about its training that `Training` has no field for, as names and values."""
     extras: Mapping[str, object] = field(factory=dict, eq=False, repr=False)

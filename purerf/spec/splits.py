@@ -46,7 +46,8 @@ def thresholds(samples: Samples, feature: int, placement: Placement) -> list[Num
 
 
 def threshold_between(below: Number, above: Number, placement: Placement) -> Number:
-    """A threshold t with below <= t < above: the rounded midpoint if that fits, or else `below`.
+    """A threshold t with below <= t < above. It is the float nearest to their midpoint, unless
+    that float equals `above`, as it can for neighbouring floats. Then it is `below`.
 
     >>> from purerf.spec.splits import threshold_between
     >>> threshold_between(1, 2, "midpoint"), threshold_between(1, 2, "lower")
@@ -66,10 +67,10 @@ def splits_for(
 ) -> Iterator[Split]:
     """The candidate splits for some thresholds or subsets, with a side for missing values.
 
-    >>> from purerf.spec.data import column
+    >>> from purerf.spec.data import toy_samples
     >>> from purerf.spec.questions import AtMost
     >>> from purerf.spec.splits import splits_for
-    >>> for split in splits_for(column([1, 2, None], "abb"), 0, [AtMost(0, 1.5)]):
+    >>> for split in splits_for(toy_samples([1, 2, None], "abb"), 0, [AtMost(0, 1.5)]):
     ...     print(split.question)
     AtMost(feature=0, threshold=1.5, missing_left=True)
     AtMost(feature=0, threshold=1.5, missing_left=False)
@@ -77,6 +78,7 @@ def splits_for(
     """
     has_missing = any(sample.row[feature] is None for sample in samples)
     for question in questions:
+        # If no value is missing here, a missing value at prediction time follows the heavier side.
         sides = [True, False] if has_missing else [left_is_heavier(split_by(question, samples))]
         for missing_left in sides:
             yield with_lighter_members(
@@ -87,12 +89,12 @@ def splits_for(
 
 
 def left_is_heavier(split: Split) -> bool:
-    """A node that saw no missing value sends one to its heavier side, and left on a tie."""
+    """Whether the left side weighs at least as much as the right."""
     return weight_of(split.left) >= weight_of(split.right)
 
 
 def with_lighter_members(split: Split) -> Split:
-    """Make a subset's members the lighter side, so that a new category joins the heavier side."""
+    """A new category is in no subset, so it goes right. Swap the sides if the left is heavier."""
     question = split.question
     if not isinstance(question, OneOf) or weight_of(split.left) <= weight_of(split.right):
         return split

@@ -1,9 +1,12 @@
 """Subsets: which sets of categories a node tries.
 
 There are 2 ** (k - 1) - 1 ways to divide k categories in two, which is often too many to try.
-For squared error, and for two classes, a best subset is always a prefix of the categories sorted
-by the prediction for each (Fisher, 1958; Breiman et al., 1984). Three or more classes have no such
-shortcut. Then a few categories get every subset, and many get the prefixes for each class.
+For squared error, and for two classes, sort the categories by the prediction for each. A best
+subset is then one of the prefixes (Fisher, 1958; Breiman et al., 1984). Under a limit on leaf size,
+or with absolute error, the prefixes are still used, though a better subset may exist.
+
+With three or more classes there is no such shortcut. If there are at most 8 categories, every
+subset is tried. Otherwise they are sorted once for each class, and the prefixes are tried.
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,10 +21,10 @@ FEW_CATEGORIES = 8
 def subsets(samples: Samples, feature: int, criterion: Criterion) -> Iterator[Sequence[Category]]:
     """The subsets that a node tries, in the order that breaks ties.
 
-    >>> from purerf.spec.data import column
+    >>> from purerf.spec.data import toy_samples
     >>> from purerf.spec.impurity import SquaredError
     >>> from purerf.spec.subsets import subsets
-    >>> list(subsets(column("abc", [5, 9, 1]), 0, SquaredError()))
+    >>> list(subsets(toy_samples(["a", "b", "c"], targets=[5, 9, 1]), 0, SquaredError()))
     [['c'], ['c', 'a']]
     """
     categories = values_of(samples, feature)
@@ -34,7 +37,7 @@ def subsets(samples: Samples, feature: int, criterion: Criterion) -> Iterator[Se
         category: criterion.leaf_value([s for s in samples if s.row[feature] == category], labels)
         for category in categories
     }
-    # With two classes, the first one's probability would only give the reverse of the last's order.
+    # The last number of a prediction is the mean, or the probability of the second of two classes.
     for position in range(len(labels)) if len(labels) > 2 else [-1]:
         order = sorted(categories, key=lambda category: predictions[category][position])
         yield from (order[:length] for length in range(1, len(order)))

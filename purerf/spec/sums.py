@@ -1,8 +1,10 @@
 """Sums: start from base scores, add a leaf from each tree, and apply a link function.
 
-This is how boosted models predict. There is one raw score for regression or for two classes, and
-otherwise one for each class. The leaves' numbers are dealt to the scores in turn, so with k scores
-tree i adds to score i mod k. Each addition is rounded, in the order of the trees.
+This is how boosted models predict. Their sum is a raw score, which can be any number, and the link
+function turns it into a prediction: the logistic function gives a probability, for example.
+
+There is one raw score for regression or for two classes. With k > 2 classes there are k scores, and
+each round has k trees, one for each. Each addition is rounded, in the order of the trees.
 
 Only the links use `exp`, so only their last digits may differ between platforms.
 """
@@ -42,7 +44,8 @@ class Sum:
     float32: bool = False
     """Whether each addition, and the output, is rounded to float32."""
     labels_by: Literal["probabilities", "scores", "scores, ties up"] = "probabilities"
-    """What the predicted label is read from. It matters only where probabilities tie."""
+    """What a library reads its label from, which matters only where probabilities tie.
+    "ties up" gives a score of exactly 0 to the second class."""
 
     def added(self, scores: Scores, values: Sequence[float]) -> Scores:
         """The scores after adding the leaf values of one or more whole rounds."""
@@ -54,11 +57,11 @@ class Sum:
         means = tuple([score / self.divisor for score in scores])
         if self.link == "softmax":
             output = softmax([self.scale * mean for mean in means])
-        elif len(means) == classes or not classes:
+        elif len(means) == classes or not classes:  # Regression, or each class scored by itself.
             output = tuple([linked(self.link, self.scale * mean) for mean in means])
-        elif self.link == "logistic":
+        elif self.link == "logistic":  # Two classes, with one score for the second.
             output = softmax((0.0, self.scale * means[0]))
-        else:
+        else:  # The same under another link, which only other libraries use.
             second = linked(self.link, self.scale * means[0])
             output = 1 - second, second
         if self.float32:
@@ -91,9 +94,10 @@ def linked(link: Link, score: float) -> float:
     if link == "logistic":
         return softmax((0.0, score))[1]
     if link == "exp":
-        return exp(score) if score < 709.78 else inf
+        return exp(score) if score < 709.78 else inf  # Past this, `exp` overflows.
     if link == "softplus":
         return max(score, 0) + log1p(exp(-abs(score)))
+    # "signed square" undoes the square root that LightGBM can take of its targets.
     return score * abs(score) if link == "signed square" else score
 
 

@@ -1,4 +1,7 @@
-"""What each tree of a model was to learn. Fitting solves these problems, and audits check them."""
+"""What each tree of a model was to learn.
+
+Fitting solves these problems. `purerf.check.audit` checks that given trees solve them.
+"""
 
 from collections.abc import Iterator
 

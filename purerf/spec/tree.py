@@ -1,4 +1,10 @@
-"""Trees: a tree is a leaf, or a question and two trees.
+"""Trees: a tree is a leaf, or a branch. A branch is an internal node: a question and two trees.
+
+>>> from purerf.spec.questions import AtMost
+>>> from purerf.spec.tree import Branch, Leaf, fold
+>>> stump = Branch(AtMost(0, 1.5), Leaf((5.0,), count=3, cover=0.75), Leaf((9.0,), 1, 0.25))
+>>> fold(stump, lambda leaf: leaf.count, lambda question, left, right: left + right)
+4
 
 `unfold` builds a tree from the root down, `fold` reduces one from the leaves up, and `walk`
 visits one from the root down. Each uses a loop in place of recursion, because a tree can be as
@@ -30,15 +36,13 @@ class Leaf:
 
 @frozen(eq=False, repr=False, getstate_setstate=False)
 class Branch:
-    """A question, the tree for yes, and the tree for no.
-
-    The methods that attrs would generate are recursive, so these use `preorder` instead.
-    """
+    """A question, the tree for yes, and the tree for no."""
 
     question: Question
     left: "Tree"
     right: "Tree"
 
+    # These only replace the generated methods, which would overflow the stack on a deep tree.
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Branch) and preorder(self) == preorder(other)
 
@@ -56,15 +60,7 @@ Tree: TypeAlias = Leaf | Branch
 
 
 def unfold(step: Callable[[State], Leaf | tuple[Question, State, State]], start: State) -> Tree:
-    """Build a tree. `step` turns a state into a leaf, or into a question and two more states.
-
-    >>> from purerf.spec.questions import IsMissing
-    >>> from purerf.spec.tree import Leaf, leaves, unfold
-    >>> def step(height):
-    ...     return (IsMissing(0), height - 1, height - 1) if height else Leaf((0.0,), 1, 0.25)
-    >>> len(leaves(unfold(step, 2)))
-    4
-    """
+    """Build a tree. `step` turns a state into a leaf, or into a question and two more states."""
     nodes: list[Leaf | Question] = []
     pending = [start]
     while pending:
@@ -74,7 +70,7 @@ def unfold(step: Callable[[State], Leaf | tuple[Question, State, State]], start:
         else:
             question, left, right = outcome
             nodes.append(question)
-            pending += right, left
+            pending += right, left  # The left side is popped first.
     return from_preorder(nodes)
 
 

@@ -9,7 +9,7 @@ from attrs import evolve
 import purerf as rf
 from purerf.spec.boosting.rounds import drawn_rows, newton_step
 from purerf.spec.boosting.second_order import TINY
-from purerf.spec.data import column
+from purerf.spec.data import toy_samples
 from purerf.spec.impurity import Gini
 from purerf.spec.keys import child, draws, permutation, words
 from purerf.spec.logarithms import LogSum, log2
@@ -162,5 +162,5 @@ def test_an_alpha_of_the_pruning_path_is_rounded_up(targets, alpha):
     [(4, "xy", 3), (8, "xyz", 2**7 - 1), (9, "xyz", 3 * 8), (9, "xy", 8)],
 )
 def test_how_many_subsets_a_node_tries(categories, labels, count):
-    samples = column(range(categories), labels * categories)
+    samples = toy_samples(range(categories), labels * categories)
     assert len(list(subsets(samples, 0, Gini()))) == count

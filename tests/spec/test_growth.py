@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import purerf as rf
+from purerf.spec.forest import grow_forest
 from purerf.spec.grow import grow, grow_recursively, root_of
 from purerf.spec.model import output_of
 from purerf.spec.training import tree_problem
@@ -24,6 +25,13 @@ def test_the_recursive_growth_is_the_stack_safe_one(case):
     data, parameters = case
     problem = tree_problem(rf.fit_tree(data, **parameters).training, data)
     assert grow_recursively(problem, root_of(problem)) == grow(problem)
+
+
+@given(some.forest_cases())
+def test_a_fitted_forest_is_the_defined_one(case):
+    data, parameters = case
+    forest = rf.fit_forest(data, **parameters)
+    assert tuple(grow_forest(forest.training, data, len(forest.trees))) == forest.trees
 
 
 @SEARCHES

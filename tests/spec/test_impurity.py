@@ -11,7 +11,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from purerf.api.objectives import CRITERIA
-from purerf.spec.data import Sample, column, weight_of
+from purerf.spec.data import Sample, toy_samples, weight_of
 from purerf.spec.impurity import Entropy, Gini, gain, probabilities
 from purerf.spec.logarithms import LogSum, ln, log2
 from purerf.spec.other_criteria import AbsoluteError, Poisson, median
@@ -52,14 +52,16 @@ def test_entropy_gain_is_mutual_information(split):
 @given(st.text("abcd", min_size=1, max_size=12))
 def test_gini_is_the_chance_that_two_draws_differ(labels):
     differing = sum(one != other for one, other in product(labels, repeat=2))
-    assert Gini().impurity(column(labels, labels)) == Fraction(differing, len(labels) ** 2)
+    assert Gini().impurity(toy_samples(labels, labels)) == Fraction(differing, len(labels) ** 2)
 
 
 @given(st.text("abcd", min_size=1, max_size=30))
 def test_entropy_as_a_float(labels):
     chances = [count / len(labels) for count in Counter(labels).values()]
     expected = -sum(probability * float_log2(probability) for probability in chances)
-    assert float(Entropy().impurity(column(labels, labels))) == pytest.approx(expected, abs=1e-14)
+    assert float(Entropy().impurity(toy_samples(labels, labels))) == pytest.approx(
+        expected, abs=1e-14
+    )
 
 
 @given(splits(tasks=["regression"]))
@@ -76,7 +78,7 @@ def test_no_number_has_less_absolute_error_than_the_median(split):
 def test_poisson_impurity_is_half_the_deviance(counts):
     mean = sum(counts) / len(counts)
     halves = [(y * log(y / mean) if y else 0) - y + mean for y in counts]
-    impurity = Poisson().impurity(column(counts, counts))
+    impurity = Poisson().impurity(toy_samples(counts, counts))
     assert float(impurity) == pytest.approx(sum(halves) / len(counts), abs=1e-14)
 
 

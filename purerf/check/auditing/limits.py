@@ -14,7 +14,7 @@ from purerf.fast import Split
 from purerf.show.words import counted
 from purerf.spec.arithmetic import float32
 from purerf.spec.boosting.bins import bin_thresholds
-from purerf.spec.data import Number, column
+from purerf.spec.data import Number, toy_samples
 from purerf.spec.impurity import Criterion
 from purerf.spec.problem import samples_of
 from purerf.spec.questions import AtMost, IsMissing
@@ -33,9 +33,12 @@ def judge_sides(options: Alternatives, split: Split) -> Judgement:
         verdict: Verdict = "rounding" if -slack <= _value_rounding(place, split) else "wrong"
         reason = "its sides are out of order, or out of their bounds, for the monotone constraint"
         judgements.append(Judgement(verdict, reason, "crossed-bound"))
-    if not options.context.second_order and type(problem.criterion).allows is not Criterion.allows:
+    if (
+        not options.context.second_order
+        and type(problem.criterion).allows_side is not Criterion.allows_side
+    ):
         sides = (samples_of(evolve(problem, bag=side.rows)) for side in (split.left, split.right))
-        if not all(map(problem.criterion.allows, sides)):
+        if not all(map(problem.criterion.allows_side, sides)):
             judgements.append(
                 wrong("broken-limit", "its criterion does not allow one of its sides")
             )
@@ -86,13 +89,13 @@ def judge_worth(options: Alternatives, split: Split, is_last: bool) -> Judgement
     if not (context.second_order and can_round) and context.search.is_pure(place.node):
         reason = "it was split although its targets are all the same"
         return Judgement("rounding" if can_round else "wrong", reason, "broken-limit")
-    if not context.least_gain and type(criterion).accepts is Criterion.accepts:
+    if not context.least_gain and type(criterion).accepts_gain is Criterion.accepts_gain:
         return OPTIMAL
     gain, weight = options.gain(split, View.DEFINITION), context.search.weight(place.node)
     least = context.least_gain if is_last or not context.plan.prunes_upward else Fraction(0)
     if context.second_order:
         criterion = evolve(context.second_order, min_split_gain=0.0)
-    if not gain < least and criterion.accepts(gain * (1 / weight), weight):
+    if not gain < least and criterion.accepts_gain(gain * (1 / weight), weight):
         return OPTIMAL
     reason = f"it gains less than the limit of {float(least)}" if least else "it gains too little"
     own = options.gain(split, View.OWN_GAIN)
@@ -133,7 +136,7 @@ def _allowed_thresholds(place: Place, split: Split) -> tuple[Number, Number] | N
         return None
     below, above = neighbours
     if problem.bins and (edges := problem.bins[feature]) is not None:
-        edge = bin_thresholds(column([below, above], [0, 0]), 0, edges) or [inf]
+        edge = bin_thresholds(toy_samples([below, above], [0, 0]), 0, edges) or [inf]
         return edge[0], edge[0]
     if is_ours or not plan.profile.single_inputs:
         threshold = threshold_between(below, above, problem.limits.thresholds)

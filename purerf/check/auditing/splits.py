@@ -140,7 +140,9 @@ def is_enough(place: Place, found: Alternative | None, floor: Exact | None = Non
     if found is None or found.gain < place.context.least_gain:
         return False
     weight = place.context.search.weight(place.node)
-    is_allowed = place.context.task.problem.criterion.accepts(found.gain * (1 / weight), weight)
+    is_allowed = place.context.task.problem.criterion.accepts_gain(
+        found.gain * (1 / weight), weight
+    )
     return is_allowed and (floor is None or found.gain > floor)
 
 

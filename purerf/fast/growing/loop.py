@@ -77,7 +77,7 @@ def _expander(problem: TrainingProblem, search: TreeSearch, root_path: bytes) ->
     wants_gain = may_refuse or needs_gains(problem) or limits.max_leaf_nodes is not None
 
     def is_enough(gain: Exact, weight: Fraction) -> bool:
-        return gain >= least_gain and problem.criterion.accepts(1 / weight * gain, weight)
+        return gain >= least_gain and problem.criterion.accepts_gain(1 / weight * gain, weight)
 
     def expand(node: Pending) -> Expansion | None:
         part, path, bounds = node

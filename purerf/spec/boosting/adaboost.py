@@ -2,8 +2,9 @@
 
 Among k classes, a tree whose weighted error is e gets the weight log((1 - e) / e) + log(k - 1),
 times the learning rate. The rows that it got right then have their weights divided by the
-exponential of that. The model is a weighted vote of the trees. This is SAMME (Zhu, Zou, Rosset and
-Hastie, 2009), which for two classes is the original of Freund and Schapire (1997).
+exponential of that, which is the same as multiplying the weights of the others. The model is a
+weighted vote of the trees. This is SAMME (Zhu, Zou, Rosset and Hastie, 2009), which for two classes
+is the original of Freund and Schapire (1997).
 """
 
 from collections.abc import Iterator, Sequence
@@ -46,12 +47,12 @@ def stages(training: Training, data: Dataset, solve: Solver) -> Iterator[AdaBoos
             # Zero error implies an infinite weight, so use a finite one that outvotes the rest.
             weight, stopped = 1 + 2 * fsum(tree_weights), "perfect tree"
         elif (weight := tree_weight(data, wrong, training.learning_rate)) <= 0:
-            # Such a tree is dropped, unless the model would then have no tree at all.
-            weight, stopped = 0.0 if solutions else 1.0, "no better than chance"
+            weight = 0.0 if solutions else 1.0  # It is dropped, unless it is the only tree.
+            stopped = "no better than chance"
         else:
             data = reweighted(data, wrong, weight)
             stopped = None if usable_rows(data) == rows else "weights vanished"
-        if weight:
+        if weight > 0:
             solutions.append(solution)
             tree_weights.append(weight)
         yield model(stopped)

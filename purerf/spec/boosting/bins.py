@@ -57,8 +57,8 @@ def bin_thresholds(samples: Samples, feature: int, edges: Sequence[Number]) -> l
     """A node's thresholds: between each two neighbouring values, the lowest edge, if there is one.
 
     >>> from purerf.spec.boosting.bins import bin_thresholds
-    >>> from purerf.spec.data import column
-    >>> bin_thresholds(column([1, 2, 6], "abc"), 0, (2.5, 4.5))
+    >>> from purerf.spec.data import toy_samples
+    >>> bin_thresholds(toy_samples([1, 2, 6], "abc"), 0, (2.5, 4.5))
     [2.5]
     """
     occupied_bins = sorted({bisect_left(edges, value) for value in values_of(samples, feature)})

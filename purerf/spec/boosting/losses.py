@@ -21,7 +21,8 @@ class Loss:
     """A new loss is a subclass with a `gradient`, and whatever else differs from these defaults."""
 
     link: ClassVar[Literal["identity", "exp", "softmax"]] = "identity"
-    """"softmax" makes it a loss for classification. Each class then has a target of 1 or 0."""
+    """"softmax" makes it a loss for classification. Each class then has a target of 1 or 0.
+    With two classes, softmax comes down to the logistic function of one score."""
     domain: ClassVar[str] = "any number"
     """The targets that `accepts` allows, in words."""
 

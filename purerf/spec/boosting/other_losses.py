@@ -1,7 +1,10 @@
 """More losses for regression: three that resist outliers, and three for positive amounts.
 
 The first three have no useful hessian. Their gradients choose the splits, and each leaf is then
-renewed with a step that suits the loss (Friedman, "Greedy Function Approximation", 2001).
+renewed: refitted with a step that suits the loss, which is Friedman's line search (2001). Huber's
+loss with a fixed delta is the exception, and keeps its Newton steps, as it does in LightGBM.
+
+`quantile_method` applies only to leaves. The initial predictions follow scikit-learn's.
 """
 
 from collections.abc import Sequence

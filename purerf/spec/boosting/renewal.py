@@ -1,4 +1,4 @@
-"""Renewal: keep a grown tree's questions, and recompute its leaves from the rows in each."""
+"""Renewal: keep a grown tree's questions, and refit its leaves to the rows in each."""
 
 from collections.abc import Callable
 from fractions import Fraction

@@ -1,11 +1,13 @@
-"""Rounds: each round fits a tree that moves the scores a short way down the loss.
+"""Rounds: each round fits a tree to the errors that are left, and adds a fraction of it.
 
-In gradient boosting, the tree is fitted by squared error to the negative gradients, which are
-called residuals, and each leaf then takes a Newton step (Friedman, "Greedy Function
-Approximation", 2001). In second-order boosting the hessians help to choose the splits as well.
+For squared error, the tree is fitted to the residuals, target minus prediction, and the fraction
+is the learning rate. For any other loss, the negative gradients take the place of the residuals.
+Each leaf then takes a Newton step, -G / H, where G and H are the sums of its rows' gradients and
+hessians. That is gradient boosting (Friedman, "Greedy Function Approximation", 2001). In
+second-order boosting the hessians help to choose the splits as well.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import count
@@ -19,7 +21,7 @@ from purerf.spec.boosting.bins import bins_of
 from purerf.spec.boosting.losses import Loss
 from purerf.spec.boosting.second_order import TINY, SecondOrder
 from purerf.spec.data import Bag, Dataset, Number, Value, usable_rows
-from purerf.spec.keys import Key, child, permutation, shuffled
+from purerf.spec.keys import Key, optional_child, permutation, shuffled
 from purerf.spec.model import Training
 from purerf.spec.predict import leaf_for
 from purerf.spec.problem import Bins, TrainingProblem
@@ -49,7 +51,8 @@ def boost(booster: Booster, solve: Solver) -> Iterator[list[Solution]]:
 
     >>> import purerf as rf
     >>> data = rf.regression([[0], [1]], [0, 8])
-    >>> model = rf.fit_gradient_boosting(data, n_estimators=2, learning_rate=0.5)
+    >>> model = rf.fit_gradient_boosting(data,
+    ...     n_estimators=2, learning_rate=0.5, search=rf.literal_search)
     >>> model.combination.base, [tree.right.value for tree in model.trees]
     ((4.0,), [(2.0,), (1.0,)])
     """
@@ -81,15 +84,18 @@ def encoded_targets(data: Dataset) -> list[Sequence[Value]]:
 
 
 def base_score(loss: Loss, link: Link, data: Dataset, targets: Column) -> float:
-    """The raw score of the loss's initial prediction. Offsets take its place."""
+    """The raw score of the loss's initial prediction, or 0 if the rows start from offsets."""
     if data.offsets is not None:
         return 0.0
     rows = usable_rows(data)
     initial = loss.initial_prediction(pick(targets, rows), pick(data.weights, rows))
     if link == "identity":
         return float(initial)
-    # Part of a data set may lack a class, whose logarithm would then be infinite.
-    initial = (initial or TINY) if link == "exp" else min(max(initial, TINY), 1 - TINY)
+    # A mean of 0, or a probability of 0 or 1, would give an infinite score.
+    if link == "exp":
+        initial = TINY if initial == 0 else initial
+    else:
+        initial = min(max(initial, TINY), 1 - TINY)
     ratio = initial / (1 - initial) if link == "logistic" else initial
     return log(ratio.numerator) - log(ratio.denominator)
 
@@ -121,10 +127,10 @@ def round_problems(
 ) -> Iterator[TrainingProblem]:
     """What the trees of one round are to learn: one tree for each score, all on the same rows."""
     training, data = booster.training, booster.data
-    round_key = training.key and child(training.key, number)
+    round_key = optional_child(training.key, number)
     bag = drawn_rows(usable_rows(data), training.subsample, round_key)
-    for turn, (targets, outputs) in enumerate(zip(booster.targets, predicted)):
-        key = round_key and child(round_key, turn)
+    for index, (targets, outputs) in enumerate(zip(booster.targets, predicted)):
+        key = optional_child(round_key, index)
         features = drawn_features(len(data.schema.features), training.colsample_bytree, key)
         problem = TrainingProblem(
             data, training.criterion, training.limits, bag, features, targets, key, booster.bins
@@ -136,26 +142,31 @@ def with_gradients(
     problem: TrainingProblem, loss: Loss, learning_rate: float, outputs: Column
 ) -> TrainingProblem:
     """Turn the problem of predicting the targets into that of improving on the present outputs."""
-    weights, rate, classes = (
-        problem.data.weights,
-        Fraction(learning_rate),
-        problem.data.schema.labels,
-    )
-    leaf_value: Callable[[Bag], Fraction] | None = None
     if loss.renews_leaves:
+        weights = problem.data.weights
         errors = [target - output for target, output in zip(problem.targets, outputs)]
         loss = loss.for_round(pick(errors, problem.bag), pick(weights, problem.bag))
-        leaf_value = partial(renewed_step, loss, rate, errors, weights)
+        step = partial(renewed_step, loss, Fraction(learning_rate), errors, weights)
+        problem = evolve(problem, leaf_value=step)
     gradients = list(map(loss.gradient, problem.targets, outputs))
     hessians = list(map(loss.hessian, problem.targets, outputs))
     if isinstance(problem.criterion, SecondOrder):
         criterion = evolve(problem.criterion, learning_rate=learning_rate)
-        pairs = list(zip(gradients, hessians))
-        return evolve(problem, criterion=criterion, targets=pairs, leaf_value=leaf_value)
-    if len(classes) > 2:  # All k scores move at once, so each goes only (k - 1) / k of the way.
-        rate *= Fraction(len(classes) - 1, len(classes))
-    leaf_value = leaf_value or partial(newton_step, rate, gradients, hessians, weights)
-    return evolve(problem, targets=[-gradient for gradient in gradients], leaf_value=leaf_value)
+        return evolve(problem, criterion=criterion, targets=list(zip(gradients, hessians)))
+    return on_residuals(problem, Fraction(learning_rate), gradients, hessians)
+
+
+def on_residuals(
+    problem: TrainingProblem, rate: Fraction, gradients: Column, hessians: Column
+) -> TrainingProblem:
+    """A tree of gradient boosting. Its leaves take Newton steps, unless the loss has its own."""
+    classes = len(problem.data.schema.labels)
+    if classes > 2:  # All k scores move at once, so each goes only (k - 1) / k of the way.
+        rate *= Fraction(classes - 1, classes)
+    step = problem.leaf_value or partial(
+        newton_step, rate, gradients, hessians, problem.data.weights
+    )
+    return evolve(problem, targets=[-gradient for gradient in gradients], leaf_value=step)
 
 
 def newton_step(

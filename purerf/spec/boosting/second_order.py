@@ -7,8 +7,9 @@ of g and h in a leaf. With an L1 and an L2 penalty on its step, the leaf changes
     G s + (H + reg_lambda) s^2 / 2 + reg_alpha |s|
 
 A leaf takes the step that makes this least. Without `reg_alpha` that is -G / (H + reg_lambda).
-Twice the change, for each unit of weight, serves as the leaf's impurity. So growth is CART's,
-and a split's gain times its node's weight is the gain that XGBoost and LightGBM report:
+Twice the change, for each unit of weight, serves as the leaf's impurity. It is negative, but only
+differences matter. So growth is CART's, and a split's total gain, which is its gain times its
+node's weight, is the gain that XGBoost and LightGBM report:
 
     G_left^2 / (H_left + reg_lambda) + G_right^2 / (H_right + reg_lambda) - G^2 / (H + reg_lambda)
 """
@@ -33,10 +34,10 @@ class SecondOrder(Criterion):
     """The criterion for samples whose targets are pairs of a gradient and a hessian.
 
     >>> from purerf.spec.boosting.second_order import SecondOrder
-    >>> from purerf.spec.data import column
+    >>> from purerf.spec.data import toy_samples
     >>> from purerf.spec.impurity import gain
     >>> criterion = SecondOrder(reg_lambda=1.0)
-    >>> left, right = column([1], [(4.0, 1.0)]), column([2], [(-4.0, 1.0)])
+    >>> left, right = toy_samples([1], [(4.0, 1.0)]), toy_samples([2], [(-4.0, 1.0)])
     >>> criterion.leaf_value(left)  # -4 / (1 + 1)
     (Fraction(-2, 1),)
     >>> 2 * gain(criterion, left, right)  # 16 / 2 + 16 / 2 - 0 / 3
@@ -48,13 +49,13 @@ class SecondOrder(Criterion):
     reg_lambda: float = 0.0
     reg_alpha: float = 0.0
     min_child_weight: float = 0.0
-    """A legal split leaves at least this sum of hessians on each side."""
+    """A split must leave at least this sum of hessians on each side."""
     min_split_gain: float = 0.0
-    """A node is a leaf if its best gain, times its weight, is less than this."""
+    """A node is a leaf if its best total gain is less than this."""
     max_delta_step: float | None = None
     """The largest size of a step."""
     allows_zero_gain: bool = True
-    """Penalties and bounds can flatten every gain to zero, so a model with any forbids this."""
+    """False if there is a penalty or a constraint, since those can flatten every gain to zero."""
     learning_rate: float = 1.0
     """A leaf's value is its step times this. Each round fills it in."""
     bounds: Bounds = UNBOUNDED
@@ -63,10 +64,10 @@ class SecondOrder(Criterion):
     def step(self, gradient: Fraction, hessian: Fraction) -> Fraction:
         """The best step for a leaf with these sums, within its limits."""
         l1, rate = Fraction(self.reg_alpha), Fraction(self.learning_rate)
-        shrunk_gradient = gradient - Bounds(-l1, l1).clip(gradient)
+        shrunk_gradient = gradient - min(max(gradient, -l1), l1)  # This is soft thresholding.
         step = -shrunk_gradient / (hessian + Fraction(self.reg_lambda))
         if self.max_delta_step is not None:
-            step = Bounds(-Fraction(self.max_delta_step), Fraction(self.max_delta_step)).clip(step)
+            step = min(max(step, -Fraction(self.max_delta_step)), Fraction(self.max_delta_step))
         return self.bounds.clip(rate * step) / rate
 
     def objective(self, gradient: Fraction, hessian: Fraction) -> Fraction:
@@ -81,11 +82,11 @@ class SecondOrder(Criterion):
         step = Fraction(0) if self.is_flat(samples) else self.step(*sums_of(samples))
         return (Fraction(self.learning_rate) * step,)
 
-    def allows(self, samples: Samples) -> bool:
+    def allows_side(self, samples: Samples) -> bool:
         _, hessian = sums_of(samples)
         return hessian >= Fraction(self.min_child_weight) and not self.is_flat(samples)
 
-    def accepts(self, gain: Exact, weight: Fraction) -> bool:
+    def accepts_gain(self, gain: Exact, weight: Fraction) -> bool:
         is_enough = weight * gain >= Fraction(self.min_split_gain)
         return is_enough and (self.allows_zero_gain or gain > Fraction(0))
 

@@ -14,7 +14,8 @@ def held_out_losses(
     """After each round, the weighted sum of the rows' losses."""
     rows, labels = usable_rows(data), data.schema.labels
     targets: list[Sequence[Value]] = [
-        [int(target == label) for label in labels] or [target] for target in data.targets
+        [int(target == label) for label in labels] if labels else [target]
+        for target in data.targets
     ]
     for number, outputs in enumerate(outputs_by_round):
         if number == 0:  # A loss that adapts must do so only once, or rounds could not be compared.

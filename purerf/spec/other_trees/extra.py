@@ -41,6 +41,7 @@ def random_threshold(low: Number, high: Number, key: Key) -> Number:
     """
     largest = sys.float_info.max  # It stands in for an infinity.
     (start, end), scale = scaled([max(low, -largest), min(high, largest)])
+    # This is low + u * (high - low), for u = word / 2**64, in integers until the division.
     point = (start * 2**64 + words(key, 1)[0] * (end - start)) / (scale * 2**64)
     return point + 0.0 if low <= point < high else threshold_between(low, high, "lower")
 

@@ -1,6 +1,6 @@
-"""ID3: ask about the categorical feature of most information gain, with a branch for each value.
+"""ID3: ask about the categorical feature of most information gain, with a child for each value.
 
-A branch with many sides is stored as a chain of binary questions: is it the first value, if not
+A node with many children is stored as a chain of binary questions: is it the first value, if not
 is it the second, and so on. A missing value counts as one more value. The chain ends in a leaf
 with no samples, which gives the node's own prediction for any new value (Quinlan, 1986).
 """
@@ -48,7 +48,8 @@ def grow_id3(problem: TrainingProblem) -> Tree:
     """Grow until a node is pure, or no feature has two values in it. Ties go to the first feature.
 
     >>> import purerf as rf
-    >>> print(rf.to_text(rf.fit_id3(rf.classification([["a"], ["b"]], "xy", ["kind"]))))
+    >>> data = rf.classification([["a"], ["b"]], "xy", ["kind"])
+    >>> print(rf.to_text(rf.fit_id3(data, search=rf.literal_search)))
     kind = 'a': 'x' (1 sample)
     kind = 'b': 'y' (1 sample)
     any other kind: 'x' (probability 0.5)

@@ -1,4 +1,4 @@
-"""Optimal trees: the least weight of errors within a depth, and of those the fewest leaves.
+"""Optimal trees: of all trees up to some depth, the smallest with the least training error.
 
 Greedy growth judges a question by what it gains at once. This judges a question by the best trees
 that can follow it, so it tries every question at every node. No general shortcut is expected,
@@ -35,7 +35,7 @@ def best_tree(problem: TrainingProblem, node: Node, depth: int) -> ScoredTree:
 
     >>> import purerf as rf
     >>> data = rf.classification([[0], [1], [2]], "aba")
-    >>> rf.fit_optimal_tree(data, max_depth=1)  # No single question lowers the errors.
+    >>> rf.fit_optimal_tree(data, 1, search=rf.literal_search)  # No one question helps.
     <DecisionTree: classification, leaves=1, depth=0>
     """
     errors = weight_of(node.samples) * (1 - max(probabilities(node.samples).values()))
