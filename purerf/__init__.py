@@ -73,12 +73,13 @@ from purerf.spec.tree import Branch, Leaf, Tree
 
 if TYPE_CHECKING:
     from purerf import backends
+    from purerf import check as check
 else:
 
     def __getattr__(name):
-        """Few programs read other libraries' models, so `backends` is imported on first use."""
-        if name == "backends":
-            return import_module("purerf.backends")
+        """Many programs need neither `backends` nor `check`, so each is imported on first use."""
+        if name in ("backends", "check"):
+            return import_module(f"purerf.{name}")
         raise AttributeError(f"module 'purerf' has no attribute {name!r}")
 
 

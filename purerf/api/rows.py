@@ -1,6 +1,7 @@
 """Check the rows to predict on against a model's schema."""
 
 from collections.abc import Sequence
+from reprlib import repr as brief
 
 from purerf.api.cells import as_list, as_rows, check_width, column_names, plain
 from purerf.api.datasets import default_names
@@ -75,7 +76,10 @@ def _by_name(schema: Schema, rows: object) -> Sequence[Row]:
             positions = [position[name] for name in schema.names]
             return [tuple(map(row.__getitem__, positions)) for row in table]
         if schema.names != default_names(len(schema.features)):
-            raise DataError(f"the data frame must have one column named {unclear[0]!r}")
+            raise DataError(
+                f"the data frame must have one column named {unclear[0]!r}, and its columns are"
+                f" {brief(given)}"
+            )
     check_width(table, len(schema.features))
     return table
 

@@ -100,7 +100,9 @@ def _as_data(data: rf.Dataset, fitted: Fitted) -> dict[str, object]:
 
 
 def _in_words(data: rf.Dataset, fitted: Fitted) -> str:
-    facts = [counted(len(fitted.model.trees), "tree"), counted(fitted.leaf_count, "leaf", "leaves")]
+    facts = [counted(fitted.leaf_count, "leaf", "leaves")]
+    if not isinstance(fitted.model, rf.DecisionTree):
+        facts.insert(0, counted(len(fitted.model.trees), "tree"))
     facts += [] if fitted.seed is None else [f"seed {fitted.seed}"]
     facts += [f"stopped early: {fitted.stopped}"] if fitted.stopped else []
     model = ["Model", f"{fitted.kind}: {', '.join(facts)}"]
@@ -114,7 +116,7 @@ def _in_words(data: rf.Dataset, fitted: Fitted) -> str:
 
 def _score_rows(estimate: OutOfBag | None) -> list[list[str]]:
     if estimate is None or estimate.score is None or estimate.baseline is None:
-        return [["Out of bag", "no row was left out, so use `purerf evaluate` for a score"]]
+        return [["Score", "not estimated; run the same command with `evaluate` in place of `fit`"]]
     score, baseline, rows = estimate.score, estimate.baseline, counted(estimate.covered, "row")
     if estimate.metric == "accuracy":
         return [

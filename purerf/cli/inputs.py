@@ -95,7 +95,11 @@ def add_training_options(parser: ArgumentParser) -> None:
     add_table_options(parser)
     group = parser.add_argument_group("columns (by name, or `first` or `last`)")
     group.add_argument("--target", metavar="COLUMN", help="the column to predict")
-    group.add_argument("--task", choices=["classification", "regression"], help="what it holds")
+    group.add_argument(
+        "--task",
+        choices=["classification", "regression"],
+        help="whether the target is labels or numbers",
+    )
     group.add_argument("--weights", metavar="COLUMN", help="the column of row weights")
     group.add_argument(
         "--offsets", **_REPEATED, metavar="COLUMN", help="the column of boosting's starting scores"

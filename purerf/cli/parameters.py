@@ -63,7 +63,7 @@ def amount(text: str) -> int | float | str | None:
     >>> [amount(text) for text in ("3", "0.5", "sqrt", "all", "none")]
     [3, 0.5, 'sqrt', 1.0, None]
     """
-    if text.isdecimal():
+    if text.removeprefix("-").isdecimal():
         return int(text)
     try:
         return float(text)
@@ -110,13 +110,14 @@ OPTIONS = {
     "newton-boosting": [
         Option("reg_lambda", "the L2 penalty on leaf values"),
         Option("reg_alpha", "the L1 penalty on leaf values"),
-        Option("min_split_gain", "the gain that a split must exceed"),
+        Option("min_split_gain", "the least total gain of a split"),
         Option("min_child_weight", "the least sum of hessians in a leaf"),
         Option("max_delta_step", "the largest leaf value, before the learning rate"),
         Option("max_bins", "the most bins for a feature (default: try every threshold)"),
         Option("colsample_bytree", "the fraction of the features drawn for each tree"),
     ],
 }
+COUNTS = ("max_depth", "max_leaf_nodes", "max_bins", "patience")
 
 
 def add_parameter_options(parser: ArgumentParser, several: bool = False) -> None:
@@ -132,7 +133,7 @@ def add_parameter_options(parser: ArgumentParser, several: bool = False) -> None
     groups = {name: parser.add_argument_group(name, argument_default=SUPPRESS) for name in OPTIONS}
     for title, options in OPTIONS.items():
         for name, meaning, choices in options:
-            kind, metavar = (str, None) if choices else (amount, "X")
+            kind, metavar = (str, None) if choices else (amount, "N" if name in COUNTS else "X")
             add = groups[title].add_argument
             add(flag(name), type=kind, choices=choices, metavar=metavar, help=meaning)
     add = groups["forests"].add_argument

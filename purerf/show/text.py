@@ -25,6 +25,7 @@ def to_text(model: Model, *, tree: int = 0, max_depth: int | None = None) -> str
     |  size > 3.5: 'c' (1 sample)
     """
     root, *others = rule_lines(model, tree, max_depth)
+    # The root has a line of its own only if it is the whole tree.
     return "\n".join(_indent(line.level) + line.text for line in others or [root])
 
 
@@ -64,6 +65,7 @@ def rule_lines(
     limit = None if max_depth is None else whole("max_depth", max_depth, 0)
 
     def is_continuation(side: _Side, question: Question) -> bool:
+        """ID3's chain of questions about one feature is shown as one split with many sides."""
         return not side.answer and continues_fork(model, side.question, question)
 
     def divide(question: Question, side: _Side) -> tuple[_Side, _Side]:

@@ -1,7 +1,13 @@
-"""XGBoost's model, from its JSON or UBJSON document, or from a live booster or estimator."""
+"""XGBoost's model, from its JSON or UBJSON document, or from a live booster or estimator.
+
+"Live" means a fitted Python object. `confirm` has such an object predict some rows, to check our
+reading of it. `given` holds the user's keywords, for settings that a file does not record.
+`lowered` rewrites a comparison of float32 numbers as the equal test `x <= t` on doubles.
+"""
 
 import json
 import sys
+from contextlib import suppress
 from copy import copy
 from functools import partial
 from itertools import chain
@@ -99,13 +105,11 @@ def read(document: Any, given: Given, live: Any = None) -> Model:
 def _missing(given: Given) -> float:
     """The number that stands for a missing value, which a file does not record."""
     value = given.get("missing")
-    try:
+    with suppress(TypeError, ValueError):
         missing = nan if value is None else float(value)
-    except (TypeError, ValueError):
-        missing = inf
-    if abs(missing) >= LARGEST_FLOAT32:
-        raise ParameterError(f"missing must be NaN or a number that float32 holds, not {value!r}")
-    return missing
+        if not abs(missing) >= LARGEST_FLOAT32:
+            return missing
+    raise ParameterError(f"missing must be NaN or a number that float32 holds, not {value!r}")
 
 
 def _estimator_type(learner: Any, live: Any) -> str | None:
@@ -118,7 +122,7 @@ def _estimator_type(learner: Any, live: Any) -> str | None:
     return None if saved is None else str(json.loads(saved).get("_estimator_type", "unknown"))
 
 
-def _forest(document: Any) -> Any:
+def _ensemble(document: Any) -> Any:
     """Older releases wrap the trees of a `dart` booster in a `gbtree` booster."""
     booster = document["learner"]["gradient_booster"]
     return booster.get("gbtree", booster)["model"]
@@ -130,7 +134,7 @@ def _model(document: Any, estimator_type: str | None, missing: float) -> Model:
     objective, sizes = learner["objective"]["name"], learner["learner_model_param"]
     link = _LINKS[objective]
     score_count = column_count(sizes["num_class"], "classes") if link == "softmax" else 1
-    names = category_names(_forest(document), version)
+    names = category_names(_ensemble(document), version)
     trees, easily_lost = _trees(document, names, score_count, estimator_type is not None)
 
     types = learner.get("feature_types", [])
@@ -170,7 +174,9 @@ def _refuse_unsupported(document: Any) -> None:
     has_stray_classes = int(sizes["num_class"]) > 1 and _LINKS[objective] != "softmax"
     if int(sizes.get("num_target", 1)) > 1 or has_stray_classes:
         raise UnsupportedError("XGBoost with several targets is not supported")
-    if any(int(tree["tree_param"]["size_leaf_vector"]) > 1 for tree in _forest(document)["trees"]):
+    if any(
+        int(tree["tree_param"]["size_leaf_vector"]) > 1 for tree in _ensemble(document)["trees"]
+    ):
         raise UnsupportedError("XGBoost's vector leaves are not supported")
     refuse_unknown_fields(document)
     types = dict.fromkeys(learner.get("feature_types", []), True)
@@ -198,13 +204,15 @@ def _readings(
     if not isnan(missing):  # Every number that is cast to the same float32 is missing too.
         lowest = nextafter(lowered(float32(missing), strict=True, cast=True), inf)
         absent = lowest, lowered(float32(missing), cast=True)
-    return tuple(
-        Reading(index, names=tuple(names[index]))
-        if index in names
-        else Reading(index, "exact" if feature.kind == "numeric" else "truncated float32", absent)
-        for index, feature in enumerate(features)
-        if absent or feature.kind != "numeric"
-    )
+    readings = []
+    for index, feature in enumerate(features):
+        if index in names:
+            readings.append(Reading(index, names=tuple(names[index])))
+        elif feature.kind == "categorical":
+            readings.append(Reading(index, "truncated float32", absent))
+        elif absent:
+            readings.append(Reading(index, "exact", absent))
+    return tuple(readings)
 
 
 def _base_scores(
@@ -227,25 +235,31 @@ def _base_scores(
 
 
 def _trees(
-    document: Any, names: CategoryNames, score_count: int, stops_early: bool
+    document: Any, names: CategoryNames, score_count: int, is_estimator: bool
 ) -> tuple[list[Solution], str]:
     """The trees, taking turns by score, and anything about them that a converter may overlook."""
-    learner, forest = document["learner"], _forest(document)
-    stored, scores, sizes = forest["trees"], forest["tree_info"], forest["gbtree_model_param"]
+    learner, ensemble = document["learner"], _ensemble(document)
+    stored, score_indices, sizes = (
+        ensemble["trees"],
+        ensemble["tree_info"],
+        ensemble["gbtree_model_param"],
+    )
     weights = learner["gradient_booster"].get("weight_drop") or forest.get("weight_drop")
     weights, count = weights or [1.0] * len(stored), int(sizes["num_trees"])
     if not stored and not count:
         raise UnsupportedError("this XGBoost model has no trees")
-    require(count == len(stored) == len(scores) == len(weights), "its counts of trees disagree")
+    require(
+        count == len(stored) == len(score_indices) == len(weights), "its counts of trees disagree"
+    )
     easily_lost = "the weights of dropped trees (dart)" if set(weights) != {1} else ""
-    if stops_early and "best_iteration" in learner.get("attributes", {}):
+    if is_estimator and "best_iteration" in learner.get("attributes", {}):
         rounds = int(learner["attributes"]["best_iteration"]) + 1
         if 0 < (used := rounds * score_count * int(sizes["num_parallel_tree"])) < count:
             count = used
             easily_lost = "early stopping: the trees after the best iteration do not count"
-    require(set(scores) == set(range(score_count)), "its classes and trees disagree")
+    require(set(score_indices) == set(range(score_count)), "its classes and trees disagree")
     trees = each_tree(lambda at: tree_of(stored[at], float32(weights[at]), names), range(count))
     by_score: list[list[Solution]] = [[] for _ in range(score_count)]
-    for tree, score in zip(trees, scores):
+    for tree, score in zip(trees, score_indices):
         by_score[score].append(tree)
     return list(chain(*zip(*by_score, strict=True))), easily_lost
