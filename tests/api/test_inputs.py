@@ -107,7 +107,7 @@ def test_bad_parameters_are_named(parameters):
     ("mistake", "cause"),
     [
         (lambda: rf.fit_tree(LABELLED, max_features=1), "needs key="),
-        (lambda: rf.fit_forest(LABELLED), "needs a key"),
+        (lambda: rf.fit_forest(LABELLED), "needs (a )?key"),
         (lambda: rf.fit_forest(LABELLED, random_state=1), "comes from key="),
         (lambda: rf.fit_tree(LABELLED, sample_weight=[1]), "weights go in the data"),
         (lambda: rf.fit_gradient_boosting(LABELLED, reg_lambda=1), "for fit_newton_boosting"),

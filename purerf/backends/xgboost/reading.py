@@ -244,7 +244,7 @@ def _trees(
         ensemble["tree_info"],
         ensemble["gbtree_model_param"],
     )
-    weights = learner["gradient_booster"].get("weight_drop") or forest.get("weight_drop")
+    weights = learner["gradient_booster"].get("weight_drop") or ensemble.get("weight_drop")
     weights, count = weights or [1.0] * len(stored), int(sizes["num_trees"])
     if not stored and not count:
         raise UnsupportedError("this XGBoost model has no trees")

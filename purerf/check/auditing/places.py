@@ -57,7 +57,11 @@ class Context:
         """Whether a split can be illegal although neither of its sides is empty."""
         criterion, limits = self.task.problem.criterion, self.task.problem.limits
         sizes = limits.min_samples_leaf > 1 or limits.min_weight_fraction_leaf
-        return bool(sizes or limits.monotonic_cst or type(criterion).allows is not Criterion.allows)
+        return bool(
+            sizes
+            or limits.monotonic_cst
+            or type(criterion).allows_side is not Criterion.allows_side
+        )
 
     @cached_property
     def by_subsets(self) -> Sequence[int]:
