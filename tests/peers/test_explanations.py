@@ -203,3 +203,27 @@ def test_a_number_that_means_missing_has_a_step_of_its_own():
     for value in -1.01, -1.0, -0.99:
         rows[:, 2] = value
         assert found.at(value)[0] == pytest.approx(estimator.predict(rows).mean(), abs=1e-6)
+
+
+def test_a_real_tree_200_levels_deep():
+    rows, targets = np.eye(200), (np.arange(200) / 200) ** 2
+    estimator = tree.DecisionTreeRegressor(random_state=0).fit(rows, targets)
+    found = rf.shap_values(rf.backends.load(estimator), rows[::20])
+    assert estimator.get_depth() == 199
+    assert as_array(found).sum(axis=(1, 2)) == pytest.approx(targets[::20], abs=1e-13)
+
+
+def test_an_onnx_model_needs_a_background_and_then_gives_the_values_of_its_source():
+    # It cannot be imported beside the newest scikit-learn.
+    skl2onnx = pytest.importorskip("skl2onnx", exc_type=ImportError)
+
+    estimator = ensemble.RandomForestClassifier(**SMALL).fit(X, TARGETS["two"])
+    exported = rf.backends.load(skl2onnx.to_onnx(estimator, X[:1].astype(np.float32)))
+    with pytest.raises(rf.ParameterError, match="need a background"):
+        rf.shap_values(exported, X)
+    with pytest.raises(rf.ParameterError, match="use permutation_importance"):
+        rf.impurity_importance(exported)
+    ours, source = (
+        rf.shap_values(one, X, X[:9]) for one in (exported, rf.backends.load(estimator))
+    )
+    assert as_array(ours)[:, -1] == pytest.approx(as_array(source)[:, -1], abs=1e-6)
