@@ -2,7 +2,8 @@
 
 from itertools import compress
 
-from purerf.analysis.out_of_bag import as_vote, rows_left_out
+from purerf.analysis.bags import rows_left_out
+from purerf.analysis.out_of_bag import as_vote
 from purerf.analysis.scores import (
     Metric,
     for_scoring,
@@ -39,6 +40,7 @@ def score_by_trees(
 
     rows, voting = rows_as_read(model, data), as_vote(model)
     left_out, prepared = rows_left_out(model, data, rows), predictor_of(voting).prepared
+    # Keep each row's running total of votes, and add each tree's to the rows that it left out.
     probes, totals, scores = list(map(probe_of, rows)), [0] * len(rows), []
     outputs: list[Output | None] = [None] * len(rows)
     for tree, is_left_out in zip(prepared.walks, left_out):

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from attrs import frozen
 
-from purerf.analysis.out_of_bag import as_vote, rows_left_out
+from purerf.analysis.bags import rows_left_out
+from purerf.analysis.out_of_bag import as_vote
 from purerf.analysis.sampling import positions_of
 from purerf.analysis.scores import (
     LOSSES,

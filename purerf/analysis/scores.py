@@ -16,7 +16,7 @@ from purerf.api.cells import as_list
 from purerf.api.predict import check_model, checked_rows, outputs, rows_of
 from purerf.spec.arithmetic import exact_sum, scaled, weighted_sum
 from purerf.spec.data import Dataset, Label, Number, Row, Schema, Target, Task, Value
-from purerf.spec.errors import DataError
+from purerf.spec.errors import DataError, ParameterError
 from purerf.spec.model import GradientBoosting, Model
 from purerf.spec.predict import Output, answer
 from purerf.spec.sums import Scores, Sum
@@ -229,6 +229,10 @@ def best_constant(schema: Schema, data: Dataset, rows: Sequence[int]) -> Output:
 def _checked(
     task: Task, targets: Iterable[Target], predictions: Iterable[Target], weights: Weights
 ) -> _Cases:
+    if isinstance(targets, Model):
+        raise ParameterError(
+            "this function compares targets with predictions; for a model, use score(model, data)"
+        )
     listed = as_list(targets, "targets")
     if not listed:
         raise DataError("there is nothing to score")

@@ -7,15 +7,17 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
+from functools import partial
 from math import fsum
 
 import purerf as rf
 from purerf.analysis.shap import ShapValues, output_names
+from purerf.api.predict import raw_scores
 from purerf.cli import inputs
 from purerf.cli.outputs import check_output, emit_csv
 from purerf.cli.running import add_jobs_option, add_printing_options, progress_bar, workers
 from purerf.fast.explaining import has_cover
-from purerf.spec.data import Row, Schema
+from purerf.spec.data import Schema
 from purerf.spec.explanations.linear import linear_form
 
 
@@ -24,6 +26,9 @@ def configure(parser: ArgumentParser) -> None:
     inputs.add_table_options(parser)
     parser.add_argument(
         "--background", metavar="FILE", help="rows whose values stand in for an absent feature"
+    )
+    parser.add_argument(
+        "--offsets", action="append", metavar="COLUMN", help="starting scores (default: as fitted)"
     )
     parser.add_argument("--label", metavar="CLASS", help="explain only this class's output")
     parser.add_argument("-o", "--output", metavar="FILE", help="write to a file")
@@ -44,17 +49,16 @@ def run(options: Namespace) -> None:
             " give some typical rows with --background FILE"
         )
     outputs = _chosen_outputs(model.schema, len(form.base), options.label)
-    rows = _rows(options, path, model.schema)
-    background = options.background and _rows(options, options.background, model.schema)
+    read = partial(rf.read_rows, schema=model.schema, **inputs.dialect_from(options))
+    table = read(path, offsets=options.offsets)
+    typical = read(options.background, offsets=()) if options.background else None
+    inputs.tell([*table.notes, *(typical.notes if typical is not None else ())])
+    if table.offsets is not None:
+        raw_scores(model, table.rows, table.offsets)  # This refuses offsets that do not suit it.
+    rows, background = table.rows, typical.rows if typical is not None else None
     with progress_bar(options, len(rows), "row") as progress, workers(options) as executor:
         found = rf.shap_values(model, rows, background, executor=executor, progress=progress)
-    emit_csv(options, _lines(found, outputs))
-
-
-def _rows(options: Namespace, path: str, schema: Schema) -> Sequence[Row]:
-    table = rf.read_rows(path, schema, **inputs.dialect_from(options))
-    inputs.tell(table.notes)
-    return table.rows
+    emit_csv(options, _lines(found, outputs, table.offsets))
 
 
 def _chosen_outputs(schema: Schema, count: int, label: str | None) -> Sequence[int]:
@@ -72,9 +76,13 @@ def _chosen_outputs(schema: Schema, count: int, label: str | None) -> Sequence[i
     return [names.index(label)]
 
 
-def _lines(found: ShapValues, outputs: Sequence[int]) -> Iterator[list[object]]:
-    yield ["row", "output", "base", *(f"shap({name})" for name in found.names), found.quantity]
-    for number, row in enumerate(found.values, 1):
+def _lines(
+    found: ShapValues, outputs: Sequence[int], offsets: Sequence[Sequence[float]] | None
+) -> Iterator[list[object]]:
+    starts = ["base", "offset"] if offsets else ["base"]
+    yield ["row", "output", *starts, *(f"shap({name})" for name in found.names), found.quantity]
+    for row, by_feature in enumerate(found.values):
+        columns = [found.base, *([offsets[row]] if offsets else []), *by_feature]
         for output in outputs:
-            parts = [found.base[output], *(values[output] for values in row)]
-            yield [number, found.outputs[output], *parts, fsum(parts)]
+            parts = [column[output] for column in columns]
+            yield [row + 1, found.outputs[output], *parts, fsum(parts)]

@@ -133,6 +133,7 @@ def test_trees_that_draw_nothing_are_perfectly_correlated():
     [
         (lambda: rf.accuracy([1, 2], [1]), "1 labels for 2 rows"),
         (lambda: rf.accuracy([1], ["1"]), "can never equal"),
+        (lambda: rf.accuracy(rf.fit_tree(DIAGONAL), DIAGONAL), "use score"),
         (lambda: rf.r2([], []), "nothing to score"),
         (lambda: rf.log_loss("a", [(1.0,)], "ab"), "expected 2 probabilities"),
         (lambda: rf.score(rf.fit_tree(DIAGONAL), rf.select_features(DIAGONAL, "y")), "lacks"),

@@ -59,6 +59,20 @@ def test_which_classes_are_explained(explain, labels, options, outputs):
     assert [line[1] for line in lines[1:]] == outputs
 
 
+def test_offsets_have_a_column_and_count_in_the_sum(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("train.csv").write_text("x,start,y\n0,10,10\n1,20,28\n")
+    Path("typical.csv").write_text("x\n0\n")
+    data = rf.read_csv("train.csv", "y", "regression", offsets="start")
+    rf.save(rf.fit_gradient_boosting(data, n_estimators=1, learning_rate=1), "model.json")
+    assert main(["explain", "model.json", "train.csv", "--background", "typical.csv"]) == 0
+    assert capsys.readouterr().out.splitlines() == [
+        "row,output,base,offset,shap(x),prediction",
+        "1,y,0.0,10.0,0.0,10.0",
+        "2,y,0.0,20.0,8.0,28.0",
+    ]
+
+
 def without_cover(model):
     tree = fold(model.root, lambda leaf: evolve(leaf, count=0, cover=0.0), Branch)
     return evolve(model, trees=(tree,), combination=Sum((0.0,)), source=Source())

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import purerf as rf
 from purerf.fast.explaining.cover import gauss_legendre
-from purerf.spec.explanations.linear import LinearForm, Term, linear_form
+from purerf.spec.explanations.linear import LinearForm, WeightedTree, linear_form
 from purerf.spec.explanations.shapley import background_game, cover_game, shapley_values
 from purerf.spec.questions import AtMost
 from purerf.spec.tree import Branch, Leaf, depth, fold, leaves
@@ -30,7 +30,7 @@ def game_of(form, row, background):
 
 
 def sum_of(*trees):
-    return LinearForm((Fraction(0),), tuple(Term(tree, Fraction(1)) for tree in trees))
+    return LinearForm((Fraction(0),), tuple(WeightedTree(tree, Fraction(1)) for tree in trees))
 
 
 def defined(form, row, background):

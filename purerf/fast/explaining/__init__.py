@@ -1,4 +1,4 @@
-"""The fast equals of `purerf.spec.explanations`, and the inner loop of permutation importance.
+"""The fast equals of `purerf.spec.explanations`, and the inner loops of two analyses.
 
 shap        SHAP values of a whole model, tree by tree
 nodes       a tree prepared for that, and the rows grouped by their answers to its questions
@@ -6,6 +6,7 @@ cover       one tree's values in the cover game
 background  one tree's values in the background game
 dependence  partial dependence
 shuffling   the outputs behind permutation importance
+voting      the outputs behind out-of-bag scores
 
 Other packages import only the names below.
 """
@@ -20,6 +21,7 @@ from purerf.fast.explaining.shap import (
     rows_at_once,
 )
 from purerf.fast.explaining.shuffling import Shuffler
+from purerf.fast.explaining.voting import partial_votes
 
 __all__ = [
     "Background",
@@ -31,5 +33,6 @@ __all__ = [
     "contributions",
     "has_cover",
     "mean_of_curves",
+    "partial_votes",
     "rows_at_once",
 ]

@@ -20,7 +20,7 @@ from attrs import frozen
 from purerf.fast.explaining.nodes import Recursion, evaluate
 from purerf.spec.arithmetic import scaled, weighted_sum
 from purerf.spec.data import Row, Value
-from purerf.spec.explanations.linear import LinearForm, Term
+from purerf.spec.explanations.linear import LinearForm, WeightedTree
 from purerf.spec.predict import Output
 from purerf.spec.questions import AtMost, Question, goes_left
 from purerf.spec.sums import Scores
@@ -135,7 +135,7 @@ class Grid:
         for term in self.form.terms:
             yield from self._pieces_of(term, rows)
 
-    def _pieces_of(self, term: Term, rows: Sequence[Row]) -> list[_Piece]:
+    def _pieces_of(self, term: WeightedTree, rows: Sequence[Row]) -> list[_Piece]:
         pieces, axes = [], {axis.feature: axis for axis in self.axes}
         weight = int(term.weight * self.scale)
 
@@ -158,7 +158,7 @@ class Grid:
         return pieces
 
     def _changes(
-        self, term: Term, weight: int, leaf: Leaf, masks: dict[int, int]
+        self, term: WeightedTree, weight: int, leaf: Leaf, masks: dict[int, int]
     ) -> list[tuple[int, int, int]]:
         first, second = (_edges(masks[axis.feature], axis.every) for axis in self.axes)
         columns, ratios = len(self.axes[1].values), [x.as_integer_ratio() for x in leaf.value]

@@ -21,7 +21,7 @@ ExactScores: TypeAlias = tuple[Fraction, ...]
 
 
 @frozen
-class Term:
+class WeightedTree:
     """One tree of the sum."""
 
     tree: Tree
@@ -32,10 +32,10 @@ class Term:
 
 @frozen
 class LinearForm:
-    """A model's scores are its base scores plus, for each term, its weight times a leaf."""
+    """A model's scores are its base scores plus, for each tree, its weight times a leaf."""
 
     base: ExactScores
-    terms: tuple[Term, ...]
+    terms: tuple[WeightedTree, ...]
 
     def total(self, values: Iterable[Sequence[Fraction | float]]) -> ExactScores:
         """The scores, given one value from each tree."""
@@ -46,7 +46,7 @@ class LinearForm:
         return tuple(scores)
 
     def scores(self, row: Row) -> ExactScores:
-        """The scores of a row that the model has already read."""
+        """A row's scores. For an imported model, pass the row through `Model.read` first."""
         return self.total(leaf_for(term.tree, row).value for term in self.terms)
 
 
@@ -62,12 +62,15 @@ def linear_form(model: Model) -> LinearForm:
     if isinstance(combination, Vote):
         weights = [Fraction(one) for one in combination.tree_weights or [1] * len(model.trees)]
         total, trees = sum(weights), [_with_ballots(tree, combination) for tree in model.trees]
-        terms = (Term(tree, weight / total) for tree, weight in zip(trees, weights))
+        terms = (WeightedTree(tree, weight / total) for tree, weight in zip(trees, weights))
         return LinearForm((Fraction(0),) * (len(model.schema.labels) or 1), tuple(terms))
-    factor = Fraction(1 if link_of(model) else combination.scale) / combination.divisor
-    turns = cycle(range(0, len(combination.base), len(combination.base) // model.trees_per_round))
-    terms = (Term(tree, factor, turn) for tree, turn in zip(model.trees, turns))
-    return LinearForm(tuple(factor * Fraction(score) for score in combination.base), tuple(terms))
+    # A model that averages divides its whole sum. `scale` belongs to the link, if there is one.
+    weight = Fraction(1 if link_of(model) else combination.scale) / combination.divisor
+    # With a tree for each class in every round, the trees add to scores 0, 1, 2, 0, 1, 2 and so on.
+    numbers_per_leaf = len(combination.base) // model.trees_per_round
+    first_scores = cycle(range(0, len(combination.base), numbers_per_leaf))
+    terms = (WeightedTree(tree, weight, first) for tree, first in zip(model.trees, first_scores))
+    return LinearForm(tuple(weight * Fraction(score) for score in combination.base), tuple(terms))
 
 
 def _with_ballots(tree: Tree, vote: Vote) -> Tree:

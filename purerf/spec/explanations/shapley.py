@@ -7,7 +7,9 @@ when it is revealed (Shapley, 1953), so the values add up to the row's score les
 which is the game's value when nothing is known.
 
 Two games are in use (Lundberg and others, 2020). They differ in what stands in for a feature that
-is absent: the training cover, or the values of some background rows.
+is absent. The cover game, usually called path-dependent, uses the fraction of the training weight
+that went to each side of a branch. The background game, usually called interventional, uses the
+values of some background rows.
 """
 
 from collections.abc import Callable, Sequence
