@@ -7,7 +7,6 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
-from functools import partial
 from math import fsum
 
 import purerf as rf
@@ -49,13 +48,16 @@ def run(options: Namespace) -> None:
             " give some typical rows with --background FILE"
         )
     outputs = _chosen_outputs(model.schema, len(form.base), options.label)
-    read = partial(rf.read_rows, schema=model.schema, **inputs.dialect_from(options))
-    table = read(path, offsets=options.offsets)
-    typical = read(options.background, offsets=()) if options.background else None
-    inputs.tell([*table.notes, *(typical.notes if typical is not None else ())])
+    dialect, background = inputs.dialect_from(options), None
+    table = rf.read_rows(path, model.schema, offsets=options.offsets, **dialect)
+    inputs.tell(table.notes)
+    if options.background is not None:
+        typical = rf.read_rows(options.background, model.schema, offsets=(), **dialect)
+        inputs.tell(typical.notes)
+        background = typical.rows
     if table.offsets is not None:
         raw_scores(model, table.rows, table.offsets)  # This refuses offsets that do not suit it.
-    rows, background = table.rows, typical.rows if typical is not None else None
+    rows = table.rows
     with progress_bar(options, len(rows), "row") as progress, workers(options) as executor:
         found = rf.shap_values(model, rows, background, executor=executor, progress=progress)
     emit_csv(options, _lines(found, outputs, table.offsets))

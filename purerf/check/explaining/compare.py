@@ -10,7 +10,14 @@ from purerf.api import parameters
 from purerf.api.datasets import Rows
 from purerf.backends.loading import load
 from purerf.check.comparing.answers import Failure
-from purerf.check.comparing.compare import Inputs, checked_own_rows, scope_notes
+from purerf.check.comparing.compare import (
+    Inputs,
+    check_function,
+    checked_own_rows,
+    checked_tolerance,
+    is_float32,
+    scope_notes,
+)
 from purerf.check.comparing.matching import in_float32
 from purerf.check.comparing.probes import probes_for
 from purerf.check.explaining.diagnosis import Diagnosis, Expectation, Group, Trial
@@ -20,7 +27,6 @@ from purerf.check.explaining.tolerance import Tolerance
 from purerf.check.report import checked_accept, with_accepted
 from purerf.show.words import counted
 from purerf.spec.data import Dataset, Row
-from purerf.spec.errors import ParameterError
 from purerf.spec.explanations.linear import linear_form
 from purerf.spec.model import Model
 from purerf.spec.sums import Sum
@@ -57,12 +63,8 @@ def compare_shap(
     ['`<` is used for `<=`']
     """
     model = load(model, **given)
-    if not callable(explain):
-        raise ParameterError(
-            f"explain must be a function of a list of rows, not a {type(explain).__name__}"
-        )
-    float32_only = parameters.one_of("inputs", inputs, ("float64", "float32")) == "float32"
-    absolute = None if tolerance is None else parameters.not_negative("tolerance", tolerance)
+    check_function("explain", explain)
+    float32_only, absolute = is_float32(inputs), checked_tolerance(tolerance)
     accepted, own = checked_accept(accept, CODES), checked_own_rows(model, rows, missing)
     if background is not None and not isinstance(background, Dataset):
         background = rows_from(model, background)

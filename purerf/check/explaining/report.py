@@ -6,12 +6,7 @@ from attrs import field, frozen
 
 from purerf.check import report
 from purerf.check.comparing.domain import Kind
-from purerf.check.comparing.report import (
-    Mismatch,
-    finding_text,
-    own_rows_text,
-    report_text,
-)
+from purerf.check.comparing.report import Mismatch, described, report_text
 from purerf.show.words import counted, printable
 from purerf.spec.data import Schema
 
@@ -59,10 +54,5 @@ class ShapReport(report.Report[ShapMismatch]):
         summary = (
             f"{report.HEADLINES[self.status]}: the explainer {verb} {counted(self.rows, 'row')}."
         )
-        described = []
-        for finding in self.findings:
-            counts = [counted(finding.count, "row")] if finding.count else []
-            counts += [own_rows_text(finding, self.own_rows)] if counts and self.own_rows else []
-            details = finding.details(self.schema, ("purerf", "theirs"))
-            described.append(finding_text(finding, counts, details))
-        return report_text(summary, described, self.unchecked, self.notes)
+        findings = described(self.findings, self.schema, ("purerf", "theirs"), self.own_rows)
+        return report_text(summary, findings, self.unchecked, self.notes)
