@@ -59,7 +59,7 @@ def test_every_model_is_fitted_saved_shown_and_used(run, model):
 def test_alpha_by_cross_validation(run):
     out, err = run("fit --example --model tree --ccp-alpha cv -o m.json")
     alpha = rf.choose_ccp_alpha(rf.breast_cancer(), rf.Key(0)).alpha
-    assert (repr(alpha) in err, "1 tree" in out) == (True, True)
+    assert (repr(alpha) in err, "tree: " in out) == (True, True)
     assert rf.load("m.json") == rf.fit_tree(rf.breast_cancer(), ccp_alpha=alpha)
 
 
