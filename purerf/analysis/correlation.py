@@ -11,6 +11,7 @@ from purerf.analysis.scores import Metric
 from purerf.analysis.spread import Spread
 from purerf.analysis.validation import Fit
 from purerf.api import parameters
+from purerf.api.parameters import NO_KEY
 from purerf.api.workers import Progress
 from purerf.spec.data import Dataset, Value, usable_rows
 from purerf.spec.keys import Key, child
@@ -159,7 +160,7 @@ def representative_importance(
     fit: Fit,
     train: Dataset,
     test: Dataset | None,
-    key: Key,
+    key: Key = NO_KEY,
     *,
     threshold: float = 0.8,
     n_repeats: int = 5,

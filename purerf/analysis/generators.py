@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 from purerf.api import parameters
 from purerf.api.datasets import classification
+from purerf.api.parameters import NO_KEY
 from purerf.spec.data import Dataset
 from purerf.spec.errors import ParameterError
 from purerf.spec.keys import Key, words
 
 
-def noisy_diagonal(key: Key, size: int = 60, noise: float = 0.1) -> Dataset:
+def noisy_diagonal(key: Key = NO_KEY, size: int = 60, noise: float = 0.1) -> Dataset:
     """Label 1 above the diagonal, which a tree can only follow as a staircase.
 
     Each label is flipped with chance `noise`, so no model is right more than 1 - noise of the time.
@@ -21,7 +22,7 @@ def noisy_diagonal(key: Key, size: int = 60, noise: float = 0.1) -> Dataset:
     return _on_the_square(lambda x, y: y > x, key, size, noise)
 
 
-def xor(key: Key, size: int = 60, noise: float = 0.0) -> Dataset:
+def xor(key: Key = NO_KEY, size: int = 60, noise: float = 0.0) -> Dataset:
     """Label 1 in two opposite quarters. Neither feature predicts it alone.
 
     >>> import purerf as rf

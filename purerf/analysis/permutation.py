@@ -27,6 +27,7 @@ from purerf.analysis.scores import (
 )
 from purerf.analysis.spread import Spread, spread_of
 from purerf.api import parameters
+from purerf.api.parameters import NO_KEY
 from purerf.api.predict import predictor_of
 from purerf.api.workers import Progress, run_jobs
 from purerf.fast.explaining import Shuffler
@@ -45,7 +46,7 @@ Groups: TypeAlias = Mapping[str, Iterable[str | int]]
 def permutation_importance(
     model: Model,
     data: Dataset,
-    key: Key,
+    key: Key = NO_KEY,
     *,
     n_repeats: int = 5,
     groups: Groups | None = None,

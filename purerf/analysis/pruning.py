@@ -17,6 +17,7 @@ from purerf.analysis.spread import Spread, spread_of
 from purerf.analysis.validation import over_folds
 from purerf.api.fit import fit_tree
 from purerf.api.options import TreeOptions
+from purerf.api.parameters import NO_KEY
 from purerf.fast import NodeSearch, node_search, pruner, pruning_steps
 from purerf.fast import PruningStep as PruningStep
 from purerf.spec.data import Dataset
@@ -72,7 +73,7 @@ class AlphaChoice:
 
 def choose_ccp_alpha(
     data: Dataset,
-    key: Key,
+    key: Key = NO_KEY,
     *,
     n_splits: int = 5,
     n_repeats: int = 1,

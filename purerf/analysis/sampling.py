@@ -7,6 +7,7 @@ from attrs import evolve
 
 from purerf.api import parameters
 from purerf.api.datasets import position_of
+from purerf.api.parameters import NO_KEY
 from purerf.spec.data import Dataset, usable_rows
 from purerf.spec.errors import ParameterError
 from purerf.spec.keys import Key, child, shuffled
@@ -67,7 +68,7 @@ def _stratified_order(data: Dataset, key: Key) -> list[int]:
 
 
 def train_test_split(
-    data: Dataset, key: Key, test_size: int | float = 0.25
+    data: Dataset, key: Key = NO_KEY, test_size: int | float = 0.25
 ) -> tuple[Dataset, Dataset]:
     """A training set and a test set. Each class is divided in proportion, to within one row.
 

@@ -12,6 +12,7 @@ from purerf.analysis.mapping import FrozenMapping
 from purerf.analysis.sampling import fold_rows, held_out
 from purerf.analysis.scores import LOSSES, Metric, comparable, metric_for_comparing, score
 from purerf.analysis.spread import Spread, spread_of
+from purerf.api.parameters import NO_KEY
 from purerf.api.workers import Progress, run_jobs
 from purerf.files.models.saving import dumps
 from purerf.spec.data import Dataset
@@ -65,7 +66,7 @@ class Validation:
 def cross_validate(
     fits: Mapping[str, Fit],
     data: Dataset,
-    key: Key,
+    key: Key = NO_KEY,
     *,
     n_splits: int = 5,
     n_repeats: int = 1,
@@ -109,7 +110,7 @@ def sweep(
     parameter: str,
     values: Iterable[object],
     data: Dataset,
-    key: Key,
+    key: Key = NO_KEY,
     *,
     n_splits: int = 5,
     n_repeats: int = 1,

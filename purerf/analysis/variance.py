@@ -17,6 +17,7 @@ from purerf.analysis.scores import for_scoring, measure, metric_for, offsets_for
 from purerf.analysis.spread import spread_of
 from purerf.analysis.validation import Fit
 from purerf.api import parameters
+from purerf.api.parameters import NO_KEY
 from purerf.api.predict import outputs
 from purerf.spec.data import Dataset, Label, Value
 from purerf.spec.errors import ParameterError
@@ -48,7 +49,7 @@ class TreeCorrelation:
 
 @refusing_overflow()
 def tree_correlation(
-    fit: Fit, training_sets: Sequence[Dataset], test: Dataset, key: Key
+    fit: Fit, training_sets: Sequence[Dataset], test: Dataset, key: Key = NO_KEY
 ) -> TreeCorrelation:
     """Divide one tree's variance into the part from its training set and the part from its key.
 
@@ -90,7 +91,7 @@ class BiasVariance:
 
 @refusing_overflow()
 def bias_variance(
-    fit: Fit, training_sets: Sequence[Dataset], test: Dataset, key: Key
+    fit: Fit, training_sets: Sequence[Dataset], test: Dataset, key: Key = NO_KEY
 ) -> BiasVariance:
     """Decompose the error of any kind of model. The variance is estimated without bias.
 
