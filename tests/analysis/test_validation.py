@@ -131,7 +131,7 @@ def test_trees_that_draw_nothing_are_perfectly_correlated():
 @pytest.mark.parametrize(
     ("mistake", "cause"),
     [
-        (lambda: rf.accuracy([1, 2], [1]), "1 labels for 2 rows"),
+        (lambda: rf.accuracy([1, 2], [1]), "one label: 2, not 1"),
         (lambda: rf.accuracy([1], ["1"]), "can never equal"),
         (lambda: rf.accuracy(rf.fit_tree(DIAGONAL), DIAGONAL), "use score"),
         (lambda: rf.train_test_split(DIAGONAL), "Key"),
