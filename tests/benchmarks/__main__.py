@@ -1,19 +1,72 @@
-"""Time purerf against its peers, and print a Markdown table. See docs/performance.md."""
+"""Time purerf against its peers, and see how its costs grow. See docs/performance.md."""
 
 import argparse
+import sys
 import warnings
-from itertools import chain
+from functools import partial
 
-from tests.benchmarks.comparisons import GROUPS, given_file
-from tests.benchmarks.measure import line_for
+from tests.benchmarks import checks, explanations, fitting, growth, measure, using
+from tests.benchmarks.cases import CASES
+from tests.benchmarks.inputs import Shape
 
-if __name__ == "__main__":
+
+def groups(seed):
+    return {
+        "forests": fitting.forests,
+        "generated": partial(fitting.generated, seed),
+        "boosting": fitting.boosting,
+        "variants": fitting.variants,
+        "options": fitting.options,
+        "large": fitting.large,
+        "prediction": using.prediction,
+        "files": using.files,
+        "analyses": using.analyses,
+        "explanations": explanations.comparisons,
+        "audits": checks.audits,
+        "proofs": checks.proofs,
+        "commands": using.commands,
+    }
+
+
+def print_comparisons(title, comparisons, match):
+    print(f"\n### {title}\n\n| Work | Peer | purerf | Peer | Ratio |\n|---|---|--:|--:|--:|")
+    for comparison in comparisons:
+        if match in comparison.work:
+            print(measure.line_for(comparison), flush=True)
+
+
+def print_growth(usual, match):
+    """The number of cases that are flagged."""
+    print(f"\n### growth\n\n| Work | {usual} | 10 x rows | 10 x columns | 10 x classes |")
+    print("|---|--:|--:|--:|--:|")
+    flagged = 0
+    for case in CASES:
+        if match in case.name:
+            print(line := growth.line_for(case, usual), flush=True)
+            flagged += "FLAGGED" in line
+    print(f"\nFlagged: {flagged}")
+    return flagged
+
+
+def main():
+    names = [*groups(0), "growth"]
     parser = argparse.ArgumentParser("python -m tests.benchmarks", description=__doc__)
     parser.add_argument("files", nargs="*", metavar="FILE,TARGET[,TASK]", help="tables to time")
-    parser.add_argument("--only", action="append", choices=GROUPS, help="run just this group")
+    parser.add_argument("--only", action="append", choices=names, help="run just this group")
+    parser.add_argument("--match", default="", metavar="TEXT", help="just the rows with this text")
+    parser.add_argument("--seed", type=int, default=0, help="for the tables of `generated`")
+    parser.add_argument("--usual", nargs=3, type=int, metavar=("ROWS", "COLUMNS", "CLASSES"))
     options = parser.parse_args()
     warnings.filterwarnings("ignore", "Some inputs do not have OOB scores")
-    names = options.only or ([] if options.files else GROUPS)
-    print("| Work | Peer | purerf | Peer | Ratio | Aim |\n|---|---|--:|--:|--:|---|")
-    for comparison in chain(*[GROUPS[name]() for name in names], *map(given_file, options.files)):
-        print(line_for(comparison), flush=True)
+    chosen = options.only or ([] if options.files else names)
+    for name, group in groups(options.seed).items():
+        if name in chosen:
+            print_comparisons(name, group(), options.match)
+    for argument in options.files:
+        print_comparisons(argument, using.given_file(*argument.split(",")), options.match)
+    usual = Shape(*options.usual) if options.usual else growth.USUAL
+    return int("growth" in chosen and print_growth(usual, options.match) > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

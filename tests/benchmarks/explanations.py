@@ -1,4 +1,4 @@
-"""Time the explanations against compiled libraries: python -m tests.benchmarks.explanations"""
+"""Time the explanations against compiled libraries."""
 
 from functools import partial
 
@@ -11,7 +11,7 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.inspection import partial_dependence
 
 import purerf as rf
-from tests.benchmarks.measure import Comparison, line_for
+from tests.benchmarks.measure import Comparison
 
 
 def new_rows(x, count):
@@ -92,8 +92,3 @@ def comparisons():
     friedman = make_friedman1(2000, noise=1, random_state=0)
     yield from shap_comparisons("friedman1", *friedman, 100, *regressors(10))
     yield from dependence_comparisons(*cancer)
-
-
-if __name__ == "__main__":
-    for comparison in comparisons():
-        print(line_for(comparison), flush=True)

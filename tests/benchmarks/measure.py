@@ -1,16 +1,60 @@
-"""How a comparison is timed and printed."""
+"""How work is measured, and how a comparison with a peer is printed."""
 
 import gc
-import os
 import subprocess
 import sys
 import time
+import tracemalloc
 from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
 from attrs import frozen
 
-# Each side runs until the pair has used this much time, and the quickest run counts.
-PATIENCE = 4.0
+# The two sides take turns until they have used this many seconds, and the quickest run counts.
+PATIENCE = 1.5
+
+# A child starts with its parent's peak memory, so a small process has to launch the command.
+LAUNCHER = """
+import resource, subprocess, sys
+done = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+assert done.returncode in (0, 1), done.stderr
+assert "Traceback" not in done.stderr, done.stderr
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+"""
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def seconds_of(work, clock=time.process_time):
+    gc.collect()
+    start = clock()
+    work()
+    return clock() - start
+
+
+def cost_of(work, clock=time.process_time):
+    """CPU time, and the peak of what is allocated. Tracing is slow, so it has a run of its own."""
+    times = [seconds_of(work, clock)]
+    while len(times) < 2 or (len(times) < 4 and sum(times) < 0.1):
+        times.append(seconds_of(work, clock) if sum(times) < 1 else times[0])
+    tracemalloc.start()
+    try:
+        work()
+        return Cost(min(times), tracemalloc.get_traced_memory()[1] / 1e6)
+    finally:
+        tracemalloc.stop()
+
+
+def process_cost(*arguments):
+    """The CPU time and the peak resident memory of a fresh interpreter with these arguments."""
+    command = [sys.executable, "-c", LAUNCHER, sys.executable, *map(str, arguments)]
+    seconds, peak = map(float, subprocess.check_output(command).split())
+    return Cost(seconds, peak / 1e6)
 
 
 @frozen
@@ -19,48 +63,27 @@ class Comparison:
     peer: str
     ours: Callable
     theirs: Callable
-    target: float | None = None
-    clock: Callable | None = time.process_time
-    """None if the two functions return their own figures."""
-    unit: str = "s"
+    measure: Callable = seconds_of
 
 
-def once(function, clock):
-    if clock is None:
-        return function()
-    gc.collect()
-    start = clock()
-    function()
-    return clock() - start
+def of_processes(work, peer, ours, theirs):
+    """A comparison of two lists of arguments to Python."""
+    return Comparison(work, peer, ours, theirs, lambda words: process_cost(*words).seconds)
+
+
+def by_wall_clock(work, peer, ours, theirs):
+    return Comparison(work, peer, ours, theirs, partial(seconds_of, clock=time.perf_counter))
 
 
 def line_for(comparison):
     """The two sides take turns, so that a busy moment does not favour either."""
-    ours, theirs, start = [], [], time.perf_counter()
-    while not ours or time.perf_counter() - start < PATIENCE:
-        ours.append(once(comparison.ours, comparison.clock))
-        theirs.append(once(comparison.theirs, comparison.clock))
-    ratio, target = min(ours) / min(theirs), comparison.target
-    verdict = "" if target is None else f"{target:.3g}" + ", missed" * (ratio > target)
-    figures = [f"{min(side):.3g} {comparison.unit}" for side in (ours, theirs)]
-    return (
-        f"| {' | '.join([comparison.work, comparison.peer, *figures, f'{ratio:.3g}', verdict])} |"
-    )
+    ours, theirs = [], []
+    while sum(ours) + sum(theirs) < PATIENCE and len(ours) < 7:
+        ours.append(comparison.measure(comparison.ours))
+        theirs.append(comparison.measure(comparison.theirs))
+    figures = f"{min(ours):.3g} s | {min(theirs):.3g} s | {min(ours) / min(theirs):.3g}"
+    return f"| {comparison.work} | {comparison.peer} | {figures} |"
 
 
 def repeated(function, times):
     return lambda: [function() for _ in range(times)]
-
-
-def python(*arguments):
-    """The resources that a fresh interpreter uses on these arguments."""
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen([sys.executable, *arguments], **quiet) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, arguments
-    return usage
-
-
-def process_seconds(*arguments):
-    usage = python(*arguments)
-    return usage.ru_utime + usage.ru_stime

@@ -26,16 +26,17 @@ class Table:
     def data(self):
         return getattr(rf, self.task)(self.rows, self.targets, weights=self.weights)
 
-    def ours(self, **parameters):
-        return rf.fit_forest(self.data(), rf.Key(0), **{"n_estimators": self.trees} | parameters)
+    def ours(self, fit=rf.fit_forest, **parameters):
+        return fit(self.data(), rf.Key(0), **{"n_estimators": self.trees} | parameters)
 
-    def theirs(self):
-        if self.task == "classification":
-            forest = ensemble.RandomForestClassifier(self.trees, random_state=0)
-        else:
-            third = max(1, self.array.shape[1] // 3)
-            forest = ensemble.RandomForestRegressor(self.trees, max_features=third, random_state=0)
-        return forest.fit(self.array, self.targets)
+    def theirs(self, kind="RandomForest", **parameters):
+        """purerf's regression forests search a third of the features, so these do too."""
+        regresses = self.task == "regression"
+        if regresses and kind in ("RandomForest", "ExtraTrees"):
+            parameters = {"max_features": max(1, self.array.shape[1] // 3)} | parameters
+        estimator = getattr(ensemble, kind + ("Regressor" if regresses else "Classifier"))
+        parameters = {"n_estimators": self.trees, "random_state": 0} | parameters
+        return estimator(**parameters).fit(self.array, self.targets)
 
 
 def of_arrays(task, array, targets):
@@ -48,14 +49,44 @@ def bundled(name):
     return of_arrays(task, *getattr(datasets, f"load_{name}")(return_X_y=True))
 
 
+@cache
 def two_classes(size):
     """20 features, of which 10 inform and 2 are redundant. 5% of the labels are drawn at random."""
     arrays = datasets.make_classification(size, 20, n_informative=10, flip_y=0.05, random_state=0)
     return of_arrays("classification", *arrays)
 
 
-def friedman(size):
-    return of_arrays("regression", *datasets.make_friedman1(size, noise=1, random_state=0))
+def friedman(size, features=10):
+    return of_arrays(
+        "regression", *datasets.make_friedman1(size, features, noise=1, random_state=0)
+    )
+
+
+def noisy(size, features=24, classes=2, seed=0):
+    """Six features inform, and half of the labels are drawn at random."""
+    shape = {"n_informative": 6, "n_classes": classes, "flip_y": 0.5, "random_state": seed}
+    return of_arrays("classification", *datasets.make_classification(size, features, **shape))
+
+
+def generated(seed):
+    """Tables of other shapes and other noise than those that the kernels were tuned on."""
+    random = np.random.default_rng(seed)
+    counts = random.poisson(3, (2000, 30))
+    sparse = random.exponential(size=(2000, 50)) * (random.random((2000, 50)) < 0.1)
+    return {
+        "600 x 24, half noise": noisy(600, seed=seed),
+        "200 x 1,000": noisy(200, 1000, seed=seed),
+        "2,000 x 8, 12 classes": noisy(2000, 8, 12, seed),
+        "2,000 x 30 counts, regression": of_arrays(
+            "regression", counts, random.poisson(1 + counts[:, 0] * counts[:, 1])
+        ),
+        "2,000 x 50, 90% zeros": of_arrays(
+            "classification", sparse, random.poisson(sparse[:, :10].sum(axis=1)) > 0
+        ),
+        "2,000 x 5, regression on noise": of_arrays(
+            "regression", random.normal(size=(2000, 5)), random.standard_t(2, 2000)
+        ),
+    }
 
 
 def of_dataset(data):
