@@ -243,6 +243,66 @@ WRONG_ENSEMBLES = {
 }
 
 
+# A law that catches each, so that its test need not run the others.
+CAUGHT_BY = {
+    "neighbouring_values": ["< for <=", "a float32 cast", "a midpoint that rounds up"],
+    "missing_values": [
+        "missing values read as zero",
+        "missing values always on the right",
+        "no split on missingness alone",
+    ],
+    "huge_values": ["an overflowing midpoint"],
+    "tiny_values": ["thresholds kept to six decimals", "an epsilon between values"],
+    "monotone_transforms": ["values rounded to whole numbers"],
+    "greedy_growth": [
+        "a skipped last candidate",
+        "a skipped first candidate",
+        "a skipped last feature",
+        "the first label, not the commonest",
+    ],
+    "tiny_targets": ["an epsilon on gain"],
+    "interactions": ["a stop at zero gain"],
+    "best_squared_error_stump": ["unweighted child impurity"],
+    "offset_targets": ["variance from uncentred sums"],
+    "best_entropy_stump": ["Gini for entropy"],
+    "best_gini_stump": ["the error rate for Gini"],
+    "min_impurity_decrease": ["entropy in nats", "a decrease not scaled by cover"],
+    "min_samples_leaf": [
+        "a leaf limit off by one",
+        "a leaf limit on one side only",
+        "a leaf limit applied too late",
+    ],
+    "limits_count_rows": ["a leaf limit on weight"],
+    "min_samples_split": ["a split limit off by one"],
+    "max_depth": ["a root of depth one"],
+    "weights": ["weights ignored in splits", "weights ignored in leaves"],
+    "categories": ["one category against the rest"],
+    "a_new_category_goes_with_the_weight": ["new categories on the lighter side"],
+    "fitting_again_changes_nothing": ["ties broken by global state"],
+    "a_row_is_answered_alone": ["answers in sorted order"],
+    "bags_are_n_draws_with_replacement": [
+        "sampling without replacement",
+        "a last row that is never drawn",
+        "repeats dropped from the bag",
+        "a seed that is ignored",
+    ],
+    "each_tree_has_its_own_bag": ["the same seed for every tree"],
+    "the_key_decides_the_forest": ["shared random state"],
+    "features_are_drawn_at_each_node": ["features drawn for each tree"],
+    "further_features_are_drawn": ["no draw going on"],
+    "features_are_drawn_evenly": ["a shuffle that swaps with any item", "features not shuffled"],
+    "sets_of_features_are_drawn_evenly": ["a partial shuffle that swaps with any item"],
+    "max_features_are_searched": ["one feature too many"],
+    "bags_keep_the_weights": ["weights ignored in bags", "weights counted twice"],
+    "forests_with_missing_values": ["forests that read missing values as zero"],
+    "forests_with_categories": ["forests that try one category at a time"],
+    "boosting_with_weights": ["boosting that ignores weights in splits"],
+    "boosting_with_missing_values": ["boosting with missing values on the right"],
+    "boosting_with_categories": ["boosting that tries one category at a time"],
+    "a_forest_averages_its_trees": ["trees summed"],
+    "rounds_fit_the_residuals": ["boosting from zero", "residuals without the learning rate"],
+}
+
 EVERYTHING = check.Supports(criteria=CRITERIA, limits=LIMITS, losses=LOSSES)
 
 

@@ -7,7 +7,14 @@ import purerf as rf
 from purerf import check
 from purerf.check.kit.conform import every_law
 from purerf.check.kit.law import Ladder
-from tests.check.gallery import EVERYTHING, RIGHT, WRONG_ENSEMBLES, WRONG_OPTIONS, WRONG_TREES
+from tests.check.gallery import (
+    CAUGHT_BY,
+    EVERYTHING,
+    RIGHT,
+    WRONG_ENSEMBLES,
+    WRONG_OPTIONS,
+    WRONG_TREES,
+)
 from tests.check.size_gallery import RIGHT_AT_ANY_SIZE, WRONG_SIZES
 from tests.check.sweeper import returning, sweeper
 
@@ -15,36 +22,20 @@ slow = pytest.mark.slow
 LADDER = [name for name, law in every_law().items() if isinstance(law.trials, Ladder)]
 
 
-def first_finding(adapter, kinds):
-    """With default settings, law by law. A run of them all would only find more."""
-    for name, law in every_law().items():
-        if law.kind in kinds and (
-            found := check.conform(adapter, laws=[name], quick=True).findings
-        ):
-            return found[0]
-    return None
-
-
 @slow
-@pytest.mark.parametrize("mistake", WRONG_TREES)
-def test_a_wrong_tree_is_caught_on_a_few_rows(mistake):
-    finding = first_finding(WRONG_TREES[mistake], ["tree"])
-    assert finding
-    assert len(finding.data.rows) <= 8
-
-
-@slow
-@pytest.mark.parametrize("mistake", WRONG_ENSEMBLES)
-def test_a_wrong_ensemble_is_caught(mistake):
-    kinds = ["boosting"] if "boosting" in mistake or "residuals" in mistake else ["forest"]
-    assert first_finding(WRONG_ENSEMBLES[mistake], kinds)
+@pytest.mark.parametrize("mistake", WRONG_TREES | WRONG_ENSEMBLES)
+def test_a_small_fault_is_caught(mistake):
+    (law,) = [law for law, mistakes in CAUGHT_BY.items() if mistake in mistakes]
+    (finding,) = check.conform((WRONG_TREES | WRONG_ENSEMBLES)[mistake], laws=[law]).findings
+    assert len(finding.data.rows) <= 8 or mistake in WRONG_ENSEMBLES
+    assert finding.expected != "an answer"  # It is no crash of the gallery's own.
 
 
 @slow
 @pytest.mark.parametrize("law", WRONG_OPTIONS)
 def test_a_wrong_option_is_caught(law):
     (finding,) = check.conform(WRONG_OPTIONS[law], laws=[law.split()[0]]).findings
-    assert finding.expected != "an answer"  # It is no crash of the gallery's own.
+    assert finding.expected != "an answer"
 
 
 @slow

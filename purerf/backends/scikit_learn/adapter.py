@@ -26,13 +26,9 @@ def _fit_histogram(
     **parameters: Any,
 ) -> Any:
     """It has no least child weight, so the kit only ever asks for 0."""
-    unlimited: dict[str, Any] = {
-        "min_samples_leaf": 1,
-        "max_leaf_nodes": None,
-        "early_stopping": False,
-    }
-    named = {"max_iter": n_estimators, "l2_regularization": reg_lambda}
-    return _fit("ensemble", "HistGradientBoosting", data, **unlimited | named | parameters)
+    settings: dict[str, Any] = {"max_iter": n_estimators, "l2_regularization": reg_lambda}
+    settings |= {"min_samples_leaf": 1, "max_leaf_nodes": None, "early_stopping": False}
+    return _fit("ensemble", "HistGradientBoosting", data, **settings | parameters)
 
 
 def _fit_histogram_tree(data: Dataset, criterion: str, **parameters: Any) -> Any:

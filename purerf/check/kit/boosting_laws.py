@@ -74,7 +74,7 @@ LAWS = [
             f"boosting_with_{difficulty}",
             f"Each round of boosting treats {difficulty.replace('_', ' ')} as a single tree does.",
             rounds_fit_the_residuals,
-            Drawn(_boosting(having=difficulty), 0.5),
+            Drawn(_boosting(having=difficulty, sizes=(4, 8))),
             "boosting",
         )
         for difficulty in tables.DIFFICULTIES

@@ -125,7 +125,8 @@ def a_forest_fits_repeated_rows(subject: Subject, data: Dataset, parameters: Par
 def a_forest_averages_its_trees(subject: Subject, data: Dataset, parameters: Parameters) -> None:
     """With nothing drawn and no tie to break, a forest answers as one tree does."""
     fitted = subject.fit(data, **parameters)
-    if len(options := tree_laws.greedy_answers(fitted, data)) > 1:
+    options = tree_laws.greedy_answers(fitted, data)
+    if len(options) > 1 and parameters["n_estimators"] > 1:
         raise UnsuitableError("every table that was tried has tied splits")
     expect_one_of(fitted, options, tree_laws.training_answers(fitted))
     expect_a_clean_audit(fitted)
@@ -161,7 +162,7 @@ def _forests(
         fixed = {"max_features": max_features} | ({} if draws_bags else unbagged(supports))
         given = {
             "key": st.builds(Key, st.integers(0, 2**31 - 1)),
-            "n_estimators": st.integers(2, 3),
+            "n_estimators": st.integers(1 if max_features is None else 2, 3),
         }
         given |= {name: st.just(value) for name, value in fixed.items()}
         return cases(given=given, **options)(supports)
@@ -189,7 +190,7 @@ LAWS: list[Law] = [
             f"forests_with_{difficulty}",
             f"A forest's trees treat {difficulty.replace('_', ' ')} as a single tree does.",
             a_forest_averages_its_trees,
-            Drawn(_forests(None, having=difficulty), 0.5, droppable=_DEPTH),
+            Drawn(_forests(None, having=difficulty, sizes=(4, 8)), droppable=_DEPTH),
             "forest",
         )
         for difficulty in tables.DIFFICULTIES

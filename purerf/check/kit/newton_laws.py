@@ -171,7 +171,7 @@ def _without_criterion(case: Case) -> Parameters:
 
 
 def _law(name: str, sentence: str, cases: tables.Cases, check: Check = takes_newton_steps) -> Law:
-    return Law(f"newton_{name}", sentence, check, Drawn(cases, 0.5), "newton_boosting")
+    return Law(f"newton_{name}", sentence, check, Drawn(cases), "newton_boosting")
 
 
 # After one round, a renewed leaf puts a score on a target, where rounding decides the gradient.

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from fractions import Fraction
+from functools import partial
 from itertools import pairwise, product
 
 from attrs import evolve
 from hypothesis import strategies as st
 
+from purerf.api.datasets import regression
 from purerf.backends.adapter import Supports
 from purerf.check.kit import tables
 from purerf.check.kit.expectations import expect_a_clean_audit, expect_one_of, rounding
@@ -67,14 +69,24 @@ def monotone_constraints(subject: Subject, data: Dataset, parameters: Parameters
     expect_a_clean_audit(fitted)
 
 
+_GRIDS = st.permutations([0, 1, 3, 7, 8, 12]).map(
+    partial(regression, [*product((0, 1), (0, 1, 2))])
+)
+
+
 def constrained(cases: tables.Cases) -> tables.Cases:
-    """With a direction for each feature."""
+    """With a direction for each feature. Half the tables are a full grid, on which the leaves
+    of a low side can easily rise above those of a high side."""
+
+    def on_grids(supports: Supports) -> st.SearchStrategy[Case]:
+        drawn = cases(supports)
+        return drawn | st.builds(lambda case, data: Case(data, case.parameters), drawn, _GRIDS)
 
     def directions(data: Dataset) -> st.SearchStrategy[list[int]]:
         count = len(data.schema.features)
         return st.lists(st.sampled_from([1, -1, 0]), min_size=count, max_size=count).filter(any)
 
-    return tables.adding(cases, "monotonic_cst", directions)
+    return tables.adding(on_grids, "monotonic_cst", directions)
 
 
 def _class_weights(data: Dataset) -> st.SearchStrategy[Value]:

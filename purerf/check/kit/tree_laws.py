@@ -152,7 +152,7 @@ LAWS = [
     greedy(
         "missing_values",
         "Missing values are tried on each side, and on a side alone.",
-        tables.small(having="missing_values"),
+        tables.small(having="missing_values", sizes=(4, 8)),
         2,
     ),
     greedy(
