@@ -59,7 +59,7 @@ def test_purerf_obeys_every_law_with_every_option():
     fits = rf.fit_tree, rf.fit_forest, rf.fit_gradient_boosting
     adapter = check.Adapter(*fits, supports, fit_newton_boosting=rf.fit_newton_boosting)
     report = check.conform(adapter, examples=30)
-    assert report.ok, report
+    assert report.ok, report.findings or report.unchecked
     assert report.largest.known() | {"batch": 4097} == {
         **dict.fromkeys(["rows", "values", "nodes"], 65537),
         **dict.fromkeys(["features", "classes", "categories"], 257),
@@ -74,7 +74,7 @@ def test_purerf_obeys_every_law_with_every_option():
 def test_the_ladder_suits_a_backend_of_one_task(task):
     supports = check.Supports(tasks=[task], largest={"rows": 1025})
     report = check.conform(evolve(sweeper(), supports=supports), laws=LADDER)
-    assert report.ok, report
+    assert report.ok, report.findings or report.unchecked
     assert sum(result.status == "passed" for result in report.results) >= 14
 
 
@@ -82,7 +82,7 @@ def test_the_ladder_suits_a_backend_of_one_task(task):
 @pytest.mark.parametrize("name", RIGHT)
 def test_right_backends_pass_the_small_tables(name):
     report = check.conform(RIGHT[name], seed=len(name), examples=30, quick=True)
-    assert report.ok, report
+    assert report.ok, report.findings or report.unchecked
 
 
 @pytest.mark.seeds
@@ -90,7 +90,7 @@ def test_right_backends_pass_the_small_tables(name):
 @pytest.mark.parametrize("seed", range(20))
 def test_right_backends_pass_at_default_settings(seed, name):
     report = check.conform(RIGHT_AT_ANY_SIZE[name], seed=seed)
-    assert report.ok, report
+    assert report.ok, report.findings or report.unchecked
 
 
 @slow
@@ -98,4 +98,4 @@ def test_right_backends_pass_at_default_settings(seed, name):
 def test_right_backends_pass_the_lower_rungs(name):
     adapter = evolve(RIGHT_AT_ANY_SIZE[name], supports=check.Supports(largest={"rows": 1025}))
     report = check.conform(adapter, seed=len(name), examples=20)
-    assert report.ok, report
+    assert report.ok, report.findings or report.unchecked

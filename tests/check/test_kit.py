@@ -374,7 +374,7 @@ def test_a_habit_fails_until_it_is_declared(adapter, declared, laws):
     report = check.conform(
         evolve(adapter, supports=check.Supports(**declared)), laws=laws, examples=30
     )
-    assert report.ok, report
+    assert report.ok, report.findings or report.unchecked
 
 
 def test_a_backend_that_always_bags_has_its_draws_tested():
@@ -421,7 +421,7 @@ def test_an_identical_backend_may_hand_over_its_trees_and_is_sent_only_what_it_d
         name for name, law in every_law().items() if law.check.__module__.endswith("exact_laws")
     ]
     report = check.conform(adapter, laws=laws, examples=8)
-    assert report.ok, report
+    assert report.ok, report.findings or report.unchecked
     assert sum(result.status == "passed" for result in report.results) >= 17
 
 

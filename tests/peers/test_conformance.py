@@ -47,11 +47,11 @@ def test_every_other_law_holds_on_fewer_and_smaller_cases(name):
     supports = evolve(adapter.supports, largest=evolve(adapter.supports.largest, rows=1025))
     laws = [law for law in every_law() if law not in adapter.known]
     report = check.conform(evolve(adapter, supports=supports), laws=laws, examples=20)
-    assert report.ok, report
+    assert report.ok, report.findings or report.unchecked
 
 
 @pytest.mark.seeds
 @each_adapter
 def test_a_default_run(name):
     report = check.conform(adapter_for(name))
-    assert report.ok, report
+    assert report.ok, report.findings or report.unchecked

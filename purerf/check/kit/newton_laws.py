@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from math import exp, log
+from operator import sub
 from typing import Any
 
 from attrs import evolve
@@ -81,16 +82,18 @@ def _right_answers(fitted: Fitted) -> Iterator[list[list[Value]]]:
 
     def steps_from(scores: Scores) -> Iterator[Scores]:
         outputs = [_prediction(loss, score) for score in scores]
-        gradients = map(Fraction, map(loss.gradient, targets, outputs))
-        hessians = map(Fraction, map(loss.hessian, targets, outputs))
+        errors = list(map(sub, targets, outputs))
+        present = loss.for_round(errors, weights)
+        gradients = map(Fraction, map(present.gradient, targets, outputs))
+        hessians = map(Fraction, map(present.hessian, targets, outputs))
         scaled = [
             one._replace(target=-g / h, weight=one.weight * h)
             for one, g, h in zip(examples, gradients, hessians)
         ]
 
         def renewed(leaf: Group) -> Fraction:
-            errors = [targets[one.position] - outputs[one.position] for one in leaf]
-            return loss.leaf_step(errors, [weights[one.position] for one in leaf])
+            rows = [one.position for one in leaf]
+            return present.leaf_step([errors[row] for row in rows], [weights[row] for row in rows])
 
         step = renewed if loss.renews_leaves else partial(_step, parameters)
         for leaves in partitions(scaled, parameters, _rules(fitted, scaled)):
