@@ -71,7 +71,8 @@ def waterfall(
     labels = base.mark_text(align="left", dx=6).encode(y, x=alt.value("width"), text="amount:N")
     note = f"From the base value, {first}, to this row's output, {last}."
     layers = start + links + bars + labels + rows.names()
-    return fitted(layers, f"What each feature adds for row {row}", width, note, rows.height)
+    subject = f"row {row}" if len(found.rows) > 1 else "this row"
+    return fitted(layers, f"What each feature adds for {subject}", width, note, rows.height)
 
 
 def _steps(found: ShapValues, row: int, position: int, most: int) -> tuple[list[str], list[float]]:

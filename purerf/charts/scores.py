@@ -75,7 +75,7 @@ def curves(
     x = alt.X("trees:Q", axis=alt.Axis(tickMinStep=1), scale=alt.Scale(nice=False))
     colour = colour_by("model", list(scores), width)
     lines = chart_of(records).mark_line().encode(x, _score_axis("score", metric), colour)
-    return fitted(lines, "Score against the number of trees", width)
+    return fitted(lines, f"{metric_name(metric).capitalize()} by number of trees", width)
 
 
 def correlation(
