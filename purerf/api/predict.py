@@ -68,7 +68,10 @@ def staged_predict_proba(
 def check_model(model: object) -> None:
     """Refuse anything but a model. Swapping the model and the rows is a common mistake."""
     if not isinstance(model, Model):
-        raise ParameterError(f"expected a fitted model, not a {type(model).__name__}")
+        raise ParameterError(
+            f"expected a purerf model, not a {type(model).__name__};"
+            " purerf.backends.load reads other libraries' models"
+        )
 
 
 def _check_has_labels(model: Model) -> None:

@@ -40,6 +40,8 @@ def model_from(options: Namespace) -> Model:
         except ValueError:
             parameters[name] = text
     path = "/dev/stdin" if options.model == "-" else options.model
+    if _is_saved_by_purerf(getattr(options, "file", None) or "") and not _is_saved_by_purerf(path):
+        raise rf.ParameterError(f"the model comes first: purerf {options.command} MODEL FILE")
     if not parameters and _is_saved_by_purerf(path):  # This spares importing the other readers.
         return rf.load(path, max_bytes=options.max_bytes)
     return rf.backends.load(path, max_bytes=options.max_bytes, **parameters)
@@ -136,6 +138,11 @@ def training_data(options: Namespace, schema: Schema | None = None) -> rf.Datase
     if options.example:
         tell([f"Data: {EXAMPLE_CREDIT}"])
         target = target or EXAMPLE_TARGET
+    if schema is None and _is_saved_by_purerf(path):
+        raise rf.ParameterError(
+            f"{path} is a saved model, but {options.command} takes a table and fits models of its"
+            " own. To use a saved model, see purerf predict."
+        )
     if target is None:
         raise rf.ParameterError("name the column to predict with --target (or --target last)")
     roles = chosen(options, ["task", "weights", "offsets", "drop", "categorical", "numeric"])

@@ -14,6 +14,7 @@ from types import ModuleType
 
 import purerf
 from purerf.cli.streams import prepare_streams, settle
+from purerf.cli.usage import short_usage, unrecognised
 from purerf.spec.errors import InputError
 
 # Each is a module of this package, which is imported only if it is needed.
@@ -45,7 +46,8 @@ def parser(names: Sequence[str] = COMMANDS) -> ArgumentParser:
             allow_abbrev=False,
         )
         module.configure(command)
-        command.set_defaults(run=module.run)
+        command.usage = short_usage(command)
+        command.set_defaults(run=module.run, parser=command)
     return top
 
 
@@ -86,7 +88,11 @@ def _parsed(words: list[str]) -> Namespace:
     named = [word for word in words[:1] if word in COMMANDS]
     takes_a_program = named and hasattr(_module_of(named[0]), "TAKES_A_PROGRAM")
     end = words.index("--") if takes_a_program and "--" in words else len(words)
-    options = parser(named if named or words == ["--version"] else COMMANDS).parse_args(words[:end])
+    needed = named if named or words == ["--version"] else COMMANDS
+    options, others = parser(needed).parse_known_args(words[:end])
+    command = vars(options).pop("parser")  # The options may be sent to workers.
+    if others:
+        command.error(unrecognised(command, others))
     if takes_a_program:
         options.program = words[end + 1 :]
     return options

@@ -117,7 +117,7 @@ def test_bad_parameters_are_named(parameters):
         (lambda: rf.fit_tree([[1]]), "must be a Dataset"),
         (lambda: rf.fit_forest(NUMBERS, rf.Key(0), voting="hard"), "regression has none"),
         (lambda: rf.predict_proba(rf.fit_tree(NUMBERS), [[1]]), "no class probabilities"),
-        (lambda: rf.predict([[1]], rf.fit_tree(NUMBERS)), "expected a fitted model"),
+        (lambda: rf.predict([[1]], rf.fit_tree(NUMBERS)), "expected a purerf model"),
         (
             lambda: rf.predict(rf.fit_tree(LABELLED), [[1]]),
             "row 0 must have one value for each column",

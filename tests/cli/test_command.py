@@ -112,11 +112,28 @@ def test_regression(run):
         ("evaluate table.csv --target y --quiet", "4 rows cannot be divided into 5 folds"),
         ("evaluate --example --metric r2 --quiet", "metric for classification"),
         ("show table.csv", "table.csv: this is not"),
+        ("fit table.csv --n_estimators 5", "Did you mean --n-estimators?"),
+        ("fit table.csv --random-state=5", "Did you mean --seed?"),
+        ("fit table.csv y", "write --target y."),
+        ("show m.json --zebra", "usage: purerf show [options] MODEL\n"),
+        ("fit table.csv --target y --task regression", "--task classification"),
     ],
 )
 def test_bad_input(run, line, cause):
     out, err = run(line, status=2)
     assert (out, cause in err) == ("", True)
+
+
+def test_a_model_in_place_of_a_table(run):
+    run("fit table.csv --target y --trees 2 -o m.json")
+    assert "evaluate takes a table and fits" in run("evaluate m.json", status=2).err
+    assert "purerf predict MODEL FILE" in run("predict table.csv m.json", status=2).err
+
+
+def test_only_python_is_told_about_keywords(run):
+    assert "In Python" not in run("fit table.csv --target x", status=2).err
+    with pytest.raises(rf.DataError, match=r"--task.*\nIn Python, an option"):
+        rf.read_csv("table.csv", "x")
 
 
 @pytest.mark.parametrize("command", COMMANDS)

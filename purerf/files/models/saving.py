@@ -107,7 +107,11 @@ def _nodes(tree: Tree, schema: Schema) -> list[dict[str, object]]:
 
 
 def question_as_json(question: Question, schema: Schema) -> dict[str, object]:
-    """A branch's fields, other than its children."""
+    """A branch's fields, other than its children.
+
+    An is-missing question has neither a threshold nor members. JSON has no infinite numbers, so
+    such a threshold is saved as the string "Infinity" or "-Infinity".
+    """
     if isinstance(question, IsMissing):
         return {"feature": question.feature, "missing": "left"}
     missing = "left" if question.missing_left else "right"

@@ -15,11 +15,12 @@ from purerf.files.tables.cells import MISSING, any_number_in, folded, resembles_
 from purerf.spec.data import Number
 from purerf.spec.errors import DataError
 
-# Whole numbers that end in the same letters are quantities if there are at least this many.
+# Cells such as 12m, 15m and 20m are numbers with a unit, if at least this many differ.
 VALUES_OF_A_UNIT = 3
 
 _USUAL_GAPS = MISSING | {"NA", "N/A", "#N/A", "NaN", "NULL"}
 _LEADING_ZERO = re.compile(r"\n0[0-9]")
+# A whole number and a unit. Ranks such as 4th and 5th are categories, so "th" is no unit.
 _WITH_UNIT = re.compile(r"[-+]?\d+ ?(?!th$)([^\W\d]\S*)")
 
 
@@ -51,59 +52,65 @@ class Column:
         return DataError(f"line {line}, column {self.name!r}: {brief(cell)} {problem}")
 
     @cached_property
-    def text(self) -> str:
+    def joined(self) -> str:
         """The cells, one on a line, so that one search covers them all."""
         return "\n".join(self.cells)
 
     @cached_property
-    def present(self) -> dict[str, int]:
+    def present_counts(self) -> dict[str, int]:
         """How often each cell occurs, leaving out every word that can mean a missing value."""
         words = MISSING | {word.lower() for word in self.words.missing}
         return {cell: n for cell, n in Counter(self.cells).items() if cell.lower() not in words}
 
     @cached_property
-    def plain(self) -> Sequence[Number | None] | None:
+    def plain_numbers(self) -> Sequence[Number | None] | None:
         """The numbers, if all are ordinary and any mark in them is a decimal mark."""
-        return plain_numbers(self.cells, self.text)
+        return plain_numbers(self.cells, self.joined)
 
     @cached_property
     def is_numeric(self) -> bool:
-        """Whether at least half of what is there looks like numbers. Then it all has to be."""
-        if self.plain:
+        """Whether at least half of the cells look like numbers. If so, any other is an error."""
+        if self.plain_numbers:
             return True
         kept = set(self.words.not_missing).intersection(self.cells)
-        if not self.present:
+        if not self.present_counts:
             return not kept
-        numerals = set(filter(resembles_number, self.present)) | _with_one_unit(self.present)
-        by_cell = 2 * sum(map(self.present.__getitem__, numerals)) >= sum(self.present.values())
-        return by_cell or 2 * len(numerals) > len(self.present)
+        numerals = set(filter(resembles_number, self.present_counts)) | _with_one_unit(
+            self.present_counts
+        )
+        by_cell = 2 * sum(map(self.present_counts.__getitem__, numerals)) >= sum(
+            self.present_counts.values()
+        )
+        return by_cell or 2 * len(numerals) > len(self.present_counts)
 
-    def code(self) -> str | None:
+    def leading_zero_cell(self) -> str | None:
         """A cell such as 02134, if it shows that the column's whole numbers are codes."""
-        has_fractions = self.plain and ("." in self.text or "," in self.text)
-        if has_fractions or not _LEADING_ZERO.search(f"\n{self.text}"):
+        has_fractions = self.plain_numbers and ("." in self.joined or "," in self.joined)
+        if has_fractions or not _LEADING_ZERO.search(f"\n{self.joined}"):
             return None
-        numerals = [cell for cell in self.present if any_number_in(cell) is not None]
+        numerals = [cell for cell in self.present_counts if any_number_in(cell) is not None]
         codes = (cell for cell in numerals if cell[0] == "0" and len(cell) > 1)
         return next(codes, None) if all(map(str.isdecimal, numerals)) else None
 
     def holds_dates(self, date_format: str | None) -> bool:
         """Whether most of the cells are dates. Only a format can make dates of plain numbers."""
-        if date_format is None and self.plain:
+        if date_format is None and self.plain_numbers:
             return False
-        return holds_dates(self.present, date_format)
+        return holds_dates(self.present_counts, date_format)
 
     def dates(self, date_format: str | None) -> Dates:
         """The date that each present cell spells."""
         remedy = "Give the format with --date-format, such as '%d/%m/%Y' or '%m/%d/%y'."
-        return read_dates(self.present, date_format, self.fault, remedy)
+        return read_dates(self.present_counts, date_format, self.fault, remedy)
 
-    def texts(self, known: Collection[str] = ()) -> list[str | None]:
+    def as_categories(self, known: Collection[str] = ()) -> list[str | None]:
         """The cells, with None for the missing ones. A `known` category is never missing."""
-        absent = set(self.cells).difference(self.present, known, self.words.not_missing)
+        absent = set(self.cells).difference(self.present_counts, known, self.words.not_missing)
         stated = {word.lower() for word in self.words.missing}
         for cell in sorted(absent):
-            if cell.lower() in {"na", "nan"} - stated and _is_like(cell, {*self.present, *known}):
+            if cell.lower() in {"na", "nan"} - stated and _is_like(
+                cell, {*self.present_counts, *known}
+            ):
                 raise self.fault(
                     cell,
                     "could mean a missing value, or be a code like the others."
@@ -114,7 +121,7 @@ class Column:
     def check_spellings(self) -> None:
         """Categories that differ only in letter case, spacing or a period are most likely one."""
         first: dict[str, str] = {}
-        for text in self.present:
+        for text in self.present_counts:
             if (other := first.setdefault(folded(text), text)) != text:
                 raise self.fault(
                     text,
@@ -135,11 +142,14 @@ def plain_numbers(cells: Sequence[str], joined: str) -> Sequence[Number | None] 
     if "," in joined:
         cells = [cell.replace(",", ".") for cell in cells]
     parse = float if "." in joined or "," in joined else int
+    # `hypot` is at least the largest magnitude, and is not below 2**53 if any number is NaN or
+    # infinite. So one quick call shows that all are finite and that no integer was rounded.
     with suppress(ValueError, OverflowError):
         if hypot(*(numbers := tuple(map(parse, cells)))) < 2**53:
             return numbers
     with suppress(ValueError, OverflowError):
         with_gaps = [None if cell in _USUAL_GAPS else parse(cell) for cell in cells]
+        # The size is zero for a column of nothing but gaps, which is not known to be numeric.
         if 0 < hypot(*filter(None, with_gaps)) < 2**53:
             return with_gaps
     return None
@@ -156,7 +166,10 @@ def _with_one_unit(cells: Collection[str]) -> set[str]:
 
 
 def _is_like(word: str, others: Collection[str]) -> bool:
-    """Whether most of the others have the word's length and letter case, as EU has NA's."""
+    """Whether most of the others have the word's length and letter case.
+
+    Among the regions EU and AS, the word NA may well mean North America.
+    """
     shape = list(map(str.isupper, word))
     alike = [
         other for other in others if other.isalpha() and list(map(str.isupper, other)) == shape

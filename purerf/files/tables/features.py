@@ -33,7 +33,7 @@ def parsed(column: Column, notation: Notation, date_format: str | None, unnamed:
         return Parsed(list(map(dates.seconds.get, column.cells)), "dates", None, dates.date_format)
     if not column.is_numeric:
         return _categories(column)
-    if (code := column.code()) is not None:
+    if (code := column.leading_zero_cell()) is not None:
         note = f"The leading zero of {code} makes {name} codes. For numbers, use --numeric {name}."
         return _categories(column, note)
     advice = f" To read the column as categories, use --categorical {name}."
@@ -41,7 +41,7 @@ def parsed(column: Column, notation: Notation, date_format: str | None, unnamed:
 
 
 def _categories(column: Column, note: str | None = None) -> Parsed:
-    name, texts = repr(column.name), column.texts()
+    name, texts = repr(column.name), column.as_categories()
     present = len(texts) - texts.count(None)
     distinct = len(set(texts) - {None})
     if 2 * distinct >= present + FEW_ROWS:

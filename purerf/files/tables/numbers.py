@@ -60,7 +60,7 @@ def notation_of(columns: Sequence[Column], comma_delimited: bool, recorded: Nota
     read with the other mark.
     """
     shown = {
-        mark: sum(mark in one.text and bool(fraction.search(one.text)) for one in columns)
+        mark: sum(mark in one.joined and bool(fraction.search(one.joined)) for one in columns)
         for mark, fraction in _FRACTION.items()
     }
     if shown[","] > shown["."] and (recorded.decimal == "," or not comma_delimited):
@@ -68,7 +68,7 @@ def notation_of(columns: Sequence[Column], comma_delimited: bool, recorded: Nota
     if shown["."]:
         return recorded if recorded.decimal == "." else Notation(".")
     if recorded.decimal is None and comma_delimited:
-        with_points = [column for column in columns if "." in column.text]
+        with_points = [column for column in columns if "." in column.joined]
         if with_points and not any(map(_may_separate_thousands, with_points)):
             return Notation(".")
     return recorded
@@ -76,16 +76,16 @@ def notation_of(columns: Sequence[Column], comma_delimited: bool, recorded: Nota
 
 def _may_separate_thousands(column: Column) -> bool:
     """A program that writes 950 without a fraction would not write 2.5 as 2.500."""
-    whole = any(cell.lstrip("-").isdecimal() for cell in column.present)
-    return whole and any("." in cell and cell.endswith("0") for cell in column.present)
+    whole = any(cell.lstrip("-").isdecimal() for cell in column.present_counts)
+    return whole and any("." in cell and cell.endswith("0") for cell in column.present_counts)
 
 
 def numbers_of(column: Column, notation: Notation, advice: str = "") -> Sequence[Number | None]:
     """The cells as numbers, with None for the missing ones. `advice` ends any error."""
     other_marks = OTHER_MARK[notation.decimal] if notation.decimal else ".,"
-    numbers = None if any(mark in column.text for mark in other_marks) else column.plain
+    numbers = None if any(mark in column.joined for mark in other_marks) else column.plain_numbers
     if numbers is None:
-        by_cell = {cell: notation.number(cell) for cell in column.present}
+        by_cell = {cell: notation.number(cell) for cell in column.present_counts}
         for cell, number in by_cell.items():
             if number is None:
                 raise _not_a_number(column, cell, notation, advice)

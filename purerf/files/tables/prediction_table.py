@@ -93,7 +93,7 @@ def _layouts_from_names(schema: Schema, sheet: Sheet) -> list[Sequence[str]]:
     if max(positions) > len(sheet.columns):
         return [schema.names]
     # Columns may have been dropped from the end, so a file of this size need not hold the target.
-    cells = sheet.columns[positions[-1] - 1].present
+    cells = sheet.columns[positions[-1] - 1].present_counts
     has_labels = not schema.labels or cells.keys() <= labels_by_text(schema.labels).keys()
     if positions[-1] < max(positions) and not has_labels:
         return [schema.names]
@@ -141,7 +141,7 @@ def values_for(
         return list(map(dates.seconds.get, column.cells))
     if not takes_numbers(feature):
         return _categories([str(category) for category in feature.categories], column)
-    if not column.plain and all(cell.lower() in TRUTHS for cell in column.present):
+    if not column.plain_numbers and all(cell.lower() in TRUTHS for cell in column.present_counts):
         return checked_column([TRUTHS.get(cell.lower()) for cell in column.cells], column.name)
     return numbers_of(column, notation)
 
@@ -151,11 +151,11 @@ def _categories(categories: Sequence[str], column: Column) -> list[str | None]:
     known, alike = set(categories), defaultdict(list)
     for category in categories:
         alike[folded(category)].append(category)
-    matches = {text: alike[folded(text)] for text in column.present if text not in known}
+    matches = {text: alike[folded(text)] for text in column.present_counts if text not in known}
     spelling: dict[str | None, str] = {
         text: found[0] for text, found in matches.items() if len(found) == 1
     }
-    return [spelling.get(text, text) for text in column.texts(known)]
+    return [spelling.get(text, text) for text in column.as_categories(known)]
 
 
 def _unseen(feature: Feature, values: Sequence[Value]) -> list[str]:

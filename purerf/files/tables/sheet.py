@@ -150,4 +150,9 @@ def naming(path: FilePath) -> Iterator[None]:
         yield
     except DataError as error:
         name = "standard input" if path == STANDARD_INPUT else path
-        raise DataError(f"{name}: {error}") from None
+        named = DataError(f"{name}: {error}")
+        if " --" in str(error):  # The command does not print notes.
+            named.add_note(
+                'In Python, an option such as --missing NA is the keyword missing=["NA"].'
+            )
+        raise named from None

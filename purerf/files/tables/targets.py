@@ -10,13 +10,15 @@ from purerf.files.tables.sheet import Sheet
 from purerf.spec.data import Label, Number, Task, Value
 from purerf.spec.errors import DataError
 
+IF_LABELS = " If these are labels, use --task classification."
+
 
 def rows_with_a_target(sheet: Sheet, target: int) -> Sheet:
     """Leave out the rows whose target is missing, with a note."""
     column = sheet.columns[target]
-    if column.plain and None not in column.plain and not column.words.missing:
+    if column.plain_numbers and None not in column.plain_numbers and not column.words.missing:
         return sheet
-    present = [text is not None for text in column.texts()]
+    present = [text is not None for text in column.as_categories()]
     if sentinels := column.words.numbers:
         numbers = map(any_number_in, column.cells)
         present = [kept and number not in sentinels for kept, number in zip(present, numbers)]
@@ -31,9 +33,9 @@ def rows_with_a_target(sheet: Sheet, target: int) -> Sheet:
 
 def task_of(column: Column, notation: Notation) -> Task:
     """Text, codes or two whole numbers are labels, and fractions are a quantity."""
-    if not column.is_numeric or column.code():
+    if not column.is_numeric or column.leading_zero_cell():
         return "classification"
-    numbers = finite_numbers(column, notation, " If these are labels, use --task classification.")
+    numbers = finite_numbers(column, notation, IF_LABELS)
     if any(number % 1 for number in numbers):
         return "regression"
     if len(set(numbers)) > 2:
@@ -51,15 +53,19 @@ def labels_of(column: Column, notation: Notation, known: Sequence[Label]) -> Seq
     If a model's labels are `known`, the cells are read as labels of that type.
     """
     if known and isinstance(known[0], str):
-        return column.texts(list(map(str, known)))
-    if known and isinstance(known[0], bool) and all(c.lower() in TRUTHS for c in column.present):
+        return column.as_categories(list(map(str, known)))
+    if (
+        known
+        and isinstance(known[0], bool)
+        and all(c.lower() in TRUTHS for c in column.present_counts)
+    ):
         return [TRUTHS.get(cell.lower()) for cell in column.cells]
     numbers: dict[str, Value] = {
         cell: notation.number(cell) for cell in dict.fromkeys(column.cells)
     }
     if None in numbers.values() or any(cell[0] == "0" and cell[1:2].isdigit() for cell in numbers):
         column.check_spellings()
-        return column.texts()
+        return column.as_categories()
     if all(number % 1 == 0 for number in numbers.values()):
         return [numbers[cell] for cell in column.cells]
     first: dict[Value, str] = {}

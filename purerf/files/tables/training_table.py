@@ -135,16 +135,16 @@ def _targets(
     column = sheet.columns[roles.target]
     task = task or (like.task if like else None)
     if roles.target in roles.categorical and task != "regression":
-        return "classification", column.texts()
+        return "classification", column.as_categories()
     if (task or targets.task_of(column, notation)) == "regression":
-        return "regression", finite_numbers(column, notation)
+        return "regression", finite_numbers(column, notation, targets.IF_LABELS)
     return "classification", targets.labels_of(column, notation, like.labels if like else ())
 
 
 def _feature(sheet: Sheet, index: int, roles: Roles, notation: Notation) -> Parsed:
     column = sheet.columns[index]
     if index in roles.categorical:
-        return Parsed(column.texts(), "categories")
+        return Parsed(column.as_categories(), "categories")
     if index in roles.numeric:
         return Parsed(numbers_of(column, notation))
     if (feature := roles.known.get(index)) is not None:
