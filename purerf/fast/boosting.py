@@ -37,8 +37,10 @@ class ScoreColumns:
     def __init__(self, booster: Booster, table: Table | None = None) -> None:
         self.booster, self.table = booster, table or table_of(booster.data)
         # An array of float32 rounds each addition as `Sum` does.
-        kind = partial(array, "f") if booster.combination.float32 else list
-        self.columns: list[MutableSequence[float]] = list(map(kind, zip(*starting_scores(booster))))
+        self.columns: list[MutableSequence[float]] = [
+            array("f", column) if booster.combination.float32 else list(column)
+            for column in zip(*starting_scores(booster))
+        ]
 
     def add(self, turn: int, tree: Tree, leaf_rows: Iterable[Bag] | None = None) -> None:
         """Add a tree's leaves to a column. `leaf_rows` may say which rows are in each leaf."""

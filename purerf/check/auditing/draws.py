@@ -11,12 +11,14 @@ from itertools import islice
 from math import isfinite
 from typing import NamedTuple
 
-from purerf.check.auditing.alternatives import Alternative, Alternatives, View, highest
+from purerf.check.auditing.alternatives import Alternative, Alternatives, highest
 from purerf.check.auditing.chance import FALSE_ALARM, Count
+from purerf.check.auditing.context import ZERO
 from purerf.check.auditing.limits import judge_sides
-from purerf.check.auditing.places import ZERO, Place
+from purerf.check.auditing.places import Place
 from purerf.check.auditing.report import AuditFinding
 from purerf.check.auditing.splits import is_enough
+from purerf.check.auditing.views import View
 from purerf.fast import Split
 from purerf.spec.data import Schema, Value
 from purerf.spec.keys import Key, child, permutation, words
@@ -75,13 +77,13 @@ def feature_trials(
     For a leaf, `split` is None, and `floor` is what a split had to gain.
     """
     place, context = options.place, options.context
-    if (top := options.best(place.features)) is None or not is_enough(place, top, floor):
+    if (top := options.best_among(place.features)) is None or not is_enough(place, top, floor):
         return
     # A node is a trial only if the library would certainly have preferred that feature.
     feature, features = top.question.feature, context.task.problem.features
-    second = options.best([other for other in place.features if other != feature])
+    second = options.best_among([other for other in place.features if other != feature])
     bar = max(second.gain if second else ZERO, floor or ZERO, context.least_gain)
-    if options.above(feature, options.views[-1], bar + place.margin(bar)) is None:
+    if options.better_than(bar + place.margin(bar), feature, options.views[-1]) is None:
         return
     is_missed = split is None or split.question.feature != feature
     chance = context.drawn / len(features)
@@ -103,7 +105,7 @@ def _draws_no_more(options: Alternatives) -> bool:
     features = context.task.problem.features
     needed = len(features) - context.drawn + 1
     if context.limits_sides and context.plan.profile.draw_ends_at == "legal split":
-        ending = filter(options.defined, features)
+        ending = filter(options.best_on, features)
     else:
         ending = filter(partial(context.search.varies, options.place.node), features)
     return len(set(features)) == len(features) and len(list(islice(ending, needed))) == needed

@@ -5,8 +5,9 @@ from fractions import Fraction
 from math import fsum, inf
 from typing import NamedTuple
 
+from purerf.check.auditing.context import ZERO, Context
 from purerf.check.auditing.judgement import OPTIMAL, Judgement, wrong
-from purerf.check.auditing.places import ZERO, Context, Place
+from purerf.check.auditing.places import Place, places_of
 from purerf.spec.boosting.renewal import renewed
 from purerf.spec.predict import Output, winner
 from purerf.spec.tree import Leaf, leaves
@@ -24,7 +25,7 @@ def renewed_values(context: Context) -> list[Output] | None:
     problem = context.task.problem
     if context.plan.model.source or not (problem.leaf_value and problem.limits.monotonic_cst):
         return None
-    if not all(place.node.rows for _, place in context.places()):
+    if not all(place.node.rows for _, place in places_of(context)):
         return None
     return [leaf.value for leaf in leaves(renewed(problem, context.task.tree, problem.leaf_value))]
 
@@ -107,19 +108,19 @@ def judge_size(place: Place, leaf: Leaf) -> Judgement | None:
     """The verdict on a leaf's count, or else on its cover. It is None if it records neither."""
     context = place.context
     if leaf.count:
-        count = context.search.count(place.node)
+        count = context.count(place.node)
         reason = f"it records {leaf.count} rows, and {count} reach it"
         return OPTIMAL if leaf.count == count else wrong("wrong-size", reason)
     if not 0 < leaf.cover < 1:
         return None
-    covers, doubt = [], 1e-4 * leaf.cover + 1e-7
-    if context.second_order and (whole := context.root.site.sums.hessian):
+    covers, tolerance = [], 1e-4 * leaf.cover + 1e-7
+    if context.second_order and (whole := context.root_hessian):
         covers.append(place.site.sums.hessian / whole)
-        errors = place.probability_error + leaf.cover * context.root.probability_error
-        doubt += context.plan.profile.leaf_rounding * errors / whole
+        errors = place.probability_error + leaf.cover * place.root.probability_error
+        tolerance += context.plan.profile.leaf_rounding * errors / whole
     if context.plan.rules is None or not covers:
         covers.append(float(context.search.weight(place.node) / context.root_weight))
-    if any(abs(leaf.cover - cover) <= doubt for cover in covers):
+    if any(abs(leaf.cover - cover) <= tolerance for cover in covers):
         return OPTIMAL
     return wrong("wrong-size", f"it records a cover of {leaf.cover:.6g}, and has {covers[0]:.6g}")
 

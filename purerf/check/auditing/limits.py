@@ -6,10 +6,11 @@ from math import inf
 from attrs import evolve
 
 from purerf.backends.float32 import lowered, next_float32
-from purerf.check.auditing.alternatives import Alternatives, View, weight_limit
+from purerf.check.auditing.alternatives import Alternatives
 from purerf.check.auditing.judgement import OPTIMAL, Judgement, gravest, wrong
 from purerf.check.auditing.places import Place
 from purerf.check.auditing.report import Verdict
+from purerf.check.auditing.views import View
 from purerf.fast import Split
 from purerf.show.words import counted
 from purerf.spec.arithmetic import float32
@@ -27,7 +28,7 @@ def judge_sides(options: Alternatives, split: Split) -> Judgement:
     judgements = [OPTIMAL]
     if problem.limits.min_samples_leaf > 1:
         judgements.append(_count(options, split))
-    if weight_limit(place)[0]:
+    if place.weight_limit.least:
         judgements.append(_weight(place, split))
     if place.direction(split.question) and (slack := place.monotone_slack(split)) < 0:
         verdict: Verdict = "rounding" if -slack <= _value_rounding(place, split) else "wrong"
@@ -52,19 +53,20 @@ def _value_rounding(place: Place, split: Split) -> float:
 def _count(options: Alternatives, split: Split) -> Judgement:
     context = options.context
     least = context.task.problem.limits.min_samples_leaf
-    size = min(context.search.count(split.left), context.search.count(split.right))
+    size = min(context.count(split.left), context.count(split.right))
     if size >= least:
         return OPTIMAL
     reason = f"a side has {counted(size, 'row')}, and min_samples_leaf is {least}"
     if View.COUNTS in options.views:
-        scans = options.estimated_counts(split.question, context.sums(split.left.rows).hessian)
-        if any(max(counts) >= least for counts in scans):
+        thresholds, left = options.thresholds(split.question.feature), context.sums(split.left.rows)
+        ranges = thresholds.estimated_counts(split.question, left.hessian)
+        if any(max(counts) >= least for counts in ranges):
             return Judgement("convention", f"{reason}, but rows are counted by their hessians")
     return wrong("broken-limit", reason)
 
 
 def _weight(place: Place, split: Split) -> Judgement:
-    context, (least, doubt) = place.context, weight_limit(place)
+    context, (least, rounding) = place.context, place.weight_limit
     sides, fraction = (
         (split.left, split.right),
         context.task.problem.limits.min_weight_fraction_leaf,
@@ -78,7 +80,7 @@ def _weight(place: Place, split: Split) -> Judgement:
         limit = f"min_weight_fraction_leaf asks for {least}"
     if is_enough:
         return OPTIMAL
-    verdict: Verdict = "rounding" if least - weight < doubt else "wrong"
+    verdict: Verdict = "rounding" if least - weight < rounding else "wrong"
     return Judgement(verdict, f"a side weighs {float(weight)}, and {limit}", "broken-limit")
 
 
@@ -112,7 +114,7 @@ def judge_question(place: Place, split: Split) -> Judgement:
     if isinstance(question, IsMissing):
         return OPTIMAL
     if rule != "anywhere" and None not in place.values(question.feature):
-        measure = context.search.count if rule == "larger or right" else context.search.weight
+        measure = context.count if rule == "larger or right" else context.search.weight
         left, right = measure(split.left), measure(split.right)
         goes_left = left > right or (left == right and rule == "heavier or left")
         if question.missing_left != goes_left:

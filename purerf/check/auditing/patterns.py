@@ -36,11 +36,11 @@ def pattern_of(values: Sequence[LeafValue], offset: float) -> Pattern:
     wrong = len(values) - sum(abs(held - right) <= tolerance for held, right, tolerance in steps)
     if not wrong or len(steps) < max(len(values), 2):
         return Pattern(len(values), wrong)
-    largest, right, doubt = max(steps, key=lambda step: abs(step[1]))
+    largest, right, uncertainty = max(steps, key=lambda step: abs(step[1]))
     factor = largest / right if right else 0.0
     fits = factor > 0 and all(
         abs(held - factor * expected)
-        <= (1 + factor) * (tolerance + doubt * abs(expected / right)) + 1e-14 * abs(held)
+        <= (1 + factor) * (tolerance + uncertainty * abs(expected / right)) + 1e-14 * abs(held)
         for held, expected, tolerance in steps
     )
     return Pattern(len(values), wrong, factor if fits else None)

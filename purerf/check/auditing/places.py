@@ -4,110 +4,27 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
 from math import fsum, inf, sqrt
+from typing import NamedTuple
 
 from attrs import evolve, field, frozen
 
-from purerf.backends.plan import Plan
 from purerf.backends.split_rules import Range, Site, Sums
-from purerf.check.auditing.tasks import Task
-from purerf.fast import Node, NodeSearch, Split
-from purerf.spec.boosting.second_order import SecondOrder
-from purerf.spec.data import Bag, Number, Value
-from purerf.spec.impurity import Criterion, SquaredError
-from purerf.spec.logarithms import Exact, estimate
+from purerf.check.auditing.context import ZERO, Context, total
+from purerf.fast import Node, Split
+from purerf.spec.data import Number, Value
+from purerf.spec.impurity import SquaredError
+from purerf.spec.logarithms import Exact
 from purerf.spec.monotone import UNBOUNDED
 from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
 from purerf.spec.sums import Sum
 from purerf.spec.tree import Tree, walk
 
-ZERO = Fraction(0)
 
+class WeightLimit(NamedTuple):
+    """The least weight of a side of a split, and how far rounding can move a side's weight."""
 
-def rational(number: Exact | float) -> Fraction:
-    """A gain as a fraction. Only a sum of logarithms is changed, far below a float's precision."""
-    return Fraction(number) if isinstance(number, Fraction | float | int) else estimate(number)
-
-
-@frozen(eq=False, repr=False, slots=False)
-class Context:
-    """What all of one tree's nodes have in common."""
-
-    plan: Plan
-    task: Task
-    search: NodeSearch
-    columns: Sequence[Sequence[Value]]
-
-    @cached_property
-    def second_order(self) -> SecondOrder | None:
-        criterion = self.task.problem.criterion
-        return criterion if isinstance(criterion, SecondOrder) else None
-
-    @cached_property
-    def root_weight(self) -> Fraction:
-        return self.search.weight(self.search.root)
-
-    @cached_property
-    def least_gain(self) -> Fraction:
-        """What a split must gain, times its node's weight."""
-        decrease = Fraction(self.task.problem.limits.min_impurity_decrease) * self.root_weight
-        return max(decrease, Fraction(self.second_order.min_split_gain if self.second_order else 0))
-
-    @cached_property
-    def limits_sides(self) -> bool:
-        """Whether a split can be illegal although neither of its sides is empty."""
-        criterion, limits = self.task.problem.criterion, self.task.problem.limits
-        sizes = limits.min_samples_leaf > 1 or limits.min_weight_fraction_leaf
-        return bool(
-            sizes
-            or limits.monotonic_cst
-            or type(criterion).allows_side is not Criterion.allows_side
-        )
-
-    @cached_property
-    def by_subsets(self) -> Sequence[int]:
-        """The features that are searched by the library's own subsets of categories."""
-        features = enumerate(self.plan.data.schema.features)
-        return [at for at, one in features if self.plan.subsets and one.kind != "numeric"]
-
-    @cached_property
-    def drawn(self) -> int:
-        """How many features each node searched."""
-        count = len(self.task.problem.features)
-        return min(self.task.problem.limits.max_features or count, count)
-
-    @cached_property
-    def derivatives(self) -> tuple[Sequence[float], Sequence[float]]:
-        """Each row's weighted gradient and hessian. A plain tree's are its target's, and 1."""
-        problem = self.task.problem
-        weights, labels = problem.data.weights, problem.data.schema.labels
-        if self.second_order:
-            pairs = problem.targets
-        elif problem.criterion.task == "classification":
-            pairs = [(target == labels[-1], 1) for target in problem.targets]
-        else:
-            pairs = [(target, 1) for target in problem.targets]
-        gradients = [weight * pair[0] for weight, pair in zip(weights, pairs)]
-        return gradients, [weight * pair[1] for weight, pair in zip(weights, pairs)]
-
-    @cached_property
-    def has_exact_hessians(self) -> bool:
-        return all(hessian * 1024 % 1 == 0 for hessian in set(self.derivatives[1]))
-
-    def sums(self, rows: Bag) -> Sums:
-        gradients, hessians = self.derivatives
-        return Sums(len(rows), total(gradients, rows), total(hessians, rows))
-
-    @cached_property
-    def root(self) -> "Place":
-        return Place(self, self.search.root)
-
-    def places(self) -> Iterator[tuple[Tree, "Place"]]:
-        """Each subtree in preorder, with its place."""
-        return walk(self.task.tree, self.root, lambda question, place: place.children(question))
-
-
-def total(column: Sequence[float], rows: Bag) -> float:
-    return fsum(map(column.__getitem__, rows))
+    least: float
+    rounding: float
 
 
 @frozen(eq=False, repr=False, slots=False)
@@ -146,12 +63,18 @@ class Place:
         return Split(question, left, right, self.node.bounds)
 
     def children(self, question: Question) -> tuple["Place", "Place"]:
+        """The places on the two sides of a question."""
         _, left, right, _ = self.split(question)
         self._splits.clear()
         return (
             Place(self.context, left, self.depth + 1, self, question, True),
             Place(self.context, right, self.depth + 1, self, question, False),
         )
+
+    @cached_property
+    def root(self) -> "Place":
+        *_, root = self.lineage()
+        return root
 
     def lineage(self) -> Iterator["Place"]:
         """This place and its ancestors, up to the root."""
@@ -199,6 +122,7 @@ class Place:
         return {key: self.context.sums(rows) for key, rows in groups.items()}
 
     def values(self, feature: int) -> list[Value]:
+        """A feature's value in each of the node's rows."""
         return list(map(self.context.columns[feature].__getitem__, self.node.rows))
 
     def neighbours(self, split: Split) -> tuple[Number, Number] | None:
@@ -286,11 +210,38 @@ class Place:
         error = rounding * self.magnitude / sqrt(divisor)
         return Fraction(relative * scores + 2 * error * sqrt(scores) + error**2)
 
+    @cached_property
+    def weight_limit(self) -> WeightLimit:
+        """The least weight of a side, which for second order is its sum of hessians."""
+        context = self.context
+        if context.second_order:
+            least = context.second_order.min_child_weight
+        else:
+            least = context.task.problem.limits.min_weight_fraction_leaf
+            least = least and least * float(context.root_weight)
+        if not least or (context.second_order and context.has_exact_hessians):
+            return WeightLimit(least, 0.0)
+        # One side's weight is found by subtracting from the node's, in higher precision.
+        size = least + self.probability_error + self.site.sums.hessian / 1000
+        return WeightLimit(least, context.plan.profile.gain_rounding * size)
+
+    def is_surely_heavy(self, left_weight: float) -> bool:
+        """Whether both sides of a split meet `weight_limit`, however they are rounded."""
+        least, rounding = self.weight_limit
+        lighter = min(left_weight, self.site.sums.hessian - left_weight)
+        return not least or lighter >= least + rounding
+
     def must_stop(self) -> str:
         """The limit that forbids a split here, if one does."""
         limits = self.context.task.problem.limits
         if limits.max_depth is not None and self.depth >= limits.max_depth:
             return f"max_depth is {limits.max_depth}"
-        if self.context.search.count(self.node) < limits.min_samples_split > 2:
+        if self.context.count(self.node) < limits.min_samples_split > 2:
             return f"min_samples_split is {limits.min_samples_split}"
         return ""
+
+
+def places_of(context: Context) -> Iterator[tuple[Tree, Place]]:
+    """Each subtree in preorder, with its place."""
+    root = Place(context, context.search.root)
+    return walk(context.task.tree, root, lambda question, place: place.children(question))

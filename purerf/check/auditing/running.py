@@ -12,7 +12,7 @@ from attrs import evolve
 
 from purerf.api.workers import Progress, run_jobs
 from purerf.backends.plan import Plan
-from purerf.check.auditing.places import ZERO, Context, rational
+from purerf.check.auditing.context import ZERO, Context, rational
 from purerf.check.auditing.tasks import tasks_of
 from purerf.check.auditing.trees import Sampling, TreeAudit, audit_tree
 from purerf.fast import NodeSearch, node_search

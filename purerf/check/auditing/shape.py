@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from purerf.check.auditing.alternatives import Alternative, Alternatives, View
+from purerf.check.auditing.alternatives import Alternative, Alternatives
+from purerf.check.auditing.context import ZERO, Context, rational
 from purerf.check.auditing.judgement import OPTIMAL, Judgement, wrong
-from purerf.check.auditing.places import ZERO, Context, Place, rational
+from purerf.check.auditing.places import Place
 from purerf.check.auditing.splits import is_enough
+from purerf.check.auditing.views import View
 from purerf.spec.logarithms import Exact
 from purerf.spec.questions import AtMost, Question
 from purerf.spec.tree import Branch, Tree
@@ -38,6 +40,7 @@ class Shape:
     """The gains of a whole tree."""
 
     context: Context
+    root: Place
     subtrees: dict[Place, Subtree]
     siblings: dict[Place, Place]
 
@@ -62,7 +65,7 @@ class Shape:
 
     @property
     def whole(self) -> Subtree:
-        return self.subtrees[self.context.root]
+        return self.subtrees[self.root]
 
     def opened_later(self, leaf: Place) -> Exact | None:
         """The least gain of a branch that was certainly opened while this leaf waited.
@@ -98,7 +101,7 @@ class Shape:
             return OPTIMAL
         reason = "its subtree gains no more than ccp_alpha for each leaf that it adds"
         shortfall = self.leaf_cost * subtree.branches - subtree.total
-        is_near = subtree.margin and shortfall <= subtree.margin + self.context.root.margin(ZERO)
+        is_near = subtree.margin and shortfall <= subtree.margin + self.root.margin(ZERO)
         return Judgement("rounding" if is_near else "wrong", reason, "under-pruned")
 
 
@@ -119,7 +122,7 @@ def shape_of(context: Context, nodes: Sequence[tuple[Tree, Place]]) -> Shape:
             margin = place.margin(gain) if place.node.rows else ZERO
             subtrees[place] = _joined(gain, margin, place.depth, subtrees[left], subtrees[right])
         done.append(place)
-    return Shape(context, subtrees, siblings)
+    return Shape(context, done.pop(), subtrees, siblings)
 
 
 def _joined(gain: Exact, margin: Fraction, depth: int, left: Subtree, right: Subtree) -> Subtree:
@@ -145,7 +148,7 @@ def judge_pruned(place: Place, cost: Fraction, adds_up: bool) -> Judgement:
     if not surplus > ZERO:
         return OPTIMAL
     reason = "pruning should have kept a subtree here"
-    return wrong("over-pruned", reason, Alternatives(place).best(place.features))
+    return wrong("over-pruned", reason, Alternatives(place).best_among(place.features))
 
 
 def _surplus(
@@ -158,11 +161,11 @@ def _surplus(
     if not context.second_order and context.search.impurity(place.node) <= cost:
         return ZERO
     options = Alternatives(place)
-    best = options.best(place.features)
+    best = options.best_among(place.features)
     if best is None or not (is_enough(place, best) if adds_up else best.gain > ZERO):
         return ZERO
     questions = [best.question]
-    margin = place.margin(best.gain) + (context.root.margin(ZERO) if adds_up else 0)
+    margin = place.margin(best.gain) + (place.root.margin(ZERO) if adds_up else 0)
     if ties:
         questions = list(_ties(options, best, margin))
         if not questions or len(questions) > ways:  # Only the gain itself is certain.
@@ -189,13 +192,13 @@ def _ties(options: Alternatives, best: Alternative, margin: Fraction) -> Iterato
     place, floor = options.place, best.gain - margin - Fraction(1, 10**300)
     view = max(view for view in options.views if view < View.FAULTS)
     smallest = place.context.plan.profile.smallest_gain
-    if options.above(best.question.feature, view, floor) is None:
+    if options.better_than(floor, best.question.feature, view) is None:
         return
     if smallest and rational(floor) <= smallest:
         return
     seen: set[frozenset[int]] = set()
     for feature in place.features:
-        for question in options.questions_above(feature, floor):
+        for question in options.questions_better_than(floor, feature):
             split = place.split(question)
             if frozenset(split.left.rows) not in seen:
                 seen |= {frozenset(split.left.rows), frozenset(split.right.rows)}

@@ -11,9 +11,11 @@ from typing import TypeAlias
 
 from attrs import evolve
 
-from purerf.check.auditing.alternatives import Alternative, Alternatives, View, highest
+from purerf.check.auditing.alternatives import Alternative, Alternatives, highest
+from purerf.check.auditing.context import ZERO, rational
 from purerf.check.auditing.judgement import OPTIMAL, TIED, Judgement, wrong
-from purerf.check.auditing.places import ZERO, Place, rational
+from purerf.check.auditing.places import Place
+from purerf.check.auditing.views import View
 from purerf.fast import Split
 from purerf.spec.logarithms import Exact
 
@@ -34,7 +36,7 @@ def judge_split(options: Alternatives, split: Split) -> Judgement:
     """The verdict on a branch's choice among the legal splits."""
     place, context, feature = options.place, options.context, split.question.feature
     searched_all = context.drawn == len(context.task.problem.features)
-    best = options.best(place.features) if searched_all else options.defined(feature)
+    best = options.best_among(place.features) if searched_all else options.best_on(feature)
     if searched_all and (best is None or best.question == split.question):
         return OPTIMAL
 
@@ -44,7 +46,7 @@ def judge_split(options: Alternatives, split: Split) -> Judgement:
             floor += place.margin(floor)
         if searched_all and view == View.DEFINITION:
             return best if best and best.gain > floor else None
-        return _unexplained(options, lambda one: options.above(one, view, floor), feature)
+        return _unexplained(options, lambda one: options.better_than(floor, one, view), feature)
 
     if not beaten(View.DEFINITION, False):
         return OPTIMAL if best is None or _is_same(split, best) else TIED
@@ -86,7 +88,7 @@ def judge_stop(options: Alternatives, floor: Exact | None, code: str, reason: st
     """The verdict on a leaf, which must have no split that is allowed and gains over `floor`."""
     place, context = options.place, options.context
     searched_all = context.drawn == len(context.task.problem.features)
-    best = options.best(place.features) if searched_all else None
+    best = options.best_among(place.features) if searched_all else None
 
     def beaten(view: View, allows_rounding: bool) -> Alternative | None:
         if _passes_for_pure(place, view, allows_rounding):
@@ -96,7 +98,7 @@ def judge_stop(options: Alternatives, floor: Exact | None, code: str, reason: st
             return best if is_enough(place, best, least) else None
 
         def worthwhile(feature: int) -> Alternative | None:
-            found = options.above(feature, view, least)
+            found = options.better_than(least, feature, view)
             return found if is_enough(place, found, least) else None
 
         return _unexplained(options, worthwhile) or _after_the_draw(options, worthwhile)
@@ -156,7 +158,7 @@ def _after_the_draw(
     found = {feature: worthwhile(feature) for feature in context.task.problem.features}
     for feature in (feature for feature in found if found[feature] is None):
         varies = rule == "varying feature" and context.search.varies(options.place.node, feature)
-        if varies or options.defined(feature):
+        if varies or options.best_on(feature):
             return None
     return next(filter(None, found.values()), None)
 
@@ -168,7 +170,7 @@ def _gain_of_regrowing(start: Place) -> Fraction:
         place = pending.pop()
         if place.must_stop() or place.context.search.is_pure(place.node):
             continue
-        best = Alternatives(place).best(place.features)
+        best = Alternatives(place).best_among(place.features)
         if best and is_enough(place, best):
             gained += rational(best.gain)
             pending += place.children(best.question)

@@ -69,14 +69,24 @@ def _problem(plan: Plan, data: Dataset, index: int) -> TrainingProblem:
         raise DataError(f"the model drew row {max(bag)}, and the data has {len(data.rows)} rows")
     if plan.bagging is not None:
         weights = (plan.bagging.row_weights or (lambda _: data.weights))(bag)
-        if plan.profile.limits_count == "distinct rows":  # A row's draws become its weight.
+        limits = training.limits
+        has_size_limits = limits.min_samples_leaf > 1 or limits.min_samples_split > 2
+        if plan.profile.limits_count == "distinct rows" and (
+            has_size_limits or (plan.subsets and _has_categories(data))
+        ):
+            # A row's draws become its weight, so that it counts once.
             times = Counter(bag)
             bag, weights = sorted(times), [times[row] * one for row, one in enumerate(weights)]
-        data = evolve(data, weights=tuple(weights))
+        if weights is not data.weights:
+            data = evolve(data, weights=tuple(weights))
     if not isinstance(training.criterion, SecondOrder):
         bag = [row for row in bag if data.weights[row]]
     features = range(len(data.schema.features)) if draw.features is None else draw.features
     return TrainingProblem(data, training.criterion, training.limits, bag, features, data.targets)
+
+
+def _has_categories(data: Dataset) -> bool:
+    return any(feature.kind != "numeric" for feature in data.schema.features)
 
 
 def _adaboost_tasks(plan: Plan) -> Iterator[Task]:

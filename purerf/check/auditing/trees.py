@@ -10,14 +10,16 @@ from typing import NamedTuple
 from attrs import field, frozen
 
 from purerf.check.auditing import draws, limits
-from purerf.check.auditing.alternatives import Alternatives, View
+from purerf.check.auditing.alternatives import Alternatives
+from purerf.check.auditing.context import ZERO, Context, rational
 from purerf.check.auditing.judgement import OPTIMAL, Judgement, gravest, wrong
 from purerf.check.auditing.leaves import expected_at, judge_size, judge_value, renewed_values
 from purerf.check.auditing.patterns import LeafValue, Pattern, pattern_of
-from purerf.check.auditing.places import ZERO, Context, Place, rational
+from purerf.check.auditing.places import Place, places_of
 from purerf.check.auditing.report import KEPT, AuditFinding, Verdict
 from purerf.check.auditing.shape import Shape, judge_pruned, shape_of
 from purerf.check.auditing.splits import judge_split, judge_stop
+from purerf.check.auditing.views import View
 from purerf.fast import Split
 from purerf.show.words import condition
 from purerf.spec.arithmetic import finite_float
@@ -66,7 +68,7 @@ class _Judged(NamedTuple):
 
 def audit_tree(context: Context, sampling: Sampling) -> TreeAudit:
     """Judge every node of a tree, unless its rows are a replay that its leaves do not confirm."""
-    nodes: Iterable[tuple[Tree, Place]] = context.places()
+    nodes: Iterable[tuple[Tree, Place]] = places_of(context)
     if context.plan.unconfirmed:
         nodes = list(nodes)
         sizes = [judge_size(place, leaf) for leaf, place in nodes if isinstance(leaf, Leaf)]
@@ -129,7 +131,7 @@ class _Auditor:
         place, context, feature = options.place, self.context, tree.question.feature
         if not split.left.rows or not split.right.rows:
             can_split = place.node.rows and not context.search.is_pure(place.node)
-            better = options.best(place.features) if can_split else None
+            better = options.best_among(place.features) if can_split else None
             return wrong("empty-side", "it sends every row the same way", better)
         if reason := place.must_stop():
             return wrong("broken-limit", f"it was split although {reason}")
@@ -223,7 +225,7 @@ class _Auditor:
 
     def _unused_beats(self, options: Alternatives, split: Split) -> bool:
         unused = [feature for feature in options.place.features if feature in self.sampling.unused]
-        best = options.best(unused) if unused else None
+        best = options.best_among(unused) if unused else None
         return best is not None and best.gain >= options.gain(split, View.DEFINITION)
 
 
@@ -232,7 +234,7 @@ def _impurity(context: Context) -> Fraction:
     if context.second_order is None:
         return rational(context.search.impurity(context.search.root))
     gradients, hessians = context.derivatives
-    _, gradient, hessian = context.root.site.sums
+    _, gradient, hessian = context.sums(context.search.root.rows)
     step = gradient / hessian if hessian else 0.0
     pairs = ((gradients[row], hessians[row]) for row in context.search.root.rows)
     return Fraction(

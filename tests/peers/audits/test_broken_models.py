@@ -314,7 +314,7 @@ def test_a_wrong_hessian():
 
 @pytest.mark.parametrize("classes", [0, 2, 3])
 def test_a_wrong_base_score(classes):
-    model, data = trained("xgboost", classes, base_score=0.3)
+    model, data = trained("xgboost", classes, base_score=[0.1, 0.3, 0.6] if classes > 2 else 0.3)
     assert check.audit(model, data).ok
     estimated = {"boost_from_average": "1"}
     document = edited_document(model, lambda one: one["learner_model_param"].update(estimated))
