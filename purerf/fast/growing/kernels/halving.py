@@ -9,7 +9,7 @@ import sys
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
-from itertools import accumulate, compress, islice
+from itertools import accumulate, compress, count, islice
 from math import inf
 from operator import ne
 from typing import NamedTuple
@@ -47,8 +47,6 @@ def best_by_halving(
     found = []
     for number, index in _contenders(problem, total, every, scorer):
         feature, missing_left, start, running, _, direction = every[number]
-        # Empty bins repeat the sums of the bin before them, and the lowest edge is the threshold.
-        index = bisect_left(running, running[index])
         left = start + running[index]
         if not direction or has_legal_sums(problem, total, left, bounds, direction):
             below = every[number].keys[index]
@@ -70,11 +68,17 @@ def _thresholds_of(
 ) -> Iterator[Thresholds]:
     directions, unbinned = problem.limits.monotonic_cst, []
     for feature in features:
-        if running := problem.running_sums(part[0], feature):
-            present, direction = running[:-1], directions[feature] if directions else 0
-            if missing := running[-1] - running[-2]:
-                yield Thresholds(feature, True, missing, present, range(len(present)), direction)
-            yield Thresholds(feature, False, 0, present, range(len(present)), direction)
+        if problem.has_histogram(part[0], feature):
+            sums, direction = (
+                problem.bin_sums(part[0], feature),
+                directions[feature] if directions else 0,
+            )
+            missing, occupied = sums.pop(), list(compress(count(), sums))
+            if len(occupied) > 1:
+                running = list(accumulate(filter(None, sums)))
+                if missing:
+                    yield Thresholds(feature, True, missing, running, occupied, direction)
+                yield Thresholds(feature, False, 0, running, occupied, direction)
         else:
             unbinned.append(feature)
     for feature, column, order, start, missing_left in orderings_of(problem, part[0], unbinned):
@@ -93,9 +97,7 @@ def _legal_range(problem: BinnedProblem, total: Sums, thresholds: Thresholds) ->
     Every field rises with the threshold, so each limit is found by bisection.
     """
     statistics, start, running = problem.statistics, thresholds.start, thresholds.running
-    first, stop = 0, bisect_left(running, running[-1])
-    if not running[0]:
-        first = bisect_right(running, 0)
+    first, stop = 0, len(running) - 1
     for least, field in (
         (problem.least_count, statistics.mask),
         (problem.least_weight << statistics.bits, statistics.mask << statistics.bits),
@@ -138,10 +140,10 @@ def _contenders(
             seen.append((point[1], number, middle))
             if point[0] > floor:
                 floor = point[0]
-        count = middle - first - 1
-        if count and (bound := bound_between(low, point, count, direction, floor)) >= floor:
+        inside = middle - first - 1
+        if inside and (bound := bound_between(low, point, inside, direction, floor)) >= floor:
             heappush(ranges, (-bound, number, first, middle, low, point))
-        count = last - middle - 1
-        if count and (bound := bound_between(point, high, count, direction, floor)) >= floor:
+        inside = last - middle - 1
+        if inside and (bound := bound_between(point, high, inside, direction, floor)) >= floor:
             heappush(ranges, (-bound, number, middle, last, point, high))
     return list({(number, index) for most, number, index in seen if most >= floor})

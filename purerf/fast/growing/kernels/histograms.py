@@ -1,12 +1,9 @@
-"""Histograms: a node's sums for each bin of each feature, added up from the lowest bin.
+"""Histograms: a node's sums for each bin of each feature.
 
 Only the smaller side of a split is ever added up. The histogram of the larger side is its
 parent's minus its sibling's, and that is exact, because sums are integers.
 """
 
-from collections.abc import Sequence
-from itertools import accumulate
-from operator import sub
 from typing import TypeAlias
 
 from purerf.fast.growing.problem import Division, PreparedProblem
@@ -16,8 +13,8 @@ from purerf.fast.growing.table import Rows, Table
 from purerf.spec.problem import TrainingProblem
 from purerf.spec.questions import Question
 
-# For each feature, the sums of the rows up to each of its bins. The last bin is the missing values.
-Histogram: TypeAlias = dict[int, list[Sums]]
+# The sums of the rows in each bin, feature after feature.
+Histogram: TypeAlias = list[Sums]
 
 # With more bins than this for each row of a node, sorting the node is quicker.
 BINS_PER_ROW = 4
@@ -50,15 +47,17 @@ class BinnedProblem(PreparedProblem[Derivatives]):
         return division
 
     def missing_sums(self, rows: Rows, feature: int) -> Sums:
-        if feature in self.table.missing_rows and (running := self.running_sums(rows, feature)):
-            return running[-1] - running[-2]
+        if feature in self.table.missing_rows and self.has_histogram(rows, feature):
+            return self._histogram(rows)[self._spans[feature].stop - 1]
         return super().missing_sums(rows, feature)
 
-    def running_sums(self, rows: Rows, feature: int) -> Sequence[Sums] | None:
-        """One feature's part of a node's histogram, if a histogram is worth making."""
-        if feature not in self._spans or len(rows) < self._fewest_rows:
-            return None
-        return self._histogram(rows)[feature]
+    def has_histogram(self, rows: Rows, feature: int) -> bool:
+        """Whether a histogram is worth making for a node, and covers a feature."""
+        return feature in self._spans and len(rows) >= self._fewest_rows
+
+    def bin_sums(self, rows: Rows, feature: int) -> list[Sums]:
+        """The sums of each of a feature's bins, and last those of its missing values."""
+        return self._histogram(rows)[self._spans[feature]]
 
     def _histogram(self, rows: Rows) -> Histogram:
         known = self._histograms
@@ -66,8 +65,8 @@ class BinnedProblem(PreparedProblem[Derivatives]):
             return known[id(rows)][1]
         _, parent, sibling = self._relatives.pop(id(rows), (None, None, rows))
         if id(parent) in known:
-            whole, other = known[id(parent)][1], self._histogram(sibling)
-            histogram = {one: list(map(sub, whole[one], other[one])) for one in whole}
+            whole, other = known.pop(id(parent))[1], self._histogram(sibling)
+            histogram = [sums - taken if taken else sums for sums, taken in zip(whole, other)]
         else:
             histogram = self._added_up(rows)
         if len(known) * self._size > MOST_SUMS:
@@ -76,9 +75,9 @@ class BinnedProblem(PreparedProblem[Derivatives]):
         return histogram
 
     def _added_up(self, rows: Rows) -> Histogram:
-        sums, cells, row_sums = [0] * self._size, self._cells, self.row_sums
+        histogram, cells, row_sums = [0] * self._size, self._cells, self.row_sums
         for row in rows:
-            own = row_sums[row]
+            sums = row_sums[row]
             for cell in cells[row]:
-                sums[cell] += own
-        return {feature: list(accumulate(sums[span])) for feature, span in self._spans.items()}
+                histogram[cell] += sums
+        return histogram
