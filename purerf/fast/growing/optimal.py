@@ -70,7 +70,7 @@ class _Search:
     def _best(self, part: Part, depth: int) -> tuple[Cost, Place, Question | Cut | None]:
         problem, statistics = self.problem, self.problem.statistics
         table, row_sums = problem.table, problem.row_sums
-        weight_field = statistics.mask << statistics.bits
+        weight_field = statistics.weight_field
         best: tuple[Cost, Place, Question | Cut | None]
         best = (self._errors(part[1]), 1), (-1, 0, 0), None
         perfect = 0, sum(map(bool, statistics.amounts(part[1])))

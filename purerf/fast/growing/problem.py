@@ -86,6 +86,10 @@ class PreparedProblem(Generic[Kind]):
             and sums >> self.statistics.bits & mask >= self.least_weight
         )
 
+    def is_heavier(self, left: Sums, right: Sums) -> bool:
+        """Whether the left side weighs at least as much as the right."""
+        return left & self.statistics.weight_field >= right & self.statistics.weight_field
+
     def divided(self, part: Part, question: Question, left_sums: Sums | None = None) -> Division:
         """Divide a node by any question. If the sums are unknown, the smaller side is added up."""
         rows, total = part

@@ -6,7 +6,7 @@ comes from the real values.
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Sequence
 from itertools import pairwise, repeat
 
 from attrs import frozen
@@ -15,8 +15,6 @@ from purerf.spec.data import Number, Value
 
 MISSING = 255  # The bin of a missing value.
 ROWS_IN_A_BIN = 4  # With fewer, more bins would cost more to find than they save.
-
-_EVERY_BIN = bytes(range(MISSING))
 
 
 @frozen
@@ -100,7 +98,9 @@ def marking(low: int, high: int) -> bytes:
 
 
 # For each side that missing values may take and each bin, the `marking` of the bins up to it.
-_UP_TO = [[marking(0, end + 1)[:MISSING] + side for end in _EVERY_BIN] for side in (b"\0", b"\1")]
+_UP_TO = [
+    [marking(0, end + 1)[:MISSING] + side for end in range(MISSING)] for side in (b"\0", b"\1")
+]
 
 
 def left_of(
@@ -120,22 +120,3 @@ def left_of(
     while (position := binned.find(divided, position + 1)) >= 0:
         corrected[position] = column[rows[position]] <= threshold
     return corrected
-
-
-def extremes(
-    bins: ByteColumn, binned: bytes, rows: Sequence[int], column: Sequence[Number]
-) -> tuple[Number, Number]:
-    """The least and the greatest value of a node's rows, none of which may be missing."""
-    every = _EVERY_BIN[: len(bins.lowest)]
-    occupied = every.translate(None, every.translate(None, binned))
-
-    def values_in(number: int) -> Iterator[Number]:
-        position = -1
-        while (position := binned.find(number, position + 1)) >= 0:
-            yield column[rows[position]]
-
-    first, last = occupied[0], occupied[-1]
-    return (
-        bins.lowest[first] if bins.constant[first] else min(values_in(first)),
-        bins.lowest[last] if bins.constant[last] else max(values_in(last)),
-    )

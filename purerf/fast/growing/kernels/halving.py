@@ -100,7 +100,7 @@ def _legal_range(problem: BinnedProblem, total: Sums, thresholds: Thresholds) ->
     first, stop = 0, len(running) - 1
     for least, field in (
         (problem.least_count, statistics.mask),
-        (problem.least_weight << statistics.bits, statistics.mask << statistics.bits),
+        (problem.least_weight << statistics.bits, statistics.weight_field),
         (
             statistics.least_hessian << statistics.hessian_at,
             statistics.hessian_mask << statistics.hessian_at,

@@ -154,7 +154,7 @@ def at_most(
     table = problem.table
     missing = table.missing_rows.get(feature)
     if not missing_left and (not missing or missing.isdisjoint(right[0])):
-        weight_field = problem.statistics.mask << problem.statistics.bits
+        weight_field = problem.statistics.weight_field
         missing_left = left[1] & weight_field >= right[1] & weight_field
     if (edges := table.edges[feature]) is not None:
         return AtMost(feature, edges[below], missing_left)
