@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
 from math import isnan
-from operator import contains, ne
+from operator import contains, is_, ne
 from weakref import finalize
 
 from attrs import evolve, frozen
@@ -108,7 +108,7 @@ def predictor_of(model: Model) -> Predictor:
 def outputs(model: Model, rows: Rows, offsets: Offsets = None) -> list[Output]:
     """`spec.model.output_of` for each row."""
     if offsets is None:
-        return predictor_of(model).outputs(checked_rows(model, rows))
+        return predictor_of(model).outputs(*_checked(model, rows))
     scores, classes = raw_scores(model, rows, offsets), len(model.schema.labels)
     return [_sum_of(model).output(row_scores, classes) for row_scores in scores]
 
@@ -120,9 +120,9 @@ def raw_scores(model: Model, rows: Rows, offsets: Offsets = None) -> list[Scores
     >>> rf.backends.raw_scores(rf.fit_gradient_boosting(rf.classification([[0], [0]], "ab")), [[0]])
     [(0.0,)]
     """
-    checked = checked_rows(model, rows)
+    checked, complete = _checked(model, rows)
     starts = _starting_scores(model, len(checked), offsets)
-    return predictor_of(model).scores(_sum_of(model), checked, starts)
+    return predictor_of(model).scores(_sum_of(model), checked, starts, complete)
 
 
 def staged_outputs(model: Model, rows: Rows, offsets: Offsets = None) -> Iterator[list[Output]]:
@@ -175,22 +175,32 @@ def rows_of(model: Model, data: Dataset) -> Sequence[Row]:
 
 def checked_rows(model: Model, rows: Rows) -> list[Row]:
     """The rows as the trees see them."""
-    checked = plain_rows(model, rows)
-    return list(map(model.read, checked)) if model.readings else checked
+    return _checked(model, rows)[0]
 
 
 def plain_rows(model: Model, rows: Rows) -> list[Row]:
     """The rows checked, but not yet changed by the model's `readings`."""
+    return _plain(model, rows)[0]
+
+
+def _checked(model: Model, rows: Rows) -> tuple[list[Row], bool]:
+    plain, complete = _plain(model, rows)
+    return (list(map(model.read, plain)), False) if model.readings else (plain, complete)
+
+
+def _plain(model: Model, rows: Rows) -> tuple[list[Row], bool]:
+    """The rows, and whether they are sure to have no missing value."""
     types, schema = _cached(model).types, model.schema
     table = in_model_order(schema, rows)
-    if types.count(NUMBERS) == len(types) and _are_numbers(table):
-        return list(table)
-    return [
+    if len(table) > 1 and types.count(NUMBERS) == len(types) and _are_numbers(table):
+        return list(table), True
+    plain = [
         row
         if all(map(contains, types, map(type, row))) and not any(map(ne, row, row))
         else tuple([checked_cell(index, *cell) for cell in zip(row, schema.features, types)])
         for index, row in enumerate(table)
     ]
+    return plain, all(map(is_, plain, table))
 
 
 def _are_numbers(table: Sequence[Row]) -> bool:

@@ -1,6 +1,7 @@
 """Check the rows to predict on against a model's schema."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 from reprlib import repr as brief
 
 from purerf.api.cells import as_list, as_rows, check_width, column_names, plain
@@ -47,7 +48,7 @@ def _category_for(truth: bool, feature: Feature) -> str | None:
 def in_model_order(schema: Schema, rows: object) -> Sequence[Row]:
     """The rows as tuples in the order of the features, with dates as Unix times."""
     table = _by_name(schema, rows)
-    if not table or not any(feature.dates for feature in schema.features):
+    if not table or not any(map(attrgetter("dates"), schema.features)):
         return table
     formats = dict(schema.table.date_formats) if schema.table else {}
     columns: list[Sequence[Value]] = list(zip(*table))
@@ -63,8 +64,8 @@ def _by_name(schema: Schema, rows: object) -> Sequence[Row]:
     """Columns that have names are matched by name, and others by position."""
     listed = as_list(rows, "rows")
     table, given = as_rows(listed), column_names(rows, listed)
-    if given is None and set(schema.names) <= set(fields := _field_names(rows, listed)):
-        given = fields
+    if given is None and (fields := _field_names(rows, listed)):
+        given = fields if set(schema.names) <= set(fields) else None
     if given is not None:
         # LightGBM saves the name "mean radius" as "mean_radius".
         unmatched = set(schema.names).difference(given)

@@ -202,7 +202,8 @@ ANALYSES = [
     call("shap_values, of 20 rows", lambda t: [t.forest, t.rows[:20]]),
     call("shap_values, depth 3", lambda t: [t.shallow, t.rows]),
     call("shap_values, background", lambda t: [t.shallow, t.rows[:20], t.rows]),
-    call("partial_dependence", lambda t: [t.forest, t.data, 0]),
+    # A row reaches a leaf for each step of its own curve, and a larger tree has more steps.
+    call("partial_dependence", lambda t: [t.forest, t.data, 0], squared_time=ROWS),
 ]
 
 ONE_LAW = {"laws": ["greedy_growth"], "examples": 20, "directions": ()}

@@ -106,7 +106,7 @@ def out_of_bag(name, table, ours):
 def analyses():
     for name, table in [
         ("10,000 x 20", tables.two_classes(10_000)),
-        ("friedman1, 5,000 x 10", tables.friedman(5000)),
+        ("friedman1, 10,000 x 20", tables.friedman(10_000, 20)),
     ]:
         yield out_of_bag(name, table, table.ours())
     for name, table in [

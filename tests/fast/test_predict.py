@@ -50,9 +50,9 @@ def test_float32_sums_round_and_overflow_as_defined(base, values):
 
 @pytest.mark.parametrize("float32", [False, True])
 def test_a_large_table_is_run_in_batches(float32):
-    """The trees have over 256 distinct leaves, and the rows make two batches."""
+    """The trees have over 256 distinct leaves, and the rows fill two batches."""
     model = handmade.random_model(0, count=4, depth=9, features=2, float32=float32)
-    rows = [(at % 67 / 10 - 3.25, None if at % 9 == 0 else at % 59 / 9 - 3) for at in range(3953)]
+    rows = [(at % 67 / 10 - 3.25, None if at % 9 == 0 else at % 59 / 9 - 3) for at in range(5003)]
     offsets = [at / 7 for at in range(len(rows))]
     assert predict.predictor_of(model).prefers_batches(len(rows))
     assert predict.outputs(model, rows, offsets) == [
@@ -75,6 +75,10 @@ def test_at_and_beside_every_threshold(table, key):
     ]
     assert_as_defined(forest, [*data.rows, *rows])
     assert_batches_as_defined(forest, [*data.rows, *rows][:20])
+
+
+def test_batches_on_over_256_thresholds_of_one_feature():
+    assert_batches_as_defined(handmade.chain(300), [(at / 2,) for at in range(-2, 604, 7)])
 
 
 def test_a_prepared_model_is_not_kept_alive_or_mistaken_for_another():

@@ -11,8 +11,8 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
-from itertools import accumulate, compress, repeat, zip_longest
-from operator import itemgetter, not_, or_
+from itertools import accumulate, repeat, zip_longest
+from operator import itemgetter, or_
 from typing import TypeAlias
 
 from attrs import frozen
@@ -25,10 +25,13 @@ from purerf.spec.tree import Leaf, Tree, preorder
 # In a batch of n rows, row i is bit n - 1 - i, so that the binary digits are in the rows' order.
 RowSet: TypeAlias = int
 
-# Adding a row to a set takes time in proportion to this. Up to here, a set is a small object.
-BATCH_SIZE = 3500
+# Each question's answer takes this many bits of memory.
+BATCH_SIZE = 5000
 # The number of a leaf's value has to fit in two bytes.
 MOST_LEAVES = 2**16
+
+_HAS_DIGIT = [(b"0" * 2**digit + b"1" * 2**digit) * 2 ** (7 - digit) for digit in range(8)]
+_DIGITS = str.maketrans("01", "\0\1")
 
 
 @frozen
@@ -50,17 +53,16 @@ class FeatureQuestions:
         self.places = {threshold: place for place, threshold in enumerate(self.thresholds)}
         self.asks_membership = any(isinstance(one, OneOf) for one in questions.values())
 
-    def answers(self, values: Sequence[Value], bits: Sequence[RowSet]) -> dict[int, RowSet]:
+    def answers(self, values: Sequence[Value], complete: bool) -> dict[int, RowSet]:
         """For each question, the rows for which `spec.questions.goes_left` holds."""
-        present = [value is not None for value in values]
-        missing = 0 if all(present) else sum(compress(bits, map(not_, present)))
-        if missing:
-            values, bits = list(compress(values, present)), list(compress(bits, present))
-        at_most = self._at_most(values, bits) if self.thresholds else []
+        every_row, missing = 2 ** len(values) - 1, 0
+        if not complete:
+            missing = _rows_with_digit(bytes([value is None for value in values]), 0)
+        at_most = self._at_most(values, every_row ^ missing, missing) if self.thresholds else []
         equal_to: dict[Value, RowSet] = defaultdict(int)
         if self.asks_membership:
-            for value, bit in zip(values, bits):
-                equal_to[value] |= bit
+            for place, value in enumerate(reversed(values)):
+                equal_to[value] |= 1 << place
 
         def going_left(question: Question) -> RowSet:
             if isinstance(question, AtMost):
@@ -73,11 +75,11 @@ class FeatureQuestions:
 
         return dict(zip(self.questions, map(going_left, self.questions.values())))
 
-    def _at_most(self, values: Sequence[Value], bits: Sequence[RowSet]) -> list[RowSet]:
+    def _at_most(self, values: Sequence[Value], present: RowSet, missing: RowSet) -> list[RowSet]:
         """For each threshold, the rows whose value is at most that."""
-        between = [0] * (len(self.thresholds) + 1)
-        for place, bit in zip(map(bisect_left, repeat(self.thresholds), values), bits):
-            between[place] |= bit
+        numbers = [0 if value is None else value for value in values] if missing else values
+        places = array("I", map(bisect_left, repeat(self.thresholds), numbers))
+        between = _sets_by_position(places, len(self.thresholds) + 1, present)
         return list(accumulate(between, lambda lower, rows: lower | rows if rows else lower))
 
 
@@ -88,14 +90,16 @@ class FlatForest:
     trees: list[FlatTree]
     features: dict[int, FeatureQuestions]
 
-    def value_numbers(self, rows: Sequence[Row]) -> Iterator[Sequence[int]]:
-        """For each tree, the number of the value that each row reaches."""
-        bits = [1 << place for place in reversed(range(len(rows)))]
+    def value_numbers(self, rows: Sequence[Row], complete: bool) -> Iterator[Sequence[int]]:
+        """For each tree, the number of the value that each row reaches.
+
+        If `complete`, no value is missing.
+        """
         answers: dict[int, RowSet] = {}
         for feature, questions in self.features.items():
-            answers |= questions.answers(list(map(itemgetter(feature), rows)), bits)
+            answers |= questions.answers(list(map(itemgetter(feature), rows)), complete)
         for tree in self.trees:
-            yield _set_of_each_row(_rows_by_value(tree, answers, 2 ** len(rows) - 1), len(rows))
+            yield _positions_by_row(_rows_by_value(tree, answers, 2 ** len(rows) - 1), len(rows))
 
 
 def flattened(trees: Iterable[Tree]) -> FlatForest:
@@ -133,7 +137,26 @@ def _rows_by_value(
     return reached
 
 
-def _set_of_each_row(sets: list[RowSet], count: int) -> Sequence[int]:
+def _rows_with_digit(numbers: bytes, digit: int) -> RowSet:
+    """The rows whose number has a 1 as this binary digit."""
+    return int(numbers.translate(_HAS_DIGIT[digit]), 2)
+
+
+def _sets_by_position(positions: "array[int]", count: int, rows: RowSet) -> list[RowSet]:
+    """For each position below `count`, the rows that have it. Each binary digit splits the sets."""
+    if sys.byteorder == "big":
+        positions.byteswap()
+    stored, sets = positions.tobytes(), [rows]
+    for digit in reversed(range((count - 1).bit_length())):
+        ones = _rows_with_digit(stored[digit // 8 :: positions.itemsize], digit % 8)
+        sets = [
+            half for whole in sets for upper in [whole & ones] for half in (whole ^ upper, upper)
+        ]
+        del sets[((count - 1) >> digit) + 1 :]
+    return sets
+
+
+def _positions_by_row(sets: list[RowSet], count: int) -> Sequence[int]:
     """For each row, the position of the one set that holds it.
 
     The lowest binary digit of that position is 1 for the rows of every second set. Merging the
@@ -142,12 +165,12 @@ def _set_of_each_row(sets: list[RowSet], count: int) -> Sequence[int]:
     """
 
     def spread(rows: RowSet) -> int:
-        return int.from_bytes(format(rows, f"0{count}b").encode("utf-16")[2:], sys.byteorder)
+        digits = format(rows, f"0{count}b").translate(_DIGITS)
+        return int.from_bytes(digits.encode("utf-16")[2:], sys.byteorder)
 
     positions, digit = 0, 0
     while len(sets) > 1:
         positions += spread(reduce(or_, sets[1::2])) << digit
         sets = [even | odd for even, odd in zip_longest(sets[::2], sets[1::2], fillvalue=0)]
         digit += 1
-    positions -= spread(0) * (2**digit - 1)  # The character "0" is not the number 0.
     return array("H", positions.to_bytes(2 * count, sys.byteorder))

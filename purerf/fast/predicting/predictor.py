@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import cycle
 from math import log2
 from operator import add, itemgetter
@@ -27,31 +27,39 @@ class Predictor:
         self.prepared = prepare(model)
         self._trees, self._combination, self._schema = model.trees, model.combination, model.schema
 
-    def outputs(self, rows: Sequence[Row]) -> list[Output]:
-        """The output for each row, which has been checked and read."""
+    def outputs(self, rows: Sequence[Row], complete: bool) -> list[Output]:
+        """The output for each row, which has been checked and read.
+
+        `complete` is true if the caller knows that no value is missing.
+        """
         combination, prepared = self._combination, self.prepared
         if not isinstance(combination, Vote):
-            scores = self.scores(combination, rows, [combination.base] * len(rows))
+            scores = self.scores(combination, rows, [combination.base] * len(rows), complete)
             return [combination.output(one, len(self._schema.labels)) for one in scores]
-        if self.bitsets and not any(None in row for row in rows):
+        if self.bitsets and complete:
             totals = list(map(self.bitsets.summed, rows))
         elif self.prefers_batches(len(rows)):
-            totals = [total for batch in _batches(rows) for total in self._ballots(rows[batch])]
+            output = cache(prepared.output)  # Pure leaves have few distinct sums.
+            batches = (self._ballots(rows[batch], complete) for batch in _batches(rows))
+            return [output(total) for batch in batches for total in batch]
         else:
-            totals = [summed(prepared.walks, probe_of(row), 0) for row in rows]
+            totals = [summed(prepared.walks, probe, 0) for probe in _probes(rows, complete)]
         return list(map(prepared.output, totals))
 
     def scores(
-        self, combination: Sum, rows: Sequence[Row], starts: Sequence[Scores]
+        self, combination: Sum, rows: Sequence[Row], starts: Sequence[Scores], complete: bool
     ) -> list[Scores]:
         """Each row's raw scores, given those that it starts from."""
         if self.prefers_batches(len(rows)):
-            sums = (self._sums(combination, rows[batch], starts[batch]) for batch in _batches(rows))
+            sums = (
+                self._sums(combination, rows[batch], starts[batch], complete)
+                for batch in _batches(rows)
+            )
             return [scores for batch in sums for scores in batch]
         walks = self.prepared.walks
         return [
-            added(combination, start, summed(walks, probe_of(row), []))
-            for row, start in zip(rows, starts)
+            added(combination, start, summed(walks, probe, []))
+            for probe, start in zip(_probes(rows, complete), starts)
         ]
 
     def prefers_batches(self, count: int) -> bool:
@@ -74,27 +82,33 @@ class Predictor:
     def _flat(self) -> FlatForest:
         return flattened(self._trees)
 
-    def _ballots(self, rows: Sequence[Row]) -> Iterator[int]:
+    def _ballots(self, rows: Sequence[Row], complete: bool) -> Iterator[int]:
         columns = [
             itemgetter(*numbers)(list(map(total_of, tree.values)))
             for tree, total_of, numbers in zip(
-                self._flat.trees, self.prepared.leaf_totals, self._flat.value_numbers(rows)
+                self._flat.trees,
+                self.prepared.leaf_totals,
+                self._flat.value_numbers(rows, complete),
             )
         ]
         return map(sum, zip(*columns))
 
     def _sums(
-        self, combination: Sum, rows: Sequence[Row], starts: Sequence[Scores]
+        self, combination: Sum, rows: Sequence[Row], starts: Sequence[Scores], complete: bool
     ) -> Iterator[Scores]:
         """`Sum.added` for a column of rows at a time, so the order of the additions is kept."""
         columns: list[Sequence[float]] = list(zip(*starts))
         turns = cycle(range(len(columns)))
-        for tree, numbers in zip(self._flat.trees, self._flat.value_numbers(rows)):
+        for tree, numbers in zip(self._flat.trees, self._flat.value_numbers(rows, complete)):
             for_each_row = itemgetter(*numbers)
             for values, turn in zip(zip(*tree.values), turns):
                 sums = list(map(add, columns[turn], for_each_row(values)))
                 columns[turn] = array("f", sums) if combination.float32 else sums
         return zip(*columns)
+
+
+def _probes(rows: Sequence[Row], complete: bool) -> Iterator[Row]:
+    return map(add, rows, rows) if complete else map(probe_of, rows)
 
 
 def _batches(rows: Sequence[Row]) -> list[slice]:

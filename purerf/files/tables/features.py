@@ -57,7 +57,10 @@ def _categories(column: Column, note: str | None = None) -> Parsed:
 def _numbers(numbers: Sequence[Value], name: str, unnamed: bool) -> Parsed:
     if all(number is None for number in numbers):
         return Parsed(None, note=f"Left out {name}: it is empty.")
-    if type(numbers[0]) is int and set(map(type, numbers)) == {int}:
+    may_count = unnamed or (
+        type(numbers[0]) is int and numbers[-1] == numbers[0] + len(numbers) - 1
+    )
+    if may_count and set(map(type, numbers)) == {int}:
         if unnamed and len(set(numbers)) == len(numbers):
             note = f"Left out {name}: it holds row numbers. To keep it, give it a heading."
             return Parsed(None, note=note)
