@@ -111,6 +111,8 @@ def _estimates(plan: Plan, loss: LibraryLoss, best: Scores) -> list[Scores]:
     source, combination, _ = parts_of(plan)
     if version_of(source) < (3, 1):  # Its rules changed in several releases before this.
         return [best, (_stepped(plan, loss, 0.0),) * len(best)]
+    if combination.link == "softmax":  # It adds a little to each class's probability.
+        return [tuple(log(exp(score) + 1e-6) for score in best)]
     if isinstance(loss.loss, SmoothedAbsoluteLoss):
         return [(_stepped(plan, loss, best[0]),)]
     is_plain = isinstance(loss.loss, SquaredLoss) or combination.link == "logistic"

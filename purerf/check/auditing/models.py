@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from math import fsum, isclose
+from math import exp, fsum, isclose
 from operator import mul
 
 from attrs import evolve
@@ -74,6 +74,8 @@ def _base(plan: Plan) -> Iterator[AuditFinding]:
     size = 1 + max(map(abs, combination.base))
     if combination.link == "identity":
         size = fsum(abs(float(target)) / len(data.targets) for target in data.targets)
+    elif combination.link == "logistic" and combination.float32:
+        size += exp(min(combination.base[0], 16)) / 50  # It was kept as a probability near 1.
     tolerance = 10 * plan.profile.leaf_rounding * size
 
     def is_near(base: Scores) -> bool:

@@ -61,6 +61,8 @@ def xgboost(tuner, classes, categories):
     method = tuner.one_of("hist", "hist", "hist", "approx", "hist" if categories else "exact")
     loss = tuner.one_of({}, tuner.one_of(*losses)) if not classes else {}
     renews = loss.get("objective") in ("reg:absoluteerror", "reg:quantileerror")
+    if renews and method == "exact":  # That is among the known deviations.
+        method = "hist"
     is_plain = method != "exact"
     return (
         {"n_estimators": tuner.whole(2, 8), "tree_method": method, "max_depth": tuner.whole(2, 7)}

@@ -147,3 +147,11 @@ def test_renewed_leaves_can_break_a_monotone_constraint(kind):
     report = check.audit(model, rf.regression(rows, targets))
     assert codes(report) == (set() if low <= middle <= high else {"crossed-bound"})
     assert kind == "xgboost" or middle > high
+
+
+def test_lightgbm_bundles_features_that_are_not_exclusive():
+    rows, targets = [[3, 1], [1, 1], [1, 0], [1, 0]], [1, 0, 0, 0]
+    for bundles, expected in (True, [0.5, 0.5, 0, 0]), (False, targets):
+        model = estimator("lightgbm", 0, enable_bundle=bundles, **BARE_LIGHTGBM).fit(rows, targets)
+        assert model.predict(rows) == pytest.approx(expected)
+        assert check.audit(model, rf.regression(rows, targets)).ok != bundles

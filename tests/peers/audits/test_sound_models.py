@@ -130,6 +130,14 @@ def test_class_weights_need_no_folding_into_the_data(kind):
     assert check.audit(model, folded, class_weight=None).ok
 
 
+@pytest.mark.parametrize("counts", [(1, 9999), (9999, 1), (1, 9, 9990)])
+def test_the_base_score_of_a_rare_class(counts):
+    targets = np.repeat(range(len(counts)), counts)
+    rows = column(np.arange(len(targets)) % 2)
+    model = estimator("xgboost", 2, n_estimators=1).fit(rows, targets)
+    assert check.audit(model, rf.classification(rows, targets)).ok
+
+
 def test_softmax_with_two_classes():
     rows, targets = real_table(2)
     theirs = {"objective": "multi:softprob", "num_class": 2, "subsample": 0.8}
