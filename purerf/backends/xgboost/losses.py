@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from functools import partial
-from math import exp, fsum, hypot, log, sqrt, tanh
+from math import exp, fsum, hypot, inf, log, sqrt, tanh
 from operator import mul
 from typing import Self
 
 from attrs import evolve, frozen
 
 from purerf.api.objectives import SavedLoss
+from purerf.api.parameters import between
 from purerf.backends.losses import LibraryLoss, interpolated_quantile, lower_quantile
 from purerf.backends.plan import Plan
 from purerf.backends.planning import base_of, encoded_targets, is_weighted, parts_of, version_of
@@ -16,7 +17,7 @@ from purerf.spec.arithmetic import float32
 from purerf.spec.boosting.losses import LogLoss, Loss, SquaredLoss
 from purerf.spec.boosting.other_losses import AbsoluteLoss, PoissonLoss, QuantileLoss
 from purerf.spec.data import Number
-from purerf.spec.sums import Scores, linked
+from purerf.spec.sums import Scores, Sum, linked
 
 
 @frozen
@@ -97,14 +98,23 @@ def loss_of(plan: Plan) -> LibraryLoss:
 def bases_of(plan: Plan, loss: LibraryLoss) -> list[Scores]:
     """The base scores that XGBoost may have estimated: a best constant, or a Newton step."""
     source, combination, _ = parts_of(plan)
+    if (given := source.setting("base_score")) is not None:
+        return [_constant(combination, given)]
     if not source.setting("estimates_base"):
         return []
     estimates = _estimates(plan, loss, base_of(plan, loss))
     if source.setting("from_estimator"):
         return estimates
-    # Under a custom objective, it stays at a prediction of one half.
-    half = {"logistic": 0.0, "exp": log(0.5)}.get(combination.link, 0.5)
-    return [*estimates, (half,) * len(combination.base)]
+    return [*estimates, _constant(combination, 0.5)]  # It stays there under a custom objective.
+
+
+def _constant(combination: Sum, base_score: float) -> Scores:
+    """XGBoost's `base_score` is a prediction, which the link takes back to a score."""
+    if combination.link in ("logistic", "exp"):
+        is_logistic = combination.link == "logistic"
+        between("base_score", base_score, 0, 1 if is_logistic else inf)
+        base_score = log(base_score / (1 - base_score) if is_logistic else base_score)
+    return (base_score,) * len(combination.base)
 
 
 def _estimates(plan: Plan, loss: LibraryLoss, best: Scores) -> list[Scores]:

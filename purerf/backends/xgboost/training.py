@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Mapping
+from math import inf
 from typing import Any
 
 from purerf.api.imported import with_settings
-from purerf.api.parameters import not_negative, one_of, whole
+from purerf.api.parameters import between, not_negative, one_of, whole
 from purerf.backends.backend import Given
 from purerf.backends.float32 import float32
 from purerf.backends.recording import (
@@ -55,10 +56,12 @@ _ALIASES = {
 }
 # A user may pass a whole dictionary of parameters. The model records these, or they do not matter.
 _IGNORED = (
-    "objective num_class booster base_score scale_pos_weight num_parallel_tree huber_slope"
-    " quantile_alpha tweedie_variance_power eval_metric early_stopping_rounds enable_categorical"
-    " device nthread n_jobs verbosity"
+    "num_class booster eval_metric early_stopping_rounds enable_categorical device nthread n_jobs"
+    " verbosity"
 )
+# A model records these too, but is held to the user's values if they are given.
+_OF_THE_OBJECTIVE = "scale_pos_weight huber_slope quantile_alpha tweedie_variance_power base_score"
+_OTHERS = "defaults n_estimators loss objective num_parallel_tree"
 # These keep XGBoost's names among the source's settings.
 _FACTS = "tree_method grow_policy seed max_bin colsample_bylevel colsample_bynode"
 _CHOICES = {
@@ -84,6 +87,15 @@ def with_training(model: Model, document: Any, live: Any, given: Given) -> Model
     learner = document["learner"]
     # Each objective has a section for its own parameters.
     objective = {"name": learner["objective"]["name"], **_flattened(learner["objective"])}
+    for name in _OF_THE_OBJECTIVE.split():
+        if given.get(name) is not None:
+            objective[name] = str(between(name, given[name], -inf, inf))
+    for name, own in (
+        ("objective", objective["name"]),
+        ("num_parallel_tree", _parallel_trees(learner)),
+    ):
+        if given.get(name) not in (None, own):
+            raise ParameterError(f"the model's {name} is {own!r}, and not {given[name]!r}")
     poisson_step = float32(float(objective.get("max_delta_step", 0)))
     recorded, stated = _recorded(live), _checked(given)
     parameters = {**DEFAULTS, "max_delta_step": poisson_step, **recorded, **stated}
@@ -106,6 +118,7 @@ def with_training(model: Model, document: Any, live: Any, given: Given) -> Model
         huber_slope=float(objective.get("huber_slope", 1)),
         num_parallel_tree=_parallel_trees(learner),
         estimates_base=learner["learner_model_param"].get("boost_from_average") == "1",
+        base_score=float(objective["base_score"]) if "base_score" in objective else None,
         prunes_upward=parameters["tree_method"] == "exact",
         groups=_groups(parameters["interaction_constraints"], model),
         from_estimator=bool(recorded) and not callable(getattr(live, "objective", len)),
@@ -150,7 +163,7 @@ def _checked(given: Given) -> dict[str, Any]:
     checked = {}
     for name, value in given.items():
         if name not in DEFAULTS:
-            if name not in ("defaults", "n_estimators", "loss", *_IGNORED.split()):
+            if name not in f"{_OTHERS} {_OF_THE_OBJECTIVE} {_IGNORED}".split():
                 raise ParameterError(f"XGBoost's {name!r} is not one of {', '.join(DEFAULTS)}")
         elif value is None:
             checked[name] = DEFAULTS[name]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import evolve
 
+from purerf.api.options import check_targets
 from purerf.api.workers import Progress
 from purerf.backends.loading import backend_for, load, profile_for
 from purerf.backends.plan import Plan
@@ -62,6 +63,7 @@ def audit(
         raise ParameterError(f"profile must be a backends.Profile, not {profile!r}")
     model = load(model, **parameters)
     plan_of, data = partial(_plan, profile or profile_for(model)), aligned(model, data)
+    check_targets(model.training, data)
     plan = plan_of(model, data)
     if plan.unknown or plan.row_count not in (None, len(data.rows)):
         return _unjudged(plan, accepted)
@@ -135,6 +137,7 @@ def _findings(plan: Plan, audits: Sequence[TreeAudit], cause: Diagnosis) -> Iter
     nodes = [finding for audit in audits for finding in audit.findings]
     if cause.finding:
         yield cause.finding
+    if cause.finding and cause.finding.code == "wrong-rate":  # It accounts for every leaf's value.
         nodes = [one for one in nodes if (one.code, one.chosen) not in _LEAF_VALUES]
     yield from model_findings(plan)
     yield from unlikely_draws((audit.trials for audit in audits), plan.data.schema)

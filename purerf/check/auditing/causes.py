@@ -24,7 +24,7 @@ class Diagnosis(NamedTuple):
     """What explains a model's wrong leaves."""
 
     finding: AuditFinding | None = None
-    """One finding that replaces those of the leaves' values."""
+    """The cause, as a finding about the whole model."""
     doubt: str = ""
     """Something unknown that could explain all findings, and what to pass."""
 

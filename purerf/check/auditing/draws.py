@@ -7,7 +7,7 @@ as trials, and their totals are tested.
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from math import isfinite
 from typing import NamedTuple
 
@@ -25,6 +25,8 @@ from purerf.spec.keys import Key, child, permutation, words
 from purerf.spec.logarithms import Exact
 from purerf.spec.other_trees.extra import feature_key, random_subset, random_threshold
 from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
+
+_CHANCE = f". Fair draws do that with a chance below {FALSE_ALARM:g}"
 
 # Each test, with its code, and in words the fault that too many hits show.
 _TESTS = {
@@ -163,7 +165,7 @@ def _fresh_draw(options: Alternatives, key: Key) -> Alternative | None:
         for question in _random_questions(place, features[position], feature_key(key, position)):
             split = place.split(question)
             is_legal = split.left.rows and split.right.rows
-            if is_legal and judge_sides(options, split).verdict != "wrong":
+            if is_legal and all(one.verdict != "wrong" for one in judge_sides(options, split)):
                 found.append(Alternative(question, options.gain(split, View.DEFINITION)))
             has_ended = has_ended or bool(found) or rule == "varying feature"
     best = highest(found)
@@ -198,6 +200,18 @@ def _tossed(categories: Sequence[Value], key: Key) -> frozenset[Value]:
     return members
 
 
+def unlikely_subspaces(
+    subspaces: Sequence[Sequence[int]], schema: Schema
+) -> Iterator[AuditFinding]:
+    """A model that lists each tree's features must have given them all the same chance."""
+    times, count = Counter(chain.from_iterable(subspaces)), len(schema.features)
+    for feature, name in enumerate(schema.names):
+        seen = Count(times[feature], times.total(), 1 / count)
+        if seen.is_unlikely(count):
+            reason = f"the trees drew {name} {seen.hits} times, and not about {seen.expected:.0f}"
+            yield AuditFinding(code="unlikely-draws", reason=reason + _CHANCE)
+
+
 def unlikely_draws(trials: Iterable[Counter[Trial]], schema: Schema) -> Iterator[AuditFinding]:
     """The finding of each code whose trials, over all trees, have far too many hits."""
     groups: dict[tuple[str, int | None], list[tuple[Trial, int]]] = defaultdict(list)
@@ -213,5 +227,4 @@ def unlikely_draws(trials: Iterable[Counter[Trial]], schema: Schema) -> Iterator
             reason = template.format(feature=name, hits=count.hits, trials=count.trials)
             worst[code] = max(worst.get(code, (0, "")), (count.surprise, reason))
     for code, (_, reason) in worst.items():
-        reason += f". Fair draws do that with a chance below {FALSE_ALARM:g}"
-        yield AuditFinding(code=code, reason=reason)
+        yield AuditFinding(code=code, reason=reason + _CHANCE)

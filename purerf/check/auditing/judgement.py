@@ -1,8 +1,9 @@
 """The verdict on one node, with its grounds."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from purerf.check.auditing.alternatives import Alternative
 from purerf.check.auditing.report import Verdict
@@ -10,12 +11,13 @@ from purerf.check.auditing.report import Verdict
 
 @frozen
 class Judgement:
-    """A node may get several of these, of which the gravest stands."""
+    """The result of holding a node to one rule."""
 
     verdict: Verdict
     reason: str = ""
     code: str = ""
     better: Alternative | None = None
+    """The split that the node should have made."""
     lost: Fraction = Fraction(0)
     """The gain that casts, gaps and rounding cost here."""
     lost_to_bins: Fraction = Fraction(0)
@@ -23,7 +25,7 @@ class Judgement:
 
 OPTIMAL, TIED = Judgement("optimal"), Judgement("tied")
 
-_GRAVITY = {"optimal": 0, "tied": 1, "rounding": 2, "convention": 3, "unchecked": 4, "wrong": 5}
+_GRAVITY = ("optimal", "tied", "rounding", "convention", "unchecked", "wrong")
 
 
 def wrong(code: str, reason: str, better: Alternative | None = None) -> Judgement:
@@ -31,10 +33,6 @@ def wrong(code: str, reason: str, better: Alternative | None = None) -> Judgemen
     return Judgement("wrong", reason, code, better)
 
 
-def gravest(*judgements: Judgement) -> Judgement:
-    """The worst of a node's judgements, with all of their losses, so that none can hide another."""
-    worst = max(judgements, key=lambda one: (_GRAVITY[one.verdict], one.lost))
-    losses = [one.lost for one in judgements if one.lost]
-    if losses in ([], [worst.lost]):
-        return worst
-    return evolve(worst, lost=sum(losses, Fraction(0)))
+def gravest(judgements: Iterable[Judgement]) -> Verdict:
+    """A node's verdict is the worst of its judgements'."""
+    return max((one.verdict for one in judgements), key=_GRAVITY.index)

@@ -9,6 +9,7 @@ from purerf.check.auditing.context import ZERO, Context
 from purerf.check.auditing.judgement import OPTIMAL, Judgement, wrong
 from purerf.check.auditing.places import Place, places_of
 from purerf.spec.boosting.renewal import renewed
+from purerf.spec.data import Value
 from purerf.spec.predict import Output, winner
 from purerf.spec.tree import Leaf, leaves
 
@@ -49,7 +50,10 @@ def expected_at(place: Place) -> Expected:
         if not offset:
             return Expected(value, tolerance)
         step = value[0]
-    return Expected((offset + step,), tolerance + min(rounding, 1e-6) * _size_of_base(place))
+    if plan.data.schema.labels:
+        # Probabilities that are nearly 0 or 1 leave a step uncertain, but by no more than this.
+        tolerance = min(tolerance, 2 * plan.model.training.learning_rate + abs(step))
+    return Expected((offset + step,), tolerance + min(rounding, 2e-7) * _size_of_base(place))
 
 
 def _size_of_base(place: Place) -> float:
@@ -63,7 +67,8 @@ def _size_of_step(place: Place, step: float) -> float:
     context, rows = place.context, place.node.rows
     data, rate = context.task.problem.data, context.plan.model.training.learning_rate
     if not data.schema.labels:
-        return abs(step) + rate * max(abs(float(data.targets[row])) for row in rows)
+        numbers: Sequence[Value] = context.task.errors or data.targets
+        return abs(step) + rate * max(abs(float(numbers[row])) for row in rows)
     # For classes it is a Newton step, and each hessian is p (1 - p), which the residual gives.
     errors = [(data.weights[row], abs(context.task.problem.targets[row])) for row in rows]
     hessian = fsum(weight * error * (1 - error) for weight, error in errors)

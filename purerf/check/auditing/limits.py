@@ -1,5 +1,6 @@
 """Is a branch's split legal, whether or not it is the best?"""
 
+from collections.abc import Iterator
 from fractions import Fraction
 from math import inf
 
@@ -7,7 +8,7 @@ from attrs import evolve
 
 from purerf.backends.float32 import lowered, next_float32
 from purerf.check.auditing.alternatives import Alternatives
-from purerf.check.auditing.judgement import OPTIMAL, Judgement, gravest, wrong
+from purerf.check.auditing.judgement import OPTIMAL, Judgement, wrong
 from purerf.check.auditing.places import Place
 from purerf.check.auditing.report import Verdict
 from purerf.check.auditing.views import View
@@ -22,28 +23,22 @@ from purerf.spec.questions import AtMost, IsMissing
 from purerf.spec.splits import threshold_between
 
 
-def judge_sides(options: Alternatives, split: Split) -> Judgement:
-    """The verdict on the rules that make a candidate legal."""
+def judge_sides(options: Alternatives, split: Split) -> Iterator[Judgement]:
+    """The verdicts on the rules that make a candidate legal."""
     place, problem = options.place, options.context.task.problem
-    judgements = [OPTIMAL]
     if problem.limits.min_samples_leaf > 1:
-        judgements.append(_count(options, split))
+        yield _count(options, split)
     if place.weight_limit.least:
-        judgements.append(_weight(place, split))
+        yield _weight(place, split)
     if place.direction(split.question) and (slack := place.monotone_slack(split)) < 0:
         verdict: Verdict = "rounding" if -slack <= _value_rounding(place, split) else "wrong"
         reason = "its sides are out of order, or out of their bounds, for the monotone constraint"
-        judgements.append(Judgement(verdict, reason, "crossed-bound"))
-    if (
-        not options.context.second_order
-        and type(problem.criterion).allows_side is not Criterion.allows_side
-    ):
+        yield Judgement(verdict, reason, "crossed-bound")
+    has_own_rule = type(problem.criterion).allows_side is not Criterion.allows_side
+    if has_own_rule and not options.context.second_order:
         sides = (samples_of(evolve(problem, bag=side.rows)) for side in (split.left, split.right))
         if not all(map(problem.criterion.allows_side, sides)):
-            judgements.append(
-                wrong("broken-limit", "its criterion does not allow one of its sides")
-            )
-    return gravest(*judgements) if len(judgements) > 1 else OPTIMAL
+            yield wrong("broken-limit", "its criterion does not allow one of its sides")
 
 
 def _value_rounding(place: Place, split: Split) -> float:
@@ -84,11 +79,11 @@ def _weight(place: Place, split: Split) -> Judgement:
     return Judgement(verdict, f"a side weighs {float(weight)}, and {limit}", "broken-limit")
 
 
-def judge_worth(options: Alternatives, split: Split, is_last: bool) -> Judgement:
+def judge_worth(options: Alternatives, split: Split, is_last: bool, is_pure: bool) -> Judgement:
     """The verdict on splitting this node at all. `is_last` says that both sides are leaves."""
     place, context = options.place, options.context
     criterion, can_round = context.task.problem.criterion, context.plan.profile.gain_rounding
-    if not (context.second_order and can_round) and context.search.is_pure(place.node):
+    if not (context.second_order and can_round) and is_pure:
         reason = "it was split although its targets are all the same"
         return Judgement("rounding" if can_round else "wrong", reason, "broken-limit")
     if not context.least_gain and type(criterion).accepts_gain is Criterion.accepts_gain:
@@ -107,24 +102,24 @@ def judge_worth(options: Alternatives, split: Split, is_last: bool) -> Judgement
     return Judgement("rounding" if is_near else "wrong", reason, "broken-limit")
 
 
-def judge_question(place: Place, split: Split) -> Judgement:
-    """The verdict on what a question does with values that training never saw."""
+def judge_question(place: Place, split: Split) -> Iterator[Judgement]:
+    """The faults in what a question does with values that training never saw."""
     context, question = place.context, split.question
     rule = context.plan.profile.unseen_missing
     if isinstance(question, IsMissing):
-        return OPTIMAL
-    if rule != "anywhere" and None not in place.values(question.feature):
+        return
+    if rule != "anywhere":
         measure = context.count if rule == "larger or right" else context.search.weight
         left, right = measure(split.left), measure(split.right)
         goes_left = left > right or (left == right and rule == "heavier or left")
-        if question.missing_left != goes_left:
+        if question.missing_left != goes_left and None not in place.values(question.feature):
             side = "left" if goes_left else "right"
-            return wrong("missing-side", f"it saw no missing value, so they should go {side}")
+            yield wrong("missing-side", f"it saw no missing value, so they should go {side}")
     if isinstance(question, AtMost) and (allowed := _allowed_thresholds(place, split)):
         low, high = allowed
         if not low <= question.threshold <= high:
-            return wrong("misplaced-threshold", f"its threshold should be {low!r}")
-    return OPTIMAL
+            right_place = low if low == high else f"{(low + high) / 2:.7g}"
+            yield wrong("misplaced-threshold", f"its threshold should be {right_place}")
 
 
 def _allowed_thresholds(place: Place, split: Split) -> tuple[Number, Number] | None:

@@ -9,6 +9,7 @@ from attrs import evolve
 
 from purerf.backends.plan import Plan
 from purerf.check.auditing.bags import unfair_bags
+from purerf.check.auditing.draws import unlikely_subspaces
 from purerf.check.auditing.report import MATERIAL, AuditFinding
 from purerf.check.auditing.running import audit_span
 from purerf.check.auditing.tasks import tasks_of
@@ -18,7 +19,7 @@ from purerf.show.words import counted
 from purerf.spec.arithmetic import float32
 from purerf.spec.boosting.adaboost import mistakes, tree_weight
 from purerf.spec.boosting.rounds import booster_for
-from purerf.spec.data import Number
+from purerf.spec.data import Dataset, Number
 from purerf.spec.predict import Vote
 from purerf.spec.sums import Scores, Sum
 from purerf.spec.training import with_class_weights
@@ -28,6 +29,8 @@ from purerf.spec.tree import leaves
 def model_findings(plan: Plan) -> Iterator[AuditFinding]:
     """Every finding about the model as a whole."""
     yield from _bags(plan)
+    if subspaces := plan.model.training.subspaces:
+        yield from unlikely_subspaces(subspaces, plan.data.schema)
     yield from _base(plan)
     yield from _tree_count(plan)
     yield from _cast_of_targets(plan)
@@ -71,12 +74,7 @@ def _base(plan: Plan) -> Iterator[AuditFinding]:
     if model.source is None:
         training = evolve(model.training, max_bins=None)
         bases = [booster_for(training, with_class_weights(training, data)).combination.base]
-    size = 1 + max(map(abs, combination.base))
-    if combination.link == "identity":
-        size = fsum(abs(float(target)) / len(data.targets) for target in data.targets)
-    elif combination.link == "logistic" and combination.float32:
-        size += exp(min(combination.base[0], 16)) / 50  # It was kept as a probability near 1.
-    tolerance = 10 * plan.profile.leaf_rounding * size
+    tolerance = plan.profile.leaf_rounding and plan.profile.leaf_rounding * _size(combination, data)
 
     def is_near(base: Scores) -> bool:
         errors = [held - right for held, right in zip(combination.base, base)]
@@ -88,6 +86,17 @@ def _base(plan: Plan) -> Iterator[AuditFinding]:
         held, right = (", ".join(map(repr, base)) for base in (combination.base, bases[0]))
         reason = f"boosting starts from {held}, and should start from {right}"
         yield AuditFinding(code="wrong-base-score", reason=reason)
+
+
+def _size(combination: Sum, data: Dataset) -> float:
+    """The size of the numbers that a base score is made from, and so of its rounding."""
+    first, count = combination.base[0], len(data.targets)
+    if combination.link == "identity":
+        return abs(first) + 10 * fsum(abs(float(y) - first) / count for y in data.targets)
+    size = 10 * (1 + max(map(abs, combination.base)))
+    if combination.link == "logistic" and combination.float32:
+        return size + exp(min(first, 16)) / 5  # It was kept as a probability, perhaps near 1.
+    return size
 
 
 def _tree_count(plan: Plan) -> Iterator[AuditFinding]:

@@ -39,6 +39,8 @@ class Task:
     """For each feature that is binned at unknown edges, what is certain about them."""
     offset: float = 0.0
     """What each leaf holds besides its step."""
+    errors: Sequence[float] = ()
+    """For an imported booster, each row's target minus its prediction before this tree."""
 
 
 def tasks_of(plan: Plan) -> Iterator[Task]:
@@ -119,21 +121,26 @@ def _boosting_tasks(plan: Plan) -> Iterator[Task]:
         elif index % (size * plan.parallel_trees) == 0:
             predicted = scores.predictions()
         problem = evolve(_problem(plan, data, index), targets=booster.targets[turn], bins=bins)
-        problem = _with_gradients(plan, problem, predicted[turn], unweighted)
+        errors = list(map(sub, problem.targets, predicted[turn]))
+        problem = _with_gradients(plan, problem, predicted[turn], errors, unweighted)
         if binning and binning.by_hessians == "each tree":
             _, spreads = _bins(plan, _weighted_by_hessians(binning, problem), [tree])
         elif binning and binning.by_hessians == "once" and index == 0:
             _, spreads = _bins(plan, _weighted_by_hessians(binning, problem), trees)
-        yield Task(index, tree, problem, spreads, offsets[turn] if offsets else 0.0)
+        yield Task(index, tree, problem, spreads, offsets[turn] if offsets else 0.0, errors)
         scores.add(turn, tree)
 
 
 def _with_gradients(
-    plan: Plan, problem: TrainingProblem, outputs: Sequence[float], unweighted: Dataset
+    plan: Plan,
+    problem: TrainingProblem,
+    outputs: Sequence[float],
+    errors: Sequence[float],
+    unweighted: Dataset,
 ) -> TrainingProblem:
     """Second-order libraries keep rows of weight zero, so weights go into the derivatives."""
     assert plan.loss is not None
-    weights, errors = problem.data.weights, list(map(sub, problem.targets, outputs))
+    weights = problem.data.weights
     if not all(map(isfinite, errors)):
         raise DataError("the gradients of this data are past the largest float")
     loss = plan.loss.for_all_rows(pick(errors, plan.rows), pick(weights, plan.rows))

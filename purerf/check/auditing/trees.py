@@ -12,6 +12,7 @@ from attrs import field, frozen
 from purerf.check.auditing import draws, limits
 from purerf.check.auditing.alternatives import Alternatives
 from purerf.check.auditing.context import ZERO, Context, rational
+from purerf.check.auditing.findings import Judged, finding_of
 from purerf.check.auditing.judgement import OPTIMAL, Judgement, gravest, wrong
 from purerf.check.auditing.leaves import expected_at, judge_size, judge_value, renewed_values
 from purerf.check.auditing.patterns import LeafValue, Pattern, pattern_of
@@ -21,12 +22,9 @@ from purerf.check.auditing.shape import Shape, judge_pruned, shape_of
 from purerf.check.auditing.splits import judge_split, judge_stop
 from purerf.check.auditing.views import View
 from purerf.fast import Split
-from purerf.show.words import condition
 from purerf.spec.arithmetic import finite_float
 from purerf.spec.keys import Key
 from purerf.spec.logarithms import Exact
-from purerf.spec.questions import AtMost, Question
-from purerf.spec.splits import threshold_between
 from purerf.spec.tree import Branch, Leaf, Tree
 
 # The seed of the fresh draws that extra-trees are compared with.
@@ -57,13 +55,6 @@ class TreeAudit:
     """How many leaves record a size that fits, and how many one that does not."""
     pattern: Pattern = field(factory=Pattern)
     trials: Counter[draws.Trial] = field(factory=Counter)
-
-
-class _Judged(NamedTuple):
-    position: int
-    judgement: Judgement
-    place: Place
-    split: Split | None
 
 
 def audit_tree(context: Context, sampling: Sampling) -> TreeAudit:
@@ -98,28 +89,32 @@ class _Auditor:
 
     def run(self) -> TreeAudit:
         verdicts: list[Verdict] = []
-        noted: list[_Judged] = []
+        noted: list[Judged] = []
         for position, (tree, place) in enumerate(self.nodes):
             options, split = Alternatives(place), None
             if isinstance(tree, Branch):
                 split = place.split(tree.question)
-                judgement = self._branch(options, tree, split, position)
+                judgements = list(self._branch(options, tree, split, position))
             else:
-                judgement = self._leaf(options, tree, position)
-            verdicts.append(judgement.verdict)
-            if judgement.lost or judgement.verdict in ("wrong", "convention"):
-                noted.append(_Judged(position, judgement, place, split))
+                judgements = list(self._leaf(options, tree, position))
+            verdicts.append(gravest(judgements))
+            # A node's faults are all kept, so that accepting one code cannot hide another.
+            noted += (
+                Judged(position, one, place, split)
+                for one in judgements
+                if one.lost or one.verdict in ("wrong", "convention")
+            )
         impurity = _impurity(self.context)
         lost = fsum(finite_float(one.judgement.lost / impurity) for one in noted if impurity)
         faults = [one for one in noted if one.judgement.verdict == "wrong"]
         excused = [one for one in noted if _is_noteworthy(one.judgement, impurity)]
         return TreeAudit(
             tuple(verdicts),
-            tuple(map(_finding, _first_of_each_code(faults))),
-            tuple(map(_finding, nlargest(KEPT, excused, key=lambda one: one.judgement.lost))),
+            tuple(map(finding_of, _first_of_each_code(faults))),
+            tuple(map(finding_of, nlargest(KEPT, excused, key=lambda one: one.judgement.lost))),
             impurity,
             Fraction(lost) * impurity,
-            next((one.judgement.lost_to_bins for one in noted if one.position == 0), ZERO),
+            sum((one.judgement.lost_to_bins for one in noted if one.position == 0), ZERO),
             (self.sizes[True], self.sizes[False]),
             pattern_of(self.values, self.context.task.offset),
             self.trials,
@@ -127,51 +122,52 @@ class _Auditor:
 
     def _branch(
         self, options: Alternatives, tree: Branch, split: Split, position: int
-    ) -> Judgement:
-        place, context, feature = options.place, self.context, tree.question.feature
+    ) -> Iterator[Judgement]:
+        place, context = options.place, self.context
+        is_pure = context.search.is_pure(place.node)
         if not split.left.rows or not split.right.rows:
-            can_split = place.node.rows and not context.search.is_pure(place.node)
-            better = options.best_among(place.features) if can_split else None
-            return wrong("empty-side", "it sends every row the same way", better)
+            better = None if is_pure else options.best_among(place.features)
+            yield wrong("empty-side", "it sends every row the same way", better)
+            return
         if reason := place.must_stop():
-            return wrong("broken-limit", f"it was split although {reason}")
-        if feature not in place.features:
-            return wrong("forbidden-feature", "it asks about a feature that it was not given")
-        self.asked.add(feature)
-        if len(self.asked) > (most := context.plan.features_per_tree or len(self.asked)):
-            self.asked.clear()
-            return wrong("forbidden-feature", f"its tree drew only {most} features, and uses more")
-        is_last = isinstance(tree.left, Leaf) and isinstance(tree.right, Leaf)
-        judgements = [
-            limits.judge_sides(options, split),
-            limits.judge_worth(options, split, is_last),
-            limits.judge_question(place, split),
-            self.shape.judge_kept(place) if self.shape else OPTIMAL,
-        ]
-        if context.second_order or not context.search.is_pure(place.node):
+            yield wrong("broken-limit", f"it was split although {reason}")
+        yield self._feature(place, tree.question.feature)
+        if context.second_order or not is_pure:
             self._try_draws(options, split, None, position)
             if self.limits.splitter == "best":
-                judgements.insert(0, judge_split(options, split))
-        return gravest(*judgements)
+                yield judge_split(options, split)
+        yield from limits.judge_sides(options, split)
+        is_last = isinstance(tree.left, Leaf) and isinstance(tree.right, Leaf)
+        yield limits.judge_worth(options, split, is_last, is_pure)
+        yield from limits.judge_question(place, split)
+        if self.shape:
+            yield self.shape.judge_kept(place)
 
-    def _leaf(self, options: Alternatives, leaf: Leaf, position: int) -> Judgement:
+    def _feature(self, place: Place, feature: int) -> Judgement:
+        if feature not in place.features:
+            return wrong("forbidden-feature", "it asks about a feature that it was not given")
+        is_new, most = feature not in self.asked, self.context.plan.features_per_tree
+        self.asked.add(feature)
+        if is_new and most is not None and len(self.asked) > most:
+            return wrong("forbidden-feature", f"its tree drew only {most} features, and uses more")
+        return OPTIMAL
+
+    def _leaf(self, options: Alternatives, leaf: Leaf, position: int) -> Iterator[Judgement]:
         place, most = options.place, self.limits.max_leaf_nodes
-        size = judge_size(place, leaf)
-        if size is not None:
+        if size := judge_size(place, leaf):
             self.sizes[size is OPTIMAL] += 1
         if not place.node.rows:
             self.values.append(LeafValue(leaf.value[0], None, 0.0))
-            return wrong("empty-side", "no training row reaches it")
+            yield wrong("empty-side", "no training row reaches it")
+            return
         expected = expected_at(place)
         if self.renewed:
             expected = expected._replace(value=self.renewed[len(self.values)])
         self.values.append(LeafValue(leaf.value[0], expected.value[0], expected.tolerance))
         if most is not None and len(self.values) > most:
-            return wrong("broken-limit", f"the tree may have only {most} leaves")
-        value = judge_value(place, leaf, expected)
-        if size is not None and size is not OPTIMAL:
-            return size
-        return gravest(value, self._stop(options, position))
+            yield wrong("broken-limit", f"the tree may have only {most} leaves")
+        yield from (size or OPTIMAL, judge_value(place, leaf, expected))
+        yield self._stop(options, position)
 
     def _stop(self, options: Alternatives, position: int) -> Judgement:
         """Which rule applies depends on how the tree was limited or pruned."""
@@ -249,45 +245,9 @@ def _is_noteworthy(judgement: Judgement, impurity: Fraction) -> bool:
     return judgement.verdict == "convention"
 
 
-def _first_of_each_code(faults: list[_Judged]) -> Iterator[_Judged]:
+def _first_of_each_code(faults: list[Judged]) -> Iterator[Judged]:
     counts: Counter[str] = Counter()
     for one in sorted(faults, key=lambda one: one.place.depth):
         counts[one.judgement.code] += 1
         if counts[one.judgement.code] <= KEPT:
             yield one
-
-
-def _centred(place: Place, question: Question) -> Question:
-    """The same division of the rows in its plainest form, which a bin's edge may not be."""
-    neighbours = isinstance(question, AtMost) and place.neighbours(place.split(question))
-    if not isinstance(question, AtMost) or not neighbours:
-        return question
-    missing_left = question.missing_left and None in place.values(question.feature)
-    return AtMost(question.feature, threshold_between(*neighbours, "midpoint"), missing_left)
-
-
-def _finding(judged: _Judged) -> AuditFinding:
-    position, judgement, place, split = judged
-    context, better = place.context, judgement.better
-    schema = context.plan.data.schema
-    path = [condition(schema, one.question, one.is_left) for one in place.lineage() if one.question]
-    has_gain = split is not None and split.left.rows and split.right.rows
-    gain = Alternatives(place).gain(split, View.DEFINITION) if split and has_gain else ZERO
-    if better is not None:  # Both gains are shown as the definition has them.
-        better = better._replace(
-            gain=Alternatives(place).gain(place.split(better.question), View.DEFINITION)
-        )
-    return AuditFinding(
-        code=judgement.code if judgement.verdict == "wrong" else "precision-loss",
-        reason=judgement.reason,
-        verdict=judgement.verdict,
-        tree=context.task.index,
-        node=position,
-        path=tuple(reversed(path)),
-        rows=tuple(sorted(set(place.node.rows))),
-        chosen=condition(schema, split.question) if split else "a leaf",
-        chosen_gain=finite_float(gain),
-        better=better and condition(schema, _centred(place, better.question)),
-        better_gain=better and finite_float(better.gain),
-        lost=finite_float(judgement.lost),
-    )

@@ -163,6 +163,9 @@ def test_accepting_one_code_hides_no_other():
     assert "It is meant to be deep" in str(report)
     other = evolve(data, targets=(*data.targets[:-1], 299.25))
     assert not check.audit(tree, other, max_depth=1, accept={"broken-limit": "As above"}).ok
+    worse = rf.fit_tree(evolve(data, targets=(0,) * 299 + (1,)))
+    report = check.audit(worse, data, max_depth=0, accept={"broken-limit": "As above"})
+    assert (0, "better-split") in {(one.node, one.code) for one in report.findings}
     with pytest.raises(rf.ParameterError, match="no finding has the code"):
         check.audit(tree, data, accept={"broken": "As above"})
 

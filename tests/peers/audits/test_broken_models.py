@@ -287,12 +287,16 @@ def edited_document(model, change):
 
 def test_a_lost_weight_of_the_positive_class():
     model, data = trained("xgboost", 2, base_score=0.5)
-    parameters = {"scale_pos_weight": "3"}
-    document = edited_document(
-        model, lambda one: one["objective"]["reg_loss_param"].update(parameters)
-    )
-    report = check.audit(document, data, defaults=True)
+    report = check.audit(model, data, scale_pos_weight=3)
     assert (report.status, report.findings[0].code) == ("failed", "ignored-weights")
+
+
+def test_a_feature_that_bagging_never_draws():
+    model, data = trained("bagging", 0, n_estimators=60, max_features=0.5, max_samples=5)
+    model = backends.load(model)
+    rotated = tuple(tuple(feature or 7 for feature in one) for one in model.training.subspaces)
+    report = check.audit(evolve(model, training=evolve(model.training, subspaces=rotated)), data)
+    assert "the trees drew age 0 times" in report.findings[0].reason
 
 
 def test_a_wrong_hessian():
@@ -316,6 +320,7 @@ def test_a_wrong_hessian():
 def test_a_wrong_base_score(classes):
     model, data = trained("xgboost", classes, base_score=[0.1, 0.3, 0.6] if classes > 2 else 0.3)
     assert check.audit(model, data).ok
+    assert outcome(check.audit(model, data, base_score=0.4)) == ("failed", {"wrong-base-score"})
     estimated = {"boost_from_average": "1"}
     document = edited_document(model, lambda one: one["learner_model_param"].update(estimated))
     assert outcome(check.audit(document, data, defaults=True)) == ("failed", {"wrong-base-score"})

@@ -138,6 +138,27 @@ def test_the_base_score_of_a_rare_class(counts):
     assert check.audit(model, rf.classification(rows, targets)).ok
 
 
+@pytest.mark.parametrize("kind", ["xgboost", "lightgbm", "histogram"])
+@pytest.mark.parametrize("shift", [-152, 1e5])
+def test_the_base_score_of_targets_near_zero_or_far_from_it(kind, shift):
+    rows, targets = real_table(0)
+    weights = np.resize([0.1, 0.7, 1.3], len(rows))
+    model = estimator(kind, 0, max_depth=2).fit(rows, targets + shift, sample_weight=weights)
+    assert check.audit(model, dataset(0, rows, targets + shift, weights)).ok
+
+
+def test_a_target_that_the_loss_does_not_allow_is_named():
+    model, (rows, targets) = trained("xgboost", 0, objective="reg:gamma")[0], real_table(0)
+    with pytest.raises(rf.DataError, match="row 1: the target is -25"):
+        check.audit(model, dataset(0, rows, targets - 100))
+
+
+@pytest.mark.parametrize("kind", ["forest", "boosting", "histogram", "xgboost", "lightgbm"])
+def test_the_textbook_allows_no_rounding(kind):
+    model, data = trained(kind, 0, weights=[0.1, 0.3])
+    assert not check.audit(model, data, profile=backends.TEXTBOOK).ok
+
+
 def test_softmax_with_two_classes():
     rows, targets = real_table(2)
     theirs = {"objective": "multi:softprob", "num_class": 2, "subsample": 0.8}
