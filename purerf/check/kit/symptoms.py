@@ -9,8 +9,6 @@ from collections.abc import Collection, Iterator, Sequence
 from purerf.check.kit.report import ConformFinding
 from purerf.check.kit.subject import sizes_of
 
-# A table on one ladder may be a few rows longer than its rung, as when a class has three rows.
-NEARLY = 4
 PLAIN_TREES = "greedy_growth"
 
 
@@ -50,7 +48,9 @@ def _repeats(finding: ConformFinding, other: ConformFinding) -> bool:
     assert other.onset
     sizes = sizes_of(finding.data, finding.parameters).known()
     sizes |= {"batch": sizes["rows"], finding.onset.dimension: finding.onset.size}
-    return 0 <= sizes.get(other.onset.dimension, 0) - other.onset.size < NEARLY
+    # A fault may need a few more rows to show on another table.
+    size, first = sizes.get(other.onset.dimension, 0), other.onset.size
+    return first <= size <= first + 3 + first // 8
 
 
 def _needs(finding: ConformFinding) -> Iterator[str]:
