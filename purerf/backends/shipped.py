@@ -1,9 +1,10 @@
 """The adapters that ship with purerf, and what they have in common.
 
 A library's folder has its adapters in `adapter.py`, as `ADAPTERS`, and names the Python package
-that they import as `PACKAGE`.
+that they import as `PACKAGE`. `MENDED` has the release that ended a known deviation, if one has.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
@@ -12,6 +13,8 @@ from math import nan
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+
+from attrs import evolve
 
 from purerf.backends.adapter import Adapter
 from purerf.spec.data import Dataset, Row
@@ -34,7 +37,11 @@ def shipped_adapter(name: str) -> Adapter:
     if find_spec(module.PACKAGE) is None:
         raise UnsupportedError(f"{module.PACKAGE} is not installed here")
     adapter: Adapter = module.ADAPTERS[name]
-    return adapter
+    release = tuple(map(int, re.findall(r"\d+", import_module(module.PACKAGE).__version__)[:2]))
+    mended = {law for law, since in getattr(module, "MENDED", {}).items() if release >= since}
+    return evolve(
+        adapter, known={law: why for law, why in adapter.known.items() if law not in mended}
+    )
 
 
 def fitted_estimator(estimator: Any, data: Dataset) -> tuple[Any, Callable[[Sequence[Row]], Any]]:

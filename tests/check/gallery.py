@@ -401,6 +401,7 @@ WRONG_OPTIONS = {
     "newton_min_child_weight": setting(min_child_weight=0, min_samples_leaf=2),
     "newton_best_first_growth": setting(max_leaf_nodes=None, max_depth=2),
     "newton_monotone_constraints": setting(monotonic_cst=None),
+    "many_newton_rows": altered(lambda data, given: {"reg_lambda": len(data.rows) // 256}),
     "newton_max_bins": setting(max_bins=None),
     "newton_max_bins 2": setting(max_bins=2),
 }

@@ -10,6 +10,7 @@ from purerf.spec.data import Dataset
 from purerf.spec.keys import Key
 
 PACKAGE = "sklearn"
+MENDED = {"empty_columns": (1, 10)}
 
 
 def _fit(module: str, name: str, data: Dataset, key: Key | None = None, **parameters: Any) -> Any:
@@ -79,7 +80,7 @@ ADAPTERS = {
             largest=Sizes(values=255),
         ),
         known={
-            "empty_columns": "binning raises a ValueError",
+            "empty_columns": "before version 1.10, binning raises a ValueError",
             "limits_count_rows": "a row of weight zero counts toward the limit",
             "neighbouring_values": "a midpoint that rounds up puts both values in one bin",
             "huge_values": "the midpoint overflows",

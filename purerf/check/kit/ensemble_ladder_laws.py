@@ -1,6 +1,5 @@
 """The ladder of sizes for forests and boosting."""
 
-from collections.abc import Callable
 from math import comb, fsum
 
 from attrs import evolve
@@ -27,8 +26,9 @@ from purerf.check.kit.ladder_laws import (
     UP_TO_257,
     answers_a_large_batch,
     expect_a_right_model,
+    gives_the_only_right_answers,
 )
-from purerf.check.kit.law import Case, Ladder, Law, Parameters, expect, need
+from purerf.check.kit.law import Build, Case, Ladder, Law, Parameters, expect, need
 from purerf.check.kit.subject import Subject
 from purerf.spec.data import Dataset
 from purerf.spec.keys import Key
@@ -107,9 +107,7 @@ def _forest(key: Key, trees: int, max_features: int | None = None) -> Parameters
     return {"key": forest_keys(key, 1)[0], "n_estimators": trees, "max_features": max_features}
 
 
-def _as_forest(
-    build: Callable[[Supports, Key, int], Case], max_features: int | None
-) -> Callable[[Supports, Key, int], Case]:
+def _as_forest(build: Build, max_features: int | None) -> Build:
     """A tree's cases for a forest of three, with bags if the backend draws any."""
 
     def for_forest(supports: Supports, key: Key, size: int) -> Case:
@@ -120,10 +118,16 @@ def _as_forest(
     return for_forest
 
 
-def _mixed_boosting(supports: Supports, key: Key, size: int) -> Case:
-    need_regression(supports)
-    data = tables.mixed_columns(supports, key, size).data
-    return Case(data, {"n_estimators": 2, "learning_rate": 0.5, "max_depth": 2})
+def _as_boosting(build: Build, **parameters: object) -> Build:
+    """A tree's tables for boosting of squared error."""
+
+    def for_boosting(supports: Supports, key: Key, size: int) -> Case:
+        need("regression" in supports.tasks, "regression")
+        need("loss" not in parameters or "squared_error" in supports.losses, "squared_error")
+        data = build(evolve(supports, criteria=["squared_error"]), key, size).data
+        return Case(data, {"learning_rate": 0.5} | parameters)
+
+    return for_boosting
 
 
 def _twins(supports: Supports, key: Key, size: int) -> Case:
@@ -158,6 +162,9 @@ def _two_rows(supports: Supports, key: Key, size: int) -> Case:
     return Case(regression([(0,), (1,)], [0, 64]), parameters)
 
 
+_STUMP = {"n_estimators": 1, "max_depth": 1}
+_TWO_ROUNDS = {"n_estimators": 2, "max_depth": 2}
+_NEWTON: Parameters = {"loss": "squared_error", "reg_lambda": 0, "min_child_weight": 0}
 _ODD = [2**power + 1 for power in range(1, 10)]
 
 LAWS = [
@@ -214,7 +221,21 @@ LAWS = [
         "large_boosting",
         "Boosting on a noisy table with weights, missing values and categories is right.",
         passes_an_audit,
-        Ladder("rows", SOME_ROWS, _mixed_boosting),
+        Ladder("rows", SOME_ROWS, _as_boosting(tables.mixed_columns, **_TWO_ROUNDS)),
         "boosting",
+    ),
+    Law(
+        "many_newton_rows",
+        "Every row counts in a round of second-order boosting.",
+        gives_the_only_right_answers,
+        Ladder("rows", [*SOME_ROWS, 65537], _as_boosting(tables.signed_rows, **_NEWTON | _STUMP)),
+        "newton_boosting",
+    ),
+    Law(
+        "large_newton_boosting",
+        "Second-order boosting on such a noisy table is right.",
+        passes_an_audit,
+        Ladder("rows", SOME_ROWS, _as_boosting(tables.mixed_columns, **_NEWTON | _TWO_ROUNDS)),
+        "newton_boosting",
     ),
 ]

@@ -126,10 +126,15 @@ def _as_asked_for(model: Model, fitted: Fitted) -> Model:
     return with_settings(model, settings | {"method": _METHODS.get(kind, "cart")})
 
 
+def reference_for(fitted: Fitted, search: Search = fast_search) -> Model:
+    """purerf's own model of the same case."""
+    model: Model = _FITS[fitted.subject.kind](fitted.data, search=search, **fitted.parameters)
+    return model
+
+
 def expect_identical(fitted: Fitted, search: Search = fast_search) -> None:
     """The trees and the predictions are purerf's, to the bit."""
-    data = fitted.data
-    reference = _FITS[fitted.subject.kind](data, search=search, **fitted.parameters)
+    data, reference = fitted.data, reference_for(fitted, search)
     if fitted.model is not None:
         ours, theirs = (list(map(preorder, one.trees)) for one in (reference, fitted.model))
         expect(len(ours) == len(theirs), f"{len(ours)} trees", len(theirs), "other trees")

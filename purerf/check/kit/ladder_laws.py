@@ -11,7 +11,6 @@ from math import fsum
 
 from attrs import evolve
 
-from purerf.api.fit import fit_tree
 from purerf.api.predict import predict
 from purerf.check.kit import ladder_tables as tables
 from purerf.check.kit.expectations import (
@@ -20,6 +19,7 @@ from purerf.check.kit.expectations import (
     expect_answers,
     expect_identical,
     expect_one_of,
+    reference_for,
 )
 from purerf.check.kit.ladder import around_powers
 from purerf.check.kit.law import Ladder, Law, Parameters, SkipError, expect
@@ -42,7 +42,7 @@ def expect_a_right_model(fitted: Fitted) -> None:
 def gives_the_only_right_answers(subject: Subject, data: Dataset, parameters: Parameters) -> None:
     """The table has no tie that matters, so the answers on its rows are purerf's."""
     fitted = subject.fit(data, **parameters)
-    expect_answers(fitted, data.rows, predict(fit_tree(data, **parameters), data.rows))
+    expect_answers(fitted, data.rows, predict(reference_for(fitted), data.rows))
     expect_a_right_model(fitted)
 
 

@@ -83,6 +83,10 @@ class Repeated:
     times: int = 1
 
 
+# It makes the case of a size.
+Build: TypeAlias = Callable[[Supports, Key, int], Case]
+
+
 @frozen
 class Ladder:
     """Cases of growing size. `build` makes a sound case of any size from the first rung up."""
@@ -90,7 +94,7 @@ class Ladder:
     dimension: str
     """The field of `Sizes` that grows."""
     rungs: Sequence[int]
-    build: Callable[[Supports, Key, int], Case]
+    build: Build
 
 
 Check: TypeAlias = Callable[["Subject", Dataset, Parameters], None]

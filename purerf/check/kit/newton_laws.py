@@ -232,6 +232,12 @@ LAWS = [
         is_monotone,
     ),
     _law(
+        "predictions",
+        "A backend's predictions are its second-order model's, at every threshold.",
+        _newton(),
+        tree_laws.predictions_follow_the_model,
+    ),
+    _law(
         "max_bins",
         "A feature is cut into at most max_bins bins, and with a bin for each value none is lost.",
         _newton(options={"sizes": (4, 8), "widths": (1, 1)}, max_bins=st.sampled_from([2, 3, 16])),
