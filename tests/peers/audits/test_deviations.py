@@ -21,6 +21,7 @@ from tests.peers.fitted import (
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 XOR = [[0, 0], [0, 1], [1, 0], [1, 1]]
+RENEWS = tuple(map(int, xgboost.__version__.split(".")[:2])) < (3, 4)
 EXACT = {"tree_method": "exact", "base_score": 0} | BARE_XGBOOST
 
 
@@ -92,13 +93,18 @@ def test_scikit_learn_collapses_on_offset_or_tiny_targets(kind, change):
 def test_known_deviations_at_the_root(kind, rows, targets, parameters, verdict, ok):
     report = audit_of(kind, rows, targets, **parameters)
     assert (report.verdicts[0][0], report.ok) == (verdict, ok), report
+    if not ok:
+        assert codes(report) & (
+            {"better-split", "empty-side"} if verdict == "wrong" else {"precision-loss"}
+        )
 
 
 def test_a_random_splitter_stops_where_only_missingness_matters():
     rows, data = column([1, 1, nan, nan]), rf.regression(column([1, 1, nan, nan]), [0, 0, 1, 1])
     for seed in range(20):
         model = tree.ExtraTreeRegressor(random_state=seed).fit(rows, data.targets)
-        assert check.audit(model, data).ok == (model.tree_.node_count == 3)
+        expected = set() if model.tree_.node_count == 3 else {"untried-missing-split"}
+        assert codes(check.audit(model, data)) == expected
 
 
 def test_xgboost_does_not_renew_a_leaf_that_pruning_made():
@@ -107,7 +113,7 @@ def test_xgboost_does_not_renew_a_leaf_that_pruning_made():
     parameters = EXACT | {"objective": "reg:absoluteerror", "base_score": 55, "gamma": 100}
     model = estimator("xgboost", 0, **parameters).fit(rows, targets)
     report = check.audit(model, rf.regression(rows, targets))
-    if tuple(map(int, xgboost.__version__.split(".")[:2])) < (3, 4):
+    if RENEWS:
         assert model.predict(rows)[0] == pytest.approx(55 - 4 / 6)
         assert (report.ok, codes(report)) == (False, {"wrong-leaf"})
     else:
@@ -146,7 +152,7 @@ def test_renewed_leaves_can_break_a_monotone_constraint(kind):
     low, middle, high = model.fit(rows, targets).predict(column([0, 1, 2]))
     report = check.audit(model, rf.regression(rows, targets))
     assert codes(report) == (set() if low <= middle <= high else {"crossed-bound"})
-    assert kind == "xgboost" or middle > high
+    assert middle > high or (kind == "xgboost" and not RENEWS)
 
 
 def test_lightgbm_bundles_features_that_are_not_exclusive():
