@@ -1,20 +1,21 @@
 """The loop that grows a whole tree: `spec.grow` and `spec.best_first`, on rows and their sums."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from fractions import Fraction
 from hashlib import shake_128
 from heapq import heappop, heappush
-from itertools import repeat
+from math import isclose
 from struct import Struct
 from typing import TypeAlias
 
 from attrs import frozen
 
-from purerf.fast.growing.problem import Division
+from purerf.fast.growing.problem import Division, as_key
 from purerf.fast.growing.search import TreeSearch
-from purerf.fast.growing.statistics import Part
+from purerf.fast.growing.statistics import Part, Sums
 from purerf.fast.growing.table import Rows
-from purerf.spec.keys import Key, words
+from purerf.spec.arithmetic import finite_float
+from purerf.spec.keys import words
 from purerf.spec.logarithms import Exact
 from purerf.spec.monotone import UNBOUNDED, Bounds
 from purerf.spec.problem import TrainingProblem
@@ -22,15 +23,18 @@ from purerf.spec.questions import Question
 from purerf.spec.search import needs_gains
 from purerf.spec.tree import Leaf, Tree, from_preorder
 
-# What the path to a left child and to a right child adds to a key.
+# A child's key is its parent's, followed by its side as a little-endian index.
 LEFT, RIGHT = bytes([0, 0, 0, 0]), bytes([1, 0, 0, 0])
 
-# A node that is yet to grow: its rows and sums, its path, and its monotone bounds. The path is the
-# bytes of the node's key. It also gives the node's depth, and its place from left to right.
+# These two are bare tuples because the loop makes one for every node.
+# A pending node is its part, its path, and its monotone bounds. The path is the bytes of its key.
+# It grows by one side for each level, so it also gives the node's depth and its place in the tree.
 Pending: TypeAlias = tuple[Part, bytes, Bounds]
 
 # A node's question, its two children, and its gain times its weight if anything needs that.
 Expansion: TypeAlias = tuple[Question, Pending, Pending, Exact | None]
+
+# A function that splits a node, or returns None if the node is a leaf.
 Expand: TypeAlias = Callable[[Pending], Expansion | None]
 
 
@@ -46,55 +50,63 @@ class GrownTree:
 
 def grow(problem: TrainingProblem, search: TreeSearch) -> GrownTree:
     """The tree before pruning and renewal."""
-    root: Pending = search.problem.root, bytes(problem.key or b"") + LEFT, UNBOUNDED
-    expand = _expander(problem, search, root[1])
+    root_path = bytes(problem.key or b"") + LEFT  # The root's key is child 0 of the tree's key.
+    root: Pending = search.problem.root, root_path, UNBOUNDED
+    expand = _expander(problem, search, root_path)
     if problem.limits.max_leaf_nodes is not None:
         expand = _best_first(expand, root, problem.limits.max_leaf_nodes)
     nodes: list[Leaf | Question] = []
     gains, leaf_rows, pending = [], [], [root]
     while pending:
-        node = pending.pop()
-        if len(node[0][0]) > 1 and (expansion := expand(node)):
-            question, left, right, gain = expansion
+        part, _, bounds = node = pending.pop()
+        rows, _ = part
+        if len(rows) > 1 and (expansion := expand(node)):
+            question, left, right, weighted_gain = expansion
             nodes.append(question)
             pending += right, left
-            if gain is not None:
-                gains.append(gain)
+            if weighted_gain is not None:
+                gains.append(weighted_gain)
         else:
-            nodes.append(search.leaf(node[0], node[2]))
-            leaf_rows.append(node[0][0])
+            nodes.append(search.leaf(part, bounds))
+            leaf_rows.append(rows)
     return GrownTree(from_preorder(nodes), gains, leaf_rows)
 
 
 def _expander(problem: TrainingProblem, search: TreeSearch, root_path: bytes) -> Expand:
-    """The function that splits a node, or returns None for a leaf."""
-    limits, statistics = problem.limits, search.problem.statistics
-    choose, is_pure, mask = _chooser(problem, search), search.is_pure, statistics.mask
-    deepest = -1 if limits.max_depth is None else len(root_path) + len(LEFT) * limits.max_depth
-    least_count, is_constrained = limits.min_samples_split, bool(limits.monotonic_cst)
+    """Stop, choose and divide, with all that depends only on the tree worked out once."""
+    limits, statistics, criterion = problem.limits, search.problem.statistics, problem.criterion
+    choose, is_pure, count_field = _chooser(problem, search), search.is_pure, statistics.mask
+    longest_path = -1 if limits.max_depth is None else len(root_path) + len(LEFT) * limits.max_depth
     least_gain = Fraction(limits.min_impurity_decrease) * search.root_weight
     may_refuse = least_gain > 0 or not statistics.accepts_all
     wants_gain = may_refuse or needs_gains(problem) or limits.max_leaf_nodes is not None
 
-    def is_enough(gain: Exact, weight: Fraction) -> bool:
-        return gain >= least_gain and problem.criterion.accepts_gain(1 / weight * gain, weight)
+    def is_enough(weighted_gain: Exact, sums: Sums) -> bool:
+        weight = statistics.weight(sums) * statistics.weight_unit
+        gain = 1 / weight * weighted_gain
+        return weighted_gain >= least_gain and criterion.accepts_gain(gain, weight)
 
     def expand(node: Pending) -> Expansion | None:
         part, path, bounds = node
         rows, sums = part
-        if len(path) == deepest or sums & mask < least_count or is_pure(rows):
+        count = sums & count_field  # The lowest field of the packed sums.
+        if len(path) == longest_path or count < limits.min_samples_split or is_pure(rows):
             return None
         if not (division := choose(part, bounds, path)):
             return None
         question, left, right = division
-        gain, left_bounds, right_bounds = None, bounds, bounds
+        weighted_gain, left_bounds, right_bounds = None, bounds, bounds
         if wants_gain:
-            gain = statistics.gain(left, right, bounds)
-            if may_refuse and not is_enough(gain, statistics.weight(sums) * statistics.weight_unit):
+            weighted_gain = statistics.gain(left, right, bounds)
+            if may_refuse and not is_enough(weighted_gain, sums):
                 return None
-        if is_constrained:
+        if limits.monotonic_cst:
             left_bounds, right_bounds = search.child_bounds(division, bounds)
-        return question, (left, path + LEFT, left_bounds), (right, path + RIGHT, right_bounds), gain
+        left_node, right_node = (
+            (left, path + LEFT, left_bounds),
+            (right, path + RIGHT, right_bounds),
+        )
+        return question, left_node, right_node, weighted_gain
 
     return expand
 
@@ -108,38 +120,62 @@ def _chooser(
     unpack = Struct(f"<{count}Q").unpack
 
     def choose(part: Part, bounds: Bounds, key: bytes) -> Division | None:
-        if has_key:
+        if has_key:  # `permutation`, written out, since every node needs it.
             remaining, drawn = features[:], []
             for word in unpack(shake_128(key).digest(8 * count)):
                 drawn.append(remaining.pop(word % len(remaining)))
         else:
             remaining, drawn = features[count:], features[:count]
-        division = kernel(part, drawn, bounds, key)
-        if not division and remaining:
-            later_words = words(bytes.__new__(Key, key), len(features))[count:] if has_key else None
-            for word in later_words or repeat(0, len(remaining)):
-                if division := kernel(part, [remaining.pop(word % len(remaining))], bounds, key):
-                    break
-        return division
+        if (division := kernel(part, drawn, bounds, key)) or not remaining:
+            return division
+        later_words = words(as_key(key), len(features))[count:] if has_key else [0] * len(remaining)
+        for word in later_words:
+            if division := kernel(part, [remaining.pop(word % len(remaining))], bounds, key):
+                return division
+        return None
 
     return choose
 
 
-def _best_first(expand: Expand, root: Pending, max_leaf_nodes: int) -> Expand:
-    """Open the best nodes, and return a function that expands only those.
+@frozen(eq=False)
+class _Waiting:
+    """A leaf that could be split. The least is the one of highest gain, and then the leftmost."""
 
-    Paths to two different leaves compare as their places from left to right, which breaks ties.
-    """
+    rounded_gain: float
+    gain: Exact
+    path: bytes
+    expansion: Expansion
+
+    def __lt__(self, other: "_Waiting") -> bool:
+        if not isclose(self.rounded_gain, other.rounded_gain, rel_tol=1e-12, abs_tol=1e-300):
+            return self.rounded_gain > other.rounded_gain
+        if self.gain is other.gain or self.gain == other.gain:
+            return self.path < other.path
+        return self.gain > other.gain
+
+
+def _best_first(expand: Expand, root: Pending, max_leaf_nodes: int) -> Expand:
+    """Open the best nodes, and return a function that expands only those."""
     opened: dict[bytes, Expansion] = {}
-    waiting: list[tuple[Exact, bytes, Expansion]] = []
-    new_leaves: Sequence[Pending] = [root]
+    waiting: list[_Waiting] = []
+    known_gains: dict[float, Exact] = {}  # Ties are common, and one object is quick to compare.
+    new_leaves = [root]
     while len(opened) + 1 < max_leaf_nodes:
         for node in new_leaves:
             if expansion := expand(node):
-                assert expansion[3] is not None
-                heappush(waiting, (expansion[3] * -1, node[1], expansion))
+                (_, path, _), (_, _, _, gain) = node, expansion
+                assert gain is not None
+                known = known_gains.setdefault(rounded := finite_float(gain), gain)
+                gain = known if known is gain or known == gain else gain
+                heappush(waiting, _Waiting(rounded, gain, path, expansion))
         if not waiting:
             break
-        _, path, expansion = heappop(waiting)
-        opened[path], new_leaves = expansion, expansion[1:3]
-    return lambda node: opened.get(node[1])
+        best = heappop(waiting)
+        _, left, right, _ = opened[best.path] = best.expansion
+        new_leaves = [left, right]
+
+    def expand_if_opened(node: Pending) -> Expansion | None:
+        _, path, _ = node
+        return opened.get(path)
+
+    return expand_if_opened

@@ -105,7 +105,8 @@ class NodeSearch:
 
     def varies(self, node: Node, feature: int) -> bool:
         """Whether a feature has two values in a node. A missing value counts as a value."""
-        return len(set(map(self.search.problem.table.columns[feature].__getitem__, node.rows))) > 1
+        values = map(self.search.problem.table.columns[feature].__getitem__, node.rows)
+        return len({value if value == value else None for value in values}) > 1
 
     def leaf(self, node: Node) -> Leaf:
         return self.search.leaf(node[:2], node.bounds)

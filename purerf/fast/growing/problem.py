@@ -9,12 +9,14 @@ from typing import Generic, TypeAlias, TypeVar
 
 from purerf.fast.growing.statistics import Part, Statistics, Sums
 from purerf.fast.growing.table import Rows, Table
+from purerf.spec.keys import Key
 from purerf.spec.monotone import Bounds
 from purerf.spec.problem import TrainingProblem
 from purerf.spec.questions import Question
 
-# Passing over a row of the table takes about a sixth of the time that sorting a node's row does.
-FILTER_RATIO, FILTER_FROM = 6, 40
+# A node with this many rows, and a sixth of the table's, is put in order by picking its rows out
+# of the table's own order. That is quicker than sorting it.
+PICKING_FROM, PICKING_RATIO = 40, 6
 
 Kind = TypeVar("Kind", bound=Statistics, covariant=True)
 Summand = TypeVar("Summand", int, float)
@@ -40,9 +42,8 @@ class PreparedProblem(Generic[Kind]):
             for row in rows:
                 self.repeats[row] += 1
             rows = list(compress(count(), self.repeats))
-        # From this size, a node's order is picked out of the whole table's, without sorting.
-        self.filter_from = (
-            max(len(statistics.row_sums) / FILTER_RATIO, FILTER_FROM) if merge_repeats else inf
+        self.picking_from = (
+            max(len(statistics.row_sums) / PICKING_RATIO, PICKING_FROM) if merge_repeats else inf
         )
         self.row_sums = self.repeated(statistics.row_sums)
         self.root: Part = rows, self.sums_of(rows)
@@ -98,6 +99,11 @@ class PreparedProblem(Generic[Kind]):
             is_smaller = len(left) <= len(right)
             left_sums = self.sums_of(left) if is_smaller else total - self.sums_of(right)
         return question, (left, left_sums), (right, total - left_sums)
+
+
+def as_key(path: bytes) -> Key:
+    """The loop keeps keys as plain bytes, which are quicker to extend."""
+    return bytes.__new__(Key, path)
 
 
 def _least_weight(fraction: float, root_weight: int) -> int:

@@ -12,10 +12,9 @@ from math import inf, nextafter
 
 from attrs import frozen
 
-from purerf.fast.growing.nodes import Node, NodeSearch
+from purerf.fast.growing.nodes import Node, NodeSearch, Split
 from purerf.spec.arithmetic import finite_float
 from purerf.spec.logarithms import Exact
-from purerf.spec.monotone import UNBOUNDED
 from purerf.spec.questions import Question
 from purerf.spec.tree import Leaf, Tree, unfold, walk
 
@@ -103,10 +102,14 @@ def _weakest_links(search: NodeSearch, tree: Tree) -> WeakestLinks:
 
     def divide(question: Question, node: Node) -> tuple[Node, Node]:
         split = search.divide(node, question)
-        decreases.append(per_weight * search.gain(split._replace(bounds=UNBOUNDED)))
+        # The cost that pruning minimises knows nothing of monotone bounds.
+        decreases.append(per_weight * search.gain(Split(question, split.left, split.right)))
         return split.left, split.right
 
-    places = [(subtree, search.leaf(node)) for subtree, node in walk(tree, search.root, divide)]
+    places = [
+        (subtree, subtree if isinstance(subtree, Leaf) else search.leaf(node))
+        for subtree, node in walk(tree, search.root, divide)
+    ]
     # Each result is a subtree, and those of its links that are pruned before any above them.
     results: list[tuple[Link | Leaf, list[Link]]] = []
     for subtree, leaf in reversed(places):

@@ -64,7 +64,7 @@ def best_division(
         for one in divisions
         if is_legal(problem, *one[1:], bounds, direction_of(one[0], limits))
     ]
-    return max(legal, key=lambda one: statistics.gain(*one[1:], bounds), default=None)
+    return max(legal, key=lambda one: statistics.gain(one[1], one[2], bounds), default=None)
 
 
 def best_option(

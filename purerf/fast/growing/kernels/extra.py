@@ -7,10 +7,9 @@ from math import isfinite
 from purerf.fast.growing.kernels.exact import Option, best_division
 from purerf.fast.growing.kernels.orderings import Problem
 from purerf.fast.growing.kernels.subsets import subset_options, sums_by_value
-from purerf.fast.growing.problem import Division
+from purerf.fast.growing.problem import Division, as_key
 from purerf.fast.growing.statistics import Part, Sums
 from purerf.spec.data import Number
-from purerf.spec.keys import Key
 from purerf.spec.monotone import Bounds
 from purerf.spec.other_trees.extra import feature_key, random_subset, random_threshold
 from purerf.spec.questions import AtMost, IsMissing
@@ -43,7 +42,7 @@ def drawn_threshold(low: Number, high: Number, node_key: bytes, feature: int) ->
         point = ((start << 64) + word * (end - start)) / (one * other << 64)
         if low <= point < high:
             return point + 0.0
-    return random_threshold(low, high, bytes.__new__(Key, key))
+    return random_threshold(low, high, as_key(key))
 
 
 def _threshold(
@@ -69,5 +68,5 @@ def _subset(problem: Problem, part: Part, feature: int, missing: Sums, key: byte
     sums.pop(None, None)
     if len(sums) < 2:
         return []
-    members = random_subset(sorted(sums), feature_key(bytes.__new__(Key, key), feature))
+    members = random_subset(sorted(sums), feature_key(as_key(key), feature))
     return subset_options(problem.statistics, part[1], feature, members, sums, missing)

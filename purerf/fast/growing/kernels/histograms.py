@@ -48,7 +48,7 @@ class BinnedProblem(PreparedProblem[Derivatives]):
 
     def missing_sums(self, rows: Rows, feature: int) -> Sums:
         if feature in self.table.missing_rows and self.has_histogram(rows, feature):
-            return self._histogram(rows)[self._spans[feature].stop - 1]
+            return self.bin_sums(rows, feature)[-1]
         return super().missing_sums(rows, feature)
 
     def has_histogram(self, rows: Rows, feature: int) -> bool:

@@ -27,7 +27,7 @@ def orderings_of(problem: Problem, rows: Rows, features: Sequence[int]) -> list[
     """Orderings that hold every threshold whose two sides are large enough, and no other."""
     table = problem.table
     orderings: list[Ordering] = []
-    members = problem.members(rows) if len(rows) >= problem.filter_from else None
+    members = problem.members(rows) if len(rows) >= problem.picking_from else None
     for feature in features:
         keys = table.keys[feature]
         if feature in table.missing_rows and (missing := problem.missing_sums(rows, feature)):

@@ -34,8 +34,8 @@ def best_subset(problem: Problem, part: Part, feature: int, bounds: Bounds) -> O
     position, missing_right = divmod(lefts.index(left), 2 if missing else 1)
     if missing and 2 * position == len(lefts) - 1:
         return IsMissing(feature), missing
-    question = OneOf(feature, frozenset(members_at(position)), not missing_right)
-    return _with_lighter_members(statistics, total, question, left, sums, bool(missing))
+    members, missing_left = frozenset(members_at(position)), not missing_right if missing else None
+    return _with_lighter_members(statistics, total, left, feature, members, sums, missing_left)
 
 
 def sums_by_value(
@@ -60,11 +60,9 @@ def subset_options(
 ) -> list[Option]:
     """One subset, with the missing values on each side if there are any."""
     left = sum(map(sums.__getitem__, members))
-    sides = [(True, left + missing), (False, left)] if missing else [(False, left)]
+    sides = [(True, left + missing), (False, left)] if missing else [(None, left)]
     return [
-        _with_lighter_members(
-            statistics, total, OneOf(feature, members, missing_left), side, sums, bool(missing)
-        )
+        _with_lighter_members(statistics, total, side, feature, members, sums, missing_left)
         for missing_left, side in sides
     ]
 
@@ -72,18 +70,19 @@ def subset_options(
 def _with_lighter_members(
     statistics: Statistics,
     total: Sums,
-    question: OneOf,
     left: Sums,
+    feature: int,
+    members: frozenset[Category],
     categories: Iterable[Category],
-    has_missing: bool,
+    missing_left: bool | None,
 ) -> Option:
-    """Make the members the lighter side. If nothing is missing, that joins the heavier side."""
-    excess = statistics.weight(left) - statistics.weight(total - left)
-    missing_left = question.missing_left if has_missing else excess >= 0
+    """Make the members the lighter side. `missing_left` is None if no value is missing."""
+    excess = (left & statistics.weight_field) - (total - left & statistics.weight_field)
+    if missing_left is None:
+        missing_left = excess >= 0
     if excess > 0:
-        others = frozenset(categories) - question.members
-        return OneOf(question.feature, others, not missing_left), total - left
-    return OneOf(question.feature, question.members, missing_left), left
+        return OneOf(feature, frozenset(categories) - members, not missing_left), total - left
+    return OneOf(feature, members, missing_left), left
 
 
 def _family(

@@ -19,8 +19,8 @@ from typing import TypeAlias
 from attrs import frozen
 
 from purerf.fast.growing.criteria import Means
-from purerf.fast.growing.kernels.judges import Judge
 from purerf.fast.growing.kernels.orderings import Contender, Ordering
+from purerf.fast.growing.kernels.refinements import Refine
 from purerf.fast.growing.statistics import Sums
 from purerf.fast.growing.table import Rows
 from purerf.spec.monotone import Bounds
@@ -41,7 +41,7 @@ class FloatRows:
     statistics: Means
     weights: Sequence[float]
     amounts: Sequence[float]
-    judge_for: Callable[[Bounds, float, float, float], Judge] | None
+    refinement_for: Callable[[Bounds, float, float, float], Refine] | None
     scratch: list[float]
     """Room for one number for each row."""
 
@@ -61,7 +61,7 @@ def sweep_amounts(
     whole += 2.0 * padding
     mean = (total >> statistics.last) / statistics.amount_divisor / whole
     slack, floor, found = SLACK * 24.0 * padding / whole, -1.0, []
-    judge = floats.judge_for and floats.judge_for(bounds, whole, mean, padding)
+    refine = floats.refinement_for and floats.refinement_for(bounds, whole, mean, padding)
     for ordering in orderings:
         _, column, order, start, _ = ordering
         later_rows = iter(order)
@@ -77,8 +77,8 @@ def sweep_amounts(
                 and column[row] != column[previous]
             ):
                 least = score = excess * excess / (weight * (whole - weight))
-                if judge:
-                    least, score = judge(ordering[0], weight, excess, score)
+                if refine:
+                    least, score = refine(ordering[0], weight, excess, score)
                 found.append((score, ordering, row))
                 if least - slack > floor:
                     floor = least - slack

@@ -1,11 +1,11 @@
-"""The best threshold for squared error, Gini impurity and entropy: sort, sweep, decide exactly."""
+"""The best threshold for a criterion whose leaves hold means: sort, sweep, decide exactly."""
 
 from collections.abc import Sequence
 from functools import partial
 from math import inf
 
 from purerf.fast.growing.criteria import Entropies, Means
-from purerf.fast.growing.kernels import judges, sweeps
+from purerf.fast.growing.kernels import refinements, sweeps
 from purerf.fast.growing.kernels.exact import best_cut, legal_cuts
 from purerf.fast.growing.kernels.orderings import cuts_of, division_at, orderings_of
 from purerf.fast.growing.problem import Division, PreparedProblem
@@ -27,18 +27,18 @@ class Thresholds:
         weights, amounts = map(
             problem.repeated, (statistics.float_weights, statistics.float_amounts)
         )
-        self.is_judged = judges.needs_judge(problem)
-        judge_for = partial(judges.judge_for, problem) if self.is_judged else None
+        self.is_refined = refinements.needs_refinement(problem)
+        refinement_for = partial(refinements.refinement_for, problem) if self.is_refined else None
         self.floats = sweeps.FloatRows(
-            statistics, weights, amounts, judge_for, [0.0] * len(weights)
+            statistics, weights, amounts, refinement_for, [0.0] * len(weights)
         )
         self.sweep = sweeps.sweep_gini if statistics.classes > 2 else sweeps.sweep_amounts
         has_counts = statistics.weight_divisor == 1 and problem.root_weight < 2**26
         if has_counts and statistics.classes >= MANY_CLASSES_FROM:
             self.sweep = sweeps.sweep_counts
-        if isinstance(statistics, Entropies) and not self.is_judged:
+        if isinstance(statistics, Entropies) and not self.is_refined:
             self.sweep = sweeps.sweep_entropy
-        is_plain = self.sweep is sweeps.sweep_amounts and not self.is_judged
+        is_plain = self.sweep is sweeps.sweep_amounts and not self.is_refined
         has_equal_weights = statistics.weight_divisor == 1 and not problem.repeats
         self.equal_weights_from = EQUAL_WEIGHTS_FROM if is_plain and has_equal_weights else inf
 
@@ -55,7 +55,7 @@ class Thresholds:
         else:
             contenders, floor = self.sweep(self.floats, total, len(rows), orderings, bounds)
         cuts = cuts_of(problem, contenders, floor)
-        if self.is_judged:
+        if self.is_refined:
             cuts = legal_cuts(problem, total, cuts, bounds)
         if len(cuts) == 1:
             return division_at(problem, part, cuts[0])
@@ -66,7 +66,7 @@ class Thresholds:
     ) -> Division | None:
         """A third of a deep tree's branches have two rows. All splits tie, so the first wins."""
         ((one, other), total), problem = part, self.problem
-        is_limited = self.is_judged or problem.has_size_limits
+        is_limited = self.is_refined or problem.has_size_limits
         for feature in features:
             keys = problem.table.keys[feature]
             if keys[other] < keys[one]:

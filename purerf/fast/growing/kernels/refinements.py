@@ -1,8 +1,8 @@
-"""Judges: a second look at the thresholds that pass the sweep of squared error.
+"""Refinements: a second look at the thresholds that pass the sweep of squared error.
 
 That sweep scores d**2 / (w * v), where the sides weigh w and v, and the left's amount exceeds w
-times the node's mean m by d. A judge turns this into the least and the most that the threshold
-may really score. Neither is ever more than the sweep's own score, so the sweep's filter holds.
+times the node's mean m by d. A refinement turns this into the least and the most that the threshold
+may really score. The real score is never more than the sweep's own, so the sweep's filter holds.
 """
 
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from purerf.spec.monotone import Bounds
 
 # From a feature, the left side's weight w, its excess d and its score, to the least and the most
 # that it scores. The least is minus infinity if it may be illegal, and the most if it surely is.
-Judge: TypeAlias = Callable[[int, float, float, float], tuple[float, float]]
+Refine: TypeAlias = Callable[[int, float, float, float], tuple[float, float]]
 
 # How many paddings an amount, or any of the margins below, may be off by. Each is a sum of d and
 # of a weight times a number of size at most 2, and those are off by under 2 paddings each.
@@ -26,14 +26,15 @@ DOUBT = 10
 LOG_SLOPE = 4000
 
 
-def needs_judge(problem: PreparedProblem[Means]) -> bool:
+def needs_refinement(problem: PreparedProblem[Means]) -> bool:
+    """Whether a tree needs Poisson's gain, or has monotone constraints."""
     return isinstance(problem.statistics, Deviances) or bool(problem.limits.monotonic_cst)
 
 
-def judge_for(
+def refinement_for(
     problem: PreparedProblem[Means], bounds: Bounds, whole: float, mean: float, padding: float
-) -> Judge:
-    """The judge of one node, which weighs `whole`."""
+) -> Refine:
+    """The refinement for one node, which weighs `whole`."""
     statistics, directions, doubt = (
         problem.statistics,
         problem.limits.monotonic_cst,
@@ -45,7 +46,7 @@ def judge_for(
     factor = mean * (1 - mean if is_entropy else 1) / whole
     error = LOG_SLOPE * doubt * (factor if factor * whole > 1e-90 else inf) + doubt / whole
 
-    def judge(feature: int, weight: float, excess: float, score: float) -> tuple[float, float]:
+    def refine(feature: int, weight: float, excess: float, score: float) -> tuple[float, float]:
         other, margin, least = whole - weight, inf, score
         if directions and (direction := directions[feature]):
             # The sides' means are m + d / w and m - d / v. They must be in order and in bounds.
@@ -65,7 +66,7 @@ def judge_for(
             least, score = factor * gain - error, factor * gain + error
         return least if margin > doubt else -inf, score
 
-    return judge
+    return refine
 
 
 def _divergence(expected: float, excess: float) -> float:
