@@ -1,7 +1,6 @@
 """Predict: check each row against the model's features, and combine the leaves that it reaches."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from itertools import chain
 from math import isnan
 from operator import contains, is_, ne
@@ -86,6 +85,7 @@ class _Cached:
 
     predictor: Predictor
     types: list[frozenset[type]]
+    all_numbers: bool
 
 
 # A model never changes, so it is prepared once. Its entry is removed when the model is freed.
@@ -95,7 +95,8 @@ _cache: dict[int, _Cached] = {}
 def _cached(model: Model) -> _Cached:
     if id(model) not in _cache:
         check_model(model)
-        _cache[id(model)] = _Cached(Predictor(model), list(map(plain_types, model.schema.features)))
+        types = list(map(plain_types, model.schema.features))
+        _cache[id(model)] = _Cached(Predictor(model), types, set(types) == {NUMBERS})
         finalize(model, _cache.pop, id(model), None)
     return _cache[id(model)]
 
@@ -190,9 +191,9 @@ def _checked(model: Model, rows: Rows) -> tuple[list[Row], bool]:
 
 def _plain(model: Model, rows: Rows) -> tuple[list[Row], bool]:
     """The rows, and whether they are sure to have no missing value."""
-    types, schema = _cached(model).types, model.schema
-    table = in_model_order(schema, rows)
-    if len(table) > 1 and types.count(NUMBERS) == len(types) and _are_numbers(table):
+    cached, schema = _cached(model), model.schema
+    table, types = in_model_order(schema, rows), cached.types
+    if cached.all_numbers and _are_numbers(table):
         return list(table), True
     plain = [
         row
@@ -205,7 +206,8 @@ def _plain(model: Model, rows: Rows) -> tuple[list[Row], bool]:
 
 def _are_numbers(table: Sequence[Row]) -> bool:
     """The usual case, tested for a whole table at once. One NaN makes the whole sum NaN."""
-    with suppress(OverflowError):
+    try:
         cell_types = map(type, chain.from_iterable(table))
         return NUMBERS.issuperset(cell_types) and not isnan(sum(map(sum, table)))
-    return False
+    except OverflowError:
+        return False
