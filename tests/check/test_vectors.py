@@ -10,13 +10,14 @@ from math import exp, inf, nextafter
 import pytest
 
 import purerf as rf
+from purerf.check.cases import fine_points
 from purerf.cli.main import main
 from tests.test_docs import ROOT
 
 # The first release had 52 vectors, and this is the digest of the file that it wrote.
 RELEASED = 52, "6417ce4913394ac0e8f374b0aec94006a9c5a70c456e5723c25678029e48916d"
 # Of all the vectors. A new digest means that one was added, or that the specification has changed.
-DIGEST = "9152d0616e908b9e4074158da56582ef5de0bfbdd4f97dc0f378fc87af59b16c"
+DIGEST = "a8bc9063dd7ed9c3fe159c789614bf782386b2f9df4c324e9e27b61be747a372"
 
 FITS = {
     "tree": rf.fit_tree,
@@ -103,6 +104,9 @@ def test_the_literal_search_gives_the_later_models(cases):
 
 
 def test_each_further_parameter_changes_the_answer_of_its_vector(cases):
+    """The fine points are left out, since many of them show where a parameter has no effect."""
+    fine = {f"newton/{one.name}" for one in fine_points.for_second_order_boosting()}
+    cases = [case for case in cases if case["id"] not in fine | {"gradient/monotone-equal"}]
     usual = {"n_estimators", "learning_rate", "max_depth", "reg_lambda", "min_child_weight"}
     usual |= {"key", "seed", "loss"}
     unchanged = [

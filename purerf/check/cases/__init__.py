@@ -7,7 +7,7 @@ The tests hold them to the literal specification and pin their digest, so neithe
     models           whole trees and forests, and their predictions
     options          further criteria, limits and constraints
     boosting         quantiles, bins, losses, steps and early stopping
-    boosted_models   whole models of both kinds of boosting
+    boosted_models   whole models of both kinds of boosting, and their `fine_points`
 """
 
 import json

@@ -12,6 +12,7 @@ from attrs import evolve
 from purerf.api.datasets import regression, with_offsets
 from purerf.api.fit_boosted import fit_gradient_boosting, fit_newton_boosting
 from purerf.backends.adapter import Fit
+from purerf.check.cases import fine_points
 from purerf.check.cases.vector import Fitting, Vector, column, mixed, trees_as_json
 from purerf.spec.data import Dataset
 from purerf.spec.keys import Key
@@ -33,6 +34,11 @@ def vectors() -> Iterator[Vector]:
         yield _vector("gradient", fit_gradient_boosting, one, _ROUNDS)
     for one in [*_losses(), *_by_hand(), *_newton()]:
         yield _vector("newton", fit_newton_boosting, one, _ROUNDS | _PENALTIES)
+    for one in fine_points.for_gradient_boosting():
+        yield _vector("gradient", fit_gradient_boosting, one, fine_points.ONE_ROUND)
+    for one in fine_points.for_second_order_boosting():
+        usual = fine_points.ONE_ROUND | fine_points.NO_PENALTIES
+        yield _vector("newton", fit_newton_boosting, one, usual)
 
 
 def _vector(group: str, fit: Fit, one: Fitting, usual: Mapping[str, Any]) -> Vector:
@@ -171,7 +177,7 @@ def _newton() -> list[Fitting]:
         ),
         Fitting(
             "monotone",
-            "bounds that are not handed down, or unclipped gains",
+            "bounds that are not handed down",
             data,
             deep | {"monotonic_cst": [1, -1, 0, 0]},
         ),
