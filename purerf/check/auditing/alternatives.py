@@ -61,8 +61,7 @@ class Alternatives:
 
     def best_among(self, features: Sequence[int]) -> Alternative | None:
         """The first best split on some features, under `View.DEFINITION`."""
-        # Where bins are unknown, nearly every node goes on to need each feature's own best.
-        apart = dict.fromkeys([*self.context.by_subsets, *self.context.task.spreads])
+        apart = self.context.by_subsets
         together = [feature for feature in features if feature not in apart] if apart else features
         found = self._searched(together) if together else None
         if found:
@@ -176,7 +175,9 @@ class Alternatives:
     def _candidates_from(self, floor: Exact | None, feature: int) -> list[Candidate]:
         """The legal thresholds that may gain more than `floor`, with the library's gains."""
         if feature not in self._candidates:
-            found = self.context.search.candidates(self.place.node, feature)
+            is_unknown = feature in self.context.task.spreads
+            search = self.context.search_without_bins if is_unknown else self.context.search
+            found = search.candidates(self.place.node, feature)
             is_constrained = self.place.direction(AtMost(feature, 0))
             if self._has_own_gain or (self.context.plan.rules and is_constrained):
                 found = (self._rescored(feature, candidate) for candidate in found)

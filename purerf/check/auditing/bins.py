@@ -43,6 +43,15 @@ class Spread:
             return True
         return self._overflows[bisect_left(self.values, low)] <= bisect_left(self.values, high)
 
+    def last_values(self) -> Iterator[Number]:
+        """Divide the column into bins that are as full as can be, and give each one's last value.
+
+        Every run that certainly holds one of the library's edges holds one of these too.
+        """
+        start = 0
+        while start < len(self.values) and (start := self._overflows[start]) < len(self.values):
+            yield self.values[start - 1]
+
     @cached_property
     def _overflows(self) -> list[int]:
         """For each value, the position of the first value that a bin from there cannot reach."""

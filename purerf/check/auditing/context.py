@@ -1,11 +1,11 @@
 """What all the nodes of one tree have in common."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from math import fsum
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from purerf.backends.plan import Plan
 from purerf.backends.split_rules import Sums
@@ -15,6 +15,7 @@ from purerf.spec.boosting.second_order import SecondOrder
 from purerf.spec.data import Bag, Value
 from purerf.spec.impurity import Criterion
 from purerf.spec.logarithms import Exact, estimate
+from purerf.spec.problem import TrainingProblem
 
 ZERO = Fraction(0)
 
@@ -30,8 +31,18 @@ class Context:
 
     plan: Plan
     task: Task
-    search: NodeSearch
+    searches: Callable[[TrainingProblem], NodeSearch]
     columns: Sequence[Sequence[Value]]
+
+    @cached_property
+    def search(self) -> NodeSearch:
+        return self.searches(self.task.problem)
+
+    @cached_property
+    def search_without_bins(self) -> NodeSearch:
+        """A search of every threshold. It takes the same nodes as `search`."""
+        problem = self.task.problem
+        return self.searches(evolve(problem, bins=None)) if problem.bins else self.search
 
     @cached_property
     def second_order(self) -> SecondOrder | None:

@@ -20,7 +20,6 @@ class Judgement:
     """The split that the node should have made."""
     lost: Fraction = Fraction(0)
     """The gain that casts, gaps and rounding cost here."""
-    lost_to_bins: Fraction = Fraction(0)
 
 
 OPTIMAL, TIED = Judgement("optimal"), Judgement("tied")

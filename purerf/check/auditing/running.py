@@ -2,20 +2,17 @@
 
 import os
 from collections.abc import Iterator
-from fractions import Fraction
 from functools import partial
 from itertools import islice, pairwise
 from math import ceil, log2
 from typing import TYPE_CHECKING
 
-from attrs import evolve
-
 from purerf.api.workers import Progress, run_jobs
 from purerf.backends.plan import Plan
-from purerf.check.auditing.context import ZERO, Context, rational
+from purerf.check.auditing.context import Context
 from purerf.check.auditing.tasks import tasks_of
 from purerf.check.auditing.trees import Sampling, TreeAudit, audit_tree
-from purerf.fast import NodeSearch, node_search
+from purerf.fast import node_search
 from purerf.spec.errors import DataError
 from purerf.spec.tree import Leaf, preorder
 
@@ -33,21 +30,7 @@ def audit_span(plan: Plan, start: int, stop: int) -> Iterator[TreeAudit]:
     for task in islice(tasks_of(plan), start, stop):
         if not task.problem.bag:
             raise DataError(f"the bag of tree {task.index} has no row of any weight")
-        context = Context(plan, task, searches(task.problem), columns)
-        audit = audit_tree(context, sampling)
-        if task.problem.bins and task.index < plan.model.trees_per_round:
-            exact = searches(evolve(task.problem, bins=None))
-            cost = _best_threshold(exact) - _best_threshold(context.search)
-            audit = evolve(audit, lost_to_bins=audit.lost_to_bins + cost)
-        yield audit
-
-
-def _best_threshold(search: NodeSearch) -> Fraction:
-    """The highest gain of a threshold at the root."""
-    features = search.problem.data.schema.features
-    numeric = [index for index in search.problem.features if features[index].kind == "numeric"]
-    split = search.best(search.root, numeric) if numeric else None
-    return max(rational(search.gain(split)), ZERO) if split else ZERO
+        yield audit_tree(Context(plan, task, searches, columns), sampling)
 
 
 def audit_trees(

@@ -26,7 +26,7 @@ _CAUSES = {
     View.DEFINITION: "",
     View.OWN_GAIN: "but not by the library's own formula for gain",
     View.CASTS: "which the library's casts, gaps or least gain hide",
-    View.LIMITS: "but meets a limit only to within rounding",
+    View.LIMITS: "but the library may take it to break a limit or a constraint",
     View.COUNTS: "but the library counts rows by their hessians, and finds one side too small",
     View.BINS: "which the bins may have hidden",
 }
@@ -106,7 +106,8 @@ def judge_stop(options: Alternatives, floor: Exact | None, code: str, reason: st
     if not beaten(View.DEFINITION, False):
         return OPTIMAL
     judgement = excused(options, beaten, lambda view: floor or ZERO, code, reason)
-    if judgement.verdict != "wrong" and floor is None and context.second_order is None:
+    is_imprecise = judgement.verdict != "wrong" and beaten(View.CASTS, True) is None
+    if is_imprecise and floor is None and context.second_order is None:
         # A split that gains nothing may lead to splits that gain much, as in XOR.
         return evolve(judgement, lost=max(judgement.lost, _gain_of_regrowing(place)))
     return judgement
@@ -196,10 +197,7 @@ def excused(
             if view == View.FAULTS:
                 return _known_fault(options, reason, remaining)
             if found is None:
-                binned = rational(remaining.gain - made(view)) * (view == View.BINS)
-                return Judgement(
-                    "convention", f"{reason}, {_CAUSES[view]}", "", first, lost, binned
-                )
+                return Judgement("convention", f"{reason}, {_CAUSES[view]}", "", first, lost)
             lost += max(rational(found.gain - made(view)), ZERO)
             return Judgement("rounding", f"{reason}, within rounding", "", first, lost)
         remaining = found

@@ -1,7 +1,7 @@
 """For each tree of a model, the training problem that it was meant to solve."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count, repeat
 from math import fsum, isfinite
 from operator import mul, sub
@@ -9,6 +9,7 @@ from typing import cast
 
 from attrs import evolve, field, frozen
 
+from purerf.backends.float32 import lowered
 from purerf.backends.plan import Binning, Draw, Plan
 from purerf.backends.planning import encoded_targets, thresholds_in
 from purerf.check.auditing.bins import Spread, spread_of
@@ -17,7 +18,7 @@ from purerf.spec.arithmetic import float32
 from purerf.spec.boosting.adaboost import mistakes, reweighted, tree_weight
 from purerf.spec.boosting.rounds import Booster, pick, with_gradients
 from purerf.spec.boosting.second_order import SecondOrder
-from purerf.spec.data import Dataset, Number
+from purerf.spec.data import Dataset, Number, Value
 from purerf.spec.errors import DataError
 from purerf.spec.problem import Bins, TrainingProblem
 from purerf.spec.sums import Sum
@@ -120,13 +121,14 @@ def _boosting_tasks(plan: Plan) -> Iterator[Task]:
             predicted = ScoreColumns(first, scores.table).predictions()
         elif index % (size * plan.parallel_trees) == 0:
             predicted = scores.predictions()
-        problem = evolve(_problem(plan, data, index), targets=booster.targets[turn], bins=bins)
+        problem = evolve(_problem(plan, data, index), targets=booster.targets[turn])
         errors = list(map(sub, problem.targets, predicted[turn]))
         problem = _with_gradients(plan, problem, predicted[turn], errors, unweighted)
         if binning and binning.by_hessians == "each tree":
-            _, spreads = _bins(plan, _weighted_by_hessians(binning, problem), [tree])
+            bins, spreads = _bins(plan, _weighted_by_hessians(binning, problem), [tree])
         elif binning and binning.by_hessians == "once" and index == 0:
-            _, spreads = _bins(plan, _weighted_by_hessians(binning, problem), trees)
+            bins, spreads = _bins(plan, _weighted_by_hessians(binning, problem), trees)
+        problem = evolve(problem, bins=bins)
         yield Task(index, tree, problem, spreads, offsets[turn] if offsets else 0.0, errors)
         scores.add(turn, tree)
 
@@ -180,9 +182,25 @@ def _bins(
         ):
             edges[feature] = tuple(known)
             continue
-        if plan.profile.single_inputs:
-            column = tuple(value and float32(value) for value in column)
-        edges[feature] = None
-        spreads[feature] = spread_of(column, binning, known or used[feature])
+        edges[feature], spreads[feature] = _unknown_bins(
+            plan, column, binning, known or used[feature]
+        )
     # The fast search takes None for a feature that has no bins.
     return cast(Bins, tuple(edges)) if any(edges) else None, spreads
+
+
+def _unknown_bins(
+    plan: Plan, column: Sequence[Value], binning: Binning, known: Iterable[Number]
+) -> tuple[tuple[Number, ...] | None, Spread]:
+    """A few thresholds to search first, and what is certain about the library's own.
+
+    If none of those thresholds beats a split, then nothing that the library certainly had does.
+    There are none if the cast merges many values, since what that costs must be measured.
+    """
+    casts = plan.profile.single_inputs
+    spread = spread_of([x and float32(x) for x in column] if casts else column, binning, known)
+    ends = (lowered(value, cast=True) if casts else value for value in spread.last_values())
+    edges = tuple(sorted({*ends, *known}))
+    loose = evolve(binning, fullest=2 * binning.fullest)  # A few merged values do not matter.
+    is_fine_enough = not casts or spread_of(column, loose, edges).fits_known_edges
+    return edges if is_fine_enough else None, spread

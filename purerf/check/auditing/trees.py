@@ -114,7 +114,7 @@ class _Auditor:
             tuple(map(finding_of, nlargest(KEPT, excused, key=lambda one: one.judgement.lost))),
             impurity,
             Fraction(lost) * impurity,
-            sum((one.judgement.lost_to_bins for one in noted if one.position == 0), ZERO),
+            _lost_to_bins(self.context, verdicts[0]),
             (self.sizes[True], self.sizes[False]),
             pattern_of(self.values, self.context.task.offset),
             self.trials,
@@ -236,6 +236,27 @@ def _impurity(context: Context) -> Fraction:
     return Fraction(
         min(fsum((g - step * h) * (g - step * h) / h for g, h in pairs if h > 0), 1e308)
     )
+
+
+def _lost_to_bins(context: Context, verdict: Verdict) -> Fraction:
+    """How much more a root of the first round could have gained at a threshold without bins."""
+    task, root = context.task, context.search.root
+    is_binned = task.problem.bins or task.spreads
+    if not is_binned or task.index >= context.plan.model.trees_per_round or verdict == "wrong":
+        return ZERO
+    if task.spreads and context.drawn < len(task.problem.features):
+        return ZERO  # What the bins cost cannot be told from what the draw did.
+    features = context.plan.data.schema.features
+    numeric = [index for index in task.problem.features if features[index].kind == "numeric"]
+    splits = [
+        search.best(root, numeric) if numeric else None
+        for search in (context.search_without_bins, context.search)
+    ]
+    if task.spreads:  # All that is known of the library's best edge is the one that it chose.
+        tree = task.tree
+        splits[1] = context.search.divide(root, tree.question) if isinstance(tree, Branch) else None
+    exact, binned = (rational(context.search.gain(one)) if one else ZERO for one in splits)
+    return max(exact - max(binned, ZERO), ZERO)
 
 
 def _is_noteworthy(judgement: Judgement, impurity: Fraction) -> bool:

@@ -73,8 +73,8 @@ class Thresholds:
     def __init__(self, place: Place, feature: int) -> None:
         self.place, self.feature = place, feature
         self.context, self.profile = place.context, place.context.plan.profile
-        bins = self.context.task.problem.bins
-        self.edges = None if bins is None else bins[feature]
+        bins, is_unknown = self.context.task.problem.bins, feature in self.context.task.spreads
+        self.edges = None if bins is None or is_unknown else bins[feature]
 
     def question(self, candidate: Candidate) -> Question:
         """The question that a candidate stands for. Under bins, `below` is the edge itself."""

@@ -204,8 +204,10 @@ def boosting(tuner, classes, categories):
 
 
 def bagging(tuner, classes, categories):
-    return {"n_estimators": 3} | tuner.some(
-        0.4, max_samples=0.6, max_features=0.6, bootstrap=False, bootstrap_features=True
+    return (
+        {"n_estimators": 3}
+        | tuner.some(0.4, max_features=0.6, bootstrap_features=True)
+        | tuner.one_of({}, {"max_samples": 0.6}, {"max_samples": 0.4, "bootstrap": False})
     )
 
 
