@@ -6,7 +6,6 @@ from math import inf
 
 from attrs import evolve
 
-from purerf.backends.float32 import lowered, next_float32
 from purerf.check.auditing.alternatives import Alternatives
 from purerf.check.auditing.judgement import OPTIMAL, Judgement, wrong
 from purerf.check.auditing.places import Place
@@ -139,6 +138,7 @@ def _allowed_thresholds(place: Place, split: Split) -> tuple[Number, Number] | N
         threshold = threshold_between(below, above, problem.limits.thresholds)
         slack = 0 if is_ours else plan.profile.leaf_rounding * max(abs(below), abs(above))
         return threshold - slack, threshold + slack
-    # The midpoint is taken of float32 values, and may itself be rounded to one.
-    middle = float32(float32(below) / 2 + float32(above) / 2)
-    return lowered(next_float32(middle, -1), strict=True, cast=True), lowered(middle, cast=True)
+    # The midpoint is taken of float32 values, and is then rounded to one, up or down.
+    middle = float32(below) / 2 + float32(above) / 2
+    slack = abs(middle) * 2.0**-22 + 2.0**-148
+    return middle - slack, middle + slack

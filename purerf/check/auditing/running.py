@@ -60,7 +60,7 @@ def _audit_job(plan: Plan, spans: list[tuple[int, int]], job: int) -> list[TreeA
 
 
 def _sampling(plan: Plan) -> Sampling:
-    """Enough levels of trials that a feature which is never drawn would be noticed."""
+    """Enough levels of trials to notice a gross fault, since each costs a search of its own."""
     trees, limits, count = (
         plan.model.trees,
         plan.model.training.limits,
@@ -68,7 +68,7 @@ def _sampling(plan: Plan) -> Sampling:
     )
     if limits.splitter == "best" and (limits.max_features or count) >= count:
         return Sampling(0, frozenset())
-    wanted = 1000 if limits.splitter == "random" else 50 * count / (limits.max_features or count)
+    wanted = 1000 if limits.splitter == "random" else 60
     used = {node.feature for tree in trees for node in preorder(tree) if not isinstance(node, Leaf)}
     depth = max(ceil(log2(wanted / len(trees))) - 1, 0)
     return Sampling(depth, frozenset(range(count)) - used)

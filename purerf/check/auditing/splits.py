@@ -37,8 +37,8 @@ def judge_split(options: Alternatives, split: Split) -> Judgement:
     place, context, feature = options.place, options.context, split.question.feature
     searched_all = context.drawn == len(context.task.problem.features)
     best = options.best_among(place.features) if searched_all else options.best_on(feature)
-    if searched_all and (best is None or best.question == split.question):
-        return OPTIMAL
+    if searched_all and (best is None or _has_same_sides(split, best)):
+        return OPTIMAL if best is None or best.question.feature == feature else TIED
 
     def beaten(view: View, allows_rounding: bool) -> Alternative | None:
         floor = options.gain(split, view)
@@ -56,9 +56,14 @@ def judge_split(options: Alternatives, split: Split) -> Judgement:
 
 def _is_same(split: Split, best: Alternative) -> bool:
     """Whether a split divides the rows as the first best does, by the same feature."""
-    if best.question.feature != split.question.feature:
-        return False
-    return best.split is None or best.split.left.sums in (split.left.sums, split.right.sums)
+    is_same_feature = best.question.feature == split.question.feature
+    return is_same_feature and (best.split is None or _has_same_sides(split, best))
+
+
+def _has_same_sides(split: Split, best: Alternative) -> bool:
+    """Splits whose sides have the same rows, perhaps swapped, have the same gain."""
+    sides = (sorted(side.rows) for side in (split.left, split.right))
+    return best.split is not None and sorted(best.split.left.rows) in sides
 
 
 def _unexplained(
