@@ -12,6 +12,7 @@ from operator import itemgetter
 from purerf.fast.growing.criteria import Entropies, Means
 from purerf.fast.growing.kernels import screen
 from purerf.fast.growing.kernels.byte_columns import left_of, marking
+from purerf.fast.growing.kernels.exact import try_every_threshold
 from purerf.fast.growing.kernels.orderings import at_most
 from purerf.fast.growing.kernels.runs import Cut, Line, cheapest_cuts
 from purerf.fast.growing.problem import Division, PreparedProblem
@@ -43,6 +44,8 @@ class TwoClasses:
         rows, total = part
         ones = total >> self.statistics.last
         totals = len(rows) - ones, ones
+        if 0 in totals:  # A pure node is one run, which has no ends. Only an audit searches one.
+            return try_every_threshold(self.problem, part, features, bounds, key)
         binned: dict[int, bytes] = {}
         if len(rows) < SCREEN_FROM:
             lines = self._whole_lines(rows, features, totals)
