@@ -17,7 +17,7 @@ from tests.test_docs import ROOT
 # The first release had 52 vectors, and this is the digest of the file that it wrote.
 RELEASED = 52, "6417ce4913394ac0e8f374b0aec94006a9c5a70c456e5723c25678029e48916d"
 # Of all the vectors. A new digest means that one was added, or that the specification has changed.
-DIGEST = "a8bc9063dd7ed9c3fe159c789614bf782386b2f9df4c324e9e27b61be747a372"
+DIGEST = "97ac4c5e447f0e50b60b87baa9934c57b21f30dd3c82e4db4d4e278dab0b00ba"
 
 FITS = {
     "tree": rf.fit_tree,

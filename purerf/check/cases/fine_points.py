@@ -111,6 +111,13 @@ def _candidates() -> list[Fitting]:
             thresholds="lower",
         ),
         _case(
+            "bins-upper",
+            "an edge at the upper of two values",
+            column([0, 1, 2, None], [0, 0, 50, 8]),
+            max_bins=2,
+            thresholds="lower",
+        ),
+        _case(
             "bins-class-weight",
             "bins made before the class weights",
             classification([[0], [1], [2]], [0, 0, 1]),
