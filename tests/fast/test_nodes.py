@@ -15,12 +15,12 @@ from purerf.spec.prune import pruned
 from purerf.spec.questions import AtMost, IsMissing
 from purerf.spec.tree import leaves
 from tests.fast.problems import CRITERIA, as_if_large, randoms, small_problem
-from tests.fast.test_search import RangeError
+from tests.fast.test_search import TargetRange
 
 
 def problem_of(random, kind):
     if kind == "no kernel":
-        return evolve(problem_of(random, "squared error"), criterion=RangeError())
+        return evolve(problem_of(random, "squared error"), criterion=TargetRange())
     problem = small_problem(random, kind, most_rows=10)
     if kind == "second order":  # Without a penalty, some nodes would have no impurity.
         problem = evolve(problem, criterion=evolve(problem.criterion, reg_lambda=0.5))

@@ -88,7 +88,7 @@ def test_id3(data):
     assert_same_model(data, {}, fit=rf.fit_id3)
 
 
-class RangeError(SquaredError):
+class TargetRange(SquaredError):  # noqa: N818 (it is a criterion, and not an exception)
     """A subclass of a criterion that has a kernel, with another meaning."""
 
     def impurity(self, samples):
@@ -99,7 +99,7 @@ class RangeError(SquaredError):
 @fraction_of_examples(0.4)
 @given(randoms)
 def test_a_criterion_without_a_kernel_goes_to_the_definition(random):
-    assert_as_defined(evolve(small_problem(random, "squared error"), criterion=RangeError()))
+    assert_as_defined(evolve(small_problem(random, "squared error"), criterion=TargetRange()))
 
 
 def test_negative_hessians_go_to_the_definition():

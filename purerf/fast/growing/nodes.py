@@ -106,7 +106,9 @@ class NodeSearch:
     def varies(self, node: Node, feature: int) -> bool:
         """Whether a feature has two values in a node. A missing value counts as a value."""
         values = map(self.search.problem.table.columns[feature].__getitem__, node.rows)
-        return len({value if value == value else None for value in values}) > 1
+        first = next(values, None)
+        # Two missing numbers are NaN, which differs even from itself.
+        return any(value != first and (value == value or first == first) for value in values)
 
     def leaf(self, node: Node) -> Leaf:
         return self.search.leaf(node[:2], node.bounds)
@@ -160,7 +162,7 @@ class NodeSearch:
         prepared, part = self.search.problem, node[:2]
         edges, missing = prepared.table.edges[feature], prepared.missing_sums(node.rows, feature)
         direction = direction_of(AtMost(feature, 0), self.problem.limits)
-        orderings = orderings_of(prepared, node.rows, [feature]) if node.rows else []
+        orderings = orderings_of(prepared, part, [feature]) if node.rows else []
         cuts = [cut for ordering in orderings for cut in every_cut(prepared, ordering)]
         for cut in in_order_of_ties(cuts, [feature]) if missing else cuts:
             sums, (_, keys, order, _, missing_left), position = cut

@@ -78,7 +78,7 @@ class _Search:
             if best[0] == perfect:
                 break
             numeric = [] if feature in table.categorical else [feature]
-            for ordering in orderings_of(problem, part[0], numeric):
+            for ordering in orderings_of(problem, part, numeric):
                 _, keys, order, left, missing_left = ordering
                 resume = 0
                 for position, row in enumerate(order):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import compress, count
-from math import ceil, inf, nextafter
+from math import ceil, nextafter
 from operator import mul
 from typing import Generic, TypeAlias, TypeVar
 
@@ -14,9 +14,8 @@ from purerf.spec.monotone import Bounds
 from purerf.spec.problem import TrainingProblem
 from purerf.spec.questions import Question
 
-# A node with this many rows, and a sixth of the table's, is put in order by picking its rows out
-# of the table's own order. That is quicker than sorting it.
-PICKING_FROM, PICKING_RATIO = 40, 6
+# A node with a sixth of the table's rows is put in order by picking them out of the table's order.
+PICKING_RATIO = 6
 
 Kind = TypeVar("Kind", bound=Statistics, covariant=True)
 Summand = TypeVar("Summand", int, float)
@@ -42,9 +41,7 @@ class PreparedProblem(Generic[Kind]):
             for row in rows:
                 self.repeats[row] += 1
             rows = list(compress(count(), self.repeats))
-        self.picking_from = (
-            max(len(statistics.row_sums) / PICKING_RATIO, PICKING_FROM) if merge_repeats else inf
-        )
+        self._lists_rows_once = merge_repeats
         self.row_sums = self.repeated(statistics.row_sums)
         self.root: Part = rows, self.sums_of(rows)
         self.root_weight = statistics.weight(self.root[1])
@@ -64,8 +61,10 @@ class PreparedProblem(Generic[Kind]):
         """Some rows, each as often as the bag holds it."""
         return [row for row in rows for _ in range(self.repeats[row])] if self.repeats else rows
 
-    def members(self, rows: Rows) -> list[bool]:
-        """For each row of the table, whether it is among these."""
+    def members(self, rows: Rows) -> list[bool] | None:
+        """Which rows of the table are these, if picking them out beats sorting them."""
+        if not self._lists_rows_once or len(rows) * PICKING_RATIO < len(self.row_sums):
+            return None
         members = [False] * len(self.row_sums)
         for row in rows:
             members[row] = True

@@ -21,7 +21,7 @@ from purerf.fast.growing.statistics import Part, Statistics
 from purerf.fast.growing.table import Rows
 from purerf.spec.arithmetic import scaled
 from purerf.spec.data import Value
-from purerf.spec.monotone import Bounds, keeps_order
+from purerf.spec.monotone import UNBOUNDED, Bounds, keeps_order
 from purerf.spec.problem import TrainingProblem
 from purerf.spec.questions import IsMissing
 
@@ -37,6 +37,8 @@ class Distances(Statistics):
     def __init__(self, problem: TrainingProblem, capacity: int) -> None:
         super().__init__(problem, capacity)
         self.whole_targets, self.scale = scaled(self.targets)
+        self.last_gain: tuple[Rows | None, int] = None, 0
+        """The left side of the kernel's last split and twice its gain, which the loop asks for."""
 
     def _twice_median(self, rows: Rows) -> int:
         rows = sorted(rows, key=self.whole_targets.__getitem__)
@@ -55,11 +57,18 @@ class Distances(Statistics):
     def value(self, part: Part, bounds: Bounds) -> Fraction:
         return Fraction(self._twice_median(part[0]), 2 * self.scale)
 
+    def leaf_value(self, part: Part, bounds: Bounds) -> tuple[float, ...]:
+        if bounds is UNBOUNDED and len(part[0]) == 1:
+            return (self.whole_targets[part[0][0]] / self.scale,)
+        return super().leaf_value(part, bounds)
+
     def impurity(self, part: Part, bounds: Bounds) -> Fraction:
         return self._in_data_units(self._twice_error(part[0]))
 
     def gain(self, left: Part, right: Part, bounds: Bounds) -> Fraction:
-        error = self._twice_error
+        (known_left, twice_gain), error = self.last_gain, self._twice_error
+        if known_left is left[0]:
+            return self._in_data_units(twice_gain)
         return self._in_data_units(error(left[0] + right[0]) - error(left[0]) - error(right[0]))
 
 
@@ -91,6 +100,8 @@ class _Node:
 
     def errors(self, sequence: list[int], medians: Medians | None = None) -> list[int]:
         """The error left by each cut of a sequence of all the rows."""
+        if len(sequence) <= 3 and not medians:
+            return self.ranked.errors_of_few(sequence)
         lefts = self.ranked.errors(sequence[:0:-1], medians and medians[0])
         rights = self.ranked.errors(sequence[:-1], medians and medians[1])
         return list(map(add, reversed(lefts), rights))
@@ -178,14 +189,22 @@ def best_by_medians(
             break
     if best is None:
         return None
-    feature, missing_left = features[best.place], not best.missing_right
+    _, (left_rows, _), _ = division = _division(problem, part, features[best.place], node, best)
+    problem.statistics.last_gain = left_rows, 2 * (node.ranked.error - best.error)
+    return division
+
+
+def _division(
+    problem: PreparedProblem[Distances], part: Part, feature: int, node: _Node, best: _Best
+) -> Division:
     if best.cut == len(best.present):
         return problem.divided(part, IsMissing(feature))
-    keys = problem.table.keys[feature]
-    values = [keys[node.rows[rank]] for rank in best.present[: best.cut + 1]]
-    if feature in problem.table.categorical:
-        sums, members = sums_by_value(problem, part[0], feature), frozenset(values[:-1])
-        missing = sums.pop(None, 0)
-        options = subset_options(problem.statistics, part[1], feature, members, sums, missing)
-        return problem.divided(part, options[0 if missing_left else -1][0])
-    return division_between(problem, part, feature, values[-2], values[-1], missing_left)
+    keys, missing_left = problem.table.keys[feature], not best.missing_right
+    if feature not in problem.table.categorical:
+        below, above = node.rows[best.present[best.cut - 1]], node.rows[best.present[best.cut]]
+        return division_between(problem, part, feature, keys[below], keys[above], missing_left)
+    members = frozenset([keys[node.rows[rank]] for rank in best.present[: best.cut]])
+    sums = sums_by_value(problem, part[0], feature)
+    missing = sums.pop(None, 0)
+    options = subset_options(problem.statistics, part[1], feature, members, sums, missing)
+    return problem.divided(part, *options[0 if missing_left else -1])

@@ -113,6 +113,6 @@ def try_every_threshold(
     problem: Problem, part: Part, features: Sequence[int], bounds: Bounds, key: bytes
 ) -> Division | None:
     """The kernel for a node in which floats cannot be trusted to rule any threshold out."""
-    orderings = orderings_of(problem, part[0], features)
+    orderings = orderings_of(problem, part, features)
     cuts = [cut for ordering in orderings for cut in every_cut(problem, ordering)]
     return best_cut(problem, part, features, legal_cuts(problem, part[1], cuts, bounds), bounds)

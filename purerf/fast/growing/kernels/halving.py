@@ -81,7 +81,7 @@ def _thresholds_of(
                 yield Thresholds(feature, False, 0, running, occupied, direction)
         else:
             unbinned.append(feature)
-    for feature, column, order, start, missing_left in orderings_of(problem, part[0], unbinned):
+    for feature, column, order, start, missing_left in orderings_of(problem, part, unbinned):
         keys = list(map(column.__getitem__, order))
         running = list(accumulate(map(problem.row_sums.__getitem__, order)))
         if feature in problem.table.with_ties:

@@ -35,6 +35,21 @@ class RankedRows:
         self.signed = sum(self.products[median + 1 :]) - sum(self.products[: median + 1])
         self.before, self.after = list(range(-1, len(running))), list(range(1, len(running) + 2))
 
+    @property
+    def error(self) -> int:
+        """The absolute error of all the rows."""
+        return self.signed + self.excess * self.targets[self.median]
+
+    def errors_of_few(self, sequence: Sequence[int]) -> list[int]:
+        """The error left by each cut of up to three rows. A pair's median is its heavier row."""
+        if len(sequence) < 3:
+            return [0] * (len(sequence) - 1)
+        targets, weights, (first, middle, last) = self.targets, self.weights, sequence
+        return [
+            min(weights[middle], weights[end]) * abs(targets[middle] - targets[end])
+            for end in (last, first)
+        ]
+
     def errors(self, removed: Sequence[int], medians: list[int] | None = None) -> list[int]:
         """The error after each removal. Twice each median is appended to `medians`, if given.
 

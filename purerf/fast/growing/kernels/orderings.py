@@ -1,5 +1,6 @@
 """Orderings: a node's rows sorted by a numeric feature, and the thresholds between them."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
@@ -9,6 +10,9 @@ from purerf.fast.growing.table import Rows, divided_at
 from purerf.spec.data import Value
 from purerf.spec.questions import AtMost
 from purerf.spec.splits import threshold_between
+
+# In a smaller node, it is quickest to sort all the rows and to sweep them all.
+SHORTCUTS_FROM = 64
 
 Problem: TypeAlias = PreparedProblem[Statistics]
 
@@ -23,32 +27,45 @@ Contender: TypeAlias = tuple[float, Ordering, int]
 Cut: TypeAlias = tuple[Sums, Ordering, int]
 
 
-def orderings_of(problem: Problem, rows: Rows, features: Sequence[int]) -> list[Ordering]:
+def orderings_of(problem: Problem, part: Part, features: Sequence[int]) -> list[Ordering]:
     """Orderings that hold every threshold whose two sides are large enough, and no other."""
-    table = problem.table
+    (rows, _), table = part, problem.table
+    if len(rows) >= SHORTCUTS_FROM or problem.has_size_limits or table.missing_rows:
+        return _orderings_in_general(problem, part, features)
     orderings: list[Ordering] = []
-    members = problem.members(rows) if len(rows) >= problem.picking_from else None
+    for feature in features:  # Most nodes are small, and need only this.
+        keys, order = table.keys[feature], rows[:]
+        order.sort(key=keys.__getitem__)
+        orderings.append((feature, keys, order, 0, False))
+    return orderings
+
+
+def _orderings_in_general(problem: Problem, part: Part, features: Sequence[int]) -> list[Ordering]:
+    (rows, total), table = part, problem.table
+    orderings: list[Ordering] = []
+    members = problem.members(rows) if len(rows) >= SHORTCUTS_FROM else None
     for feature in features:
-        keys = table.keys[feature]
-        if feature in table.missing_rows and (missing := problem.missing_sums(rows, feature)):
-            if order := [row for row in rows if keys[row] == keys[row]]:
-                order.sort(key=keys.__getitem__)
-                for start, end in (missing, 0), (0, missing):
-                    orderings += _trimmed(problem, (feature, keys, order, start, not end), end)
-            continue
-        if len(rows) == len(keys) and members:
+        keys, start = table.keys[feature], 0
+        missing = problem.missing_sums(rows, feature) if feature in table.missing_rows else 0
+        if members and len(rows) == len(keys):
             order = table.sorted_rows(feature)
         elif members:
             order = [row for row in table.sorted_rows(feature) if members[row]]
         else:
-            order = rows[:]
+            order = [row for row in rows if keys[row] == keys[row]] if missing else rows[:]
             order.sort(key=keys.__getitem__)
-        if keys[order[0]] == keys[order[-1]]:
+        if not order or (lowest := keys[order[0]]) == keys[order[-1]]:
             continue
+        if len(order) >= SHORTCUTS_FROM and keys[order[len(order) // 2]] == lowest:
+            # Most rows have the lowest value, as in a sparse column. The last stands for them all.
+            order = order[bisect_right(order, lowest, key=keys.__getitem__) - 1 :]
+            start = total - missing - problem.sums_of(order)
+        if missing:
+            orderings += _trimmed(problem, (feature, keys, order, start + missing, True), 0)
         if problem.has_size_limits:
-            orderings += _trimmed(problem, (feature, keys, order, 0, False), 0)
+            orderings += _trimmed(problem, (feature, keys, order, start, False), missing)
         else:
-            orderings.append((feature, keys, order, 0, False))
+            orderings.append((feature, keys, order, start, False))
     return orderings
 
 

@@ -49,7 +49,7 @@ class Thresholds:
         (rows, total), problem = part, self.problem
         if len(rows) == 2:
             return self._separate_pair(part, features, bounds)
-        orderings = orderings_of(problem, rows, features)
+        orderings = orderings_of(problem, part, features)
         if len(rows) * len(orderings) >= self.equal_weights_from:
             contenders, floor = sweeps.sweep_equal_weights(self.floats, total, rows, orderings)
         else:
