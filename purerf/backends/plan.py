@@ -119,9 +119,11 @@ class Plan:
     lone_leaf_steps: bool = True
     """Whether a tree with no split still takes a step."""
     ends_without_split: bool = False
-    """Whether boosting ends early at a round in which no tree can be split."""
+    """Whether a round in which no tree can be split is left out of the model."""
+    discarded_rounds: int = 0
+    """How many earlier rounds are known to have been discarded for that reason."""
     stops_unrecorded: bool = False
-    """Whether early stopping would have left no trace in the model."""
+    """Whether early stopping, or a discarded round, would have left no trace in the model."""
 
     assumed: str = ""
     """The parameters that the model does not record, and how to pass them."""

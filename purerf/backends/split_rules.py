@@ -14,6 +14,9 @@ from attrs import frozen
 from purerf.spec.boosting.second_order import SecondOrder
 from purerf.spec.data import Value
 
+# A sum that is this near to a limit may be rounded to either side of it, so both are tried.
+NUDGES = (1 - 1e-6, 1 + 1e-6)
+
 
 class Sums(NamedTuple):
     """Some rows' count, and the weighted sums of their gradients and of their hessians."""

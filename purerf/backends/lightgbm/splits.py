@@ -5,11 +5,16 @@ from itertools import islice
 
 from attrs import frozen
 
-from purerf.backends.split_rules import Range, Site, SplitRules, Sums, certain_prefixes, total_of
+from purerf.backends.split_rules import (
+    NUDGES,
+    Range,
+    Site,
+    SplitRules,
+    Sums,
+    certain_prefixes,
+    total_of,
+)
 from purerf.spec.data import Value
-
-# An estimated count that is this near to a half may be rounded either way.
-_NUDGES = (1 - 1e-6, 1 + 1e-6)
 
 
 @frozen
@@ -68,7 +73,7 @@ class LightGBMRules(SplitRules):
 
         scans = [True, False] if feature in self.has_missing else [True]
         return [
-            [smaller(from_right, nudge) for nudge in _NUDGES]
+            [smaller(from_right, nudge) for nudge in NUDGES]
             for from_right in ([missing_left] if None in bins else scans)
         ]
 
@@ -79,7 +84,7 @@ class LightGBMRules(SplitRules):
         binned = {one: sums.get(one, Sums()) for one in self.categories[feature]}
         low, high = (
             list(family(binned, {one: _count(binned[one], total, nudge) for one in binned}, total))
-            for nudge in _NUDGES
+            for nudge in NUDGES
         )
         return (members for members in low if members in high)
 

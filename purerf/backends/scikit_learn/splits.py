@@ -4,7 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from attrs import frozen
 
-from purerf.backends.split_rules import Range, Site, SplitRules, Sums, certain_prefixes, total_of
+from purerf.backends.split_rules import (
+    NUDGES,
+    Range,
+    Site,
+    SplitRules,
+    Sums,
+    certain_prefixes,
+    total_of,
+)
 from purerf.spec.data import Value
 
 # HistGradientBoosting ignores categories with fewer rows, and smooths the others by as much.
@@ -44,7 +52,7 @@ class HistogramRules(SplitRules):
         # Rounding decides whether a category with just enough rows takes part.
         low, high = (
             list(_ends({one: sums[one] for one in sums if counts[one] * nudge >= _SUPPORT}))
-            for nudge in ((1, 1) if is_even else (1 - 1e-6, 1 + 1e-6))
+            for nudge in ((1, 1) if is_even else NUDGES)
         )
         return (members for members in low if members in high)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from attrs import frozen
 
-from purerf.backends.split_rules import Range, Site, SplitRules, Sums, certain_prefixes
+from purerf.backends.split_rules import NUDGES, Range, Site, SplitRules, Sums, certain_prefixes
 from purerf.spec.data import Value
 
 
@@ -29,31 +29,33 @@ class XGBoostRules(SplitRules):
         return super().score(sums, step, penalty) + omitted
 
     def step(self, sums: Sums, bounds: Range, penalty: float) -> float:
-        if self.light_steps_are_zero and sums.hessian < self.criterion.min_child_weight:
-            sums = Sums()
-        return super().step(sums, bounds, penalty)
+        is_light = self._is_light(sums, min(NUDGES))
+        return super().step(Sums() if is_light else sums, bounds, penalty)
+
+    def _is_light(self, sums: Sums, nudge: float) -> bool:
+        return self.light_steps_are_zero and sums.hessian < self.criterion.min_child_weight * nudge
 
     def subsets(self, feature: int, sums: Mapping[Value, Sums]) -> Iterator[Sequence[Value]]:
         """Few categories are tried one at a time. More are sorted, and taken from each end."""
         every = {one: sums.get(one, Sums()) for one in self.categories[feature]}
         if len(every) < self.max_cat_to_onehot:
-            yield from (members for one in every for members in ([one], [one, None]))
-            return
-        keys = {one: self.step(every[one], Range(), self.criterion.reg_lambda) for one in every}
-        ascending = sorted(keys, key=keys.__getitem__)
-        for order in ascending, ascending[::-1]:
-            steps = [keys[one] for one in order]
-            certain = certain_prefixes(steps, [every[one] for one in order])
-            for length in range(1, min(self.max_cat_threshold, len(order))):
-                # Steps of exactly zero stay in the order of their codes.
-                if certain[length - 1] or self._are_held_at_zero(every, order[length - 1 :][:2]):
-                    yield order[:length]
+            return (members for one in every for members in ([one], [one, None]))
+        # Rounding decides whether a category that weighs just `min_child_weight` is light.
+        low, high = (list(self._ends(every, nudge)) for nudge in NUDGES)
+        return (members for members in low if members in high)
 
-    def _are_held_at_zero(self, sums: Mapping[Value, Sums], pair: Sequence[Value]) -> bool:
-        """Whether two categories have a step of zero by a rule, and not by cancellation."""
-        light = self.criterion.min_child_weight * self.light_steps_are_zero
-        return all(
-            sums[one].hessian <= light * (1 - 1e-5)
-            or abs(sums[one].gradient) < self.criterion.reg_alpha * (1 - 1e-5)
-            for one in pair
-        )
+    def _ends(self, sums: Mapping[Value, Sums], nudge: float) -> Iterator[Sequence[Value]]:
+        l1, l2 = self.criterion.reg_alpha * min(NUDGES), self.criterion.reg_lambda
+        # These have a step of exactly zero by a rule, so they stay in the order of their codes.
+        zeros = {
+            one
+            for one, own in sums.items()
+            if not own.hessian or self._is_light(own, nudge) or abs(own.gradient) < l1
+        }
+        steps = {one: 0.0 if one in zeros else self.step(sums[one], Range(), l2) for one in sums}
+        ascending = sorted(steps, key=steps.__getitem__)
+        for order in ascending, ascending[::-1]:
+            certain = certain_prefixes([steps[one] for one in order], [sums[one] for one in order])
+            for length in range(1, min(self.max_cat_threshold, len(order))):
+                if certain[length - 1] or {order[length - 1], order[length]} <= zeros:
+                    yield order[:length]

@@ -103,12 +103,16 @@ def _tree_count(plan: Plan) -> Iterator[AuditFinding]:
     model, asked = plan.model, plan.model.training.n_estimators
     is_adaboost = model.training.method == "adaboost"
     made = len(model.trees) if is_adaboost else model.rounds // plan.parallel_trees
-    if asked is None or made == asked or (made < asked and _had_to_end(plan)):
+    if (
+        asked is None
+        or asked in (made, made + plan.discarded_rounds)
+        or (made < asked and _had_to_end(plan))
+    ):
         return
     unit = "tree" if model.training.loss is None else "round"
     reason = f"it has {counted(made, unit)}, and was to have {asked}"
     if plan.stops_unrecorded:
-        reason += f". If it was stopped early, pass n_estimators={made}"
+        reason += f". If it was stopped early or found no split, pass n_estimators={made}"
     yield AuditFinding(code="wrong-tree-count", reason=reason, certain=not plan.stops_unrecorded)
 
 

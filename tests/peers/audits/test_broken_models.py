@@ -171,7 +171,7 @@ def test_a_booster_that_is_cut_short(kind):
 def test_a_file_that_is_cut_short(tmp_path):
     model, data = trained("lightgbm", 0, max_depth=2, n_estimators=10)
     model.booster_.save_model(path := tmp_path / "model.txt", num_iteration=3)
-    assert "stopped early, pass n_estimators=3" in check.audit(path, data).findings[0].reason
+    assert "pass n_estimators=3" in check.audit(path, data).findings[0].reason
     statuses = [check.audit(path, data, n_estimators=count).status for count in (10, 3)]
     assert [check.audit(path, data).status, *statuses] == ["inconclusive", "failed", "passed"]
     model, data = trained("xgboost", 0, n_estimators=10)

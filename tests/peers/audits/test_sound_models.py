@@ -202,6 +202,17 @@ def test_lightgbm_discards_rounds_that_find_no_split():
     model, data = trained("lightgbm", 0, n_estimators=40, min_split_gain=6e4, **parameters)
     assert 3 < model.booster_.num_trees() < 30
     assert check.audit(model, data, accept=DROPS).ok
+    for rounds in range(8, 16):
+        model, data = trained("lightgbm", 0, n_estimators=rounds, min_split_gain=2e5, **parameters)
+        assert check.audit(model, data, accept=DROPS).ok
+
+
+def test_a_feature_that_lightgbm_filters_out_before_training():
+    """Its only legal split has missing values on the left, which the filter does not consider."""
+    rows, targets = column([np.nan] * 10 + [1] * 10 + [2] * 20), [0] * 20 + [1] * 20
+    model = estimator("lightgbm", 0).fit(rows, targets)
+    assert model.booster_.dump_model()["feature_infos"] == {}
+    assert check.audit(model, rf.regression(rows, targets)).ok
 
 
 @pytest.mark.parametrize("kind", ["xgboost", "lightgbm"])
