@@ -40,8 +40,8 @@ def seconds_of(work, clock=time.process_time):
 def cost_of(work, clock=time.process_time):
     """CPU time, and the peak of what is allocated. Tracing is slow, so it has a run of its own."""
     times = [seconds_of(work, clock)]
-    while len(times) < 2 or (len(times) < 4 and sum(times) < 0.1):
-        times.append(seconds_of(work, clock) if sum(times) < 1 else times[0])
+    while len(times) < 4 and sum(times) < 0.1:
+        times.append(seconds_of(work, clock))
     tracemalloc.start()
     try:
         work()
