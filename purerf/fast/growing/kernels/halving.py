@@ -84,7 +84,7 @@ def _thresholds_of(
     for feature, column, order, start, missing_left in orderings_of(problem, part, unbinned):
         keys = list(map(column.__getitem__, order))
         running = list(accumulate(map(problem.row_sums.__getitem__, order)))
-        if feature in problem.table.with_ties:
+        if problem.table.value_counts[feature] < len(column):  # Some rows may have equal keys.
             is_last = [*map(ne, keys, islice(keys, 1, None)), True]
             keys, running = list(compress(keys, is_last)), list(compress(running, is_last))
         direction = directions[feature] if directions else 0

@@ -2,7 +2,7 @@
 
 Each value of a feature has the set of all rows at or below it. Bisecting those sets finds a node's
 least and greatest value, and counting bits gives the classes on a threshold's left, with no pass
-over the rows. The sets take memory in proportion to the square of the rows, so tables are limited.
+over the rows.
 """
 
 from bisect import bisect_left, bisect_right
@@ -16,7 +16,11 @@ from purerf.fast.growing.statistics import Part
 from purerf.spec.monotone import Bounds
 from purerf.spec.questions import AtMost
 
-MOST_ROWS, MOST_BITS = 2**13, 2**29
+# Each operation on a set takes time in proportion to the table's rows, however small the node.
+MOST_ROWS = 2**13
+
+# With this many values in an average feature, the sets take 80 bytes for each cell of the table.
+MOST_VALUES = 640
 
 
 def suits_row_bits(problem: PreparedProblem[Squares]) -> bool:
@@ -28,7 +32,7 @@ def suits_row_bits(problem: PreparedProblem[Squares]) -> bool:
         and not (problem.repeats or problem.limits.monotonic_cst)
         and not (table.categorical or table.missing_rows)
         and height <= MOST_ROWS
-        and height * height * len(table.columns) <= MOST_BITS
+        and sum(table.value_counts) <= MOST_VALUES * len(table.columns)
     )
 
 
@@ -86,5 +90,6 @@ class RowBits:
         left_sums = sum([sums * (left & members).bit_count() for members, sums in present])
         division = problem.divided(part, AtMost(feature, threshold, 2 * count >= size), left_sums)
         _, (left_rows, _), (right_rows, _) = division
+        del self.nodes[rows[0], size]
         self.nodes[left_rows[0], count], self.nodes[right_rows[0], size - count] = left, node ^ left
         return division
