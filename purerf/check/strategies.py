@@ -153,7 +153,7 @@ def cases(
 
 @st.composite
 def forest_cases(
-    draw: st.DrawFn, data: st.SearchStrategy[Dataset] | None = None, **options: Any
+    draw: st.DrawFn, /, data: st.SearchStrategy[Dataset] | None = None, **options: Any
 ) -> Case:
     """A data set, and parameters of `fit_forest` that suit it. `options` are those of `cases`."""
     drawn, parameters = draw(cases(data, **options))

@@ -9,7 +9,7 @@ examples:
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from attrs import asdict
 
@@ -56,7 +56,7 @@ def run(options: Namespace) -> int:
     function = _function_named(options.other)
     _check_options(options, is_function=function is not None)
     model = inputs.model_from(options)
-    keywords = inputs.chosen(options, ["inputs", "tolerance", "budget"]) | {
+    keywords: dict[str, Any] = inputs.chosen(options, ["inputs", "tolerance", "budget"]) | {
         "missing": not options.no_missing,
         "accept": accepted(options),
         "rows": _own_rows(options, model),

@@ -233,5 +233,5 @@ def test_bad_input():
         rf.shap_values(tree, [[1]], [[0], ["a"]])
     with pytest.raises(rf.DataError, match="which the data lacks"):
         rf.shap_values(tree, rf.regression([[0]], [0], names=["y"]))
-    with pytest.raises(rf.ParameterError, match="fitted model"):
+    with pytest.raises(rf.ParameterError, match="purerf model"):
         rf.shap_values([[1]], tree)
