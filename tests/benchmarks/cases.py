@@ -71,7 +71,7 @@ def reordered(model):
 
 def stump(data, **parameters):
     """A faulty backend, for `check.shrink` to cut its table down."""
-    return rf.fit_tree(data, **parameters | {"max_depth": 1})
+    return partial(rf.predict, rf.fit_tree(data, **parameters | {"max_depth": 1}))
 
 
 def predictions(t):

@@ -80,7 +80,7 @@ class FeatureQuestions:
         numbers = [0 if value is None else value for value in values] if missing else values
         places = array("I", map(bisect_left, repeat(self.thresholds), numbers))
         between = _sets_by_position(places, len(self.thresholds) + 1, present)
-        return list(accumulate(between, lambda lower, rows: lower | rows if rows else lower))
+        return list(accumulate(between, _union))
 
 
 @frozen
@@ -135,6 +135,11 @@ def _rows_by_value(
             left = rows & answers[node]
             pending += rows ^ left, left
     return reached
+
+
+def _union(rows: RowSet, more: RowSet) -> RowSet:
+    """With more thresholds than rows most sets are empty, and those should cost no memory."""
+    return rows | more if more else rows
 
 
 def _rows_with_digit(numbers: bytes, digit: int) -> RowSet:
