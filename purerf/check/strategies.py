@@ -85,11 +85,11 @@ def datasets(
     targets: Kinds = TARGETS,
     weights: Kinds = ANY_WEIGHTS,
     sizes: tuple[int, int] = (1, 14),
-    widths: tuple[int, int] = (1, 3),
+    feature_counts: tuple[int, int] = (1, 3),
     gaps: Sequence[bool] = (False, False, True),
 ) -> Dataset:
-    """`sizes` bounds the number of rows, and `widths` that of features. A column has missing
-    values if its draw from `gaps` is true."""
+    """`sizes` bounds the number of rows, and `feature_counts` that of features. A column has
+    missing values if its draw from `gaps` is true."""
     task, size = draw(st.sampled_from(tasks)), draw(st.integers(*sizes))
 
     def column(kinds: Kinds, has_gaps: bool = False) -> list[Any]:
@@ -99,7 +99,8 @@ def datasets(
         return draw(st.lists(cells, min_size=size, max_size=size))
 
     columns = [
-        column(values, draw(st.sampled_from(gaps))) for _ in range(draw(st.integers(*widths)))
+        column(values, draw(st.sampled_from(gaps)))
+        for _ in range(draw(st.integers(*feature_counts)))
     ]
     answers = column(labels if task == "classification" else targets)
     row_weights = column(

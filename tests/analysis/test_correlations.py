@@ -15,7 +15,7 @@ tables = some.datasets(
     values=[st.integers(0, 3), st.sampled_from("ab")],
     weights=[st.just(1)],
     sizes=(4, 9),
-    widths=(2, 5),
+    feature_counts=(2, 5),
 )
 
 

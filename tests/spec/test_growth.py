@@ -131,7 +131,7 @@ small_grid = some.datasets(
     targets=[st.integers(0, 9)],
     weights=some.MILD_WEIGHTS,
     sizes=(6, 20),
-    widths=(2, 2),
+    feature_counts=(2, 2),
 )
 
 

@@ -79,7 +79,7 @@ class LightGBMRules(SplitRules):
 
     def subsets(self, feature: int, sums: Mapping[Value, Sums]) -> Iterator[Sequence[Value]]:
         """Few categories are tried one at a time. Missing and rare values are never members."""
-        family = self._singles if self._is_one_hot(feature) else self._ends
+        family = self._one_hot_subsets if self._is_one_hot(feature) else self._ends
         total = total_of(sums.values())
         binned = {one: sums.get(one, Sums()) for one in self.categories[feature]}
         low, high = (
@@ -88,7 +88,7 @@ class LightGBMRules(SplitRules):
         )
         return (members for members in low if members in high)
 
-    def _singles(
+    def _one_hot_subsets(
         self, sums: Mapping[Value, Sums], counts: Mapping[Value, int], total: Sums
     ) -> Iterator[list[Value]]:
         least = self.min_data_in_leaf

@@ -1,7 +1,6 @@
 """The audit: plan the training, judge each tree, and gather the verdicts into a report."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -18,7 +17,15 @@ from purerf.check.auditing.alignment import aligned
 from purerf.check.auditing.causes import Diagnosis, diagnosis
 from purerf.check.auditing.draws import unlikely_draws
 from purerf.check.auditing.models import model_findings
-from purerf.check.auditing.report import CODES, KEPT, MATERIAL, AuditFinding, AuditReport, Verdict
+from purerf.check.auditing.report import (
+    CODES,
+    KEPT,
+    MATERIAL,
+    AuditFinding,
+    AuditReport,
+    Verdict,
+    first_of_each_code,
+)
 from purerf.check.auditing.running import audit_trees
 from purerf.check.auditing.trees import TreeAudit
 from purerf.check.report import checked_accept, with_accepted
@@ -116,7 +123,8 @@ def _report(
     is_unjudged = any("unchecked" in tree for tree in verdicts)
     if doubts:
         findings, verdicts = _in_doubt(findings, verdicts, is_unjudged)
-    marked = with_accepted(_first_of_each_code(findings), accepted)
+    certain_first = sorted(findings, key=lambda one: not one.certain)
+    marked = with_accepted(first_of_each_code(certain_first, lambda one: one.code), accepted)
     is_open = any(not one.certain and one.accepted is None for one in marked)
     fit, misfit = map(sum, zip(*(audit.sizes for audit in audits)))
     return AuditReport(
@@ -173,15 +181,6 @@ def _in_doubt(
         )
         for tree, own in enumerate(verdicts)
     ]
-
-
-def _first_of_each_code(findings: Iterable[AuditFinding]) -> Iterator[AuditFinding]:
-    """Each code keeps some findings, so that accepting one code cannot hide another."""
-    counts: Counter[str] = Counter()
-    for finding in sorted(findings, key=lambda one: not one.certain):
-        counts[finding.code] += 1
-        if counts[finding.code] <= KEPT:
-            yield finding
 
 
 def _fraction_of_impurity(plan: Plan, audits: Sequence[TreeAudit], losses: list[Fraction]) -> float:

@@ -1,9 +1,9 @@
 """What an audit found."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from textwrap import fill
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, TypeVar
 
 from attrs import field, frozen
 
@@ -44,6 +44,8 @@ CODES: Mapping[str, str] = {
 MATERIAL = 0.001
 # A report keeps this many findings of each code, and prints the first few.
 KEPT, SHOWN = 100, 5
+
+Fault = TypeVar("Fault")
 
 
 @frozen(kw_only=True)
@@ -153,3 +155,12 @@ class AuditReport(Report[AuditFinding]):
             f"{counted(count, 'finding')}: {(reason or CODES[code]).rstrip('.')}."
             for (code, reason), count in totals.items()
         ]
+
+
+def first_of_each_code(faults: Iterable[Fault], code_of: Callable[[Fault], str]) -> Iterator[Fault]:
+    """Each code keeps some faults, so that accepting one code cannot hide another."""
+    counts: Counter[str] = Counter()
+    for fault in faults:
+        counts[code_of(fault)] += 1
+        if counts[code_of(fault)] <= KEPT:
+            yield fault

@@ -17,7 +17,7 @@ from purerf.check.auditing.judgement import OPTIMAL, Judgement, gravest, wrong
 from purerf.check.auditing.leaves import expected_at, judge_size, judge_value, renewed_values
 from purerf.check.auditing.patterns import LeafValue, Pattern, pattern_of
 from purerf.check.auditing.places import Place, places_of
-from purerf.check.auditing.report import KEPT, AuditFinding, Verdict
+from purerf.check.auditing.report import KEPT, AuditFinding, Verdict, first_of_each_code
 from purerf.check.auditing.shape import Shape, judge_pruned, shape_of
 from purerf.check.auditing.splits import judge_split, judge_stop
 from purerf.check.auditing.views import View
@@ -107,10 +107,11 @@ class _Auditor:
         impurity = _impurity(self.context)
         lost = fsum(finite_float(one.judgement.lost / impurity) for one in noted if impurity)
         faults = [one for one in noted if one.judgement.verdict == "wrong"]
+        faults.sort(key=lambda one: one.place.depth)
         excused = [one for one in noted if _is_noteworthy(one.judgement, impurity)]
         return TreeAudit(
             tuple(verdicts),
-            tuple(map(finding_of, _first_of_each_code(faults))),
+            tuple(map(finding_of, first_of_each_code(faults, lambda one: one.judgement.code))),
             tuple(map(finding_of, nlargest(KEPT, excused, key=lambda one: one.judgement.lost))),
             impurity,
             Fraction(lost) * impurity,
@@ -264,11 +265,3 @@ def _is_noteworthy(judgement: Judgement, impurity: Fraction) -> bool:
     if judgement.verdict == "rounding":
         return judgement.better is not None or judgement.lost > impurity / 10**9
     return judgement.verdict == "convention"
-
-
-def _first_of_each_code(faults: list[Judged]) -> Iterator[Judged]:
-    counts: Counter[str] = Counter()
-    for one in sorted(faults, key=lambda one: one.place.depth):
-        counts[one.judgement.code] += 1
-        if counts[one.judgement.code] <= KEPT:
-            yield one

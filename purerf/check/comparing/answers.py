@@ -1,6 +1,7 @@
 """Ask the backend, and put whatever form it answers in into one."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from math import isnan, nan
 from numbers import Real
 from reprlib import repr as brief
@@ -91,6 +92,20 @@ def spelled(schema: Schema, rows: Sequence[Row]) -> list[Row]:
     ]
 
 
+def parsed_call(
+    function: Predict,
+    parse: Callable[[object, int], list[Item]],
+    schema: Schema,
+    rows: Sequence[Row],
+) -> list[Item]:
+    """Call the user's function. `parse` gets its result and the number of rows."""
+    result = function(spelled(schema, rows))
+    try:
+        return parse(result, len(rows))
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ShapeError(error) from None
+
+
 @frozen
 class Backend:
     """A prediction function for rows of one schema."""
@@ -100,19 +115,13 @@ class Backend:
 
     def answers(self, rows: Sequence[Row]) -> list[Answer | Failure | None]:
         """Each row's answer, as `in_batches` gives it. An answer of NaN is a failure."""
+        call = partial(parsed_call, self.predict, self._parsed, self.schema)
         return [
             Failure("nan-answer", "it answers NaN")
             if isinstance(item, Answer) and any(map(isnan, item.output or ()))
             else item
-            for item in in_batches(self._call, rows)
+            for item in in_batches(call, rows)
         ]
-
-    def _call(self, rows: Sequence[Row]) -> list[Answer]:
-        result = self.predict(spelled(self.schema, rows))
-        try:
-            return self._parsed(result, len(rows))
-        except (TypeError, ValueError, OverflowError) as error:
-            raise ShapeError(error) from None
 
     def _parsed(self, result: Any, count: int) -> list[Answer]:
         items = [_plain(item) for item in as_list(result, "the result")]
@@ -122,9 +131,8 @@ class Backend:
                 for label, probabilities in zip(*items)
             ]
         if len(items) == 1 and isinstance(items[0], list) and (count > 1 or _is_nested(items[0])):
-            items = list(
-                map(_plain, items[0])
-            )  # This is a runtime's list of outputs, with only one in it.
+            # This is a runtime's list of outputs, with only one in it.
+            items = list(map(_plain, items[0]))
         if len(items) != count:
             raise ShapeError(f"{len(items)} answers for {count} rows")
         return list(map(self._answer, items))

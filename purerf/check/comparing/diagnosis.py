@@ -10,12 +10,12 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple, TypeAlias, get_args
 
-from attrs import define, field
+from attrs import Factory, define, field
 
 from purerf.check.comparing import causes
 from purerf.check.comparing.answers import Backend
 from purerf.check.comparing.causes import Cause
-from purerf.check.comparing.domain import Domain, Kind
+from purerf.check.comparing.domain import Domain, Kind, special_kinds
 from purerf.check.comparing.locating import locate_ordinary, locate_slip, locate_turn, reaches
 from purerf.check.comparing.matching import (
     Judge,
@@ -86,14 +86,9 @@ class _Diagnosis:
     wrong: list[Trial]
     right: Sequence[Trial]
     groups: list[Group] = field(factory=list)
-    _kinds: dict[Row, dict[int, Kind]] = field(factory=dict)
-
-    def kinds(self, row: Row) -> dict[int, Kind]:
-        """The features at which a row's value is special, and in what way."""
-        if row not in self._kinds:
-            found = (domain.kind_of(value) for domain, value in zip(self.domains, row))
-            self._kinds[row] = {feature: kind for feature, kind in enumerate(found) if kind}
-        return self._kinds[row]
+    kinds: Callable[[Row], dict[int, Kind]] = field(
+        init=False, default=Factory(lambda self: special_kinds(self.domains), takes_self=True)
+    )
 
     def take(self, chosen: Iterable[object]) -> list[Trial]:
         """Remove and return the mismatches for which an item is true."""

@@ -1,20 +1,19 @@
 """The inputs that one feature accepts, and which of them are ordinary."""
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property
 from math import ceil, floor, inf, isfinite, isinf, log10
 from typing import Literal, TypeAlias
 
 from attrs import frozen
 
+from purerf.backends.planning import thresholds_in
 from purerf.spec.arithmetic import float32
-from purerf.spec.data import Feature, Value
+from purerf.spec.data import Feature, Row, Value
 from purerf.spec.model import Model
-from purerf.spec.questions import AtMost
 from purerf.spec.sources import Reading, Source
-from purerf.spec.tree import Tree, preorder
+from purerf.spec.tree import Tree
 
 # The ways in which a value can be special. Each is also the code of a finding.
 Kind: TypeAlias = Literal[
@@ -135,14 +134,20 @@ def _round_numbers(low: float, high: float) -> Iterator[float]:
             yield -step
 
 
-def thresholds_in(trees: Iterable[Tree]) -> dict[int, list[float]]:
+def special_kinds(domains: Sequence[Domain]) -> Callable[[Row], dict[int, Kind]]:
+    """A cached function that gives the features at which a row is special, and in what way."""
+
+    @cache
+    def kinds(row: Row) -> dict[int, Kind]:
+        found = (domain.kind_of(value) for domain, value in zip(domains, row))
+        return {feature: kind for feature, kind in enumerate(found) if kind}
+
+    return kinds
+
+
+def sorted_thresholds(trees: Sequence[Tree]) -> dict[int, list[float]]:
     """Each feature's distinct thresholds, in ascending order."""
-    found = defaultdict(set)
-    for tree in trees:
-        for node in preorder(tree):
-            if isinstance(node, AtMost):
-                found[node.feature].add(node.threshold)
-    return {feature: sorted(thresholds) for feature, thresholds in found.items()}
+    return {feature: sorted(used) for feature, used in thresholds_in(trees).items()}
 
 
 def source_of(model: Model) -> Source:
@@ -152,7 +157,7 @@ def source_of(model: Model) -> Source:
 
 def domains_of(model: Model, float32_only: bool = False, missing: bool = True) -> list[Domain]:
     """One domain for each of a model's features."""
-    thresholds, source = thresholds_in(model.trees), source_of(model)
+    thresholds, source = sorted_thresholds(model.trees), source_of(model)
     readings = {one.feature: one for one in model.readings}
     return [
         Domain(

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from attrs import field, frozen
 
 from purerf.check.comparing.boxes import Box, BoxedTree, Overlap, Pin, Subtree, overlaps
-from purerf.check.comparing.domain import Domain, domains_of, thresholds_in
+from purerf.check.comparing.domain import Domain, domains_of, sorted_thresholds
 from purerf.check.comparing.reference import FLOAT32_ROUNDING, Reference, distance
 from purerf.check.comparing.scatter import Steering, scattered_rows, steerings
 from purerf.check.comparing.values import neighbours, positions, special_values, values_to_probe
@@ -90,7 +90,7 @@ class _Prober:
     @cached_property
     def tree(self) -> BoxedTree:
         root = self.reference.trees[self.index]
-        nodes, thresholds = preorder(root), thresholds_in([root])
+        nodes, thresholds = preorder(root), sorted_thresholds([root])
         values = {
             feature: values_to_probe(
                 self.domains[feature], thresholds.get(feature, ()), self.start[feature]

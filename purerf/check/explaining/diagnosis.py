@@ -4,15 +4,15 @@ One kind of test makes a suspected mistake on our side, and sees whether our val
 explainer's. The other changes a row, and asks the explainer again.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, get_args
 
-from attrs import define, evolve, field, frozen
+from attrs import Factory, define, evolve, field, frozen
 
 from purerf.analysis.shap import shap_values
 from purerf.api.predict import outputs
 from purerf.check.comparing.causes import HANDLED_DIFFERENTLY, Cause
-from purerf.check.comparing.domain import Domain, Kind
+from purerf.check.comparing.domain import Domain, Kind, special_kinds
 from purerf.check.comparing.matching import in_float32, sample
 from purerf.check.comparing.reference import Reference
 from purerf.check.comparing.suspects import threshold_slips
@@ -94,7 +94,9 @@ class Diagnosis:
     wrong: list[Trial]
     right: Sequence[Trial]
     groups: list[Group] = field(factory=list)
-    _kinds: dict[Row, dict[int, Kind]] = field(factory=dict)
+    _kinds_in: Callable[[Row], dict[int, Kind]] = field(
+        init=False, default=Factory(lambda self: special_kinds(self.domains), takes_self=True)
+    )
 
     def run(self) -> list[Group]:
         """Put each mismatch in one group."""
@@ -103,13 +105,6 @@ class Diagnosis:
             if self.wrong:
                 step()
         return self.groups
-
-    def _kinds_in(self, row: Row) -> dict[int, Kind]:
-        """The features at which a row's value is special, and in what way."""
-        if row not in self._kinds:
-            found = (domain.kind_of(value) for domain, value in zip(self.domains, row))
-            self._kinds[row] = {feature: kind for feature, kind in enumerate(found) if kind}
-        return self._kinds[row]
 
     def _take(self, cause: Cause, chosen: Iterable[bool]) -> None:
         pairs = list(zip(self.wrong, chosen))

@@ -1,6 +1,7 @@
 """Ask the explainer, and put whatever layout it answers in into one."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import chain
 from math import isnan
 from typing import Any, NamedTuple, TypeAlias
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 from attrs import frozen
 
 from purerf.api.cells import as_list
-from purerf.check.comparing.answers import Failure, ShapeError, in_batches, spelled
+from purerf.check.comparing.answers import Failure, ShapeError, in_batches, parsed_call
 from purerf.fast.explaining import RowValues
 from purerf.spec.data import Row, Schema
 from purerf.spec.predict import Output
@@ -34,19 +35,13 @@ class Explainer:
 
     def replies(self, rows: Sequence[Row]) -> list[Reply | Failure | None]:
         """Each row's reply, as `in_batches` gives it. A value of NaN is a failure."""
+        call = partial(parsed_call, self.explain, self._parsed, self.schema)
         return [
             Failure("nan-answer", "it answers NaN")
             if isinstance(reply, Reply) and any(map(isnan, chain(*reply.values, reply.base or ())))
             else reply
-            for reply in in_batches(self._call, rows)
+            for reply in in_batches(call, rows)
         ]
-
-    def _call(self, rows: Sequence[Row]) -> list[Reply]:
-        result = self.explain(spelled(self.schema, rows))
-        try:
-            return self._parsed(result, len(rows))
-        except (TypeError, ValueError, OverflowError) as error:
-            raise ShapeError(error) from None
 
     def _parsed(self, result: Any, count: int) -> list[Reply]:
         """The result is an array, or an object that has `values`, and perhaps `base_values`."""

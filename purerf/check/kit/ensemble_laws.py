@@ -171,7 +171,7 @@ def _forests(
 
 
 _DEPTH = ["max_depth"]
-_ONE_COLUMN = _forests(1, tables.mixed, weights=[st.just(1)], widths=(1, 1), shallow=False)
+_ONE_COLUMN = _forests(1, tables.mixed, weights=[st.just(1)], feature_counts=(1, 1), shallow=False)
 # No weight is zero, since a bag of a few such rows could have no weight at all.
 _MIXED = _forests(1, tables.mixed, some_weights=tables.WEIGHTS[:1])
 _DIGITS = _constant_feature([8**row for row in range(6)], 1)

@@ -23,6 +23,7 @@ _NOUNS = {
 def size_text(dimension: str, size: int) -> str:
     """A size in words.
 
+    >>> from purerf.check.kit.ladder import size_text
     >>> size_text("batch", 1025)
     '1,025 rows in a batch'
     """
@@ -32,6 +33,7 @@ def size_text(dimension: str, size: int) -> str:
 def around_powers(first: int, last: int) -> list[int]:
     """Each power of two from one to another, with the numbers on each side of it.
 
+    >>> from purerf.check.kit.ladder import around_powers
     >>> around_powers(8, 16)
     [7, 8, 9, 15, 16, 17]
     """
@@ -42,6 +44,7 @@ def around_powers(first: int, last: int) -> list[int]:
 def within(rungs: Sequence[int], limit: int | None) -> list[int]:
     """The rungs up to a backend's declared limit. The limit itself is the last.
 
+    >>> from purerf.check.kit.ladder import within
     >>> within([15, 255, 257], 256)
     [15, 255, 256]
     """

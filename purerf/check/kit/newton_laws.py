@@ -227,7 +227,9 @@ LAWS = [
         "monotone_constraints",
         "A constrained model is monotone on all inputs, and its stumps are the best that are.",
         option_laws.constrained(
-            _newton(options={"sizes": (4, 8), "widths": (1, 2)}, max_depth=st.integers(1, 3))
+            _newton(
+                options={"sizes": (4, 8), "feature_counts": (1, 2)}, max_depth=st.integers(1, 3)
+            )
         ),
         is_monotone,
     ),
@@ -240,7 +242,10 @@ LAWS = [
     _law(
         "max_bins",
         "A feature is cut into at most max_bins bins, and with a bin for each value none is lost.",
-        _newton(options={"sizes": (4, 8), "widths": (1, 1)}, max_bins=st.sampled_from([2, 3, 16])),
+        _newton(
+            options={"sizes": (4, 8), "feature_counts": (1, 1)},
+            max_bins=st.sampled_from([2, 3, 16]),
+        ),
         keeps_to_its_bins,
     ),
 ]

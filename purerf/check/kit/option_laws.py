@@ -107,7 +107,7 @@ _POISSON = _perhaps_weighted("poisson", targets=[st.integers(0, 2), st.integers(
 _BEST_FIRST = tables.limited("max_leaf_nodes")
 _LEAF_WEIGHT = tables.limited("min_weight_fraction_leaf", having="weights")
 _CLASS_WEIGHT = tables.adding(tables.small(criteria=["gini"]), "class_weight", _class_weights)
-_MONOTONE = constrained(tables.small(tasks=["regression"], sizes=(4, 8), widths=(1, 2)))
+_MONOTONE = constrained(tables.small(tasks=["regression"], sizes=(4, 8), feature_counts=(1, 2)))
 
 LAWS: list[Law] = [
     greedy(

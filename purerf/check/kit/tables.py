@@ -102,7 +102,7 @@ def _kinds_having(supports: Supports, difficulty: str | None) -> dict[str, Any]:
         return {"weights": WEIGHTS}
     if difficulty == "missing_values":
         need(supports.missing, "missing values")
-        return {"gaps": [True, True, False], "widths": (1, 2)}
+        return {"gaps": [True, True, False], "feature_counts": (1, 2)}
     if difficulty == "categories":
         need(supports.categories, "categories")
         return {"values": CATEGORIES, "gaps": [False, bool(supports.missing)]}
@@ -131,7 +131,7 @@ def mixed(some_weights: Kinds = WEIGHTS, **options: Any) -> Cases:
 def stumps(criterion: str, **options: Any) -> Cases:
     """One split, chosen among many close ones."""
     given = {"max_depth": st.just(1)}
-    return small(criteria=[criterion], given=given, sizes=(5, 8), widths=(2, 3), **options)
+    return small(criteria=[criterion], given=given, sizes=(5, 8), feature_counts=(2, 3), **options)
 
 
 def limited(name: str, **options: Any) -> Cases:
@@ -176,7 +176,7 @@ def numbers(pools: Callable[[bool], Sequence[Sequence[float]]]) -> Cases:
         return cases_of(
             supports,
             values=values,
-            widths=(1, 1),
+            feature_counts=(1, 1),
             gaps=[False, bool(supports.missing)],
             shallow=False,
         )
@@ -210,6 +210,6 @@ def targets(make: Callable[[int, bool], float]) -> Cases:
     def cases(supports: Supports) -> st.SearchStrategy[Case]:
         in_float32 = supports.outputs == "float32"
         kinds = [st.integers(0, 4).map(lambda step: make(step, in_float32))]
-        return cases_of(supports, ["regression"], targets=kinds, widths=(1, 1))
+        return cases_of(supports, ["regression"], targets=kinds, feature_counts=(1, 1))
 
     return cases

@@ -104,10 +104,10 @@ def greedy(name: str, sentence: str, cases: tables.Cases, effort: float = 1) -> 
 
 
 _CORNERS = tables.small(
-    values=tables.SMALL[:1], widths=(2, 2), sizes=(4, 8), targets=[st.integers(0, 3)]
+    values=tables.SMALL[:1], feature_counts=(2, 2), sizes=(4, 8), targets=[st.integers(0, 3)]
 )
 _CATEGORICAL_STUMPS = tables.small(
-    having="categories", given={"max_depth": st.just(1)}, widths=(1, 1), gaps=[False]
+    having="categories", given={"max_depth": st.just(1)}, feature_counts=(1, 1), gaps=[False]
 )
 _IMPURITIES = {"gini": "Gini impurity", "entropy": "entropy", "squared_error": "squared error"}
 
@@ -188,9 +188,9 @@ LAWS = [
         "The units of the targets do not matter.",
         tables.targets(lambda step, in_float32: step * 2.0**-30),
     ),
-    law_of(new_values_go_with_a_neighbour, Drawn(tables.small(widths=(1, 1)), 0.5)),
+    law_of(new_values_go_with_a_neighbour, Drawn(tables.small(feature_counts=(1, 1)), 0.5)),
     law_of(a_new_category_goes_with_the_weight, Drawn(_CATEGORICAL_STUMPS, 0.5)),
     law_of(a_row_is_answered_alone, Drawn(tables.small(), 0.3)),
-    law_of(fitting_again_changes_nothing, Drawn(tables.small(widths=(2, 3)), 0.5)),
+    law_of(fitting_again_changes_nothing, Drawn(tables.small(feature_counts=(2, 3)), 0.5)),
     law_of(predictions_follow_the_model, Drawn(tables.mixed())),
 ]

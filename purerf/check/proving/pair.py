@@ -1,7 +1,7 @@
 """Two models, the inputs that both accept, and the answers of the second in the terms of the first.
 
-One model may take a category by name where the other takes the library's code for it, as an ONNX
-export does. Rows are always written as the first model takes them, and translated for the second.
+One model may take a category by name where the other takes the library's code for it, as an
+export may. Rows are always written as the first model takes them, and translated for the second.
 """
 
 from collections.abc import Mapping, Sequence
