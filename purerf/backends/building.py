@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 from purerf.api.datasets import checked_names, checked_targets
 from purerf.api.imported import with_settings
+from purerf.api.settings import Settings
 from purerf.files.models.numbered_nodes import Node, checked_tree
 from purerf.spec.data import Category, Feature, Label, Schema
 from purerf.spec.errors import InputError, ModelFileError, ParameterError, UnsupportedError
@@ -48,7 +49,7 @@ def require(condition: object, problem: str) -> None:
         raise ModelFileError(problem)
 
 
-def refuse_unknown(fields: Mapping[str, Any], known: Collection[str], what: str) -> None:
+def refuse_unknown(fields: Mapping[str, object], known: Collection[str], what: str) -> None:
     """Refuse a field that the reader does not know, since it may change the predictions.
 
     An empty field is not in use, so it is allowed.
@@ -172,7 +173,7 @@ def imported(
     )
 
 
-def without_training(model: Model, reason: str, given: Mapping[str, Any]) -> Model:
+def without_training(model: Model, reason: str, given: Settings) -> Model:
     """Record why a model's training cannot be audited."""
     if given:
         library = (model.source or Source()).library

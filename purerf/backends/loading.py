@@ -18,7 +18,7 @@ from purerf.spec.model import Model
 BACKENDS = (scikit_learn.BACKEND, xgboost.BACKEND, lightgbm.BACKEND, catboost.BACKEND, onnx.BACKEND)
 
 
-def load(source: Any, *, max_bytes: int = MAX_BYTES, **parameters: Any) -> Model:
+def load(source: object, *, max_bytes: int = MAX_BYTES, **parameters: object) -> Model:
     """A model for `purerf.predict`, from a path, a fitted object, bytes or parsed JSON.
 
     It reads scikit-learn, XGBoost, LightGBM, CatBoost, ONNX and purerf's own JSON. `parameters`
@@ -40,7 +40,7 @@ def load(source: Any, *, max_bytes: int = MAX_BYTES, **parameters: Any) -> Model
         raise type(error)(f"{source}: {error}") from None
 
 
-def _from_object(source: Any, given: Given) -> Model:
+def _from_object(source: object, given: Given) -> Model:
     if isinstance(source, Model):
         return _with_parameters(source, given)
     if isinstance(source, bytes | bytearray):

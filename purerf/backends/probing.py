@@ -10,7 +10,6 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import redirect_stdout
 from io import StringIO
 from math import inf, isclose, isfinite, nan, nextafter
-from typing import Any
 
 from purerf.api.cells import as_list
 from purerf.spec.data import Category, Row, Value
@@ -31,7 +30,9 @@ TOLERANCE = 1e-5
 LARGEST_PROBE = 1e30
 
 
-def confirm(model: Model, predict: Callable[[list[list[Any]]], Any], as_codes: bool = True) -> None:
+def confirm(
+    model: Model, predict: Callable[[list[list[Value]]], object], as_codes: bool = True
+) -> None:
     """Refuse `model` unless `predict` gives its outputs on a few rows.
 
     `predict` takes lists, with NaN for a missing value. If `as_codes`, it takes a named category
@@ -60,7 +61,9 @@ def _agree(ours: Sequence[float], theirs: Sequence[float], tolerance: float) -> 
     )
 
 
-def _answers(predict: Callable[[list[list[Any]]], Any], rows: list[list[Any]]) -> list[list[float]]:
+def _answers(
+    predict: Callable[[list[list[Value]]], object], rows: list[list[Value]]
+) -> list[list[float]]:
     # Libraries warn that plain rows have no column names, and LightGBM prints notes.
     with warnings.catch_warnings(action="ignore"), redirect_stdout(StringIO()):
         try:
@@ -72,7 +75,7 @@ def _answers(predict: Callable[[list[list[Any]]], Any], rows: list[list[Any]]) -
     return [list(answer) if isinstance(answer, Sequence) else [answer] for answer in answers]
 
 
-def _spelled(row: Row, codes: Mapping[int, Sequence[Category]]) -> list[Any]:
+def _spelled(row: Row, codes: Mapping[int, Sequence[Category]]) -> list[Value]:
     return [
         nan if value is None else codes[index].index(value) if index in codes else value
         for index, value in enumerate(row)

@@ -12,13 +12,16 @@ from importlib.util import find_spec
 from math import nan
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeAlias
 
 from attrs import evolve
 
 from purerf.backends.adapter import Adapter
 from purerf.spec.data import Dataset, Row
 from purerf.spec.errors import UnsupportedError
+
+# A library's fitted object, and a function that gives its own predictions.
+FittedEstimator: TypeAlias = tuple[object, Callable[[Sequence[Row]], object]]
 
 
 def _modules() -> list[ModuleType]:
@@ -44,14 +47,14 @@ def shipped_adapter(name: str) -> Adapter:
     )
 
 
-def fitted_estimator(estimator: Any, data: Dataset) -> tuple[Any, Callable[[Sequence[Row]], Any]]:
+def fitted_estimator(estimator: Any, data: Dataset) -> FittedEstimator:
     """Fit an estimator that has scikit-learn's interface. Return it with its own predictions."""
     weights = None if set(data.weights) == {1} else list(data.weights)
     estimator.fit(_with_nan(data.rows), list(data.targets), sample_weight=weights)
     return estimator, partial(_predictions, estimator)
 
 
-def _predictions(estimator: Any, rows: Sequence[Row]) -> Any:
+def _predictions(estimator: Any, rows: Sequence[Row]) -> object:
     return estimator.predict(_with_nan(rows))
 
 

@@ -6,17 +6,37 @@ draws a *kind* of value from a list such as `NUMBERS`, and then draws all its ce
 
 from collections.abc import Collection, Iterable, Sequence
 from math import inf, nextafter
-from typing import Any, TypeAlias
+from typing import TypeAlias, TypedDict, Unpack
 
 from hypothesis import strategies as st
 
 from purerf.api.datasets import classification, regression
 from purerf.backends.adapter import USUAL_CRITERIA
-from purerf.check.kit.law import Case
-from purerf.spec.data import Dataset, Row, Schema, Task
+from purerf.check.kit.law import Case, Parameters
+from purerf.spec.data import Dataset, Row, Schema, Task, Value
 from purerf.spec.keys import Key
 
-Kinds: TypeAlias = Sequence[st.SearchStrategy[Any]]
+Kinds: TypeAlias = Sequence[st.SearchStrategy[Value]]
+
+
+class TableOptions(TypedDict, total=False):
+    """The keywords of `datasets` that shape a table, whatever its task and its values."""
+
+    labels: Kinds
+    targets: Kinds
+    weights: Kinds
+    sizes: tuple[int, int]
+    feature_counts: tuple[int, int]
+    gaps: Sequence[bool]
+
+
+class CaseOptions(TypedDict, total=False):
+    """The keywords of `cases` that choose its parameters."""
+
+    limits: Collection[str]
+    keyed: bool
+    among: Iterable[str]
+
 
 TASKS: tuple[Task, ...] = ("classification", "regression")
 
@@ -57,7 +77,7 @@ ANY_WEIGHTS: Kinds = [
 # Entropies of these take over a thousand digits to tell apart, so only tiny tables get them.
 _EXTREME_WEIGHTS = st.sampled_from([5e-324, 1e-200, 1, 1.7e308])
 
-LIMITS: dict[str, st.SearchStrategy[Any]] = {
+LIMITS: dict[str, st.SearchStrategy[object]] = {
     "max_depth": st.integers(0, 4),
     "min_samples_split": st.integers(2, 6),
     "min_samples_leaf": st.integers(1, 4),
@@ -68,7 +88,10 @@ keys = st.builds(Key, st.integers(0, 2**128 - 1)) | st.builds(Key, st.just(0), s
 
 
 def build(
-    task: Task, rows: Iterable[Any], targets: Iterable[Any], weights: Iterable[float] | None = None
+    task: Task,
+    rows: Iterable[Sequence[Value]],
+    targets: Iterable[Value],
+    weights: Iterable[float] | None = None,
 ) -> Dataset:
     """A data set for either task."""
     return (classification if task == "classification" else regression)(
@@ -92,7 +115,7 @@ def datasets(
     missing values if its draw from `gaps` is true."""
     task, size = draw(st.sampled_from(tasks)), draw(st.integers(*sizes))
 
-    def column(kinds: Kinds, has_gaps: bool = False) -> list[Any]:
+    def column(kinds: Kinds, has_gaps: bool = False) -> list[Value]:
         cells = draw(st.sampled_from(kinds))
         if has_gaps:
             cells = st.one_of(cells, cells.map(lambda value: value), st.none())
@@ -111,7 +134,7 @@ def datasets(
 
 @st.composite
 def xor_corners(
-    draw: st.DrawFn, task: Task, values: st.SearchStrategy[Any], most_copies: int = 5
+    draw: st.DrawFn, task: Task, values: st.SearchStrategy[Value], most_copies: int = 5
 ) -> Dataset:
     """The corners of a rectangle, each one or more times. Opposite corners have one target."""
     pairs = st.lists(values, min_size=2, max_size=2, unique=True)
@@ -143,7 +166,7 @@ def cases(
     drawn = draw(datasets() if data is None else data)
     optional = {name: LIMITS[name] for name in limits}
     optional["thresholds"] = st.sampled_from(["midpoint", "lower"])
-    parameters: dict[str, Any] = draw(
+    parameters: Parameters = draw(
         st.fixed_dictionaries({"criterion": criteria(drawn, among)}, optional=optional)
     )
     if keyed and draw(st.booleans()):
@@ -154,11 +177,14 @@ def cases(
 
 @st.composite
 def forest_cases(
-    draw: st.DrawFn, /, data: st.SearchStrategy[Dataset] | None = None, **options: Any
+    draw: st.DrawFn,
+    /,
+    data: st.SearchStrategy[Dataset] | None = None,
+    **options: Unpack[CaseOptions],
 ) -> Case:
     """A data set, and parameters of `fit_forest` that suit it. `options` are those of `cases`."""
     drawn, parameters = draw(cases(data, **options))
-    sampling: list[dict[str, Any]] = [{}, {"bootstrap": False}, {"max_samples": 0.6}]
+    sampling: list[Parameters] = [{}, {"bootstrap": False}, {"max_samples": 0.6}]
     parameters |= {"key": draw(keys), "n_estimators": draw(st.integers(1, 5))}
     parameters["voting"] = draw(
         st.sampled_from(["soft", "hard"] if drawn.schema.labels else ["soft"])

@@ -11,7 +11,7 @@ import warnings
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import purerf as rf
 from purerf.api.parameters import positive
@@ -20,6 +20,7 @@ from purerf.cli.outputs import EXIT_STATUS, as_json
 from purerf.cli.running import add_printing_options, progress_bar
 
 if TYPE_CHECKING:
+    from purerf.backends.adapter import Adapter, Fit
     from purerf.check.kit.report import ConformReport, Result
 
 
@@ -66,7 +67,7 @@ def run(options: Namespace) -> int:
 
 
 @contextmanager
-def _backend(options: Namespace) -> Iterator[Any]:
+def _backend(options: Namespace) -> Iterator["Adapter | Fit"]:
     from purerf.backends.shipped import every_adapter, shipped_adapter
     from purerf.check.kit import protocol
 

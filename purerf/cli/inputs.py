@@ -54,7 +54,7 @@ def _is_saved_by_purerf(path: str) -> bool:
         return file.read(len(OPENING)) == OPENING
 
 
-def function_from(place: str, name: str) -> Callable[..., Any]:
+def function_from(place: str, name: str) -> Callable[..., object]:
     """The user's own function, from a Python file or a module. This runs that code."""
     sys.path.insert(0, str(Path(place).parent if place.endswith(".py") else Path.cwd()))
     try:
@@ -65,7 +65,7 @@ def function_from(place: str, name: str) -> Callable[..., Any]:
         ) from None
     if name not in names:
         raise rf.ParameterError(f"{place} defines no {name!r}")
-    function: Callable[..., Any] = names[name]
+    function: Callable[..., object] = names[name]
     return function
 
 

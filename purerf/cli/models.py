@@ -1,13 +1,13 @@
 """Fit the models that the options describe."""
 
 from argparse import Namespace
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 import purerf as rf
 from purerf.api.objectives import CRITERIA, checked_criterion, checked_loss
 from purerf.api.options import LossOptions, check_targets
+from purerf.api.settings import Settings
 from purerf.cli.inputs import tell, training_data
 from purerf.cli.parameters import (
     KINDS,
@@ -66,9 +66,7 @@ def fits_for(
     return {name: partial(_fit, name, parameters) for name, parameters in by_model.items()}
 
 
-def _fit(
-    name: str, given: Mapping[str, Any], data: rf.Dataset, key: rf.Key, **running: object
-) -> rf.Model:
+def _fit(name: str, given: Settings, data: rf.Dataset, key: rf.Key, **running: object) -> rf.Model:
     """A model gets the key only if it draws, so that otherwise its ties go in column order."""
     kind = KINDS[name]
     parameters = {**kind.defaults, **{n: value for n, value in given.items() if n not in STOPPING}}

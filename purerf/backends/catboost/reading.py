@@ -22,7 +22,8 @@ from purerf.backends.building import (
 from purerf.backends.catboost.trees import nested_tree, symmetric_tree
 from purerf.backends.probing import confirm
 from purerf.files.models.numbered_nodes import each_tree
-from purerf.spec.data import Label, Schema
+from purerf.files.models.strict_json import Document
+from purerf.spec.data import Label, Schema, Value
 from purerf.spec.errors import UnsupportedError
 from purerf.spec.model import GradientBoosting, Model
 from purerf.spec.sources import Source
@@ -65,7 +66,7 @@ def read_live(live: Any, given: Given) -> Model:
     return model
 
 
-def _predict(live: Any, link: Link, rows: list[list[Any]]) -> Any:
+def _predict(live: Any, link: Link, rows: list[list[Value]]) -> object:
     """A bare `CatBoost` gives raw scores unless it is told otherwise."""
     if link == "identity":
         return live.predict(rows, thread_count=1)
@@ -73,7 +74,7 @@ def _predict(live: Any, link: Link, rows: list[list[Any]]) -> Any:
     return live.predict(rows, prediction_type=wanted, thread_count=1)
 
 
-def read(document: Any, given: Given) -> Model:
+def read(document: Document, given: Given) -> Model:
     """A parsed file."""
     with reporting_damage("CatBoost model"):
         _refuse_unsupported(document)
@@ -82,14 +83,14 @@ def read(document: Any, given: Given) -> Model:
     return without_training(model, reason, given)
 
 
-def _loss(document: Any) -> str:
+def _loss(document: Document) -> str:
     parameters = document["model_info"].get("params", {})
     if "loss_function" not in parameters:
         raise UnsupportedError("a CatBoost model that does not record its loss is not supported")
     return str(parameters["loss_function"]["type"])
 
 
-def _refuse_unsupported(document: Any) -> None:
+def _refuse_unsupported(document: Document) -> None:
     info = document["features_info"]
     if info.get("ctrs") or document.get("ctr_data"):
         raise UnsupportedError(
@@ -109,7 +110,7 @@ def _refuse_unsupported(document: Any) -> None:
         raise UnsupportedError("a probability threshold other than 0.5 is not supported")
 
 
-def _model(document: Any) -> Model:
+def _model(document: Document) -> Model:
     stored = document["features_info"]["float_features"]
     positions = [(one["feature_index"], one["flat_feature_index"]) for one in stored]
     require(positions == [(at, at) for at in range(len(stored))], "its features are out of order")

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import Any
 
 from purerf.backends.adapter import Adapter, Sizes, Supports
-from purerf.backends.shipped import fitted_estimator
+from purerf.backends.shipped import FittedEstimator, fitted_estimator
 from purerf.spec.data import Dataset
 
 PACKAGE = "lightgbm"
@@ -17,9 +17,9 @@ _NAMES = {
 _OBJECTIVES = {"squared_error": "regression", "gamma": "gamma", "tweedie": "tweedie"}
 
 
-def _fit(data: Dataset, loss: str = "squared_error", **parameters: Any) -> Any:
+def _fit(data: Dataset, loss: str = "squared_error", **parameters: Any) -> FittedEstimator:
     """Unless asked otherwise, it has no penalty, the smallest leaves and a bin for each value."""
-    settings: dict[str, Any] = {
+    settings: dict[str, object] = {
         "min_child_samples": 0,
         "min_data_in_bin": 1,
         "feature_pre_filter": False,
@@ -38,7 +38,7 @@ def _fit(data: Dataset, loss: str = "squared_error", **parameters: Any) -> Any:
     return fitted_estimator(estimator, data)
 
 
-def _fit_tree(data: Dataset, criterion: str, **parameters: Any) -> Any:
+def _fit_tree(data: Dataset, criterion: str, **parameters: Any) -> FittedEstimator:
     """One round at full rate is a plain regression tree."""
     return _fit(data, n_estimators=1, learning_rate=1, **parameters)
 

@@ -15,7 +15,7 @@ from purerf.api.datasets import position_of
 from purerf.backends.building import CategoryNames, require
 from purerf.backends.lightgbm.text import Text
 from purerf.backends.lightgbm.trees import numeric_branches
-from purerf.spec.data import Category
+from purerf.spec.data import Category, Value
 from purerf.spec.errors import DataError, ModelFileError, ParameterError, UnsupportedError
 
 
@@ -69,7 +69,7 @@ def category_names(text: Text, columns: list[Column], chosen: Any) -> CategoryNa
     raise ModelFileError("its pandas categories do not fit its features")
 
 
-def _categories(values: list[Any]) -> list[Category]:
+def _categories(values: list[Value]) -> list[Category]:
     """purerf takes True and False as the numbers 1 and 0."""
     types = set(map(type, values))
     if not (types <= {str} or types <= {int, float, bool}):

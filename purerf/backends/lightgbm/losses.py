@@ -2,16 +2,17 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import accumulate
 from math import exp
-from typing import Any
+from typing import Literal
 
 from attrs import evolve, frozen
 
 from purerf.api.objectives import SavedLoss
+from purerf.api.settings import Settings
 from purerf.backends.losses import LibraryLoss, interpolated_quantile
 from purerf.backends.plan import Plan
 from purerf.backends.planning import is_weighted, parts_of
@@ -34,7 +35,7 @@ class FairLoss(Loss):
         return (self.scale / (abs(prediction - target) + self.scale)) ** 2
 
 
-def loss_of(plan: Plan, facts: Mapping[str, Any]) -> LibraryLoss:
+def loss_of(plan: Plan, facts: Settings) -> LibraryLoss:
     """The loss that a model's objective stands for."""
     loss, (_, combination, _) = plan.model.training.loss, parts_of(plan)
     assert loss is not None
@@ -58,7 +59,9 @@ def loss_of(plan: Plan, facts: Mapping[str, Any]) -> LibraryLoss:
     return LibraryLoss(loss)
 
 
-def _logistic(plan: Plan, loss: Loss, sigmoid: float, positive_weight: Any) -> LibraryLoss:
+def _logistic(
+    plan: Plan, loss: Loss, sigmoid: float, positive_weight: float | Literal["balanced"]
+) -> LibraryLoss:
     """`is_unbalance` raises the weight of the rarer class. The base score ignores these weights."""
     weight = 1.0
     if positive_weight == "balanced":

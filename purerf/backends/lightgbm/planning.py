@@ -1,11 +1,11 @@
 """How LightGBM would train a model on a table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from math import inf, nextafter
-from typing import Any
 
 from attrs import evolve
 
+from purerf.api.settings import Settings
 from purerf.backends.lightgbm import draws
 from purerf.backends.lightgbm.bins import bin_edges, binned_codes, can_be_split, omits_first_bin
 from purerf.backends.lightgbm.losses import loss_of
@@ -84,7 +84,7 @@ def _with_ordered_categories_as_numbers(plan: Plan) -> Plan:
     return evolve(plan, model=model, data=evolve(data, schema=schema, rows=rows))
 
 
-def _with_base(plan: Plan, facts: Mapping[str, Any]) -> Plan:
+def _with_base(plan: Plan, facts: Settings) -> Plan:
     """The first round's leaves include the base. A tree with no split gets it in any case."""
     assert plan.loss is not None
     base = base_of(plan, plan.loss)
@@ -98,7 +98,7 @@ def _with_base(plan: Plan, facts: Mapping[str, Any]) -> Plan:
     return evolve(plan, base_in_leaves=base)
 
 
-def _with_bins(plan: Plan, facts: Mapping[str, Any]) -> Plan:
+def _with_bins(plan: Plan, facts: Settings) -> Plan:
     """The bins come from a sample of the rows, which is all of them in a small table."""
     data, smallest = plan.data, max(facts["min_data_in_bin"], 1)
     states = draws.generator(facts["data_random_seed"])

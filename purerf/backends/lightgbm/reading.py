@@ -61,7 +61,7 @@ def read_live(live: Any, given: Given) -> Model:
     return model
 
 
-def _refuse_prediction_parameters(parameters: dict[str, Any]) -> None:
+def _refuse_prediction_parameters(parameters: Given) -> None:
     for name, value in parameters.items():
         in_use = str(value).lower() not in ("none", "false", "0")
         if name.startswith("pred") and name not in _HARMLESS_PREDICTION_PARAMETERS and in_use:

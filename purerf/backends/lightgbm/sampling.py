@@ -1,13 +1,13 @@
 """Which rows and features each of a LightGBM model's trees was given."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, repeat
 from math import ceil
-from typing import Any
 
 from attrs import evolve
 
+from purerf.api.settings import Settings
 from purerf.backends.lightgbm import draws
 from purerf.backends.plan import Draw, Plan
 from purerf.backends.planning import (
@@ -23,7 +23,7 @@ from purerf.spec.tree import Leaf, Tree, leaves
 _MOST_DISCARDED = 200
 
 
-def with_draws(plan: Plan, facts: Mapping[str, Any]) -> Plan:
+def with_draws(plan: Plan, facts: Settings) -> Plan:
     """Each tree's rows and features. Rounds that were discarded spent their draws too."""
     model, size = plan.model, plan.model.trees_per_round
     bags, discarded = _round_bags(plan, facts)
@@ -59,7 +59,7 @@ def with_draws(plan: Plan, facts: Mapping[str, Any]) -> Plan:
     return with_unknown_features(plan, per_tree, per_node)
 
 
-def _round_bags(plan: Plan, facts: Mapping[str, Any]) -> tuple[Sequence[Bag | None], list[int]]:
+def _round_bags(plan: Plan, facts: Settings) -> tuple[Sequence[Bag | None], list[int]]:
     """Each round's bag, with one more, and how many rounds were discarded before each."""
     fraction, rounds = plan.model.training.subsample, plan.model.rounds
     by_class = facts["neg_bagging_fraction"], facts["pos_bagging_fraction"]
@@ -80,7 +80,7 @@ def _round_bags(plan: Plan, facts: Mapping[str, Any]) -> tuple[Sequence[Bag | No
 
 
 def _replay(
-    plan: Plan, facts: Mapping[str, Any], stream: Iterator[Bag]
+    plan: Plan, facts: Settings, stream: Iterator[Bag]
 ) -> tuple[list[Bag], list[int], bool]:
     """A round that finds no split is discarded, though its draws are spent."""
     model, size = plan.model, plan.model.trees_per_round

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from purerf.api.imported import with_settings
+from purerf.api.settings import Settings
 from purerf.backends.backend import Given
 from purerf.backends.lightgbm.text import Text
 from purerf.backends.recording import (
@@ -32,7 +33,7 @@ _MAPPED: Mapping[str, tuple[str, float]] = {
     "feature_fraction": ("colsample_bytree", 1.0),
 }
 # The numbers that only an audit needs, with their defaults. They keep LightGBM's names.
-FACTS: Mapping[str, Any] = {
+FACTS: Settings = {
     "num_iterations": 100,
     "bagging_fraction": 1.0,
     "pos_bagging_fraction": 1.0,
@@ -53,7 +54,7 @@ FACTS: Mapping[str, Any] = {
     "poisson_max_delta_step": 0.7,
     "fair_c": 1.0,
 }
-_OTHERS: Mapping[str, Any] = {
+_OTHERS: Settings = {
     "alpha": 0.9,
     "tweedie_variance_power": 1.5,
     "scale_pos_weight": 1.0,
@@ -106,7 +107,7 @@ def with_training(model: Model, text: Text, live: Any, given: Given) -> Model:
     return with_settings(_with_rounds(model, numbers, live, given), ours)
 
 
-def _numbers(recorded: Mapping[str, str], given: Given) -> dict[str, Any]:
+def _numbers(recorded: Mapping[str, str], given: Given) -> Settings:
     numbers = {name: type(one)(recorded.get(name, one)) for name, one in _DEFAULTS.items()}
     for name in given.keys() & _DEFAULTS.keys():
         value = -1 if (name, given[name]) == ("max_depth", None) else given[name]
@@ -116,7 +117,7 @@ def _numbers(recorded: Mapping[str, str], given: Given) -> dict[str, Any]:
     return numbers
 
 
-def _settings(numbers: Mapping[str, Any], objective: str, has_labels: bool) -> dict[str, Any]:
+def _settings(numbers: Settings, objective: str, has_labels: bool) -> dict[str, object]:
     settings = {ours: numbers[name] for name, (ours, _) in _MAPPED.items()}
     loss = _LOSSES.get(objective, f"custom:{objective}")
     if has_labels != (loss == "log_loss"):
@@ -139,7 +140,7 @@ def _settings(numbers: Mapping[str, Any], objective: str, has_labels: bool) -> d
 
 
 def _refusal(
-    recorded: Mapping[str, str], numbers: Mapping[str, Any], objective: str, options: list[str]
+    recorded: Mapping[str, str], numbers: Settings, objective: str, options: list[str]
 ) -> str:
     method = recorded.get("monotone_constraints_method", "basic")
     is_monotone = recorded.get("monotone_constraints", "").strip("0,")
@@ -160,7 +161,7 @@ def _refusal(
     )
 
 
-def _with_rounds(model: Model, numbers: Mapping[str, Any], live: Any, given: Given) -> Model:
+def _with_rounds(model: Model, numbers: Settings, live: Any, given: Given) -> Model:
     """Only a booster that was trained here says whether a callback stopped it early."""
     if "n_estimators" in given or "num_iterations" in given:
         return with_settings(model, {"n_estimators": numbers["num_iterations"] or None})

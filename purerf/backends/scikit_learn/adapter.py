@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import Any
 
 from purerf.backends.adapter import CRITERIA, USUAL_LIMITS, Adapter, Sizes, Supports
-from purerf.backends.shipped import fitted_estimator
+from purerf.backends.shipped import FittedEstimator, fitted_estimator
 from purerf.spec.data import Dataset
 from purerf.spec.keys import Key
 
@@ -13,7 +13,9 @@ PACKAGE = "sklearn"
 MENDED = {"empty_columns": (1, 10)}
 
 
-def _fit(module: str, name: str, data: Dataset, key: Key | None = None, **parameters: Any) -> Any:
+def _fit(
+    module: str, name: str, data: Dataset, key: Key | None = None, **parameters: Any
+) -> FittedEstimator:
     suffix = "Classifier" if data.schema.labels else "Regressor"
     kind = getattr(import_module(f"sklearn.{module}"), name + suffix)
     return fitted_estimator(kind(random_state=key.seed % 2**32 if key else 0, **parameters), data)
@@ -25,14 +27,14 @@ def _fit_histogram(
     reg_lambda: float = 0,
     min_child_weight: float = 0,
     **parameters: Any,
-) -> Any:
+) -> FittedEstimator:
     """It has no least child weight, so the kit only ever asks for 0."""
     settings: dict[str, Any] = {"max_iter": n_estimators, "l2_regularization": reg_lambda}
     settings |= {"min_samples_leaf": 1, "max_leaf_nodes": None, "early_stopping": False}
     return _fit("ensemble", "HistGradientBoosting", data, **settings | parameters)
 
 
-def _fit_histogram_tree(data: Dataset, criterion: str, **parameters: Any) -> Any:
+def _fit_histogram_tree(data: Dataset, criterion: str, **parameters: Any) -> FittedEstimator:
     """One round at full rate, with no penalty, is a plain regression tree."""
     return _fit_histogram(data, n_estimators=1, learning_rate=1, **parameters)
 

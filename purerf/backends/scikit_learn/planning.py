@@ -1,7 +1,7 @@
 """How scikit-learn would train a model on a table."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import islice
 from math import ceil
@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from attrs import evolve
 
+from purerf.api.settings import Settings
 from purerf.backends.losses import LibraryLoss, interpolated_quantile, lower_quantile
 from purerf.backends.plan import Bagging, Binning, Draw, Plan
 from purerf.backends.planning import (
@@ -101,7 +102,7 @@ def _with_quantile_rule(loss: Loss, is_weighted: bool) -> LibraryLoss:
     return LibraryLoss(loss, quantile=partial(rule, level))
 
 
-def _gradient_boosting_plan(plan: Plan, facts: Mapping[str, Any]) -> Plan:
+def _gradient_boosting_plan(plan: Plan, facts: Settings) -> Plan:
     plan, model = _without_held_out_rows(plan, facts), plan.model
     loss = first_loss = model.training.loss
     assert loss is not None
@@ -121,7 +122,7 @@ def _gradient_boosting_plan(plan: Plan, facts: Mapping[str, Any]) -> Plan:
     return evolve(plan, draws=draws, unconfirmed="the rows must be in their training order")
 
 
-def _without_held_out_rows(plan: Plan, facts: Mapping[str, Any]) -> Plan:
+def _without_held_out_rows(plan: Plan, facts: Settings) -> Plan:
     """Early stopping holds out some rows, unless it was given others to test on."""
     data, is_histogram = plan.data, plan.model.training.method == "newton"
     counted = sum(leaf.count for leaf in leaves(plan.model.trees[0]))
@@ -136,7 +137,7 @@ def _without_held_out_rows(plan: Plan, facts: Mapping[str, Any]) -> Plan:
     return evolve(plan, rows=rows, unconfirmed="the rows must be in their training order")
 
 
-def _histogram_plan(plan: Plan, facts: Mapping[str, Any]) -> Plan:
+def _histogram_plan(plan: Plan, facts: Settings) -> Plan:
     plan = _without_held_out_rows(evolve(plan, rows=range(len(plan.data.rows))), facts)
     source, _, criterion = parts_of(plan)
     assert plan.model.training.loss is not None

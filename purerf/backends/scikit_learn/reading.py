@@ -21,6 +21,7 @@ from purerf.backends.scikit_learn.estimators import (
 from purerf.backends.scikit_learn.histogram import read_histogram_boosting
 from purerf.backends.scikit_learn.training import with_training
 from purerf.backends.scikit_learn.trees import category_names, tree_of
+from purerf.spec.data import Category, Value
 from purerf.spec.errors import UnsupportedError
 from purerf.spec.model import AdaBoost, DecisionTree, Forest, GradientBoosting, Model
 from purerf.spec.predict import winner
@@ -54,7 +55,7 @@ def read(estimator: Any, given: Given) -> Model:
     return with_training(model, kind, estimator, given)
 
 
-def _predict(estimator: Any, rows: list[list[Any]]) -> Any:
+def _predict(estimator: Any, rows: list[list[Value]]) -> object:
     quiet = copy(estimator)  # The user's estimator might print, or start worker processes.
     vars(quiet).update(n_jobs=None, verbose=0)
     # Only an array of objects keeps numbers as numbers beside text. scikit-learn needs NumPy.
@@ -79,7 +80,7 @@ def _own_names(estimator: Any) -> CategoryNames:
 
 def _members_names(members: Sequence[Any], subspaces: Sequence[Sequence[int]]) -> CategoryNames:
     """In bagging and AdaBoost, each tree encodes the categories for itself."""
-    names: dict[int, Any] = {}
+    names: dict[int, Sequence[Category]] = {}
     for member, columns in zip(members, subspaces):
         for index, own in _own_names(member).items():
             if names.setdefault(columns[index], own) != own:

@@ -42,7 +42,7 @@ def with_training(model: Model, kind: str, estimator: Any, given: Given) -> Mode
     return with_settings(model, ours)
 
 
-def _tree(model: Model, tree: Any, refused: str = "", **more: Any) -> Model:
+def _tree(model: Model, tree: Any, refused: str = "", **more: object) -> Model:
     """From one fitted tree, to which its ensemble has passed its parameters."""
     sizes = {name: getattr(tree, name) for name in _SIZE_LIMITS}
     fractions = {name: float(one) for name, one in sizes.items() if not isinstance(one, Integral)}

@@ -14,7 +14,7 @@ from purerf.backends.building import (
 )
 from purerf.backends.float32 import lowered
 from purerf.files.models.numbered_nodes import Node
-from purerf.spec.data import Category
+from purerf.spec.data import Category, Value
 from purerf.spec.errors import UnsupportedError
 from purerf.spec.questions import OneOf
 from purerf.spec.search import Solution
@@ -90,7 +90,7 @@ def category_names(estimator: Any, encoder: Any) -> CategoryNames:
     return {index: _names(one.tolist()) for index, one in zip(features, encoder.categories_)}
 
 
-def _names(values: list[Any]) -> list[Category]:
+def _names(values: list[Value]) -> list[Category]:
     """The encoder lists NaN last, if it saw one. It gives None a code like any other value."""
     if any(value is None for value in values):
         raise UnsupportedError(

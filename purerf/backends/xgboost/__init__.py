@@ -1,7 +1,6 @@
 """XGBoost's boosters, estimators and model files."""
 
 import re
-from typing import Any
 
 from purerf.backends.backend import Backend, Format, unreadable
 from purerf.backends.xgboost.planning import plan_of
@@ -18,7 +17,7 @@ def _is_text_dump(content: bytes) -> bool:
     return re.match(rb"booster\[0\]:|0:\[|0:leaf=", content) is not None
 
 
-def _is_dump(document: Any) -> bool:
+def _is_dump(document: object) -> bool:
     """A dump lists the trees. `get_dump` gives each one as text."""
     first = document[0] if isinstance(document, list) and document else None
     if isinstance(first, str):

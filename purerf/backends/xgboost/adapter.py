@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import Any
 
 from purerf.backends.adapter import Adapter, Sizes, Supports
-from purerf.backends.shipped import fitted_estimator
+from purerf.backends.shipped import FittedEstimator, fitted_estimator
 from purerf.spec.data import Dataset
 
 PACKAGE = "xgboost"
@@ -14,7 +14,9 @@ _NAMES = {"min_split_gain": "gamma", "max_leaf_nodes": "max_leaves", "max_bins":
 _OBJECTIVES = {"squared_error": "reg:squarederror", "gamma": "reg:gamma", "tweedie": "reg:tweedie"}
 
 
-def _fit(method: str, data: Dataset, loss: str = "squared_error", **parameters: Any) -> Any:
+def _fit(
+    method: str, data: Dataset, loss: str = "squared_error", **parameters: Any
+) -> FittedEstimator:
     """Unless asked otherwise, it has no penalty and the smallest leaves."""
     settings = {"tree_method": method, "reg_lambda": 0, "min_child_weight": 0, "n_jobs": 1}
     settings["max_depth"] = len(data.rows) if method == "exact" else 0
@@ -29,7 +31,7 @@ def _fit(method: str, data: Dataset, loss: str = "squared_error", **parameters: 
     return fitted_estimator(library.XGBRegressor(objective=_OBJECTIVES[loss], **settings), data)
 
 
-def _fit_tree(method: str, data: Dataset, criterion: str, **parameters: Any) -> Any:
+def _fit_tree(method: str, data: Dataset, criterion: str, **parameters: Any) -> FittedEstimator:
     """One round at full rate, from a score of zero, is a plain regression tree."""
     return _fit(method, data, n_estimators=1, learning_rate=1, base_score=0, **parameters)
 

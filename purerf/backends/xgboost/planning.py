@@ -2,12 +2,12 @@
 
 import sys
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
 from attrs import evolve
 
+from purerf.api.settings import Settings
 from purerf.backends.float32 import lowered
 from purerf.backends.losses import LibraryLoss
 from purerf.backends.plan import Binning, Draw, Plan, Unrecorded
@@ -66,7 +66,7 @@ def plan_of(model: Model, data: Dataset, profile: Profile) -> Plan:
     return _with_draws(plan, facts)
 
 
-def _rules(plan: Plan, facts: Mapping[str, Any]) -> XGBoostRules:
+def _rules(plan: Plan, facts: Settings) -> XGBoostRules:
     source, _, criterion = parts_of(plan)
     is_old = version_of(source) < (3, 4)
     clips = criterion.max_delta_step or plan.model.training.limits.monotonic_cst
@@ -87,7 +87,7 @@ def _categories(plan: Plan, feature: int) -> Sequence[Value]:
     return order[: max((code for code, one in enumerate(order) if one in present), default=0) + 1]
 
 
-def _binning(plan: Plan, loss: LibraryLoss, facts: Mapping[str, Any]) -> Binning | None:
+def _binning(plan: Plan, loss: LibraryLoss, facts: Settings) -> Binning | None:
     if facts["tree_method"] == "exact":
         return None
     binning = Binning(facts["max_bin"], plan.data.weights)
@@ -121,7 +121,7 @@ def _cuts(data: Dataset, max_bin: int) -> dict[int, list[float]]:
     }
 
 
-def _with_draws(plan: Plan, facts: Mapping[str, Any]) -> Plan:
+def _with_draws(plan: Plan, facts: Settings) -> Plan:
     model, count, training = plan.model, len(plan.data.schema.features), plan.model.training
     fractions = training.colsample_bytree, facts["colsample_bylevel"], facts["colsample_bynode"]
     if training.subsample == min(fractions) == 1:
@@ -150,7 +150,7 @@ def _with_draws(plan: Plan, facts: Mapping[str, Any]) -> Plan:
     return evolve(with_limits(plan, max_features=per_node), nodes_draw_alone=draws_alone)
 
 
-def _searches(tree: Tree, plan: Plan, facts: Mapping[str, Any]) -> Counter[int]:
+def _searches(tree: Tree, plan: Plan, facts: Settings) -> Counter[int]:
     """How many times XGBoost searched for a split at each depth."""
     limits = plan.model.training.limits
     nodes = list(walk(tree, 0, lambda question, depth: (depth + 1, depth + 1)))

@@ -34,7 +34,8 @@ from purerf.backends.xgboost.fields import refuse_unknown_fields
 from purerf.backends.xgboost.training import with_training
 from purerf.backends.xgboost.trees import category_names, tree_of
 from purerf.files.models.numbered_nodes import each_tree
-from purerf.spec.data import Feature, Schema
+from purerf.files.models.strict_json import Document
+from purerf.spec.data import Feature, Schema, Value
 from purerf.spec.errors import ParameterError, UnsupportedError
 from purerf.spec.model import GradientBoosting, Model
 from purerf.spec.search import Solution
@@ -76,7 +77,7 @@ def read_live(live: Any, given: Given) -> Model:
     return model
 
 
-def _predict(live: Any, missing: float, is_softmax: bool, rows: list[list[Any]]) -> Any:
+def _predict(live: Any, missing: float, is_softmax: bool, rows: list[list[Value]]) -> object:
     if hasattr(live, "get_booster"):
         live = copy(live)
         live.missing = missing
@@ -93,7 +94,7 @@ def read_ubjson(content: bytes, given: Given) -> Model:
     return read(document, given)
 
 
-def read(document: Any, given: Given, live: Any = None) -> Model:
+def read(document: Document, given: Given, live: Any = None) -> Model:
     """A parsed document. `live` is the booster or estimator that it came from, if any."""
     missing = _missing(given)
     parameters = {name: value for name, value in given.items() if name != "missing"}
@@ -122,13 +123,13 @@ def _estimator_type(learner: Any, live: Any) -> str | None:
     return None if saved is None else str(json.loads(saved).get("_estimator_type", "unknown"))
 
 
-def _ensemble(document: Any) -> Any:
+def _ensemble(document: Document) -> Any:
     """Older releases wrap the trees of a `dart` booster in a `gbtree` booster."""
     booster = document["learner"]["gradient_booster"]
     return booster.get("gbtree", booster)["model"]
 
 
-def _model(document: Any, estimator_type: str | None, missing: float) -> Model:
+def _model(document: Document, estimator_type: str | None, missing: float) -> Model:
     _refuse_unsupported(document)
     learner, version = document["learner"], tuple(map(int, document["version"]))
     objective, sizes = learner["objective"]["name"], learner["learner_model_param"]
@@ -159,7 +160,7 @@ def _model(document: Any, estimator_type: str | None, missing: float) -> Model:
     )
 
 
-def _refuse_unsupported(document: Any) -> None:
+def _refuse_unsupported(document: Document) -> None:
     learner = document["learner"]
     objective, booster = learner["objective"]["name"], learner["gradient_booster"]["name"]
     if tuple(document["version"]) < (1, 6):
@@ -235,7 +236,7 @@ def _base_scores(
 
 
 def _trees(
-    document: Any, names: CategoryNames, score_count: int, is_estimator: bool
+    document: Document, names: CategoryNames, score_count: int, is_estimator: bool
 ) -> tuple[list[Solution], str]:
     """The trees, taking turns by score, and anything about them that a converter may overlook."""
     learner, ensemble = document["learner"], _ensemble(document)

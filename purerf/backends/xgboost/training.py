@@ -8,6 +8,7 @@ from typing import Any
 
 from purerf.api.imported import with_settings
 from purerf.api.parameters import between, not_negative, one_of, whole
+from purerf.api.settings import Settings
 from purerf.backends.backend import Given
 from purerf.backends.float32 import float32
 from purerf.backends.recording import (
@@ -17,10 +18,11 @@ from purerf.backends.recording import (
     with_facts,
     with_recorded,
 )
+from purerf.files.models.strict_json import Document
 from purerf.spec.errors import ParameterError
 from purerf.spec.model import Model
 
-DEFAULTS: Mapping[str, Any] = {
+DEFAULTS: Settings = {
     "tree_method": "auto",
     "learning_rate": 0.3,
     "max_depth": 6,
@@ -81,7 +83,7 @@ _LOSSES = {
 }
 
 
-def with_training(model: Model, document: Any, live: Any, given: Given) -> Model:
+def with_training(model: Model, document: Document, live: Any, given: Given) -> Model:
     """Record how the model was trained. A file records no parameters, so they are `given`."""
     given = {_ALIASES.get(name, name): value for name, value in given.items()}
     learner = document["learner"]
@@ -158,7 +160,7 @@ def _parsed(name: str, value: Any) -> Any:
     return float32(float(value)) if kind is float else kind(value)
 
 
-def _checked(given: Given) -> dict[str, Any]:
+def _checked(given: Given) -> dict[str, object]:
     """The parameters that the user supplies. None stands for the default, as in an estimator."""
     checked = {}
     for name, value in given.items():
@@ -178,7 +180,7 @@ def _checked(given: Given) -> dict[str, Any]:
     return checked
 
 
-def _settings(parameters: Mapping[str, Any]) -> dict[str, Any]:
+def _settings(parameters: Settings) -> dict[str, object]:
     same = "learning_rate reg_lambda reg_alpha min_child_weight subsample colsample_bytree"
     ignores_max_leaves = parameters["tree_method"] == "exact"
     return {
@@ -192,7 +194,7 @@ def _settings(parameters: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _loss(objective: Mapping[str, Any], has_labels: bool) -> dict[str, Any]:
+def _loss(objective: Document, has_labels: bool) -> dict[str, object]:
     loss = _LOSSES.get(objective["name"], "")
     if not loss or has_labels != (loss == "log_loss"):
         return {"loss": f"custom:{objective['name']}"}
@@ -203,7 +205,7 @@ def _loss(objective: Mapping[str, Any], has_labels: bool) -> dict[str, Any]:
     return {"loss": loss}
 
 
-def _refusal(parameters: Mapping[str, Any], learner: Any, live: Any) -> str:
+def _refusal(parameters: Settings, learner: Any, live: Any) -> str:
     objective, booster = learner["objective"]["name"], learner["gradient_booster"]
     weights = booster.get("weight_drop") or booster.get("model", {}).get("weight_drop", ())
     fixed = "sampling_method", "process_type", "default_direction", "updater"
@@ -240,7 +242,7 @@ def _groups(constraints: Any, model: Model) -> tuple[tuple[int, ...], ...]:
     return (*groups, *((feature,) for feature in sorted(alone)))
 
 
-def _with_rounds(model: Model, live: Any, recorded: Mapping[str, Any]) -> Model:
+def _with_rounds(model: Model, live: Any, recorded: Settings) -> Model:
     """Only an estimator knows how many rounds it was asked for."""
     if not recorded or not hasattr(live, "get_num_boosting_rounds"):
         return model
@@ -250,7 +252,7 @@ def _with_rounds(model: Model, live: Any, recorded: Mapping[str, Any]) -> Model:
     return model if may_stop or continued else with_recorded(model, {"n_estimators": asked})
 
 
-def _assumed(stated: Mapping[str, Any]) -> str:
+def _assumed(stated: Settings) -> str:
     return (
         "a saved XGBoost model records no parameters, so the defaults were assumed for "
         + ", ".join(name for name in list(DEFAULTS)[:-4] if name not in stated)

@@ -1,5 +1,6 @@
 """Universal Binary JSON (ubjson.org), which is XGBoost's default file format."""
 
+from collections.abc import Sequence
 from io import BytesIO
 from struct import calcsize, unpack
 from typing import Any
@@ -32,7 +33,7 @@ def decoded(content: bytes) -> Any:
     return document
 
 
-def _value(stream: BytesIO, marker: bytes, depth: int) -> Any:
+def _value(stream: BytesIO, marker: bytes, depth: int) -> object:
     require(depth < MAX_DEPTH, "it is nested too deeply to be a model")
     if marker in _NUMBERS:
         return _numbers(stream, marker, 1)[0]
@@ -46,7 +47,7 @@ def _value(stream: BytesIO, marker: bytes, depth: int) -> Any:
     return _CONSTANTS[marker]
 
 
-def _array(stream: BytesIO, depth: int) -> list[Any]:
+def _array(stream: BytesIO, depth: int) -> Sequence[object]:
     """An array gives a count and perhaps one type for all its items, or ends with a bracket."""
     marker = _take(stream, 1)
     if marker == b"$":
@@ -63,7 +64,7 @@ def _array(stream: BytesIO, depth: int) -> list[Any]:
     return items
 
 
-def _object(stream: BytesIO, depth: int) -> dict[str, Any]:
+def _object(stream: BytesIO, depth: int) -> dict[str, object]:
     fields = {}
     while (marker := _take(stream, 1)) != b"}":
         name = _text(stream, marker)
@@ -82,7 +83,7 @@ def _length(stream: BytesIO, marker: bytes) -> int:
     return int(length or 0)
 
 
-def _numbers(stream: BytesIO, marker: bytes, count: int) -> list[Any]:
+def _numbers(stream: BytesIO, marker: bytes, count: int) -> list[float]:
     code = _NUMBERS[marker]
     content = _take(stream, count * calcsize(f">{code}"))
     return list(unpack(f">{count}{code}", content))

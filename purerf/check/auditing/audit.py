@@ -43,7 +43,7 @@ _UNCONDITIONAL = ("empty-side", "wrong-tree-count")
 
 
 def audit(
-    model: Any,
+    model: object,
     data: Dataset,
     *,
     profile: Profile | None = None,

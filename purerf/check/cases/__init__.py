@@ -11,15 +11,15 @@ The tests hold them to the literal specification and pin their digest, so neithe
 """
 
 import json
-from typing import Any
 
 from purerf.check.cases import boosted_models, boosting, models, options, parts
+from purerf.files.models.strict_json import Document
 
 # It changes only if a vector does. New vectors are added under new groups of ids.
 VERSION = 1
 
 
-def vectors() -> dict[str, Any]:
+def vectors() -> Document:
     """The whole document, ready for `json.dumps`.
 
     >>> from purerf import check
@@ -29,5 +29,5 @@ def vectors() -> dict[str, Any]:
     modules = parts, models, options, boosting, boosted_models
     cases = [one._asdict() for module in modules for one in module.vectors()]
     document = {"format": "purerf-vectors", "version": VERSION, "cases": cases}
-    plain: dict[str, Any] = json.loads(json.dumps(document))
+    plain: Document = json.loads(json.dumps(document))
     return plain

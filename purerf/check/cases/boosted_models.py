@@ -4,13 +4,13 @@ Each has what every tree was to learn, so that an implementation can find the fi
 it goes astray.
 """
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from attrs import evolve
 
 from purerf.api.datasets import regression, with_offsets
 from purerf.api.fit_boosted import fit_gradient_boosting, fit_newton_boosting
+from purerf.api.settings import Settings
 from purerf.backends.adapter import Fit
 from purerf.check.cases import fine_points
 from purerf.check.cases.vector import Fitting, Vector, column, mixed, trees_as_json
@@ -41,7 +41,7 @@ def vectors() -> Iterator[Vector]:
         yield _vector("newton", fit_newton_boosting, one, usual)
 
 
-def _vector(group: str, fit: Fit, one: Fitting, usual: Mapping[str, Any]) -> Vector:
+def _vector(group: str, fit: Fit, one: Fitting, usual: Settings) -> Vector:
     one = one._replace(parameters={**usual, **one.parameters})
     model = fit(one.data, **one.parameters)
     return Vector(f"{group}/{one.name}", one.catches, one.given(), _expected(model, one.data))

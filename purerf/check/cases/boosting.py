@@ -4,16 +4,17 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import chain
 from math import inf
-from typing import Any, get_args
+from typing import get_args
 
 from purerf.api.objectives import checked_loss
+from purerf.api.settings import Settings
 from purerf.check.cases.vector import Vector, column, number
 from purerf.check.kit.protocol import as_json, rows_as_json
 from purerf.spec.boosting.bins import bins_of
 from purerf.spec.boosting.losses import Loss
 from purerf.spec.boosting.second_order import SecondOrder
 from purerf.spec.boosting.stopping import best_round
-from purerf.spec.data import Task
+from purerf.spec.data import Task, Value
 from purerf.spec.monotone import Bounds
 from purerf.spec.quantiles import QuantileMethod, quantile
 
@@ -39,7 +40,7 @@ def _quantiles() -> Iterator[Vector]:
 
 
 def _bins() -> Iterator[Vector]:
-    listed: list[tuple[str, str, Sequence[Any], Sequence[float] | None, int]] = [
+    listed: list[tuple[str, str, Sequence[Value], Sequence[float] | None, int]] = [
         ("few-values", "quantiles, where each value can have a bin", [1, 1, 1, 1, 2, 9], None, 3),
         ("even", "an edge at a value, and not between two", range(6), None, 3),
         ("uneven", "a quota that is rounded down", range(10), None, 4),
@@ -57,7 +58,7 @@ def _bins() -> Iterator[Vector]:
 
 
 def _losses() -> Iterator[Vector]:
-    listed: list[tuple[str, str, dict[str, Any]]] = [
+    listed: list[tuple[str, str, Settings]] = [
         ("squared_error", "a gradient of the wrong sign, or twice too large", {}),
         ("log_loss", "a hessian that is doubled", {}),
         ("absolute_error", "a gradient of zero where the prediction is right", {}),
@@ -76,7 +77,7 @@ def _losses() -> Iterator[Vector]:
         task: Task = "classification" if name == "log_loss" else "regression"
         targets = [0, 1, 1, 0, 1] if name == "log_loss" else [1, 2, 4, 4, 16]
         predictions = [0.25, 0.25, 0.5, 0.875, 0.875] if name == "log_loss" else [4, 0.25, 4, 1, 4]
-        rows: dict[str, Any] = {
+        rows: dict[str, Sequence[float]] = {
             "targets": targets,
             "predictions": predictions,
             "weights": [1, 2, 0.5, 1, 1.5],
@@ -103,7 +104,7 @@ def _round_of(
 
 
 def _steps() -> Iterator[Vector]:
-    listed: list[tuple[str, str, dict[str, Any], Sequence[float | None]]] = [
+    listed: list[tuple[str, str, Settings, Sequence[float | None]]] = [
         ("plain", "a step of the wrong sign, or a halved objective", {}, (None, None)),
         ("l2", "a penalty that is doubled", {"reg_lambda": 1.5}, (None, None)),
         ("l1", "a penalty on the step alone", {"reg_alpha": 2, "reg_lambda": 1}, (None, None)),

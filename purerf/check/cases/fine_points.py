@@ -5,11 +5,10 @@ the rule from one way of misreading it.
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 from purerf.api.datasets import classification, regression, with_offsets
 from purerf.check.cases.vector import Fitting, column, mixed
-from purerf.spec.data import Dataset
+from purerf.spec.data import Dataset, Value
 from purerf.spec.keys import Key
 
 ONE_ROUND = {"n_estimators": 1, "learning_rate": 1.0, "max_depth": 3}
@@ -18,11 +17,11 @@ NO_PENALTIES = {"reg_lambda": 0.0, "min_child_weight": 0.0}
 _XOR = regression([(0, 0), (0, 1), (1, 0), (1, 1)], [0, 8, 8, 0])
 
 
-def _case(name: str, catches: str, data: Dataset, **parameters: Any) -> Fitting:
+def _case(name: str, catches: str, data: Dataset, **parameters: object) -> Fitting:
     return Fitting(name, catches, data, parameters)
 
 
-def _line(targets: Sequence[Any]) -> Dataset:
+def _line(targets: Sequence[Value]) -> Dataset:
     """One feature, whose values are 0, 1, 2 and so on."""
     return column(range(len(targets)), targets)
 
@@ -50,7 +49,7 @@ def for_second_order_boosting() -> list[Fitting]:
 def _candidates() -> list[Fitting]:
     three_names = column(["\U0001f600", "\uff5e", "a"], [0, 0, 9], [1, 1, 3])
     near_tie = with_offsets(_line([0, 1, 2 + 2**-51]), [0] * 3)
-    stump: dict[str, Any] = {"max_depth": 1}
+    stump: dict[str, object] = {"max_depth": 1}
     return [
         _case("tied-thresholds", "the highest threshold of a tie", _line([8, 4, 8]), **stump),
         _case("near-tie", "an epsilon on gain", near_tie, **stump),
@@ -140,7 +139,7 @@ def _draws() -> list[Fitting]:
     mirrored = regression([("a", 1), ("c", 1), ("d", 2)], [3, 7, 4])
     three_classes = classification([(0, 0), (0, 1), (1, 0)], [0, 1, 2])
     wide = regression([(3, 3, 3, 0), (2, 1, 2, 3), (1, 1, 1, 0)], [8, 3, 1])
-    one: dict[str, Any] = {"max_features": 1, "max_depth": 1}
+    one: dict[str, object] = {"max_features": 1, "max_depth": 1}
     return [
         _case(
             "further-draws",

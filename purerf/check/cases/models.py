@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterator
 from itertools import chain
 from math import inf
-from typing import Any
 
 from purerf.api.datasets import classification
 from purerf.api.fit import fit_forest, fit_tree
 from purerf.check.cases.vector import Fitting, Vector, column, mixed
+from purerf.check.kit.law import Parameters
 from purerf.check.kit.protocol import rows_as_json
 from purerf.files.models.saving import dumps
 from purerf.spec.data import Row
@@ -96,7 +96,7 @@ def _forests() -> Iterator[Vector]:
 
 def _predictions() -> Iterator[Vector]:
     rows: list[Row] = [*mixed(0).rows[:6], (None, None, None, None), (-inf, inf, "new", "new")]
-    shallow: dict[str, Any] = {"key": Key(3), "n_estimators": 4, "max_depth": 2}
+    shallow: Parameters = {"key": Key(3), "n_estimators": 4, "max_depth": 2}
     listed: list[tuple[str, str, Model, list[Row]]] = [
         (
             "at-threshold",

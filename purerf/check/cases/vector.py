@@ -3,9 +3,10 @@
 import json
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from purerf.api.datasets import classification, regression
+from purerf.api.settings import Settings
 from purerf.check.kit.protocol import as_json, parameters_as_json
 from purerf.files.models.saving import dumps
 from purerf.spec import keys
@@ -31,7 +32,7 @@ class Fitting(NamedTuple):
     name: str
     catches: str
     data: Dataset
-    parameters: Mapping[str, Any]
+    parameters: Settings
 
     def given(self) -> dict[str, object]:
         return as_json(self.data) | {"parameters": parameters_as_json(self.parameters)}

@@ -14,8 +14,8 @@ from purerf.check.program import ProcessError
 from purerf.spec.data import Row, Schema, Value
 from purerf.spec.predict import Output
 
-# The user's function. It may return any library's arrays, which have no static type here.
-Predict: TypeAlias = Callable[[list[Row]], Any]
+# The user's function. It may return any library's arrays.
+Predict: TypeAlias = Callable[[list[Row]], object]
 Item = TypeVar("Item")
 
 # A failing batch is halved at most this many times in all, to find rows that fail alone.
@@ -123,7 +123,7 @@ class Backend:
             for item in in_batches(call, rows)
         ]
 
-    def _parsed(self, result: Any, count: int) -> list[Answer]:
+    def _parsed(self, result: object, count: int) -> list[Answer]:
         items = [_plain(item) for item in as_list(result, "the result")]
         if self.schema.labels and len(items) == 2 and _is_pair(items[0], items[1], count):
             return [
@@ -156,23 +156,23 @@ class Backend:
         raise ShapeError(f"{brief(item)} is not {wanted}")
 
 
-def _plain(item: Any) -> Any:
+def _plain(item: object) -> Any:
     if isinstance(item, tuple):
         return list(item)
     return item.tolist() if hasattr(item, "tolist") else item
 
 
-def _unwrapped(item: Any) -> Any:
+def _unwrapped(item: object) -> Any:
     while isinstance(item, list) and len(item) == 1:
         item = _plain(item[0])
     return item
 
 
-def _is_nested(items: list[Any]) -> bool:
+def _is_nested(items: list[object]) -> bool:
     return bool(items) and isinstance(_plain(items[0]), list | Mapping)
 
 
-def _is_pair(labels: Any, probabilities: Any, count: int) -> bool:
+def _is_pair(labels: object, probabilities: object, count: int) -> bool:
     """Whether these are all the labels and then all the probabilities, as runtimes give them."""
     return (
         isinstance(labels, list)

@@ -37,7 +37,7 @@ Inputs = Literal["float64", "float32"]
 
 
 def compare(
-    model: Any,
+    model: object,
     predict: Predict,
     *,
     inputs: Inputs = "float64",

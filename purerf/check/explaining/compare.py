@@ -37,7 +37,7 @@ MOST_VISITS = 10**8
 
 
 def compare_shap(
-    model: Any,
+    model: object,
     explain: Explain,
     background: Rows | Dataset | None = None,
     *,
@@ -52,7 +52,7 @@ def compare_shap(
     """Check that `explain` gives the model's SHAP values, on rows built to test every node.
 
     `explain` takes a list of tuples, with NaN for a missing number, and returns each row's values
-    in any layout that docs/explanations.md lists. If it uses a background, give the same one here.
+    in a layout that `docs/explanations.md` lists. If it uses a background, give the same one here.
     `max_probes` limits the rows that are built. The other parameters are those of `compare`.
 
     >>> import purerf as rf

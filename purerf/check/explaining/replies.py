@@ -14,8 +14,8 @@ from purerf.fast.explaining import RowValues
 from purerf.spec.data import Row, Schema
 from purerf.spec.predict import Output
 
-# The user's function. It may return any library's arrays, which have no static type here.
-Explain: TypeAlias = Callable[[list[Row]], Any]
+# The user's function. It may return any library's arrays.
+Explain: TypeAlias = Callable[[list[Row]], object]
 
 
 class Reply(NamedTuple):
@@ -43,7 +43,7 @@ class Explainer:
             for reply in in_batches(call, rows)
         ]
 
-    def _parsed(self, result: Any, count: int) -> list[Reply]:
+    def _parsed(self, result: object, count: int) -> list[Reply]:
         """The result is an array, or an object that has `values`, and perhaps `base_values`."""
         values = getattr(result, "values", None)
         items = as_list(result if values is None or callable(values) else values, "the result")
@@ -57,7 +57,7 @@ class Explainer:
             for reply, base in zip(replies, as_list(bases, "base_values"), strict=True)
         ]
 
-    def _reply(self, item: Any) -> Reply:
+    def _reply(self, item: object) -> Reply:
         features, outputs = len(self.schema.features), self.output_count
         counts = {outputs, 1} if len(self.schema.labels) == 2 else {outputs}
         if not isinstance(item, list) or not item:
@@ -85,7 +85,7 @@ def _with_base_last(by_output: Sequence[Output]) -> Reply:
     return Reply(tuple(values), base)
 
 
-def _nested(item: Any) -> Any:
+def _nested(item: object) -> Any:
     """An array or a tuple as a list, and likewise its items if they are not numbers."""
     item = item.tolist() if hasattr(item, "tolist") else item
     if not isinstance(item, list | tuple):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from typing import Any
 
 from hypothesis import strategies as st
 
@@ -59,7 +58,7 @@ ROUNDS: tables.Given = {
 }
 
 
-def _boosting(cases: Callable[..., tables.Cases] = tables.small, **options: Any) -> tables.Cases:
+def _boosting(cases: Callable[..., tables.Cases] = tables.small, **options: object) -> tables.Cases:
     def strategy(supports: Supports) -> st.SearchStrategy[Case]:
         drawn = cases(tasks=["regression"], given=ROUNDS, **options)(supports)
         return drawn.map(lambda case: Case(case.data, only(list(ROUNDS), case.parameters)))

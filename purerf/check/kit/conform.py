@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Sequence
 from difflib import get_close_matches
 from importlib import import_module
 from os import urandom
-from typing import Any
 
 from attrs import evolve
 
@@ -84,7 +83,9 @@ def conform(
     return _report(results, quick)
 
 
-def obeys(backend: Adapter | Fit, law: str, data: Dataset | None = None, **parameters: Any) -> None:
+def obeys(
+    backend: Adapter | Fit, law: str, data: Dataset | None = None, **parameters: object
+) -> None:
     """Check one law on one case, and raise an `AssertionError` unless it holds.
 
     For a law of the ladder, `size=` and `seed=` name the case in place of a data set.
@@ -117,7 +118,7 @@ def as_pytest(
     return marked
 
 
-def shrink(backend: Adapter | Fit, data: Dataset, **parameters: Any) -> ConformFinding | None:
+def shrink(backend: Adapter | Fit, data: Dataset, **parameters: object) -> ConformFinding | None:
     """Cut down a table of your own on which a backend's tree is wrong. None if it is not found so.
 
     A model is judged by an audit. A mere function is held to purerf's answers until the table is
@@ -161,7 +162,7 @@ def _listed(laws: Collection[str]) -> list[str]:
     return [laws] if isinstance(laws, str) else list(dict.fromkeys(laws))
 
 
-def _seed(seed: int | None) -> int:
+def _seed(seed: object) -> int:
     if seed is None:
         return int.from_bytes(urandom(4))
     return checks.whole("seed", seed, -(2**127)) % 2**128

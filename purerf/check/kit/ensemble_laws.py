@@ -6,7 +6,6 @@ independent, a right backend breaks one of their bounds less than once in a bill
 
 from collections.abc import Callable
 from math import log, sqrt
-from typing import Any
 
 from hypothesis import strategies as st
 
@@ -153,7 +152,7 @@ def _constant_feature(
 
 
 def _forests(
-    max_features: int | None, cases: Callable[..., tables.Cases] = tables.small, **options: Any
+    max_features: int | None, cases: Callable[..., tables.Cases] = tables.small, **options: object
 ) -> tables.Cases:
     """With all features, nothing is drawn. With fewer, bags are drawn too if they can be."""
 

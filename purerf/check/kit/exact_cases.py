@@ -3,7 +3,8 @@ what the backend supports."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
+from functools import partial
+from typing import Unpack
 
 from attrs import evolve
 from hypothesis import strategies as st
@@ -25,27 +26,30 @@ def _numbers(supports: Supports) -> some.Kinds:
 
 
 def _datasets(
-    supports: Supports, categories: some.Kinds = some.CATEGORIES, **kinds: Any
+    supports: Supports, categories: some.Kinds = some.CATEGORIES, **kinds: Unpack[some.TableOptions]
 ) -> st.SearchStrategy[Dataset]:
     need(tasks := list(tasks_of(supports)), "gini, entropy or squared_error")
     categories = categories if supports.categories else []
-    kinds = {"gaps": [False, False, supports.missing]} | kinds
+    kinds.setdefault("gaps", [False, False, bool(supports.missing)])
     if not supports.weights:
         kinds["weights"] = [st.just(1)]
     return some.datasets(tasks, [*_numbers(supports), *categories], **kinds)
 
 
-def _options(supports: Supports, limits: Sequence[str] = USUAL_LIMITS) -> dict[str, list[str]]:
+def _options(supports: Supports, limits: Sequence[str] = USUAL_LIMITS) -> some.CaseOptions:
     return {
         "limits": [name for name in limits if name in supports.limits],
         "among": [name for name in USUAL_CRITERIA if name in supports.criteria],
     }
 
 
-def _trees(limits: Sequence[str] = USUAL_LIMITS, **kinds: Any) -> Cases:
+def _trees(
+    limits: Sequence[str] = USUAL_LIMITS,
+    categories: some.Kinds = some.CATEGORIES,
+    **kinds: Unpack[some.TableOptions],
+) -> Cases:
     def cases(supports: Supports) -> st.SearchStrategy[Case]:
-        options: dict[str, Any] = _options(supports, limits)
-        return some.cases(_datasets(supports, **kinds), **options)
+        return some.cases(_datasets(supports, categories, **kinds), **_options(supports, limits))
 
     return cases
 
@@ -60,9 +64,9 @@ def _weighted(cases: Cases) -> Cases:
 
 def _for_brute_force(supports: Supports) -> st.SearchStrategy[Case]:
     """It tries every subset of the categories, and multiplies out entropies."""
-    kinds: dict[str, Any] = {"categories": some.CATEGORIES[:2], "sizes": (1, 10)}
-    mild = _trees(USUAL_LIMITS[:3], weights=some.MILD_WEIGHTS, **kinds)(supports)
-    harsh = _trees(USUAL_LIMITS[:3], **kinds)(supports)
+    trees = partial(_trees, USUAL_LIMITS[:3], some.CATEGORIES[:2], sizes=(1, 10))
+    mild = trees(weights=some.MILD_WEIGHTS)(supports)
+    harsh = trees()(supports)
     harsh = harsh.filter(lambda case: case.parameters["criterion"] != "entropy")
 
     def with_least_gain(case: Case, least: float) -> Case:

@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import compress, product
 from math import isfinite
-from typing import Any
 
 import attrs
 
@@ -176,7 +175,7 @@ def the_unseen_follows_the_weight(fit: Fit, data: Dataset, parameters: Parameter
 def monotone_transforms_keep_the_partition(fit: Fit, data: Dataset, parameters: Parameters) -> None:
     """A strictly increasing transform of the features keeps the shape, and each row's leaf."""
 
-    def outline(table: Dataset) -> list[Any]:
+    def outline(table: Dataset) -> list[object]:
         return [
             (
                 node if isinstance(node, Leaf) else node.question.feature,
@@ -230,7 +229,7 @@ def whole_weights_are_repeated_rows(fit: Fit, data: Dataset, parameters: Paramet
     copies = [one for one in brute.examples_of(data) for _ in range(int(one.weight))]
     rows, targets = [one.row for one in copies], [one.target for one in copies]
 
-    def outline(table: Dataset) -> list[Any]:
+    def outline(table: Dataset) -> list[object]:
         nodes = [node for node, _, _ in _nodes(fit, table, parameters)]
         return [getattr(node, "question", None) or (node.value, node.cover) for node in nodes]
 
@@ -259,7 +258,7 @@ def a_forest_starts_with_every_smaller_one(fit: Fit, data: Dataset, parameters: 
 
 def inputs_are_left_alone(fit: Fit, data: Dataset, parameters: Parameters) -> None:
     """Neither building a data set, nor fitting, nor predicting changes what it is given."""
-    given: list[Any] = [list(map(list, data.rows)), list(data.targets), list(data.weights)]
+    given = list(map(list, data.rows)), list(data.targets), list(data.weights)
     before, rebuilt = repr(given), some.build(data.task, *given)
     predict(fit(rebuilt, **parameters), given[0])
     expect_equal((before, data), (repr(given), rebuilt))

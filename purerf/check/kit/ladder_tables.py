@@ -7,13 +7,12 @@ best split wins by a wide margin.
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 from purerf.api.datasets import classification, regression
 from purerf.backends.adapter import USUAL_CRITERIA, Supports
 from purerf.check.kit.law import Case, need
 from purerf.check.strategies import criteria_for
-from purerf.spec.data import Row, Task
+from purerf.spec.data import Row, Task, Value
 from purerf.spec.keys import Key, child, draws, shuffled
 
 
@@ -30,7 +29,7 @@ def table_for(
     targets: Sequence[float],
     prefer: Task = "regression",
     weights: Sequence[float] | None = None,
-    **parameters: Any,
+    **parameters: object,
 ) -> Case:
     """A case for the preferred task, or else for the other. Labels are whole targets."""
     tasks = tasks_of(supports)
@@ -90,7 +89,7 @@ def distinct_values(supports: Supports, key: Key, size: int) -> Case:
 def mixed_columns(supports: Supports, key: Key, size: int) -> Case:
     """A noisy table with whatever the backend supports. Its splits may tie."""
     first, second, third, noise = (draws(child(key, index), 60, size) for index in range(4))
-    columns: list[Sequence[Any]] = [
+    columns: list[Sequence[Value]] = [
         [(value - 30) / 4 for value in first],
         [None if value < 9 and supports.missing else value % 17 for value in second],
         ["abcde"[value % 5] if supports.categories else value % 5 for value in third],

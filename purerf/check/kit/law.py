@@ -1,11 +1,12 @@
 """A law is one sentence about a fitting function, a check of it, and the cases to try it on."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from inspect import cleandoc
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from attrs import frozen
 
+from purerf.api.settings import Settings
 from purerf.backends.adapter import Kind, Supports
 from purerf.spec.data import Dataset
 from purerf.spec.keys import Key
@@ -118,6 +119,6 @@ def law_of(check: Check, trials: Trials, kind: Kind = "tree") -> Law:
     return Law(check.__name__, sentence, check, trials, kind)
 
 
-def only(names: Sequence[str], parameters: Mapping[str, Any]) -> Parameters:
+def only(names: Sequence[str], parameters: Settings) -> Parameters:
     """Those of the parameters that have one of these names."""
     return {name: value for name, value in parameters.items() if name in names}

@@ -10,7 +10,6 @@ from fractions import Fraction
 from functools import partial
 from math import exp, log
 from operator import sub
-from typing import Any
 
 from attrs import evolve
 from hypothesis import strategies as st
@@ -145,22 +144,25 @@ _ODD_AMOUNTS = st.sampled_from([0.2309, 1.307, 2.309, 7.013])
 _ONE = st.just(1)
 
 
-def _newton(loss: str = "squared_error", options: Any = None, **given: Any) -> tables.Cases:
+def _newton(
+    loss: str = "squared_error",
+    options: tables.Options | None = None,
+    **given: st.SearchStrategy[object],
+) -> tables.Cases:
     """Every case names both penalties that are not zero by default."""
     zeros = {"reg_lambda": 0, "min_child_weight": 0}
 
     def cases(supports: Supports) -> st.SearchStrategy[Case]:
         need(loss in supports.losses, f"the loss {loss}")
         task: Task = "classification" if loss == "log_loss" else "regression"
-        kinds: dict[str, Any] = {
+        kinds: tables.Options = {
+            "tasks": [task],
+            "given": dict(ROUNDS) | given,
             "targets": _TARGETS.get(loss, tables.TARGETS),
             "labels": tables.LABELS[:1],
         }
         drawn = tables.cases_of(
-            evolve(supports, criteria=USUAL_CRITERIA),
-            [task],
-            given=dict(ROUNDS) | given,
-            **kinds | (options or {}),
+            evolve(supports, criteria=USUAL_CRITERIA), **kinds | (options or {})
         )
         return drawn.map(
             lambda case: Case(case.data, zeros | _without_criterion(case) | {"loss": loss})

@@ -11,10 +11,12 @@ from math import isinf
 from typing import Any, get_args
 
 from purerf.api.parameters import one_of
+from purerf.api.settings import Settings
 from purerf.backends.adapter import Adapter, Fit, Kind, Supports, record_from
 from purerf.backends.profile import DOUBLE_PRECISION, TEXTBOOK, Profile
 from purerf.check.program import ProcessError, Program
 from purerf.files.models.schema import feature_as_json
+from purerf.files.models.strict_json import Document
 from purerf.spec.data import Dataset, Row, Value
 from purerf.spec.errors import ParameterError
 from purerf.spec.keys import Key
@@ -25,7 +27,7 @@ PROTOCOL = 1
 CELLS_PER_TIMEOUT = 20_000
 
 
-def _ask(program: Program, request: dict[str, Any]) -> dict[str, Any]:
+def _ask(program: Program, request: Mapping[str, object]) -> Document:
     """Send one request, and wait for its reply."""
     line = program.ask(json.dumps(request, allow_nan=False).encode())
     with suppress(ValueError, RecursionError):
@@ -52,7 +54,7 @@ def adapter_of(command: Sequence[str], timeout: float) -> Iterator[Adapter]:
         program.stop()
 
 
-def _adapter(hello: Mapping[str, Any], fit: Fit, name: str) -> Adapter:
+def _adapter(hello: Document, fit: Fit, name: str) -> Adapter:
     """A field that a later protocol may add is ignored, but not a mistake inside one of these."""
     kinds, profile = hello.get("fits", ["tree"]), hello.get("profile")
     if not isinstance(kinds, list) or not kinds:
@@ -80,7 +82,7 @@ def _fit(program: Program, timeout: float, kind: Kind, data: Dataset, **paramete
     request["parameters"] = parameters_as_json(parameters)
     cells = len(data.rows) * len(data.schema.features) * parameters.get("n_estimators", 1)
 
-    def ask(rows: Sequence[Row]) -> dict[str, Any]:
+    def ask(rows: Sequence[Row]) -> Document:
         program.timeout = timeout * (1 + cells // CELLS_PER_TIMEOUT)
         reply = _ask(program, request | {"predict": rows_as_json(rows)})
         if "error" in reply or not reply.keys() & {"model", "predictions"}:
@@ -101,7 +103,7 @@ def _fit(program: Program, timeout: float, kind: Kind, data: Dataset, **paramete
     return (first["model"], predict) if "predictions" in first else first["model"]
 
 
-def as_json(data: Dataset) -> dict[str, Any]:
+def as_json(data: Dataset) -> dict[str, object]:
     """A data set as the protocol and the vectors write it."""
     return {
         "task": data.task,
@@ -121,7 +123,7 @@ def rows_as_json(rows: Sequence[Row]) -> list[list[Value]]:
     ]
 
 
-def parameters_as_json(parameters: Mapping[str, Any]) -> dict[str, Any]:
+def parameters_as_json(parameters: Settings) -> dict[str, object]:
     """A key is in hexadecimal, with a `seed` beside it for a backend that draws its own way.
     Class weights are a list, in the order of the labels."""
     written = dict(parameters)

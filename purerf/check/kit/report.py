@@ -1,13 +1,14 @@
 """What a run of the laws found."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from textwrap import fill, indent
 from types import MappingProxyType
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 from attrs import field, frozen
 
+from purerf.api.settings import Settings
 from purerf.backends.adapter import Sizes
 from purerf.check.kit.ladder import Onset, size_text
 from purerf.check.report import HEADLINES, Finding, Report, Status
@@ -21,7 +22,7 @@ Outcome: TypeAlias = Literal["passed", "failed", "inconclusive", "known", "fixed
 MOST_ROWS_SHOWN, MOST_COLUMNS_SHOWN = 12, 16
 
 
-def _read_only(parameters: Mapping[str, Any]) -> Mapping[str, Any]:
+def _read_only(parameters: Settings) -> Settings:
     return MappingProxyType(dict(parameters))
 
 
@@ -30,7 +31,7 @@ class ConformFinding(Finding):
     """The smallest case found on which a backend breaks a law. Its code is the law's name."""
 
     data: Dataset
-    parameters: Mapping[str, Any] = field(converter=_read_only)
+    parameters: Settings = field(converter=_read_only)
     expected: str
     given: str
     symptom: str

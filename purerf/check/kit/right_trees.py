@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import cache, partial
 from itertools import product
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from attrs import frozen
 
+from purerf.api.settings import Settings
 from purerf.check.kit import brute_force as brute
 from purerf.check.kit.brute_force import Division, Group
 from purerf.spec.data import Value
@@ -40,7 +41,7 @@ class Choices(NamedTuple):
     may_stop: bool
 
 
-def cart_rules(examples: Group, parameters: Mapping[str, Any], needs_gain: bool) -> Rules:
+def cart_rules(examples: Group, parameters: Settings, needs_gain: bool) -> Rules:
     """With `needs_gain`, a node whose best split gains nothing may stay a leaf."""
     criterion, whole = parameters["criterion"], brute.weight(examples)
     least_gain = Fraction(parameters.get("min_impurity_decrease", 0)) * whole
@@ -65,14 +66,14 @@ def cart_rules(examples: Group, parameters: Mapping[str, Any], needs_gain: bool)
 
 
 def keeps_direction(
-    parameters: Mapping[str, Any], feature: int, split: Division, value: Callable[[Group], Fraction]
+    parameters: Settings, feature: int, split: Division, value: Callable[[Group], Fraction]
 ) -> bool:
     """Whether a split obeys a monotone constraint. This is the whole rule only for a stump."""
     directions = parameters.get("monotonic_cst")
     return not directions or directions[feature] * (value(split.right) - value(split.left)) >= 0
 
 
-def partitions(examples: Group, parameters: Mapping[str, Any], rules: Rules) -> list[Partition]:
+def partitions(examples: Group, parameters: Settings, rules: Rules) -> list[Partition]:
     """Every way in which a right tree can divide the examples, those with most leaves first."""
 
     @cache
@@ -163,7 +164,7 @@ def leaf_answers(criterion: str, leaf: Group) -> list[Value]:
 
 
 def right_answers(
-    examples: Group, parameters: Mapping[str, Any], needs_gain: bool
+    examples: Group, parameters: Settings, needs_gain: bool
 ) -> list[list[list[Value]]]:
     """For each right CART tree, the answers that it may give to each example."""
     rules = cart_rules(examples, parameters, needs_gain)

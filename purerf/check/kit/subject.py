@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
 
 from attrs import evolve, field, frozen
 
 from purerf.api.cells import as_list
 from purerf.api.labels import matched_labels
 from purerf.api.predict import predict
+from purerf.api.settings import Settings
 from purerf.backends.adapter import Adapter, Kind, Sizes, Supports
 from purerf.backends.loading import load, profile_for
 from purerf.backends.profile import TEXTBOOK, Profile
@@ -31,7 +31,7 @@ class Subject:
     def supports(self) -> Supports:
         return self.adapter.supports.for_kind(self.kind)
 
-    def fit(self, data: Dataset, **parameters: Any) -> "Fitted":
+    def fit(self, data: Dataset, **parameters: object) -> "Fitted":
         """Fit, unless the case goes past what the backend declares."""
         sizes = sizes_of(data, parameters)
         self._check_suitable(data, parameters, sizes)
@@ -45,7 +45,7 @@ class Subject:
             return Fitted(self, data, parameters, None, result)
         return Fitted(self, data, parameters, result, None)
 
-    def __call__(self, data: Dataset, **parameters: Any) -> Any:
+    def __call__(self, data: Dataset, **parameters: object) -> Model:
         """Fit and return the model itself, for a law that looks inside it."""
         return self.fit(data, **parameters).needed_model()
 
@@ -67,7 +67,7 @@ class Subject:
                 raise UnsuitableError(f"the cases go past its limit of {limit:,} for {name}")
 
 
-def sizes_of(data: Dataset, parameters: Mapping[str, Any]) -> Sizes:
+def sizes_of(data: Dataset, parameters: Settings) -> Sizes:
     """The sizes that are known before fitting."""
     features = data.schema.features
     numeric = [values for one, values in zip(features, zip(*data.rows)) if one.kind == "numeric"]
@@ -88,9 +88,9 @@ class Fitted:
     subject: Subject
     data: Dataset
     parameters: Parameters
-    returned: Any
+    returned: object
     """The model in any form that `backends.load` reads, or None."""
-    function: Callable[[list[Row]], Any] | None
+    function: Callable[[list[Row]], object] | None
 
     @cached_property
     def model(self) -> Model | None:

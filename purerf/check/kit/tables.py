@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from itertools import compress
 from math import inf, nextafter
-from typing import Any, TypeAlias
+from typing import TypeAlias, Unpack
 
 from hypothesis import strategies as st
 
@@ -17,7 +17,19 @@ from purerf.check.strategies import Kinds
 from purerf.spec.data import Dataset, Task
 
 Cases: TypeAlias = Callable[[Supports], st.SearchStrategy[Case]]
-Given: TypeAlias = Mapping[str, st.SearchStrategy[Any]]
+Given: TypeAlias = Mapping[str, st.SearchStrategy[object]]
+
+
+class Options(some.TableOptions, total=False):
+    """The keywords of `cases_of`."""
+
+    values: Kinds
+    tasks: Sequence[Task]
+    criteria: Sequence[str]
+    given: Given | None
+    shallow: bool
+    having: str | None
+
 
 SMALL: Kinds = [st.integers(0, 1), st.integers(0, 3), st.integers(-6, 6)]
 LABELS: Kinds = [st.integers(0, 1), st.integers(0, 2), st.integers(0, 3)]
@@ -48,7 +60,8 @@ def cases_of(
     given: Given | None = None,
     shallow: bool = True,
     having: str | None = None,
-    **kinds: Any,
+    values: Kinds | None = None,
+    **kinds: Unpack[some.TableOptions],
 ) -> st.SearchStrategy[Case]:
     """Tables of small whole numbers, but for the `kinds` of `strategies.datasets` and the one of
     `DIFFICULTIES` that they are `having`. `given` has strategies for their parameters.
@@ -64,9 +77,10 @@ def cases_of(
         need(name in supports.limits or name not in EVERY_LIMIT, name)
     may_limit = shallow and "max_depth" in supports.limits and "max_depth" not in given
     optional = {"max_depth": LIMITS["max_depth"]} if may_limit else {}
-    usual: dict[str, Any] = {"values": SMALL, "labels": LABELS, "targets": TARGETS}
+    usual: some.TableOptions = {"labels": LABELS, "targets": TARGETS}
     usual |= {"weights": [st.just(1)], "sizes": (2, 8), "gaps": [False]}
     usual |= _kinds_having(supports, having) | kinds
+    values = values or (CATEGORIES if having == "categories" else SMALL)
     parameters = {
         task: st.fixed_dictionaries({"criterion": st.sampled_from(own), **given}, optional=optional)
         for task, own in by_task.items()
@@ -74,7 +88,9 @@ def cases_of(
     }
     return st.one_of(
         [
-            st.builds(Case, some.datasets([task], **usual).filter(_has_no_empty_column), strategy)
+            st.builds(
+                Case, some.datasets([task], values, **usual).filter(_has_no_empty_column), strategy
+            )
             for task, strategy in parameters.items()
         ]
     )
@@ -96,7 +112,7 @@ def with_an_empty_column(supports: Supports) -> st.SearchStrategy[Case]:
     return cases_of(supports).map(widened)
 
 
-def _kinds_having(supports: Supports, difficulty: str | None) -> dict[str, Any]:
+def _kinds_having(supports: Supports, difficulty: str | None) -> some.TableOptions:
     if difficulty == "weights":
         need(supports.weights, "weights")
         return {"weights": WEIGHTS}
@@ -105,20 +121,20 @@ def _kinds_having(supports: Supports, difficulty: str | None) -> dict[str, Any]:
         return {"gaps": [True, True, False], "feature_counts": (1, 2)}
     if difficulty == "categories":
         need(supports.categories, "categories")
-        return {"values": CATEGORIES, "gaps": [False, bool(supports.missing)]}
+        return {"gaps": [False, bool(supports.missing)]}
     return {}
 
 
-def small(**options: Any) -> Cases:
+def small(**options: Unpack[Options]) -> Cases:
     """`cases_of` with these options, for whichever backend."""
     return lambda supports: cases_of(supports, **options)
 
 
-def mixed(some_weights: Kinds = WEIGHTS, **options: Any) -> Cases:
+def mixed(some_weights: Kinds = WEIGHTS, **options: Unpack[Options]) -> Cases:
     """With every difficulty that the backend supports, in one table."""
 
     def cases(supports: Supports) -> st.SearchStrategy[Case]:
-        kinds: dict[str, Any] = {
+        kinds: Options = {
             "values": [*SMALL, *CATEGORIES] if supports.categories else SMALL,
             "weights": [st.just(1), *some_weights] if supports.weights else [st.just(1)],
             "gaps": [False, bool(supports.missing)],
@@ -128,15 +144,15 @@ def mixed(some_weights: Kinds = WEIGHTS, **options: Any) -> Cases:
     return cases
 
 
-def stumps(criterion: str, **options: Any) -> Cases:
+def stumps(criterion: str) -> Cases:
     """One split, chosen among many close ones."""
     given = {"max_depth": st.just(1)}
-    return small(criteria=[criterion], given=given, sizes=(5, 8), feature_counts=(2, 3), **options)
+    return small(criteria=[criterion], given=given, sizes=(5, 8), feature_counts=(2, 3))
 
 
-def limited(name: str, **options: Any) -> Cases:
+def limited(name: str, having: str | None = None) -> Cases:
     """With one limit."""
-    cases = small(given={name: LIMITS[name]}, shallow=False, sizes=(4, 8), **options)
+    cases = small(given={name: LIMITS[name]}, shallow=False, sizes=(4, 8), having=having)
     if name != "min_impurity_decrease":
         return cases
     return lambda supports: cases(supports).flatmap(_near_the_first_gain)
@@ -155,7 +171,9 @@ def _near_the_first_gain(case: Case) -> st.SearchStrategy[Case]:
     return limits.map(lambda limit: Case(data, parameters | {"min_impurity_decrease": limit}))
 
 
-def adding(cases: Cases, name: str, values: Callable[[Dataset], st.SearchStrategy[Any]]) -> Cases:
+def adding(
+    cases: Cases, name: str, values: Callable[[Dataset], st.SearchStrategy[object]]
+) -> Cases:
     """With one more parameter, whose values depend on the table."""
 
     def with_parameter(case: Case) -> st.SearchStrategy[Case]:

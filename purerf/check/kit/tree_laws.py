@@ -5,7 +5,6 @@ greedy tree. That can be seen from outside. If the backend returns a model, it i
 """
 
 from itertools import pairwise
-from typing import Any
 
 from attrs import evolve
 from hypothesis import strategies as st
@@ -23,7 +22,7 @@ from purerf.check.kit.expectations import (
 from purerf.check.kit.law import Drawn, Law, Parameters, SkipError, expect_equal, law_of
 from purerf.check.kit.right_trees import right_answers
 from purerf.check.kit.subject import Fitted, Subject
-from purerf.spec.data import Dataset
+from purerf.spec.data import Dataset, Value
 
 
 def needs_gain(fitted: Fitted) -> bool:
@@ -36,7 +35,7 @@ def greedy_answers(fitted: Fitted, data: Dataset) -> list[Allowed]:
     return list(right_answers(brute.examples_of(data), fitted.parameters, needs_gain(fitted)))
 
 
-def training_answers(fitted: Fitted) -> list[Any]:
+def training_answers(fitted: Fitted) -> list[Value]:
     """The backend's answers on the rows of any weight."""
     return fitted.predict([example.row for example in brute.examples_of(fitted.data)])
 

@@ -1,7 +1,6 @@
 """Prove that two models agree on every input, or find a row on which they do not."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 from attrs import define, field
 
@@ -41,8 +40,8 @@ EVIDENCE = 1000
 
 
 def equivalent(
-    one: Any,
-    other: Any,
+    one: object,
+    other: object,
     *,
     inputs: Inputs | None = None,
     missing: bool = True,

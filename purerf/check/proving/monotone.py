@@ -21,7 +21,7 @@ Constraints = Mapping[int, int] | Mapping[str, int] | Mapping[int | str, int] | 
 
 
 def monotone(
-    model: Any,
+    model: object,
     constraints: Constraints,
     *,
     label: Label | None = None,
