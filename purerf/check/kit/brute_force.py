@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import combinations
 from math import log2
-from typing import Any, NamedTuple, TypeAlias
+from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from purerf.spec.data import Dataset, Row, Value
 from purerf.spec.questions import AtMost, IsMissing, Question
@@ -34,10 +34,13 @@ class Division(NamedTuple):
     right: Group
 
 
-class Visit(NamedTuple):
+Subtree = TypeVar("Subtree", bound=Tree)
+
+
+class Visit(NamedTuple, Generic[Subtree]):
     """A node, and the examples that reach it."""
 
-    node: Any
+    node: Subtree
     depth: int
     examples: Group
 
@@ -72,7 +75,7 @@ def sides(branch: Branch, examples: Group) -> Division:
     return divide(examples, lambda row: answers_yes(branch.question, row))
 
 
-def visit(tree: Tree, examples: Group, depth: int = 0) -> Iterator[Visit]:
+def visit(tree: Tree, examples: Group, depth: int = 0) -> Iterator[Visit[Tree]]:
     """Each node in preorder."""
     yield Visit(tree, depth, examples)
     if isinstance(tree, Branch):

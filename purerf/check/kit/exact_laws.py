@@ -29,14 +29,21 @@ from purerf.files.models.saving import dumps
 from purerf.spec.data import Dataset
 from purerf.spec.keys import Key, shuffled
 from purerf.spec.search import literal_search
-from purerf.spec.tree import Branch, Leaf
+from purerf.spec.tree import Branch, Leaf, Tree
 
 
-def _nodes(
-    fit: Fit, data: Dataset, parameters: Parameters, kind: type = object
-) -> Iterator[brute.Visit]:
+def _nodes(fit: Fit, data: Dataset, parameters: Parameters) -> Iterator[brute.Visit[Tree]]:
     (tree,) = fit(data, **parameters).trees
-    return (one for one in brute.visit(tree, brute.examples_of(data)) if isinstance(one.node, kind))
+    return brute.visit(tree, brute.examples_of(data))
+
+
+def _nodes_of(
+    kind: type[brute.Subtree], fit: Fit, data: Dataset, parameters: Parameters
+) -> Iterator[brute.Visit[brute.Subtree]]:
+    """Only the leaves, or only the branches."""
+    for node, depth, examples in _nodes(fit, data, parameters):
+        if isinstance(node, kind):
+            yield brute.Visit(node, depth, examples)
 
 
 def the_tree_is_the_specifications(subject: Subject, data: Dataset, parameters: Parameters) -> None:
@@ -76,7 +83,7 @@ def the_newton_rounds_are_the_specifications(
 def leaves_partition_the_rows(fit: Fit, data: Dataset, parameters: Parameters) -> None:
     """Every leaf counts exactly the training rows that reach it, and none is empty."""
     total = brute.weight(brute.examples_of(data))
-    for leaf, _, examples in _nodes(fit, data, parameters, Leaf):
+    for leaf, _, examples in _nodes_of(Leaf, fit, data, parameters):
         expect(examples, "rows in every leaf", leaf)
         count, cover = len(examples), float(brute.weight(examples) / total)
         expect_equal((count, cover), (leaf.count or count, leaf.cover or cover))
@@ -84,7 +91,7 @@ def leaves_partition_the_rows(fit: Fit, data: Dataset, parameters: Parameters) -
 
 def leaves_are_rounded_once(fit: Fit, data: Dataset, parameters: Parameters) -> None:
     """A leaf holds the float nearest to the exact class probabilities or mean of its rows."""
-    for leaf, _, examples in _nodes(fit, data, parameters, Leaf):
+    for leaf, _, examples in _nodes_of(Leaf, fit, data, parameters):
         sums = [brute.totals(examples)[label] for label in data.schema.labels]
         exact = [part / brute.weight(examples) for part in sums] or [brute.mean(examples)]
         expect_equal(tuple(map(float, exact)), leaf.value)
@@ -116,7 +123,7 @@ def _legal_splits(
 
 def limits_are_respected(fit: Fit, data: Dataset, parameters: Parameters) -> None:
     """No branch is pure, too deep or too small, has too small a side, or gains too little."""
-    for branch, depth, examples in _nodes(fit, data, parameters, Branch):
+    for branch, depth, examples in _nodes_of(Branch, fit, data, parameters):
         split = brute.sides(branch, examples)
         legal = min(map(len, split)) >= parameters.get("min_samples_leaf", 1)
         allowed = (
@@ -129,7 +136,7 @@ def limits_are_respected(fit: Fit, data: Dataset, parameters: Parameters) -> Non
 
 def growth_stops_only_by_rule(fit: Fit, data: Dataset, parameters: Parameters) -> None:
     """An impure leaf within the limits has no legal split that gains enough, even zero."""
-    for leaf, depth, examples in _nodes(fit, data, parameters, Leaf):
+    for leaf, depth, examples in _nodes_of(Leaf, fit, data, parameters):
         if _may_split(parameters, examples, depth):
             for split in _legal_splits(data, parameters, examples):
                 expect(not _gains_enough(data, parameters, split), "a branch", leaf)
@@ -138,7 +145,7 @@ def growth_stops_only_by_rule(fit: Fit, data: Dataset, parameters: Parameters) -
 def no_legal_split_is_better(fit: Fit, data: Dataset, parameters: Parameters) -> None:
     """No split beats the chosen one: on any feature, or where features are drawn, on its own."""
     criterion = parameters["criterion"]
-    for branch, _, examples in _nodes(fit, data, parameters, Branch):
+    for branch, _, examples in _nodes_of(Branch, fit, data, parameters):
         chosen = brute.gain(criterion, brute.sides(branch, examples))
         only = branch.question.feature if "max_features" in parameters else None
         for split in _legal_splits(data, parameters, examples, only):
@@ -152,7 +159,7 @@ def no_legal_split_is_better(fit: Fit, data: Dataset, parameters: Parameters) ->
 
 def thresholds_lie_between_neighbours(fit: Fit, data: Dataset, parameters: Parameters) -> None:
     """A threshold is its lower neighbour, or else the float nearest to their midpoint."""
-    for branch, _, examples in _nodes(fit, data, parameters, Branch):
+    for branch, _, examples in _nodes_of(Branch, fit, data, parameters):
         if hasattr(question := branch.question, "threshold"):
             values = {example.row[question.feature] for example in examples} - {None}
             expected = below = max(value for value in values if value <= question.threshold)
@@ -165,11 +172,12 @@ def thresholds_lie_between_neighbours(fit: Fit, data: Dataset, parameters: Param
 
 def the_unseen_follows_the_weight(fit: Fit, data: Dataset, parameters: Parameters) -> None:
     """A new category goes to the heavier side, and so does a missing value where none was seen."""
-    for branch, _, examples in _nodes(fit, data, parameters, Branch):
+    for branch, _, examples in _nodes_of(Branch, fit, data, parameters):
         (left, right), question = map(brute.weight, brute.sides(branch, examples)), branch.question
         expect(left <= right or not hasattr(question, "members"), "the lighter members", question)
         if all(example.row[question.feature] is not None for example in examples):
-            expect(question.missing_left == (left >= right), "missing on the other side", question)
+            is_heavier = getattr(question, "missing_left", None) == (left >= right)
+            expect(is_heavier, "missing on the other side", question)
 
 
 def monotone_transforms_keep_the_partition(fit: Fit, data: Dataset, parameters: Parameters) -> None:
@@ -231,7 +239,9 @@ def whole_weights_are_repeated_rows(fit: Fit, data: Dataset, parameters: Paramet
 
     def outline(table: Dataset) -> list[object]:
         nodes = [node for node, _, _ in _nodes(fit, table, parameters)]
-        return [getattr(node, "question", None) or (node.value, node.cover) for node in nodes]
+        return [
+            (node.value, node.cover) if isinstance(node, Leaf) else node.question for node in nodes
+        ]
 
     expect_equal(outline(some.build(data.task, rows, targets)), outline(data))
 
