@@ -18,7 +18,8 @@ def breast_cancer() -> Dataset:
 
     By William H. Wolberg, W. Nick Street and Olvi L. Mangasarian, under CC BY 4.0.
 
-    >>> breast_cancer()
+    >>> import purerf as rf
+    >>> rf.breast_cancer()
     <Dataset: classification, 569 x 30>
     """
     return read_csv(EXAMPLE_PATH, EXAMPLE_TARGET)

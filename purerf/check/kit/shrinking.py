@@ -64,16 +64,22 @@ def _without_rows(table: Table, run: int) -> Iterator[Table]:
 def _simpler(case: Case, droppable: Sequence[str]) -> Iterator[Case]:
     """Without a column, a parameter or the weights, or with numbers replaced by their ranks."""
     table, parameters = _table(case), case.parameters
-    for column in range(len(table.names) if len(table.names) > 1 else 0):
-        rows = [_without(row, column) for row in table.rows]
-        narrower = table._replace(rows=rows, names=_without(table.names, column))
+    for column, run in _column_runs(len(table.names)):
+        rows = [_without(row, column, run) for row in table.rows]
+        narrower = table._replace(rows=rows, names=_without(table.names, column, run))
         kept = dict(parameters)
         if "monotonic_cst" in kept:
-            kept["monotonic_cst"] = list(_without(kept["monotonic_cst"], column))
+            kept["monotonic_cst"] = list(_without(kept["monotonic_cst"], column, run))
         yield from _built(Case(case.data, kept), iter([narrower]))
     for dropped in filter(parameters.__contains__, droppable):
         yield Case(case.data, {name: v for name, v in parameters.items() if name != dropped})
     yield from _built(case, _plainer(case, table))
+
+
+def _column_runs(count: int) -> list[tuple[int, int]]:
+    """The start and length of each run of columns to leave out. A wide table tries halves first."""
+    lengths = [count // 2] * (count >= 8) + [1] * (count > 1)
+    return [(start, length) for length in lengths for start in range(0, count, length)]
 
 
 def _plainer(case: Case, table: Table) -> Iterator[Table]:
