@@ -19,7 +19,9 @@ from purerf.spec.model import Model
 
 def add_model_options(parser: ArgumentParser) -> None:
     """MODEL."""
-    parser.add_argument("model", metavar="MODEL", help="purerf's, XGBoost's, LightGBM's or ONNX")
+    parser.add_argument(
+        "model", metavar="MODEL", help="purerf's, XGBoost's, LightGBM's, CatBoost's or ONNX"
+    )
     parser.add_argument(
         "--set", **_REPEATED, metavar="NAME=VALUE", help="a parameter that MODEL does not record"
     )
