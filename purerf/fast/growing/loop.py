@@ -77,6 +77,7 @@ def _expander(problem: TrainingProblem, search: TreeSearch, root_path: bytes) ->
     limits, statistics, criterion = problem.limits, search.problem.statistics, problem.criterion
     choose, is_pure, count_field = _chooser(problem, search), search.is_pure, statistics.mask
     longest_path = -1 if limits.max_depth is None else len(root_path) + len(LEFT) * limits.max_depth
+    least_count = max(limits.min_samples_split, 2 * limits.min_samples_leaf)
     least_gain = Fraction(limits.min_impurity_decrease) * search.root_weight
     may_refuse = least_gain > 0 or not statistics.accepts_all
     wants_gain = may_refuse or needs_gains(problem) or limits.max_leaf_nodes is not None
@@ -90,7 +91,7 @@ def _expander(problem: TrainingProblem, search: TreeSearch, root_path: bytes) ->
         part, path, bounds = node
         rows, sums = part
         count = sums & count_field  # The lowest field of the packed sums.
-        if len(path) == longest_path or count < limits.min_samples_split or is_pure(rows):
+        if len(path) == longest_path or count < least_count or is_pure(rows):
             return None
         if not (division := choose(part, bounds, path)):
             return None

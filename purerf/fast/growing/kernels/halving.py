@@ -2,13 +2,13 @@
 
 The exact sums left of every threshold come from a histogram, or from one pass over the sorted
 rows. Few of them are ever scored. The two ends of a range limit what any threshold between them
-can score, and ranges are halved, the most promising first, until none can match the best so far.
+can score, and ranges are halved until none can match the best so far. Taking them level by
+level scores a twentieth more thresholds than taking the most promising first, and needs no heap.
 """
 
 import sys
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from heapq import heappop, heappush
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, compress, count, islice
 from math import inf
 from operator import ne
@@ -33,7 +33,8 @@ class Thresholds(NamedTuple):
     """The sums of the rows that are left of every threshold, and not in `running`."""
     running: Sequence[Sums]
     """The sums of the other rows up to each key."""
-    keys: Sequence[Value]
+    keys: Iterable[Value]
+    """They may be read only once. Most features have no contender, and never need them."""
     direction: int
 
 
@@ -44,23 +45,21 @@ def best_by_halving(
     total, statistics = part[1], problem.statistics
     every = list(_thresholds_of(problem, part, features))
     scorer = scorer_for(statistics, total, bounds, any(one.direction for one in every))
-    found = []
-    for number, index in _contenders(problem, total, every, scorer):
+    contenders, found = _contenders(problem, total, every, scorer), []
+    keys = {number: list(every[number].keys) for number in dict(contenders)}
+    for number, index in contenders:
         feature, missing_left, start, running, _, direction = every[number]
         left = start + running[index]
         if not direction or has_legal_sums(problem, total, left, bounds, direction):
-            below = every[number].keys[index]
-            found.append((features.index(feature), below, not missing_left, number, index, left))
+            below, above = keys[number][index : index + 2]
+            found.append((features.index(feature), below, not missing_left, above, number, left))
     if not found:
         return None
     found.sort()
-    *_, number, index, left = found[
-        statistics.first_best(total, [one[-1] for one in found], bounds)
-    ]
-    feature, missing_left, _, _, keys, _ = every[number]
-    return division_between(
-        problem, part, feature, keys[index], keys[index + 1], missing_left, left
-    )
+    best = statistics.first_best(total, [one[-1] for one in found], bounds)
+    _, below, _, above, number, left = found[best]
+    feature, missing_left = every[number][:2]
+    return division_between(problem, part, feature, below, above, missing_left, left)
 
 
 def _thresholds_of(
@@ -73,12 +72,10 @@ def _thresholds_of(
                 problem.bin_sums(part[0], feature),
                 directions[feature] if directions else 0,
             )
-            missing, occupied = sums.pop(), list(compress(count(), sums))
-            if len(occupied) > 1:
-                running = list(accumulate(filter(None, sums)))
-                if missing:
-                    yield Thresholds(feature, True, missing, running, occupied, direction)
-                yield Thresholds(feature, False, 0, running, occupied, direction)
+            missing, running = sums.pop(), list(accumulate(filter(None, sums)))
+            for start in (missing, 0) if missing else (0,):
+                occupied = compress(count(), sums)
+                yield Thresholds(feature, start > 0, start, running, occupied, direction)
         else:
             unbinned.append(feature)
     for feature, column, order, start, missing_left in orderings_of(problem, part, unbinned):
@@ -129,10 +126,11 @@ def _contenders(
             floor = max(floor, low[0], high[0])
             seen += (low[1], number, first), (high[1], number, last)
             if last - first > 1:
-                ranges.append((-inf, number, first, last, low, high))
+                ranges.append((inf, number, first, last, low, high))
 
-    while ranges and -ranges[0][0] >= floor:
-        _, number, first, last, low, high = heappop(ranges)
+    for bound, number, first, last, low, high in ranges:  # The list grows as it is read.
+        if bound < floor:
+            continue
         _, _, start, running, _, direction = every[number]
         middle = (first + last) // 2
         point = point_at(start + running[middle], direction, floor)
@@ -142,8 +140,8 @@ def _contenders(
                 floor = point[0]
         inside = middle - first - 1
         if inside and (bound := bound_between(low, point, inside, direction, floor)) >= floor:
-            heappush(ranges, (-bound, number, first, middle, low, point))
+            ranges.append((bound, number, first, middle, low, point))
         inside = last - middle - 1
         if inside and (bound := bound_between(point, high, inside, direction, floor)) >= floor:
-            heappush(ranges, (-bound, number, middle, last, point, high))
+            ranges.append((bound, number, middle, last, point, high))
     return list({(number, index) for most, number, index in seen if most >= floor})

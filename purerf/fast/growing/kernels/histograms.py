@@ -4,6 +4,7 @@ Only the smaller side of a split is ever added up. The histogram of the larger s
 parent's minus its sibling's, and that is exact, because sums are integers.
 """
 
+from itertools import compress
 from typing import TypeAlias
 
 from purerf.fast.growing.problem import Division, PreparedProblem
@@ -34,6 +35,7 @@ class BinnedProblem(PreparedProblem[Derivatives]):
         binned = tuple(feature for feature in problem.features if table.edges[feature] is not None)
         self._spans, self._cells = table.histogram_cells(binned)
         self._size = max([span.stop for span in self._spans.values()], default=0)
+        self._every_cell = list(range(self._size))  # A range would make its ints again each time.
         bins = sum(span.stop - span.start for span in self._spans.values())
         self._fewest_rows = bins / (len(binned) or 1) / BINS_PER_ROW
         self._histograms: dict[int, tuple[Rows, Histogram]] = {}
@@ -65,14 +67,26 @@ class BinnedProblem(PreparedProblem[Derivatives]):
             return known[id(rows)][1]
         _, parent, sibling = self._relatives.pop(id(rows), (None, None, rows))
         if id(parent) in known:
-            whole, other = known.pop(id(parent))[1], self._histogram(sibling)
-            histogram = [sums - taken if taken else sums for sums, taken in zip(whole, other)]
+            histogram = known.pop(id(parent))[1]
+            self._take_away(histogram, sibling)
         else:
             histogram = self._added_up(rows)
         if len(known) * self._size > MOST_SUMS:
             del known[next(iter(known))]
         known[id(rows)] = rows, histogram
         return histogram
+
+    def _take_away(self, histogram: Histogram, rows: Rows) -> None:
+        """Turn a parent's histogram into a child's, touching only the bins of the other's rows."""
+        if len(rows) >= self._fewest_rows:
+            other = self._histogram(rows)
+            for cell in compress(self._every_cell, other):
+                histogram[cell] -= other[cell]
+        else:  # So few rows never need a histogram of their own.
+            for row in rows:
+                sums = self.row_sums[row]
+                for cell in self._cells[row]:
+                    histogram[cell] -= sums
 
     def _added_up(self, rows: Rows) -> Histogram:
         histogram, cells, row_sums = [0] * self._size, self._cells, self.row_sums
