@@ -92,15 +92,14 @@ def _family(
 
     Only the winner's members are ever listed, so many categories cost a sort and no more.
     """
-    categories = sorted(sums)
-    if len(categories) <= FEW_CATEGORIES and statistics.has_many_classes(total):
+    categories, keys = sorted(sums), statistics.category_orders(total, sums)
+    if len(keys) > 2 and len(categories) <= FEW_CATEGORIES:
         lefts = [0]
         for category in categories[:-1]:
             lefts += [left + sums[category] for left in lefts]
         bits = range(len(categories))
         return lefts[1:], lambda at: compress(categories, [at + 1 >> bit & 1 for bit in bits])
 
-    keys = statistics.category_orders(total, sums)
     orders, lefts = [sorted(categories, key=key) for key in keys], []
     for order in orders:
         lefts += accumulate(map(sums.__getitem__, order[:-1]))
