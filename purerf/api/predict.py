@@ -9,7 +9,7 @@ from weakref import finalize
 from attrs import evolve, frozen
 
 from purerf.api.datasets import Rows, checked_offsets, default_names
-from purerf.api.rows import NUMBERS, checked_cell, in_model_order, plain_types
+from purerf.api.rows import NUMBERS, checked_cell, in_model_order, plain_types, spelled_as_in
 from purerf.fast import Predictor, added, probe_of, summed
 from purerf.spec.data import Dataset, Row, Target, Value
 from purerf.spec.errors import DataError, ParameterError
@@ -165,9 +165,7 @@ def rows_of(model: Model, data: Dataset) -> Sequence[Row]:
     ours, theirs = model.schema.names, data.schema.names
     if ours == theirs or ours == default_names(len(ours)) or theirs == default_names(len(theirs)):
         return data.rows
-    # LightGBM saves each space in a name as an underscore.
-    position = {name.replace(" ", "_"): index for index, name in enumerate(theirs)}
-    position |= {name: index for index, name in enumerate(theirs)}
+    position = {name: index for index, name in enumerate(spelled_as_in(model.schema, theirs))}
     for name in ours:
         if name not in position:
             raise DataError(f"the model has the feature {name!r}, which the data lacks")

@@ -67,9 +67,7 @@ def _by_name(schema: Schema, rows: object) -> Sequence[Row]:
     if given is None and (fields := _field_names(rows, listed)):
         given = fields if set(schema.names) <= set(fields) else None
     if given is not None:
-        # LightGBM saves the name "mean radius" as "mean_radius".
-        unmatched = set(schema.names).difference(given)
-        given = [new if (new := name.replace(" ", "_")) in unmatched else name for name in given]
+        given = spelled_as_in(schema, given)
         position = {name: index for index, name in enumerate(given)}
         repeated = {name for index, name in enumerate(given) if position[name] != index}
         unclear = [name for name in schema.names if name not in position or name in repeated]
@@ -83,6 +81,12 @@ def _by_name(schema: Schema, rows: object) -> Sequence[Row]:
             )
     check_width(table, len(schema.features))
     return table
+
+
+def spelled_as_in(schema: Schema, names: Sequence[str]) -> list[str]:
+    """Column names as a model has them. LightGBM saves "mean radius" as "mean_radius"."""
+    unmatched = set(schema.names).difference(names)
+    return [new if (new := name.replace(" ", "_")) in unmatched else name for name in names]
 
 
 def _field_names(rows: object, listed: Sequence[object]) -> list[str]:
