@@ -29,4 +29,4 @@ def test_examples(page, tmp_path, monkeypatch):
 def test_a_released_example_still_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     skip_without_onnxruntime("".join(step.get("python", "") for step in released.PAGES[page]))
-    released.run_examples(page)
+    released.run_examples(page, "peers")

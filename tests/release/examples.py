@@ -1,4 +1,4 @@
-"""Run the examples of the first release's manual. They must still run, whatever they now print."""
+"""Run the examples of the released manuals. They must still run, whatever they now print."""
 
 import json
 from pathlib import Path
@@ -7,18 +7,25 @@ import pytest
 
 from tests.test_docs import run_console
 
-PAGES = json.loads((Path(__file__).parent / "version_1/examples.json").read_text())
+PAGES = {
+    f"{path.parent.name}/{page}": steps
+    for path in sorted(Path(__file__).parent.glob("version_*/examples.json"))
+    for page, steps in json.loads(path.read_text()).items()
+}
 
 
 def pages_that_need(extra):
-    """The pages whose examples need this extra, or with "" those that need none."""
-    return [page for page, steps in PAGES.items() if max(step["needs"] for step in steps) == extra]
+    """The pages with examples that need this extra, or with "" those that need none."""
+    needs = {page: {step["needs"] for step in steps} - {""} for page, steps in PAGES.items()}
+    return [page for page in PAGES if extra in (needs[page] or {""})]
 
 
-def run_examples(page):
-    """Run a page's examples in order, in the current folder."""
+def run_examples(page, extra=""):
+    """Run in order, in the current folder, the examples of a page that need no other extra."""
     names = {}
     for step in PAGES[page]:
+        if step["needs"] not in ("", extra):
+            continue
         if "command" in step:
             run_console(f"$ {step['command']}\n")
         elif step["raises"]:

@@ -1,4 +1,4 @@
-"""What the first release saved still opens, and the same data and key still grow the same model."""
+"""What each release saved still opens, and the same data and key still grow the same model."""
 
 import json
 from pathlib import Path
@@ -6,14 +6,27 @@ from pathlib import Path
 import pytest
 
 import purerf as rf
-from tests.release.cases import own_models
+from tests.release import cases
 
-FOLDER = Path(__file__).with_name("version_1")
-ANSWERS = json.loads((FOLDER / "predictions.json").read_text())
+FOLDER = Path(__file__).parent
+ANSWERS = {
+    f"{path.parent.name}/{name}": answers
+    for path in sorted(FOLDER.glob("version_*/predictions.json"))
+    for name, answers in json.loads(path.read_text()).items()
+}
+GROWN = {
+    **{f"version_1/{name}": model for name, model, _ in cases.version_1()},
+    **{f"version_2/{name}": model for name, model, _ in cases.version_2()},
+    **{f"version_2/{name}": model for name, model, _ in cases.overshooting()},
+}
 
 
 def saved(name):
-    return FOLDER / "models" / f"{name}.json"
+    return FOLDER / f"{name.replace('/', '/models/')}.json"
+
+
+def names_in(version):
+    return [name for name in ANSWERS if name.startswith(version)]
 
 
 @pytest.mark.parametrize("name", ANSWERS)
@@ -28,8 +41,8 @@ def test_a_saved_model_predicts_as_it_did(name):
                 assert given == (expected if is_label else pytest.approx(expected, error, abs=0))
 
 
-@pytest.mark.parametrize("name", ANSWERS)
-def test_a_saved_model_opens_whole(name):
+@pytest.mark.parametrize("name", names_in("version_1"))
+def test_a_model_of_version_1_opens_whole(name):
     old, model = json.loads(saved(name).read_text()), rf.load(saved(name))
     new = json.loads(rf.dumps(model))
     assert rf.loads(rf.dumps(model)) == model
@@ -49,6 +62,16 @@ def test_a_saved_model_opens_whole(name):
         assert not value or kept[setting] == value, setting
 
 
-@pytest.mark.parametrize(("name", "model"), [case[:2] for case in own_models()])
-def test_the_same_data_and_key_grow_the_same_model(name, model):
-    assert model == rf.load(saved(name))
+@pytest.mark.parametrize("name", names_in("version_2"))
+def test_a_model_of_version_2_opens_whole(name):
+    old, new = json.loads(saved(name).read_text()), json.loads(rf.dumps(rf.load(saved(name))))
+    assert new | {"version": 2} == old
+
+
+@pytest.mark.parametrize("name", GROWN)
+def test_the_same_data_and_key_grow_the_same_model(name):
+    # Saving leaves only the name of a custom criterion or loss.
+    model, released = rf.loads(rf.dumps(GROWN[name])), rf.load(saved(name))
+    assert model == released
+    assert model.schema.table == released.schema.table
+    assert released.gains in (None, model.gains)
