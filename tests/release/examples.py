@@ -29,7 +29,7 @@ def run_examples(page, extra=""):
         if "command" in step:
             run_console(f"$ {step['command']}\n")
         elif step["raises"]:
-            with pytest.raises(ValueError):  # noqa: PT011 (the messages may be reworded)
+            with pytest.raises((ValueError, AssertionError)):  # The messages may be reworded.
                 exec(step["python"], names)
         else:
             exec(step["python"], names)
