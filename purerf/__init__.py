@@ -83,7 +83,7 @@ else:
         raise AttributeError(f"module 'purerf' has no attribute {name!r}")
 
 
-__version__ = "0.2.0.dev0"
+__version__ = "0.3.0.dev0"
 
 __all__ = [
     "AdaBoost",

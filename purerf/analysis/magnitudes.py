@@ -12,7 +12,8 @@ from purerf.spec.errors import DataError
 SMALLEST_RANGE = 1e-150
 
 TOO_LARGE = (
-    "the targets are so large that their squared errors overflow a float; divide them by a constant"
+    "the squared errors are too large for a float. The model may have diverged. If the targets are"
+    " that large, divide them by a constant."
 )
 TOO_SMALL = (
     "the targets are so close together that their squared errors round to zero;"

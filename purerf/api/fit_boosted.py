@@ -1,6 +1,7 @@
 """Fit a boosted model, or cut one at its best round."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from typing import TypeVar, Unpack
 
@@ -48,6 +49,7 @@ def fit_gradient_boosting(
     n_estimators: int = 100,
     learning_rate: float = 0.1,
     subsample: float = 1.0,
+    clip_overshoot: bool = True,
     search: Search = fast_search,
     progress: Progress | None = None,
     **options: Unpack[GradientOptions],
@@ -57,6 +59,7 @@ def fit_gradient_boosting(
     `loss` is squared error for regression and log loss for classification, by default. The other
     options are those of `fit_tree` for a regression tree, and `max_depth` is 3 by default.
     A `subsample` below 1 fits each round on that fraction of the rows, and needs a key.
+    With `clip_overshoot=False`, a leaf takes its Newton step even if that goes much too far.
 
     >>> import purerf as rf
     >>> rf.fit_gradient_boosting(rf.classification([[0], [1], [2]], "abc"), n_estimators=10)
@@ -70,6 +73,7 @@ def fit_gradient_boosting(
         method="residuals",
         learning_rate=learning_rate,
         subsample=subsample,
+        clip_overshoot=clip_overshoot,
     )
     return _boosted(training, data, n_estimators, search, progress)
 
@@ -88,6 +92,7 @@ def fit_newton_boosting(
     max_bins: int | None = None,
     subsample: float = 1.0,
     colsample_bytree: float = 1.0,
+    clip_overshoot: bool = True,
     search: Search = fast_search,
     progress: Progress | None = None,
     **options: Unpack[NewtonOptions],
@@ -118,6 +123,7 @@ def fit_newton_boosting(
         max_bins=max_bins,
         subsample=subsample,
         colsample_bytree=colsample_bytree,
+        clip_overshoot=clip_overshoot,
     )
     if reg_lambda or reg_alpha or max_delta_step or training.limits.monotonic_cst:
         training = amended(training, data.schema, {"allows_zero_gain": False})
@@ -209,9 +215,17 @@ def stop_early(
         patience = whole("patience", patience, 1)
     by_round = staged_outputs(model, rows_of(model, held_out), held_out.offsets)
     data = with_class_weights(training, evolve(held_out, schema=schema))
+    losses = _until_it_diverges(held_out_losses(chosen, data, by_round))
     try:
-        return first_rounds(model, best_round(held_out_losses(chosen, data, by_round), patience))
+        return first_rounds(model, best_round(losses, patience))
     except NotImplementedError:
         raise ParameterError("early stopping needs a loss that defines `value`") from None
-    except OverflowError:
+    except (OverflowError, ZeroDivisionError):
         raise DataError("the held-out loss is too large for a float; scale the targets") from None
+
+
+def _until_it_diverges(losses: Iterator[float]) -> Iterator[float]:
+    """A round whose loss is too large for a float ends the search, unless it is the first."""
+    yield next(losses)
+    with suppress(OverflowError, ZeroDivisionError, DataError):
+        yield from losses

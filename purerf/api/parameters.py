@@ -1,6 +1,7 @@
 """Check single arguments. Each function returns the plain value, or says what is wrong with it."""
 
 from collections.abc import Collection
+from math import nan
 from numbers import Integral, Real
 from typing import TypeVar, cast
 
@@ -39,9 +40,17 @@ def positive(name: str, value: object, most: float) -> float:
 
 def between(name: str, value: object, low: float, high: float) -> float:
     """A float above `low` and below `high`."""
-    if isinstance(value, Real) and not isinstance(value, bool) and low < float(value) < high:
+    if isinstance(value, Real) and not isinstance(value, bool) and low < _as_float(value) < high:
         return float(value)
     raise ParameterError(f"{name} must be above {low:g} and below {high:g}, not {value!r}")
+
+
+def _as_float(value: Real) -> float:
+    """NaN, which is in no range, stands for a number that is too large for a float."""
+    try:
+        return float(value)
+    except OverflowError:
+        return nan
 
 
 def count_or_fraction(name: str, value: object, most: int, what: str) -> int:
@@ -51,7 +60,7 @@ def count_or_fraction(name: str, value: object, most: int, what: str) -> int:
     if isinstance(value, Integral):
         if not isinstance(value, bool) and 1 <= int(value) <= most:
             return int(value)
-    elif isinstance(value, Real) and 0 < float(value) <= 1:
+    elif isinstance(value, Real) and 0 < _as_float(value) <= 1:
         return max(1, int(float(value) * most))
     raise ParameterError(
         f"{name} must be a count from 1 to the {most} {what}, or a fraction above 0 and"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from math import isnan
+from math import isfinite, isnan
 from operator import contains, is_, ne
 from weakref import finalize
 
@@ -107,11 +107,40 @@ def predictor_of(model: Model) -> Predictor:
 
 
 def outputs(model: Model, rows: Rows, offsets: Offsets = None) -> list[Output]:
-    """`spec.model.output_of` for each row."""
-    if offsets is None:
-        return predictor_of(model).outputs(*_checked(model, rows))
-    scores, classes = raw_scores(model, rows, offsets), len(model.schema.labels)
-    return [_sum_of(model).output(row_scores, classes) for row_scores in scores]
+    """`spec.model.output_of` for each row. One that is not finite is an error."""
+    predictor = predictor_of(model)
+    if isinstance(model.combination, Vote) and offsets is None:
+        return predictor.outputs(*_checked(model, rows))
+    return _linked(model, _sum_of(model), raw_scores(model, rows, offsets))
+
+
+def unchecked_outputs(model: Model, rows: Rows) -> list[Output]:
+    """The outputs even if they are infinite, as those of a backend under test may be."""
+    return predictor_of(model).outputs(*_checked(model, rows))
+
+
+def _linked(model: Model, combination: Sum, scores: Sequence[Scores]) -> list[Output]:
+    classes = len(model.schema.labels)
+    linked = [combination.output(row_scores, classes) for row_scores in scores]
+    if (row := _first_not_finite(linked)) is not None:
+        raise DataError(
+            f"row {row}: the prediction is too large for a float, because the {combination.link}"
+            f" link is applied to a raw score of {max(scores[row], key=abs):.6g}"
+        )
+    return linked
+
+
+def _finite_scores(scores: list[Scores]) -> list[Scores]:
+    if (row := _first_not_finite(scores)) is not None:
+        raise DataError(f"row {row}: its leaves add up to a raw score too large for a float")
+    return scores
+
+
+def _first_not_finite(rows: Sequence[Sequence[float]]) -> int | None:
+    """The position of the first row that holds an infinity or NaN, if any does."""
+    if all(map(isfinite, chain.from_iterable(rows))):
+        return None
+    return next(index for index, row in enumerate(rows) if not all(map(isfinite, row)))
 
 
 def raw_scores(model: Model, rows: Rows, offsets: Offsets = None) -> list[Scores]:
@@ -123,7 +152,7 @@ def raw_scores(model: Model, rows: Rows, offsets: Offsets = None) -> list[Scores
     """
     checked, complete = _checked(model, rows)
     starts = _starting_scores(model, len(checked), offsets)
-    return predictor_of(model).scores(_sum_of(model), checked, starts, complete)
+    return _finite_scores(predictor_of(model).scores(_sum_of(model), checked, starts, complete))
 
 
 def staged_outputs(model: Model, rows: Rows, offsets: Offsets = None) -> Iterator[list[Output]]:
@@ -135,7 +164,7 @@ def staged_outputs(model: Model, rows: Rows, offsets: Offsets = None) -> Iterato
             totals = [summed([walk], probe, total) for probe, total in zip(probes, totals)]
             yield list(map(prepared.output, totals))
         return
-    combination, size, classes = _sum_of(model), model.trees_per_round, len(model.schema.labels)
+    combination, size = _sum_of(model), model.trees_per_round
     scores, averages = _starting_scores(model, len(probes), offsets), model.averages_rounds
     for number in range(model.rounds):
         walks = prepared.walks[number * size : (number + 1) * size]
@@ -143,7 +172,7 @@ def staged_outputs(model: Model, rows: Rows, offsets: Offsets = None) -> Iterato
             added(combination, old, summed(walks, row, [])) for old, row in zip(scores, probes)
         ]
         so_far = evolve(combination, divisor=number + 1) if averages else combination
-        yield [so_far.output(row_scores, classes) for row_scores in scores]
+        yield _linked(model, so_far, _finite_scores(scores))
 
 
 def _sum_of(model: Model) -> Sum:

@@ -74,6 +74,7 @@ CHECKS: Mapping[str, Check] = {
     "subsample": partial(positive, most=1),
     "colsample_bytree": partial(positive, most=1),
     "max_bins": optional(partial(whole, least=2)),
+    "clip_overshoot": is_boolean,
     "n_estimators": optional(partial(whole, least=1)),
     **LOSS_CHECKS,
     **PENALTY_CHECKS,

@@ -76,10 +76,21 @@ def fast_boost(booster: Booster) -> Iterator[list[Solution]]:
     for number in count():
         solutions = []
         for turn, problem in enumerate(round_problems(booster, scores.predictions(), number)):
+            problem = _without_unused_targets(problem)
             solution, leaf_rows = solve(prepared, _with_quicker_leaves(problem))
             solutions.append(solution)
             scores.add(turn, solution.tree, leaf_rows if len(problem.bag) == height else None)
         yield solutions
+
+
+def _without_unused_targets(problem: TrainingProblem) -> TrainingProblem:
+    """The search scales all targets alike, so an infinite one outside the bag would stop it."""
+    if len(problem.bag) == len(problem.targets):
+        return problem
+    targets = [problem.targets[problem.bag[0]]] * len(problem.targets)
+    for row in problem.bag:
+        targets[row] = problem.targets[row]
+    return evolve(problem, targets=targets)
 
 
 def _with_quicker_leaves(problem: TrainingProblem) -> TrainingProblem:

@@ -45,6 +45,8 @@ class Training:
     colsample_bytree: float = 1.0
     """The fraction of the features that each boosted tree draws."""
     max_bins: int | None = None
+    clip_overshoot: bool = field(default=False, eq=False)
+    """Whether boosting clips a step that goes too far. Where none did, the model is the same."""
 
     # The rest is only for models from other libraries.
     n_estimators: int | None = None

@@ -33,6 +33,8 @@ class TrainingProblem:
     """Only for boosting: the thresholds that each feature is limited to."""
     leaf_value: Callable[[Bag], Fraction] | None = None
     """Only for boosting: recomputes each leaf of the finished tree from the rows in it."""
+    overshoots: Callable[[Bag, float], bool] | None = None
+    """Only for boosting: whether a leaf's value would be too long a step for the rows in it."""
 
 
 def samples_of(problem: TrainingProblem) -> Samples:

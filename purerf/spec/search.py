@@ -12,6 +12,7 @@ from attrs import frozen
 
 from purerf.spec.arithmetic import finite_float
 from purerf.spec.best_first import best_first
+from purerf.spec.boosting.overshoot import rows_by_leaf, without_overshoot
 from purerf.spec.boosting.renewal import renewed
 from purerf.spec.data import Dataset
 from purerf.spec.grow import decrease_of, divide, grow, root_of
@@ -36,7 +37,7 @@ class Solution:
 
 
 def solve(problem: TrainingProblem) -> Solution:
-    """Grow the tree, keep its best branches, prune it, and renew its leaves, each if asked to."""
+    """Grow the tree, keep its best branches, prune it, and refit its leaves, each if asked to."""
     limits = problem.limits
     if limits.splitter == "multiway":
         return Solution(grow_id3(problem))
@@ -50,6 +51,8 @@ def solve(problem: TrainingProblem) -> Solution:
     gains = gains_of(problem, tree) if needs_gains(problem) else None
     if problem.leaf_value is not None:
         tree = renewed(problem, tree, problem.leaf_value)
+    if problem.overshoots is not None:
+        tree = without_overshoot(problem, tree, rows_by_leaf(problem, tree))
     return Solution(tree, gains)
 
 

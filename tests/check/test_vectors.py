@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from contextlib import redirect_stdout
+from functools import partial
 from io import StringIO
 from math import exp, inf, nextafter
 
@@ -16,15 +17,19 @@ from tests.test_docs import ROOT
 
 # The first release had 52 vectors, and this is the digest of the file that it wrote.
 RELEASED = 52, "6417ce4913394ac0e8f374b0aec94006a9c5a70c456e5723c25678029e48916d"
-# Of all the vectors. A new digest means that one was added, or that the specification has changed.
-DIGEST = "97ac4c5e447f0e50b60b87baa9934c57b21f30dd3c82e4db4d4e278dab0b00ba"
+# The digest of so many first vectors: those of 0.2, and all. New vectors get a new digest.
+DIGESTS = {
+    200: "97ac4c5e447f0e50b60b87baa9934c57b21f30dd3c82e4db4d4e278dab0b00ba",
+    None: "82a6e8fd43bd1bdd42f1d74ce91eb5c5bbc0cb4b7802bad834546fe723628a4b",
+}
 
 FITS = {
     "tree": rf.fit_tree,
     "option": rf.fit_tree,
     "forest": rf.fit_forest,
-    "gradient": rf.fit_gradient_boosting,
-    "newton": rf.fit_newton_boosting,
+    "gradient": partial(rf.fit_gradient_boosting, clip_overshoot=False),
+    "newton": partial(rf.fit_newton_boosting, clip_overshoot=False),
+    "overshoot": rf.fit_gradient_boosting,
 }
 
 
@@ -60,8 +65,10 @@ def test_the_released_vectors_are_unchanged_to_the_byte(text):
     )
 
 
-def test_the_digest(cases):
-    assert digest(json.dumps([rounded(one) if is_inexact(one) else one for one in cases])) == DIGEST
+@pytest.mark.parametrize("count", DIGESTS)
+def test_the_digest(cases, count):
+    portable = [rounded(one) if is_inexact(one) else one for one in cases[:count]]
+    assert digest(json.dumps(portable)) == DIGESTS[count]
     assert len({case["id"] for case in cases}) == len(cases)
 
 
@@ -99,8 +106,13 @@ def test_the_fast_search_gives_the_released_models(cases):
 
 @pytest.mark.slow
 def test_the_literal_search_gives_the_later_models(cases):
-    for case in fitting(cases, "option", "gradient", "newton"):
+    for case in fitting(cases, "option", "gradient", "newton", "overshoot"):
         assert refitted(case, search=rf.literal_search)["trees"] == trees_in(case), case["id"]
+
+
+def test_each_vector_of_overshoot_is_clipped(cases):
+    for case in fitting(cases, "overshoot"):
+        assert refitted(case, clip_overshoot=False)["trees"] != trees_in(case), case["id"]
 
 
 def test_each_further_parameter_changes_the_answer_of_its_vector(cases):

@@ -45,7 +45,7 @@ SUBSET = {"feature": 1, "members": ["q"], "missing": "left", "left": 1, "right":
     ("path", "value", "cause"),
     [
         (["format"], "other", "not a purerf model"),
-        (["version"], 3, "newer .* upgrade"),
+        (["version"], 4, "newer .* upgrade"),
         (["extra"], 1, "unknown field 'extra'"),
         (["task"], "regression", "task"),
         (["labels"], ["z", "y", "x"], "ascending"),
@@ -78,7 +78,7 @@ def test_an_inconsistent_file_is_refused(path, value, cause):
         ("[" * 10**6, "nested too deeply"),
         ("9" * 10**5, "not JSON"),
         (b"\x80\x04\x95", "not JSON"),
-        (TEXT.replace('"version":2', '"version":2,"version":2'), "'version' appears twice"),
+        (TEXT.replace('"version":3', '"version":3,"version":3'), "'version' appears twice"),
     ],
     ids=["nesting", "digits", "pickle", "repeat"],
 )

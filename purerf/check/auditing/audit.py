@@ -31,7 +31,7 @@ from purerf.check.auditing.trees import TreeAudit
 from purerf.check.report import checked_accept, with_accepted
 from purerf.spec.arithmetic import finite_float
 from purerf.spec.data import Dataset
-from purerf.spec.errors import ParameterError
+from purerf.spec.errors import DataError, ParameterError
 from purerf.spec.model import Model
 from purerf.spec.tree import leaves, preorder
 
@@ -74,8 +74,14 @@ def audit(
     plan = plan_of(model, data)
     if plan.unknown or plan.row_count not in (None, len(data.rows)):
         return _unjudged(plan, accepted)
-    audits = audit_trees(plan, executor, progress)
-    return _report(plan, audits, diagnosis(plan, audits, model, data, plan_of), accepted)
+    try:
+        audits = audit_trees(plan, executor, progress)
+        return _report(plan, audits, diagnosis(plan, audits, model, data, plan_of), accepted)
+    except (OverflowError, ZeroDivisionError):
+        raise DataError(
+            "the audit's gradients or sums are too large for a float. Either the model has"
+            " diverged, or its targets, weights or offsets need to be scaled down."
+        ) from None
 
 
 def _plan(profile: Profile, model: Model, data: Dataset) -> Plan:

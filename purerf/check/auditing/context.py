@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property
-from math import fsum
+from math import fsum, isfinite
 
 from attrs import evolve, frozen
 
@@ -95,7 +95,10 @@ class Context:
         else:
             pairs = [(target, 1) for target in problem.targets]
         gradients = [weight * pair[0] for weight, pair in zip(weights, pairs)]
-        return gradients, [weight * pair[1] for weight, pair in zip(weights, pairs)]
+        hessians = [weight * pair[1] for weight, pair in zip(weights, pairs)]
+        if not isfinite(sum(map(abs, gradients)) + sum(map(abs, hessians))):
+            raise OverflowError
+        return gradients, hessians
 
     @cached_property
     def has_exact_hessians(self) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from purerf.check.auditing.context import ZERO, Context
 from purerf.check.auditing.judgement import OPTIMAL, Judgement, wrong
 from purerf.check.auditing.places import Place, places_of
+from purerf.spec.boosting.overshoot import SAFE_STEP, clipped_to, leaf_limit
 from purerf.spec.boosting.renewal import renewed
 from purerf.spec.data import Value
 from purerf.spec.predict import Output, winner
@@ -21,14 +22,29 @@ class Expected(NamedTuple):
     tolerance: float
 
 
-def renewed_values(context: Context) -> list[Output] | None:
-    """The specification bounds renewed leaves in a walk of their own. Libraries do not."""
-    problem = context.task.problem
-    if context.plan.model.source or not (problem.leaf_value and problem.limits.monotonic_cst):
+def refitted_values(context: Context) -> list[Output] | None:
+    """What every leaf should hold, where that depends on the tree's other leaves.
+
+    The specification bounds renewed leaves in a walk of their own, which libraries do not. It also
+    clips all leaves if one overshoots, and that leaves some leaf with a size of at least 1.
+    """
+    problem, tree = context.task.problem, context.task.tree
+    is_bounded = problem.limits.monotonic_cst and context.plan.model.source is None
+    renewal = problem.leaf_value if is_bounded else None
+    is_large = problem.overshoots and any(abs(one.value[0]) >= SAFE_STEP for one in leaves(tree))
+    if not renewal and not is_large:
         return None
-    if not all(place.node.rows for _, place in places_of(context)):
+    places = [place for node, place in places_of(context) if isinstance(node, Leaf)]
+    if not all(place.node.rows for place in places):
         return None
-    return [leaf.value for leaf in leaves(renewed(problem, context.task.tree, problem.leaf_value))]
+    if renewal:
+        values = [leaf.value[0] for leaf in leaves(renewed(problem, tree, renewal))]
+    else:
+        values = [expected_at(place).value[0] for place in places]
+    limit = inf
+    if problem.overshoots:
+        limit = leaf_limit(problem.overshoots, values, [place.node.rows for place in places])
+    return [(clipped_to(limit, value),) for value in values]
 
 
 def expected_at(place: Place) -> Expected:

@@ -16,6 +16,7 @@ from purerf.check.auditing.bins import Spread, spread_of
 from purerf.fast import ScoreColumns
 from purerf.spec.arithmetic import float32
 from purerf.spec.boosting.adaboost import mistakes, reweighted, tree_weight
+from purerf.spec.boosting.overshoot import with_overshoot_test
 from purerf.spec.boosting.rounds import Booster, pick, with_gradients
 from purerf.spec.boosting.second_order import SecondOrder
 from purerf.spec.data import Dataset, Number, Value
@@ -109,7 +110,8 @@ def _boosting_tasks(plan: Plan) -> Iterator[Task]:
     model, data, combination = plan.model, plan.data, plan.model.combination
     assert isinstance(combination, Sum)
     assert plan.loss is not None
-    booster = Booster(model.training, plan.loss, data, combination, encoded_targets(plan), None)
+    training = model.training
+    booster = Booster(training, plan.loss, data, combination, encoded_targets(plan), None)
     size, binning = len(combination.base), plan.binning
     trees = [*model.trees, *[_UNGROWN] * size]
     bins, spreads = _bins(plan, binning, model.trees)
@@ -123,6 +125,8 @@ def _boosting_tasks(plan: Plan) -> Iterator[Task]:
             predicted = scores.predictions()
         problem = evolve(_problem(plan, data, index), targets=booster.targets[turn])
         errors = list(map(sub, problem.targets, predicted[turn]))
+        if training.clip_overshoot and training.loss:
+            problem = with_overshoot_test(problem, training.loss, problem.targets, predicted[turn])
         problem = _with_gradients(plan, problem, predicted[turn], errors, unweighted)
         if binning and binning.by_hessians == "each tree":
             bins, spreads = _bins(plan, _weighted_by_hessians(binning, problem), [tree])

@@ -14,7 +14,7 @@ from purerf.check.auditing.alternatives import Alternatives
 from purerf.check.auditing.context import ZERO, Context, rational
 from purerf.check.auditing.findings import Judged, finding_of
 from purerf.check.auditing.judgement import OPTIMAL, Judgement, gravest, wrong
-from purerf.check.auditing.leaves import expected_at, judge_size, judge_value, renewed_values
+from purerf.check.auditing.leaves import expected_at, judge_size, judge_value, refitted_values
 from purerf.check.auditing.patterns import LeafValue, Pattern, pattern_of
 from purerf.check.auditing.places import Place, places_of
 from purerf.check.auditing.report import KEPT, AuditFinding, Verdict, first_of_each_code
@@ -81,7 +81,7 @@ class _Auditor:
         if self.limits.max_leaf_nodes is not None or self.limits.ccp_alpha is not None:
             self.nodes = list(self.nodes)
             self.shape = shape_of(context, self.nodes)
-        self.renewed = renewed_values(context)
+        self.refitted = refitted_values(context)
         self.values: list[LeafValue] = []
         self.sizes: Counter[bool] = Counter()
         self.trials: Counter[draws.Trial] = Counter()
@@ -162,8 +162,8 @@ class _Auditor:
             yield wrong("empty-side", "no training row reaches it")
             return
         expected = expected_at(place)
-        if self.renewed:
-            expected = expected._replace(value=self.renewed[len(self.values)])
+        if self.refitted:
+            expected = expected._replace(value=self.refitted[len(self.values)])
         self.values.append(LeafValue(leaf.value[0], expected.value[0], expected.tolerance))
         if most is not None and len(self.values) > most:
             yield wrong("broken-limit", f"the tree may have only {most} leaves")
@@ -235,7 +235,7 @@ def _impurity(context: Context) -> Fraction:
     step = gradient / hessian if hessian else 0.0
     pairs = ((gradients[row], hessians[row]) for row in context.search.root.rows)
     return Fraction(
-        min(fsum((g - step * h) * (g - step * h) / h for g, h in pairs if h > 0), 1e308)
+        min(1e308, fsum((g - step * h) * (g - step * h) / h for g, h in pairs if h > 0))
     )
 
 

@@ -5,10 +5,11 @@ it goes astray.
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from attrs import evolve
 
-from purerf.api.datasets import regression, with_offsets
+from purerf.api.datasets import classification, regression, with_offsets
 from purerf.api.fit_boosted import fit_gradient_boosting, fit_newton_boosting
 from purerf.api.settings import Settings
 from purerf.backends.adapter import Fit
@@ -30,15 +31,19 @@ TOLERANCE = 1e-9
 
 def vectors() -> Iterator[Vector]:
     """All of this module's."""
+    gradient = partial(fit_gradient_boosting, clip_overshoot=False)
+    newton = partial(fit_newton_boosting, clip_overshoot=False)
     for one in [*_losses(), *_gradient()]:
-        yield _vector("gradient", fit_gradient_boosting, one, _ROUNDS)
+        yield _vector("gradient", gradient, one, _ROUNDS)
     for one in [*_losses(), *_by_hand(), *_newton()]:
-        yield _vector("newton", fit_newton_boosting, one, _ROUNDS | _PENALTIES)
+        yield _vector("newton", newton, one, _ROUNDS | _PENALTIES)
     for one in fine_points.for_gradient_boosting():
-        yield _vector("gradient", fit_gradient_boosting, one, fine_points.ONE_ROUND)
+        yield _vector("gradient", gradient, one, fine_points.ONE_ROUND)
     for one in fine_points.for_second_order_boosting():
         usual = fine_points.ONE_ROUND | fine_points.NO_PENALTIES
-        yield _vector("newton", fit_newton_boosting, one, usual)
+        yield _vector("newton", newton, one, usual)
+    for one in _overshooting():
+        yield _vector("overshoot", fit_gradient_boosting, one, fine_points.ONE_ROUND)
 
 
 def _vector(group: str, fit: Fit, one: Fitting, usual: Settings) -> Vector:
@@ -116,6 +121,32 @@ def _losses() -> list[Fitting]:
 
 def _gradient() -> list[Fitting]:
     return [Fitting("best-first", "leaves counted over all trees", mixed(0), {"max_leaf_nodes": 3})]
+
+
+def _overshooting() -> list[Fitting]:
+    """The rows after the first are rare, so their Newton steps are long."""
+    poisson = {"loss": "poisson"}
+    return [
+        Fitting("count", "no clipping", column([0, 1], [0, 1000], [999, 1]), poisson),
+        Fitting(
+            "one-limit",
+            "a limit for each leaf, and not for the tree",
+            column([0, 1, 2], [1, 30, 1000], [9999, 100, 1]),
+            poisson | {"max_depth": 2},
+        ),
+        Fitting(
+            "two-classes",
+            "the test for a log link",
+            classification([[0], [1], [1]], [0, 0, 1], weights=[1000, 1, 1]),
+            {},
+        ),
+        Fitting(
+            "three-classes",
+            "a step that is not doubled for the test",
+            classification([[0], [1], [1]], [0, 1, 2], weights=[1000, 1, 2]),
+            {},
+        ),
+    ]
 
 
 def _by_hand() -> list[Fitting]:

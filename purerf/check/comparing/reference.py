@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 from attrs import evolve, frozen
 
-from purerf.api.predict import outputs
+from purerf.api.predict import unchecked_outputs
 from purerf.check.comparing.boxes import right_sides
 from purerf.fast import Walk, probe_of, summed, walk_of
 from purerf.spec.arithmetic import exact_sum
@@ -115,7 +115,7 @@ class Reference:
         return Sum(self.base, self.link)
 
     def outputs(self, rows: Sequence[Row]) -> list[Output]:
-        return outputs(self.model, rows)
+        return unchecked_outputs(self.model, rows)
 
     def output_at(self, leaf: int) -> Output:
         """The output of a model of one tree, for the rows that reach the leaf at a position."""

@@ -10,7 +10,7 @@ from typing import NamedTuple, get_args
 from attrs import Factory, define, evolve, field, frozen
 
 from purerf.analysis.shap import shap_values
-from purerf.api.predict import outputs
+from purerf.api.predict import unchecked_outputs
 from purerf.check.comparing.causes import HANDLED_DIFFERENTLY, Cause
 from purerf.check.comparing.domain import Domain, Kind, special_kinds
 from purerf.check.comparing.matching import in_float32, sample
@@ -138,7 +138,9 @@ class Diagnosis:
         trials = [*wrong, *sample([one for one in self.right if not self._kinds_in(one.row)])]
         if self._sums_follow(trials, [_last_sum(trial.expected) for trial in trials]):
             return ATTRIBUTION
-        linked = [output[-1] for output in outputs(model, [trial.row for trial in trials])]
+        linked = [
+            output[-1] for output in unchecked_outputs(model, [trial.row for trial in trials])
+        ]
         if link_of(model) and self._sums_follow(trials, linked):
             return AFTER_THE_LINK
         if any(self._confuses_categories(trial.row) for trial in wrong[:MOST_CATEGORY_ROWS]):

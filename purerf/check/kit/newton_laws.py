@@ -14,6 +14,7 @@ from operator import sub
 from attrs import evolve
 from hypothesis import strategies as st
 
+from purerf.api.fit_boosted import fit_newton_boosting
 from purerf.api.objectives import checked_loss
 from purerf.backends.adapter import LOSSES, USUAL_CRITERIA, Supports
 from purerf.check.kit import brute_force as brute
@@ -108,11 +109,19 @@ def _labels_for(labels: Sequence[Value], probability: float) -> list[Value]:
     return list(labels) if abs(probability - 0.5) < 1e-5 else [labels[probability > 0.5]]
 
 
+def _fitted(subject: Subject, data: Dataset, parameters: Parameters) -> Fitted:
+    """Libraries have their own remedies for a step that overshoots, so such a case is left out."""
+    fit = partial(fit_newton_boosting, data, **parameters)
+    if fit() != fit(clip_overshoot=False):
+        raise UnsuitableError("a step overshoots in every case")
+    return subject.fit(data, **parameters)
+
+
 def takes_newton_steps(subject: Subject, data: Dataset, parameters: Parameters) -> None:
     """The answers on the training rows are those of some right model."""
     if len(data.schema.labels) == 1 or (parameters["loss"] in _COUNTS and not any(data.targets)):
         raise UnsuitableError("the first score of every table is infinite")
-    fitted = subject.fit(data, **parameters)
+    fitted = _fitted(subject, data, parameters)
     expect_one_of(fitted, list(_right_answers(fitted)), tree_laws.training_answers(fitted))
     expect_a_clean_audit(fitted)
 

@@ -8,7 +8,7 @@ from typing import Literal, TypeVar, get_args, get_origin, get_type_hints
 from attrs import evolve, fields_dict
 
 from purerf.api.imported import with_settings
-from purerf.api.parameters import one_of, whole
+from purerf.api.parameters import one_of
 from purerf.files.models.kinds import KINDS
 from purerf.files.models.loading_own import FIELDS
 from purerf.files.models.loading_trees import trees_from
@@ -79,7 +79,7 @@ def _sum(document: Document, schema: Schema, trees: tuple[Tree, ...]) -> Sum:
     if sizes not in ({1}, {len(base)}) or len(trees) * min(sizes) % len(base):
         raise ModelFileError(f"each round of trees must give {len(base)} numbers, as base has")
     combination = _record(Sum, document["arithmetic"], "arithmetic", base=base)
-    whole("divisor", combination.divisor, 1)
+    number(combination.divisor, "divisor", least=1)
     return combination
 
 
@@ -116,8 +116,9 @@ def _reading(value: object, schema: Schema) -> Reading:
     between = given.get("missing_between")
     between = None if between is None else numbers(between, "missing_between", 2)
     names = tuple(typed(given.get("names", []), list, "a reading's names"))
-    if not all(isinstance(name, str | int | float) for name in names):
-        raise ModelFileError("a reading's names must be text or numbers")
+    for name in names:
+        if not isinstance(name, str | bool):
+            number(name, "a reading's name that is not text")
     reading = _record(Reading, given, "a reading", missing_between=between, names=names)
     is_text = any(isinstance(category, str) for category in schema.features[feature].categories)
     if is_text and evolve(reading, names=()) not in (Reading(feature), Reading(feature, "known")):

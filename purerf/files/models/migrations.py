@@ -48,5 +48,10 @@ def _renamed(record: object) -> object:
     return renamed
 
 
+def from_version_2(document: Document) -> Document:
+    """Version 3 only adds optional fields."""
+    return document
+
+
 # For each earlier version, the step to the next.
-MIGRATIONS: Mapping[int, Callable[[Document], Document]] = {1: from_version_1}
+MIGRATIONS: Mapping[int, Callable[[Document], Document]] = {1: from_version_1, 2: from_version_2}

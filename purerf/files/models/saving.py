@@ -22,7 +22,7 @@ from purerf.spec.sources import Source
 from purerf.spec.tree import Leaf, Tree, preorder
 
 FORMAT = "purerf"
-VERSION = 2
+VERSION = 3
 OPENING = b'{\n"format":"purerf",'  # How `dumps` begins.
 
 

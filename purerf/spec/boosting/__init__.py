@@ -5,6 +5,7 @@
     second_order  XGBoost's gain and leaves, as a criterion
     bins          a few thresholds for each feature, in place of all of them
     renewal       leaves that are refitted after a tree is grown
+    overshoot     leaves that are clipped, because their Newton step goes too far
     other_losses  absolute error, quantile, Huber, Poisson, gamma and Tweedie
     stopping      the best round on held-out data
     adaboost      boosting by reweighting the rows

@@ -9,7 +9,7 @@ loss with a fixed delta is the exception, and keeps its Newton steps, as it does
 
 from collections.abc import Sequence
 from fractions import Fraction
-from math import log
+from math import log, ulp
 from typing import Self
 
 from attrs import evolve, frozen
@@ -125,7 +125,7 @@ class PoissonLoss(Loss):
         return target >= 0
 
     def value(self, target: float, prediction: float) -> float:
-        return prediction - target * log(prediction)
+        return prediction - target * log(max(prediction, ulp(0.0)))
 
     def gradient(self, target: float, prediction: float) -> float:
         return prediction - target

@@ -23,14 +23,12 @@ class Place:
 
 def renewed(problem: TrainingProblem, tree: Tree, leaf_value: Callable[[Bag], Fraction]) -> Tree:
     """New values could break a monotone constraint, so they are clipped to bounds of their own."""
-    table = problem.data.rows
 
     def step(place: Place) -> Leaf | tuple[Question, Place, Place]:
         node, bounds = place.subtree, place.bounds
         if isinstance(node, Leaf):
             return evolve(node, value=(float(bounds.clip(leaf_value(place.rows))),))
-        left = [row for row in place.rows if goes_left(node.question, table[row])]
-        right = [row for row in place.rows if not goes_left(node.question, table[row])]
+        left, right = divided_rows(problem, node.question, place.rows)
         left_bounds = right_bounds = bounds
         if direction := direction_of(node.question, problem.limits):
             values = bounds.clip(leaf_value(left)), bounds.clip(leaf_value(right))
@@ -42,3 +40,11 @@ def renewed(problem: TrainingProblem, tree: Tree, leaf_value: Callable[[Bag], Fr
         )
 
     return unfold(step, Place(tree, problem.bag, Bounds()))
+
+
+def divided_rows(problem: TrainingProblem, question: Question, rows: Bag) -> tuple[Bag, Bag]:
+    """The rows that answer yes, and those that answer no."""
+    table = problem.data.rows
+    left = [row for row in rows if goes_left(question, table[row])]
+    right = [row for row in rows if not goes_left(question, table[row])]
+    return left, right

@@ -19,6 +19,7 @@ from attrs import evolve, frozen
 from purerf.spec.arithmetic import exact_sum, weighted_sum
 from purerf.spec.boosting.bins import bins_of
 from purerf.spec.boosting.losses import Loss
+from purerf.spec.boosting.overshoot import with_overshoot_test
 from purerf.spec.boosting.second_order import TINY, SecondOrder
 from purerf.spec.data import Bag, Dataset, Number, Value, usable_rows
 from purerf.spec.keys import Key, optional_child, permutation, shuffled
@@ -135,6 +136,8 @@ def round_problems(
         problem = TrainingProblem(
             data, training.criterion, training.limits, bag, features, targets, key, booster.bins
         )
+        if training.clip_overshoot:
+            problem = with_overshoot_test(problem, booster.loss, targets, outputs)
         yield with_gradients(problem, booster.loss, training.learning_rate, outputs)
 
 

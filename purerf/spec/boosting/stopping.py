@@ -1,7 +1,7 @@
 """Early stopping: keep only the rounds up to the one with the least loss on held-out data."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from math import fsum, inf
+from math import fsum, inf, isfinite
 
 from purerf.spec.boosting.losses import Loss
 from purerf.spec.data import Dataset, Value, usable_rows
@@ -21,11 +21,14 @@ def held_out_losses(
         if number == 0:  # A loss that adapts must do so only once, or rounds could not be compared.
             errors = [targets[row][0] - outputs[row][0] for row in rows]
             loss = loss.for_round(errors, [data.weights[row] for row in rows])
-        yield fsum(
+        terms = [
             data.weights[row] * loss.value(target, prediction)
             for row in rows
             for target, prediction in zip(targets[row], outputs[row])
-        )
+        ]
+        if not all(map(isfinite, terms)):
+            raise OverflowError
+        yield fsum(terms)
 
 
 def best_round(losses: Iterable[float], patience: int | None = None) -> int:
