@@ -35,7 +35,12 @@ def configure(parser: ArgumentParser) -> None:
     add("--one-row", action="store_true", help="FUNCTION takes one row, and not a list of them")
     add("--timeout", type=float, metavar="SECONDS", help="for one run of COMMAND (default: 30)")
     add("--inputs", choices=["float64", "float32"], help="what the deployment can receive")
-    add("--rows", metavar="FILE", help="a CSV file of your own rows, to count for each finding")
+    add(
+        "--rows",
+        type=inputs.InputPath,
+        metavar="FILE",
+        help="a CSV file of your own rows, to count for each finding",
+    )
     add("--tolerance", type=float, metavar="X", help="an absolute one, in place of the default")
     add_accept_option(parser)
     add_proof_options(parser)

@@ -24,7 +24,10 @@ def configure(parser: ArgumentParser) -> None:
     inputs.add_model_options(parser)
     inputs.add_table_options(parser)
     parser.add_argument(
-        "--background", metavar="FILE", help="rows whose values stand in for an absent feature"
+        "--background",
+        type=inputs.InputPath,
+        metavar="FILE",
+        help="rows whose values stand in for an absent feature",
     )
     parser.add_argument(
         "--offsets", action="append", metavar="COLUMN", help="starting scores (default: as fitted)"
@@ -37,7 +40,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     path = inputs.table_path(options)
-    check_output(options, path, options.model, *filter(None, [options.background]))
+    check_output(options)
     if path == options.background == "-":
         raise rf.ParameterError("FILE and --background cannot both be standard input")
     model = inputs.model_from(options)

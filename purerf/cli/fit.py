@@ -15,7 +15,7 @@ from attrs import frozen
 
 import purerf as rf
 from purerf.analysis.out_of_bag import OutOfBag
-from purerf.cli.inputs import add_training_options, table_path, tell
+from purerf.cli.inputs import add_training_options, tell
 from purerf.cli.models import data_for, fit_model, importance_of
 from purerf.cli.outputs import as_json, check_output, emit
 from purerf.cli.parameters import add_parameter_options, stops_early
@@ -37,7 +37,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    check_output(options, table_path(options))
+    check_output(options)
     data = data_for(options, [options.model])
     model = fit_model(options, data)
     if options.output == "-":

@@ -17,10 +17,19 @@ from purerf.spec.data import Schema
 from purerf.spec.model import Model
 
 
+class InputPath(str):
+    """The type of every option that names a file to read, so that no output can replace it."""
+
+    __slots__ = ()
+
+
 def add_model_options(parser: ArgumentParser) -> None:
     """MODEL."""
     parser.add_argument(
-        "model", metavar="MODEL", help="purerf's, XGBoost's, LightGBM's, CatBoost's or ONNX"
+        "model",
+        type=InputPath,
+        metavar="MODEL",
+        help="purerf's, XGBoost's, LightGBM's, CatBoost's or ONNX",
     )
     parser.add_argument(
         "--set", **_REPEATED, metavar="NAME=VALUE", help="a parameter that MODEL does not record"
@@ -74,7 +83,11 @@ def function_from(place: str, name: str) -> Callable[..., object]:
 def add_table_options(parser: ArgumentParser) -> None:
     """FILE, and how it is written."""
     parser.add_argument(
-        "file", nargs="?", metavar="FILE", help="a CSV file, or - for standard input"
+        "file",
+        nargs="?",
+        type=InputPath,
+        metavar="FILE",
+        help="a CSV file, or - for standard input",
     )
     parser.add_argument("--example", action="store_true", help="use the bundled table as FILE")
     add_dialect_options(parser)
@@ -115,6 +128,9 @@ def add_training_options(parser: ArgumentParser) -> None:
     group.add_argument(
         "--numeric", **_REPEATED, metavar="COLUMN", help="read codes such as 007 as numbers"
     )
+    parser.add_argument(
+        "--totals", choices=["drop", "keep"], help="what to do with rows that look like totals"
+    )
 
 
 _REPEATED: dict[str, Any] = {"action": "append", "default": []}
@@ -147,7 +163,8 @@ def training_data(options: Namespace, schema: Schema | None = None) -> rf.Datase
         )
     if target is None:
         raise rf.ParameterError("name the column to predict with --target (or --target last)")
-    roles = chosen(options, ["task", "weights", "offsets", "drop", "categorical", "numeric"])
+    names = ["task", "weights", "offsets", "drop", "categorical", "numeric", "totals"]
+    roles = chosen(options, names)
     data = rf.read_csv(path, target, **roles, **dialect_from(options), like=schema)
     tell(data.notes)
     return data

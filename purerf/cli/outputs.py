@@ -15,7 +15,9 @@ from typing import cast
 import attrs
 
 from purerf.analysis.scores import METRICS
+from purerf.cli.inputs import InputPath
 from purerf.files.atomic import write_atomically
+from purerf.files.example import EXAMPLE_PATH
 from purerf.files.tables.cells import number_in
 from purerf.files.tables.records import STANDARD_INPUT
 from purerf.show.words import printable
@@ -31,7 +33,7 @@ def add_metric_option(parser: ArgumentParser) -> None:
     parser.add_argument("--metric", choices=metrics, help="default: accuracy or mean_squared_error")
 
 
-def check_output(options: Namespace, *inputs: str) -> None:
+def check_output(options: Namespace) -> None:
     """Find out before the work, and not after it, that its result has nowhere to go."""
     if to_standard_output(options):
         return
@@ -40,8 +42,13 @@ def check_output(options: Namespace, *inputs: str) -> None:
         raise ParameterError(f"cannot write {path}: it is a folder")
     if not path.exists() and not os.access(path.resolve().parent, os.W_OK):
         raise ParameterError(f"cannot write {path}: its folder is missing or read-only")
-    if path.is_file() and any(_is_same_file(path, name) for name in inputs):
+    if path.is_file() and any(_is_same_file(path, name) for name in _inputs_of(options)):
         raise ParameterError(f"cannot write {path}: it is also an input")
+
+
+def _inputs_of(options: Namespace) -> list[str]:
+    names: list[str] = [name for name in vars(options).values() if isinstance(name, InputPath)]
+    return [*names, str(EXAMPLE_PATH)]
 
 
 def _is_same_file(path: Path, name: str) -> bool:

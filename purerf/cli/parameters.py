@@ -11,6 +11,7 @@ from purerf.api.fit_boosted import GradientOptions, NewtonOptions
 from purerf.api.labels import labels_by_text
 from purerf.api.objectives import CRITERIA, LOSSES
 from purerf.api.options import TreeOptions
+from purerf.cli.inputs import InputPath
 from purerf.files.tables.cells import number_in
 from purerf.files.tables.names import select_columns
 from purerf.spec.data import Label, Schema
@@ -20,11 +21,11 @@ TREE = TreeOptions.__optional_keys__
 FOREST = TREE | {"n_estimators", "bootstrap", "max_samples", "voting"}
 ROUNDS = frozenset({"n_estimators", "learning_rate"})
 STOPPING = frozenset({"stop_early", "patience", "held_out"})
-GRADIENT = GradientOptions.__optional_keys__ | ROUNDS | STOPPING | {"subsample"}
+GRADIENT = GradientOptions.__optional_keys__ | ROUNDS | STOPPING | {"subsample", "clip_overshoot"}
 NEWTON = (
     (NewtonOptions.__optional_keys__ | ROUNDS | STOPPING)
     | {"reg_lambda", "reg_alpha", "min_split_gain", "min_child_weight", "max_delta_step"}
-    | {"max_bins", "subsample", "colsample_bytree"}
+    | {"max_bins", "subsample", "colsample_bytree", "clip_overshoot"}
 )
 
 
@@ -105,7 +106,6 @@ OPTIONS = {
         Option("tweedie_variance_power", "the power, for the Tweedie loss"),
         Option("quantile_method", "how a quantile is defined", get_args(QuantileMethod)),
         Option("patience", "stop early, after this many rounds without improvement"),
-        Option("held_out", "stop early, on a fraction of the rows (default: 0.2) or on a file"),
     ],
     "newton-boosting": [
         Option("reg_lambda", "the L2 penalty on leaf values"),
@@ -139,7 +139,18 @@ def add_parameter_options(parser: ArgumentParser, several: bool = False) -> None
     add = groups["forests"].add_argument
     add("--bootstrap", action=BooleanOptionalAction, default=SUPPRESS, help="draw each tree's rows")
     add = groups["boosting"].add_argument
+    add("--clip-overshoot", action=BooleanOptionalAction, help="clip steps that go too far")
     add("--stop-early", action="store_true", help="keep the rounds that do best on held-out rows")
+    add(
+        "--held-out",
+        type=_fraction_or_file,
+        metavar="X|FILE",
+        help="stop early, on a fraction of the rows (default: 0.2) or on a file",
+    )
+
+
+def _fraction_or_file(text: str) -> object:
+    return InputPath(text) if isinstance(amount(text), str) else amount(text)
 
 
 def flag(name: str) -> str:

@@ -27,7 +27,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     path = inputs.table_path(options)
-    check_output(options, path, options.model)
+    check_output(options)
     model = inputs.model_from(options)
     if options.proba and model.schema.task == "regression":
         raise rf.ParameterError(

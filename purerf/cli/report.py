@@ -27,15 +27,14 @@ def run(options: Namespace) -> None:
     from purerf.charts.pages import playground, report  # They need the `charts` extra.
 
     options.output = options.output or ("playground.html" if options.playground else "report.html")
+    check_output(options)
     key = rf.Key(options.seed)
     if options.playground:
         if options.file or options.example:
             raise rf.ParameterError("--playground draws its own points, so it takes no table")
-        check_output(options)
         with progress_bar(options, playground.STEPS, "picture") as progress:
             page = playground.playground(key, progress)
     else:
-        check_output(options, table_path(options))
         data = training_data(options)
         source = "standard input" if options.file == "-" else Path(table_path(options)).name
         with (

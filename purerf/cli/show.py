@@ -21,7 +21,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    check_output(options, options.model)
+    check_output(options)
     model = model_from(options)
     render = rf.to_dot if options.dot else rf.to_text
     text = render(model, tree=options.tree, max_depth=options.max_depth)

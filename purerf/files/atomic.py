@@ -6,6 +6,8 @@ from typing import TypeAlias
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
+GZIP = b"\x1f\x8b"  # How a packed file begins.
+
 
 def write_atomically(path: FilePath, text: str | bytes) -> None:
     """Write beside the file and then rename, so that a failure never leaves half of one."""

@@ -1,6 +1,10 @@
 """How a training file was read. No algorithm uses this: it lets new files be read the same way."""
 
+from typing import Literal, TypeAlias
+
 from attrs import frozen
+
+Totals: TypeAlias = Literal["drop", "keep"]
 
 
 @frozen
@@ -24,3 +28,7 @@ class TableFormat:
     """The column of row weights."""
     offsets: tuple[str, ...] = ()
     """The columns of offsets."""
+    delimiter: str | None = None
+    """What was between the cells, or None if that was not recorded."""
+    totals: Totals | None = None
+    """What the user said to do with rows that look like totals."""

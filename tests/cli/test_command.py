@@ -3,13 +3,15 @@
 import csv
 import io
 import json
+import re
 from pathlib import Path
 
 import pytest
 
 import purerf as rf
 from purerf.cli.evaluate import USUAL
-from purerf.cli.main import COMMANDS
+from purerf.cli.inputs import InputPath
+from purerf.cli.main import COMMANDS, parser
 from purerf.cli.parameters import KINDS
 
 
@@ -139,3 +141,32 @@ def test_only_python_is_told_about_keywords(run):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_help_has_an_example(run, command):
     assert f"\n  purerf {command} " in run(f"{command} --help").out
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "fit table.csv --target y --model boosting --held-out other -o other",
+        "fit table.csv --target y --model boosting --held-out other -o ./link",
+        "predict m.json other -o other",
+        "explain m.json table.csv --background other -o other",
+        "explain other table.csv -o other",
+        "show other -o other",
+        "report other --target y -o other",
+    ],
+)
+def test_no_output_replaces_an_input(run, line):
+    table = Path("table.csv").read_text()
+    Path("other").write_text(table)
+    Path("link").symlink_to("other")
+    run("fit table.csv --target y --trees 2 -o m.json")
+    assert "also an input" in run(line, status=2).err
+    assert Path("other").read_text() == table
+
+
+def test_every_option_that_names_a_file_is_known_as_an_input():
+    (commands,) = (action.choices for action in parser()._actions if action.choices)
+    for command in commands.values():
+        for action in command._actions:
+            if action.dest != "output" and re.search("FILE|MODEL", str(action.metavar)):
+                assert isinstance((action.type or str)("a.csv"), InputPath), action

@@ -53,6 +53,8 @@ def shell(run):
         ("purerf show m.json >&-", "standard output: it is closed"),
         ("purerf predict m.json - <&-", "standard input is closed"),
         ("purerf predict m.json - -o table.csv <table.csv", "also an input"),
+        ("gzip <table.csv | purerf fit - --target y", "standard input: it is packed with gzip"),
+        ("gzip <m.json | purerf show -", "it is packed with gzip"),
         ("ulimit -v 300000; purerf fit /dev/zero --target y", "out of memory"),
     ],
 )

@@ -1,4 +1,4 @@
-"""Cells that could be misread: thousands, codes, quantities, quotes and totals."""
+"""Cells that could be misread: thousands, codes, quantities and quotes."""
 
 import csv
 import gzip
@@ -125,39 +125,6 @@ def test_codes_with_digits_are_categories(read, cells):
     assert values(read(table(cells), "y")) == cells
 
 
-SHOPS = "shop,area,sales\nA,10,1.5\nA,20,2.5\nB,30,3.5\nB,40,4.5\n"
-
-
-@pytest.mark.parametrize(
-    "total", ["Total,100,12.0", "Grand total,,12", "TOTAL:,25,12.1", "Gesamt,100,12", ",100,12"]
-)
-def test_a_row_of_totals_is_left_out(read, total):
-    header, _, body = SHOPS.partition("\n")
-    for text, line in (SHOPS + total, 6), (f"{header}\n{total}\n{body}", 2):
-        data = read(text, "sales")
-        assert data == read(SHOPS, "sales")
-        assert data.notes == (f"Left out line {line}, which holds the totals of the other rows.",)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        SHOPS + "B,100,12",
-        SHOPS + "C,100,11",
-        SHOPS + "Total,50,5.5",
-        "x,sales\n1,0.5\n2,1.5\n3,2\n",
-        "x,sales\n" + "1,1\n-1,-1\n" * 5 + "1,1\n1,1\n",
-    ],
-)
-def test_other_last_rows_are_kept(read, text):
-    assert len(read(text, "sales", task="regression").rows) == len(text.splitlines()) - 1
-
-
-def test_a_total_gets_no_prediction(saved, rows_for):
-    model = saved(SHOPS, "sales")
-    assert rows_for(model, SHOPS + "Total,100,12") == rows_for(model, SHOPS)
-
-
 def test_a_space_inside_quotes_is_kept(read):
     cells = ['"say ""hi"" , ok"', '"a"  ', '5" ']
     assert values(read(table(cells), "y")) == ['say "hi" , ok', "a", '5"']
@@ -179,8 +146,9 @@ def test_the_shortcut_for_plain_numbers_changes_nothing(cells):
 
 
 def test_gzip(read, write):
-    packed = gzip.compress(SHOPS.encode())
-    assert rf.read_csv(write(packed, "t.csv.GZ"), "sales") == read(SHOPS, "sales")
+    text = "shop,sales\nA,1.5\nB,2.5\n"
+    packed = gzip.compress(text.encode())
+    assert rf.read_csv(write(packed, "t.csv.GZ"), "sales") == read(text, "sales")
     with pytest.raises(rf.DataError, match="damaged or is not gzip"):
         rf.read_csv(write(packed[:-9], "t.csv.gz"), "sales")
 
@@ -192,3 +160,79 @@ def test_gzip(read, write):
 def test_other_formats_are_named(write, name, advice):
     with pytest.raises(rf.DataError, match=advice):
         rf.read_csv(write(b"PK\x03\x04\x00\xff", name), "y")
+
+
+def test_codes_with_fractions_and_a_leading_zero(read):
+    cells = ["001.0", "038.9", "250.00", "250.0"]
+    assert values(read(table(cells), "y")) == cells
+    assert values(read(table(cells), "y", numeric=["x"])) == [1, 38.9, 250, 250]
+    with pytest.raises(rf.DataError, match="could be a code or a quantity"):
+        read(table(cells), "x")
+    assert read(table(cells), "x", task="classification").targets == tuple(cells)
+    assert read(table(cells), "x", task="regression").targets == (1, 38.9, 250, 250)
+
+
+@pytest.mark.parametrize("target", ["x", "y"])
+@pytest.mark.parametrize(
+    "others", [["EMEA", "APAC", "LATAM"], ["EU", "APJ", "ANZ"], ["K", "CA", "MG"]]
+)
+def test_na_among_abbreviations_is_ambiguous(read, others, target):
+    text = table(["NA", *others])
+    with pytest.raises(rf.DataError, match="--missing NA or --not-missing NA"):
+        read(text, target)
+    assert values(read(text, "y", not_missing=["NA"]))[0] == "NA"
+
+
+@pytest.mark.parametrize(
+    "others", [["TRUE", "FALSE"], ["MALE", "FEMALE"], ["YES", "NO"], ["M", "F"]]
+)
+def test_na_among_words_is_missing(read, others):
+    assert values(read(table(["NA", *others]), "y")) == [None, *others]
+
+
+def test_seasons_are_dates_with_a_note_or_an_error_with_a_remedy(read):
+    seasons = ["2008-09", "2009-10", "2010-11"]
+    (note,) = read(table(seasons), "y").notes
+    assert "as dates" in note
+    assert not read(table(["2008-09", "2008-10"]), "y").notes
+    with pytest.raises(rf.DataError, match="--categorical 'x'"):
+        read(table([*seasons, "2012-13"]), "y")
+    assert values(read(table(seasons), "y", categorical=["x"])) == seasons
+
+
+@pytest.mark.parametrize(
+    ("old", "options", "new"),
+    [
+        ("x;z;y\n1,5;0;a\n2,25;1;b\n", {}, 'x,z\n"1,200",3\n950,4\n'),
+        ("x;z;y\n1,5;0;a\n2,25;1;b\n", {"decimal": ","}, 'x,z\n"1,200",3\n950,4\n'),
+        ("x,z,y\n1.5,0,a\n2.25,1,b\n", {}, "x;z\n1.200;3\n950;4\n"),
+    ],
+)
+def test_a_recorded_mark_does_not_settle_a_file_of_another_kind(saved, rows_for, old, options, new):
+    model = saved(old, **options)
+    with pytest.raises(rf.DataError, match=r"line 2.* --decimal"):
+        rows_for(model, new)
+    other_mark = "." if "1,200" in new else ","
+    assert rows_for(model, new, decimal=other_mark) == ((1200, 3), (950, 4))
+    assert rows_for(model, old.replace("5", "200", 1))[0][0] == 1.2
+
+
+def test_a_header_of_years(read):
+    text = "country,2019,2020\nA,1.5,2.5\nB,1.5,2.5\nA,2.5,3.5\n"
+    with pytest.raises(rf.DataError, match="line 1 could be a header or data; use --header"):
+        read(text, "2020")
+    assert read(text, "2020", header=True).targets == (2.5, 2.5, 3.5)
+
+
+@pytest.mark.parametrize("target", ["y", "last"])
+def test_a_header_that_has_no_cell_for_the_names_of_rows(read, target):
+    text = '"x"\t"z"\t"y"\n"1"\t1\t5\t"a"\n"2"\t2\t5\t"b"\n"3"\t3\t4\t"a"\n'
+    with pytest.raises(rf.DataError, match="as R writes it, put one more delimiter at the start"):
+        read(text, target)
+    assert read("\t" + text, target).rows == ((1, 5), (2, 5), (3, 4))
+
+
+@pytest.mark.parametrize("load", [rf.load, rf.backends.load, lambda path: rf.read_csv(path, "y")])
+def test_a_packed_file_of_another_name(write, load):
+    with pytest.raises(rf.InputError, match="packed with gzip; unpack it"):
+        load(write(gzip.compress(b"x,y\n1,2\n")))

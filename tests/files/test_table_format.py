@@ -65,7 +65,9 @@ def test_columns_without_a_header_do_not_slide(saved, rows_for, new, recorded):
 def test_a_title_above_rows_without_a_header_gets_no_prediction(saved, rows_for):
     titled = "Survey,,,\n,,,\n" + HEADLESS
     model = saved(titled, "first")
-    assert rows_for(model, titled) == rows_for(model, HEADLESS)
+    with pytest.raises(rf.DataError, match="line 1 could be a title or a row"):
+        rows_for(model, titled)
+    assert rows_for(model, "Survey\n\n" + HEADLESS) == rows_for(model, HEADLESS)
     assert rows_for(model, "a,,,\n" + HEADLESS)[0] == (None, None, None)
     assert rows_for(model, "1,,\n2,3,4\n2,3,4\n")[0] == (1, None, None)
 

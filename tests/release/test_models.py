@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from attrs import evolve
 
 import purerf as rf
 from tests.release import cases
@@ -17,7 +18,7 @@ ANSWERS = {
 GROWN = {
     **{f"version_1/{name}": model for name, model, _ in cases.version_1()},
     **{f"version_2/{name}": model for name, model, _ in cases.version_2()},
-    **{f"version_2/{name}": model for name, model, _ in cases.overshooting()},
+    **{f"version_2/{name}": model for name, model, _ in cases.overshooting(clip_overshoot=False)},
 }
 
 
@@ -73,5 +74,6 @@ def test_the_same_data_and_key_grow_the_same_model(name):
     # Saving leaves only the name of a custom criterion or loss.
     model, released = rf.loads(rf.dumps(GROWN[name])), rf.load(saved(name))
     assert model == released
-    assert model.schema.table == released.schema.table
+    table = model.schema.table  # Version 2 did not record the delimiter.
+    assert (table and evolve(table, delimiter=None)) == released.schema.table
     assert released.gains in (None, model.gains)

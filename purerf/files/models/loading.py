@@ -6,7 +6,7 @@ from reprlib import repr as brief
 from attrs import evolve
 
 from purerf.api.parameters import one_of
-from purerf.files.atomic import FilePath
+from purerf.files.atomic import GZIP, FilePath
 from purerf.files.models.kinds import KINDS
 from purerf.files.models.loading_imported import imported_model
 from purerf.files.models.loading_own import own_model
@@ -37,6 +37,8 @@ def read_limited(path: FilePath, max_bytes: int) -> bytes:
         while chunk := file.read(2**20):  # A pipe has no size, so the reading itself must stop.
             content += chunk
             _check_size(len(content), max_bytes)
+    if content.startswith(GZIP):
+        raise ModelFileError("it is packed with gzip; unpack it first")
     return bytes(content)
 
 

@@ -13,6 +13,8 @@ from purerf.spec.data import Feature, Schema
 from purerf.spec.errors import ModelFileError
 from purerf.spec.table_format import TableFormat
 
+_OPTIONAL_IN_A_TABLE = {"delimiter": None, "totals": None}
+
 
 def schema_as_json(schema: Schema) -> dict[str, object]:
     """The fields of a saved model that hold its schema. Only one fitted on a file has `table`."""
@@ -23,7 +25,9 @@ def schema_as_json(schema: Schema) -> dict[str, object]:
         "features": list(map(feature_as_json, schema.features)),
     }
     if schema.table is not None:
-        document["table"] = asdict(schema.table) | {"date_formats": dict(schema.table.date_formats)}
+        table = asdict(schema.table) | {"date_formats": dict(schema.table.date_formats)}
+        unused = {name for name in _OPTIONAL_IN_A_TABLE if table[name] is None}
+        document["table"] = {name: value for name, value in table.items() if name not in unused}
     return document
 
 
@@ -74,9 +78,10 @@ def _ascending(value: object, what: str, families: list[set[type]]) -> tuple[Any
 
 
 def _table_format(value: object) -> TableFormat:
-    table = fields(value, fields_dict(TableFormat), "table")
+    given = _OPTIONAL_IN_A_TABLE | typed(value, dict, "table")
+    table = fields(given, fields_dict(TableFormat), "table")
     formats = typed(table["date_formats"], dict, "the table's date_formats")
-    weights = table["weights"]
+    weights, delimiter = table["weights"], table["delimiter"]
     return TableFormat(
         columns=_texts(table["columns"], "the table's columns"),
         header=typed(table["header"], bool, "the table's header"),
@@ -87,6 +92,8 @@ def _table_format(value: object) -> TableFormat:
         date_formats=tuple((name, typed(formats[name], str, "a date format")) for name in formats),
         weights=None if weights is None else typed(weights, str, "the table's weights"),
         offsets=_texts(table["offsets"], "the table's offsets"),
+        delimiter=None if delimiter is None else typed(delimiter, str, "the table's delimiter"),
+        totals=one_of("the table's totals", table["totals"], ("drop", "keep", None)),
     )
 
 

@@ -20,6 +20,8 @@ VALUES_OF_A_UNIT = 3
 
 _USUAL_GAPS = MISSING | {"NA", "N/A", "#N/A", "NaN", "NULL"}
 _LEADING_ZERO = re.compile(r"\n0[0-9]")
+_CODE = re.compile(r"[0-9]+(\.[0-9]+)?")
+_ANSWERS = {"YES", "NO", "TRUE", "FALSE"}
 # A whole number and a unit. Ranks such as 4th and 5th are categories, so "th" is no unit.
 _WITH_UNIT = re.compile(r"[-+]?\d+ ?(?!th$)([^\W\d]\S*)")
 
@@ -84,13 +86,12 @@ class Column:
         return by_cell or 2 * len(numerals) > len(self.present_counts)
 
     def leading_zero_cell(self) -> str | None:
-        """A cell such as 02134, if it shows that the column's whole numbers are codes."""
-        has_fractions = self.plain_numbers and ("." in self.joined or "," in self.joined)
-        if has_fractions or not _LEADING_ZERO.search(f"\n{self.joined}"):
+        """A cell such as 02134 or 038.9, if it shows that the column's numbers are codes."""
+        if not _LEADING_ZERO.search(f"\n{self.joined}"):
             return None
         numerals = [cell for cell in self.present_counts if any_number_in(cell) is not None]
-        codes = (cell for cell in numerals if cell[0] == "0" and len(cell) > 1)
-        return next(codes, None) if all(map(str.isdecimal, numerals)) else None
+        codes = (cell for cell in numerals if _LEADING_ZERO.match(f"\n{cell}"))
+        return next(codes, None) if all(map(_CODE.fullmatch, numerals)) else None
 
     def holds_dates(self, date_format: str | None) -> bool:
         """Whether most of the cells are dates. Only a format can make dates of plain numbers."""
@@ -98,10 +99,14 @@ class Column:
             return False
         return holds_dates(self.present_counts, date_format)
 
-    def dates(self, date_format: str | None) -> Dates:
-        """The date that each present cell spells."""
+    def dates(self, date_format: str | None, advice: str = "") -> Dates:
+        """The date that each present cell spells. `advice` ends any error."""
         remedy = "Give the format with --date-format, such as '%d/%m/%Y' or '%m/%d/%y'."
-        return read_dates(self.present_counts, date_format, self.fault, remedy)
+
+        def fault(cell: str, problem: str) -> DataError:
+            return self.fault(cell, problem + advice)
+
+        return read_dates(self.present_counts, date_format, fault, remedy)
 
     def as_categories(self, known: Collection[str] = ()) -> list[str | None]:
         """The cells, with None for the missing ones. A `known` category is never missing."""
@@ -166,12 +171,14 @@ def _with_one_unit(cells: Collection[str]) -> set[str]:
 
 
 def _is_like(word: str, others: Collection[str]) -> bool:
-    """Whether most of the others have the word's length and letter case.
+    """Whether most of the others are abbreviations, or have the word's length and letter case.
 
-    Among the regions EU and AS, the word NA may well mean North America.
+    Among the regions EU, EMEA and LATAM, the word NA may well mean North America.
     """
-    shape = list(map(str.isupper, word))
-    alike = [
-        other for other in others if other.isalpha() and list(map(str.isupper, other)) == shape
-    ]
-    return 2 * len(alike) > len(others)
+
+    def is_alike(other: str) -> bool:
+        if word.isupper():
+            return other.isupper() and 2 <= len(other) <= 5 and other not in _ANSWERS
+        return list(map(str.isupper, other)) == list(map(str.isupper, word))
+
+    return 2 * sum(other.isalpha() and is_alike(other) for other in others) > len(others)

@@ -28,16 +28,24 @@ class Parsed:
 def parsed(column: Column, notation: Notation, date_format: str | None, unnamed: bool) -> Parsed:
     """Read a column that the user said nothing about. `unnamed` means that it lacks a heading."""
     name = repr(column.name)
+    advice = f" To read the column as categories, use --categorical {name}."
     if column.holds_dates(date_format):
-        dates = column.dates(date_format)
-        return Parsed(list(map(dates.seconds.get, column.cells)), "dates", None, dates.date_format)
+        dates, note = column.dates(date_format, advice), None
+        if date_format is None and all(map(_is_season, column.present_counts)):
+            note = f"Read {name} as dates, each a year and a month, and not as seasons.{advice}"
+        return Parsed(list(map(dates.seconds.get, column.cells)), "dates", note, dates.date_format)
     if not column.is_numeric:
         return _categories(column)
     if (code := column.leading_zero_cell()) is not None:
         note = f"The leading zero of {code} makes {name} codes. For numbers, use --numeric {name}."
         return _categories(column, note)
-    advice = f" To read the column as categories, use --categorical {name}."
     return _numbers(numbers_of(column, notation, advice), name, unnamed)
+
+
+def _is_season(cell: str) -> bool:
+    """Whether a cell could be two years in a row, as 2008-09 could."""
+    year, _, end = cell.partition("-")
+    return year.isdecimal() and end == f"{(int(year) + 1) % 100:02}"
 
 
 def _categories(column: Column, note: str | None = None) -> Parsed:

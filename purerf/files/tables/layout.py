@@ -55,6 +55,8 @@ def layout_of(
         header = _is_header(first, filled[start + 1 : start + 1 + SAMPLE_ROWS], keys)
         if not header:
             notes.append(f"Line {first.line} was read as data. If it is the header, use --header.")
+    if not header:
+        _check_title(filled[:start], first, predicting=predicting)
 
     body = filled[start + header :]
     if predicting:
@@ -68,6 +70,18 @@ def layout_of(
         raise DataError("the file has a header but no rows")
     rows = [_fitted(record, first, header) for record in body]
     return Layout(header, first.cells if header else [""] * len(first.cells), rows, tuple(notes))
+
+
+def _check_title(title: Sequence[Record], first: Record, *, predicting: bool) -> None:
+    """Without a header, what seems to be a title may be a row, or a header that lacks a cell."""
+    if title and len(title[-1].cells) == len(first.cells) - 1 > 1:
+        raise _wrong_size(first, title[-1])
+    for record in title:
+        if predicting and len(record.cells) >= len(first.cells):
+            raise DataError(
+                f"line {record.line} could be a title or a row. Remove it if it is a title, or else"
+                " write NA in its empty cells."
+            )
 
 
 def _with_empty_rows(records: list[Record], column_count: int) -> list[Record]:
@@ -120,7 +134,8 @@ def _is_header(first: Record, body: Sequence[Record], keys: set[str]) -> bool:
     votes = set(map(vote, range(len(cells)))) - {None}
     if votes == {True}:
         return True
-    if votes == {False} and not _counts_columns(cells):
+    names_a_number = any(resembles_number(cells[index]) for index in named)
+    if votes == {False} and not names_a_number and not _counts_columns(cells):
         return False
     hint = ", or if it should have several columns, --delimiter" * (len(cells) == 1)
     raise DataError(
@@ -157,6 +172,17 @@ def _fitted(record: Record, first: Record, header: bool) -> Record:
     if len(cells) == count:
         return record
     if any(cells) and (len(cells) < _filled_count(first.cells) or any(cells[count:])):
-        found = f"{len(cells)} cells" if len(cells) > 1 else f"1 cell, {brief(cells[0])}"
-        raise DataError(f"line {line} has {found}, but line {first.line} has {count}")
+        raise _wrong_size(record, first)
     return Record(line, (cells + ("",) * count)[:count])
+
+
+def _wrong_size(record: Record, first: Record) -> DataError:
+    cells, count = record.cells, len(first.cells)
+    found = f"{len(cells)} cells" if len(cells) > 1 else f"1 cell, {brief(cells[0])}"
+    message = f"line {record.line} has {found}, but line {first.line} has {count}"
+    if len(cells) == count + 1 and record.line == first.line + 1:
+        message += (
+            ". If each row starts with its name, as R writes it, put one more delimiter at the"
+            " start of the header."
+        )
+    return DataError(message)

@@ -53,12 +53,16 @@ class Notation:
         return number_in(cell, mark)
 
 
-def notation_of(columns: Sequence[Column], comma_delimited: bool, recorded: Notation) -> Notation:
+def notation_of(
+    columns: Sequence[Column], delimiter: str | None, recorded: Notation, *, is_alike: bool
+) -> Notation:
     """The notation of a file's numeric columns.
 
     The one `recorded` in a model holds, unless the file has a fraction such as 0,5 that can only be
-    read with the other mark.
+    read with the other mark. Nor does it hold if the file's delimiter suggests the other mark,
+    unless the training file was alike in that.
     """
+    comma_delimited = delimiter == ","
     shown = {
         mark: sum(mark in one.joined and bool(fraction.search(one.joined)) for one in columns)
         for mark, fraction in _FRACTION.items()
@@ -67,6 +71,8 @@ def notation_of(columns: Sequence[Column], comma_delimited: bool, recorded: Nota
         return recorded if recorded.decimal == "," else Notation(",")
     if shown["."]:
         return recorded if recorded.decimal == "." else Notation(".")
+    if not is_alike and (delimiter, recorded.decimal) in ((",", ","), (";", ".")):
+        recorded = Notation()
     if recorded.decimal is None and comma_delimited:
         with_points = [column for column in columns if "." in column.joined]
         if with_points and not any(map(_may_separate_thousands, with_points)):

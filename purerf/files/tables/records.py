@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
-from purerf.files.atomic import FilePath
+from purerf.files.atomic import GZIP, FilePath
 from purerf.files.tables.cells import number_in
 from purerf.spec.errors import DataError, ParameterError
 
@@ -43,8 +43,11 @@ class Record(NamedTuple):
 
 def read_text(path: FilePath, encoding: str) -> str:
     """A file's text, in which an accented letter is always one character."""
+    content = _read_bytes(path)
+    if content.startswith(GZIP):
+        raise DataError("it is packed with gzip; unpack it, or give a file whose name ends in .gz")
     try:
-        text = _read_bytes(path).decode(encoding)
+        text = content.decode(encoding)
     except LookupError:
         raise ParameterError(f"there is no text encoding named {encoding!r}") from None
     except UnicodeError:

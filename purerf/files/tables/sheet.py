@@ -12,9 +12,8 @@ from purerf.files.tables.columns import Column, MissingWords
 from purerf.files.tables.layout import layout_of
 from purerf.files.tables.numbers import Notation, notation_of
 from purerf.files.tables.records import STANDARD_INPUT, find_delimiter, read_text, records_in
-from purerf.files.tables.totals import is_total
 from purerf.spec.errors import DataError, ParameterError
-from purerf.spec.table_format import TableFormat
+from purerf.spec.table_format import TableFormat, Totals
 
 
 @frozen
@@ -30,9 +29,11 @@ class Dialect:
     date_format: str | None
     recorded: TableFormat | None
     """How a model's training file was read, if this file is read for a model."""
+    totals: Totals | None = None
 
     def __attrs_post_init__(self) -> None:
         one_of("decimal", self.decimal, (".", ",", None))
+        one_of("totals", self.totals, ("drop", "keep", None))
         if self.date_format is not None and "%" not in str(self.date_format):
             raise ParameterError(
                 f"a date format is written as for strptime, such as '%d/%m/%Y',"
@@ -78,8 +79,11 @@ class Sheet:
             return Notation(self.dialect.decimal, thousands=True)
         table = self.dialect.recorded
         recorded = Notation(table.decimal, table.thousands) if table else Notation()
-        comma_delimited = self.delimiter == "," and len(self.columns) > 1
-        return notation_of([self.columns[index] for index in numeric], comma_delimited, recorded)
+        delimiter = self.delimiter if len(self.columns) > 1 else None
+        # Version 2 recorded no delimiter. Either mark is common between semicolons.
+        is_alike = table is None or delimiter == (table.delimiter or ";")
+        columns = [self.columns[index] for index in numeric]
+        return notation_of(columns, delimiter, recorded, is_alike=is_alike)
 
     def with_rows(self, kept: Sequence[bool], note: str) -> "Sheet":
         """Only some of the rows, and a note about the others."""
@@ -124,18 +128,7 @@ def read_sheet(
     count = len(columns)
     while count - 1 in unnamed and not any(columns[count - 1].cells):
         count -= 1
-    sheet = Sheet(dialect, delimiter, layout.header, columns, unnamed, count, layout.notes)
-    return _without_totals(sheet, predicting)
-
-
-def _without_totals(sheet: Sheet, predicting: bool) -> Sheet:
-    """Answers must line up with rows, so prediction leaves out only a last row named a total."""
-    lines = sheet.columns[0].lines
-    for row in [len(lines) - 1] if predicting else [len(lines) - 1, 0]:
-        if is_total(sheet.columns, row, needs_label=predicting):
-            note = f"Left out line {lines[row]}, which holds the totals of the other rows."
-            return sheet.with_rows([index != row for index in range(len(lines))], note)
-    return sheet
+    return Sheet(dialect, delimiter, layout.header, columns, unnamed, count, layout.notes)
 
 
 def listed(words: Collection[str] | None) -> list[str]:

@@ -11,6 +11,7 @@ from purerf.spec.data import Label, Number, Task, Value
 from purerf.spec.errors import DataError
 
 IF_LABELS = " If these are labels, use --task classification."
+EITHER_TASK = "Use --task classification or --task regression."
 
 
 def rows_with_a_target(sheet: Sheet, target: int) -> Sheet:
@@ -33,16 +34,20 @@ def rows_with_a_target(sheet: Sheet, target: int) -> Sheet:
 
 def task_of(column: Column, notation: Notation) -> Task:
     """Text, codes or two whole numbers are labels, and fractions are a quantity."""
-    if not column.is_numeric or column.leading_zero_cell():
+    if not column.is_numeric:
         return "classification"
+    if (code := column.leading_zero_cell()) is not None:
+        if "." not in column.joined:
+            return "classification"
+        raise column.fault(code, f"could be a code or a quantity. {EITHER_TASK}")
     numbers = finite_numbers(column, notation, IF_LABELS)
     if any(number % 1 for number in numbers):
         return "regression"
     if len(set(numbers)) > 2:
         raise DataError(
             f"the target {column.name!r} holds {len(set(numbers))} different whole numbers,"
-            " which could be classes or a quantity. Use --task classification or"
-            " --task regression."
+            " which could be classes or a quantity."
+            f" {EITHER_TASK}"
         )
     return "classification"
 

@@ -13,9 +13,10 @@ from purerf.files.tables.names import heading_key, select_columns
 from purerf.files.tables.numbers import Notation, finite_numbers, numbers_of
 from purerf.files.tables.prediction_table import takes_numbers, values_for
 from purerf.files.tables.sheet import Dialect, Sheet, listed, naming, read_sheet
+from purerf.files.tables.totals import without_totals
 from purerf.spec.data import Dataset, Feature, Schema, Task, Value
 from purerf.spec.errors import DataError
-from purerf.spec.table_format import TableFormat
+from purerf.spec.table_format import TableFormat, Totals
 
 
 def read_csv(
@@ -30,6 +31,7 @@ def read_csv(
     drop: Collection[str] = (),
     missing: Collection[str] = (),
     not_missing: Collection[str] = (),
+    totals: Totals | None = None,
     header: bool | None = None,
     delimiter: str | None = None,
     decimal: str | None = None,
@@ -41,14 +43,16 @@ def read_csv(
 
     `target` is a column's name, "first", "last" or an index. `weights`, `offsets`, `categorical`,
     `numeric` and `drop` name columns. `missing` adds words that mean a missing value, and
-    `not_missing` keeps words such as "NA" as categories. The header, the delimiter, the decimal
-    mark and the date format are worked out from the file unless they are given. Where the file is
-    ambiguous, an error names the option. `like=model.schema` reads it as that model's was read.
+    `not_missing` keeps words such as "NA" as categories. `totals` says whether to "drop" or "keep"
+    rows that look like totals. The header, the delimiter, the decimal mark and the date format are
+    worked out from the file unless they are given. Where the file is ambiguous, an error names the
+    option. `like=model.schema` reads it as that model's was read.
     """
     one_of("task", task, ("classification", "regression", None))
     recorded = like.table if like else None
+    totals = totals or (recorded.totals if recorded else None)
     dialect = Dialect(
-        encoding, delimiter, decimal, header, missing, not_missing, date_format, recorded
+        encoding, delimiter, decimal, header, missing, not_missing, date_format, recorded, totals
     )
     with naming(path):
         wanted = [target] if isinstance(target, str) else []
@@ -67,7 +71,8 @@ def read_csv(
             dropped=set(select_columns(listed(drop), sheet.names)),
             known=_known_features(like, sheet),
         )
-        return _dataset(targets.rows_with_a_target(sheet, roles.target), roles, task, like)
+        sheet = targets.rows_with_a_target(without_totals(sheet), roles.target)
+        return _dataset(sheet, roles, task, like)
 
 
 @frozen
@@ -170,4 +175,6 @@ def _table_format(
         date_formats=tuple((n, one.date_format) for n, one in features.items() if one.date_format),
         weights=names[roles.weights[0]] if roles.weights else None,
         offsets=tuple(names[index] for index in roles.offsets),
+        delimiter=sheet.delimiter,
+        totals=sheet.dialect.totals,
     )
