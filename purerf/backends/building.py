@@ -39,6 +39,8 @@ def reporting_damage(what: str) -> Iterator[None]:
         raise
     except KeyError as error:
         raise ModelFileError(f"the {what} is damaged or cut short: it lacks {error}") from None
+    except RecursionError:
+        raise ModelFileError(f"the {what} is damaged: it is nested too deeply") from None
     except _DAMAGE as error:
         raise ModelFileError(f"the {what} is damaged or cut short: {error}") from None
 

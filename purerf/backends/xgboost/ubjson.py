@@ -39,6 +39,8 @@ def _value(stream: BytesIO, marker: bytes, depth: int) -> object:
         return _numbers(stream, marker, 1)[0]
     if marker == b"S":
         return _text(stream, _take(stream, 1))
+    if marker == b"C":
+        return _character(stream)
     if marker == b"[":
         return _array(stream, depth)
     if marker == b"{":
@@ -52,8 +54,12 @@ def _array(stream: BytesIO, depth: int) -> Sequence[object]:
     marker = _take(stream, 1)
     if marker == b"$":
         kind = _take(stream, 1)
-        require(kind in _NUMBERS and _take(stream, 1) == b"#", "an array has an unknown type")
-        return _numbers(stream, kind, _length(stream, _take(stream, 1)))
+        is_known = kind in _NUMBERS or kind == b"C"
+        require(is_known and _take(stream, 1) == b"#", "an array has an unknown type")
+        count = _length(stream, _take(stream, 1))
+        if kind == b"C":
+            return [_character(stream) for _ in range(count)]
+        return _numbers(stream, kind, count)
     if marker == b"#":
         count = _length(stream, _take(stream, 1))
         return [_value(stream, _take(stream, 1), depth + 1) for _ in range(count)]
@@ -75,6 +81,10 @@ def _object(stream: BytesIO, depth: int) -> dict[str, object]:
 
 def _text(stream: BytesIO, marker: bytes) -> str:
     return _take(stream, _length(stream, marker)).decode()
+
+
+def _character(stream: BytesIO) -> str:
+    return _take(stream, 1).decode("ascii")
 
 
 def _length(stream: BytesIO, marker: bytes) -> int:

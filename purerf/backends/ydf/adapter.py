@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Any
 
+from purerf.api.datasets import default_names
 from purerf.backends.adapter import Adapter, Supports
 from purerf.backends.profile import Profile
 from purerf.spec.data import Dataset, Row, Schema, Value
@@ -14,10 +15,16 @@ PACKAGE = "ydf"
 _SEMANTICS = {"numeric": "NUMERICAL", "categorical": "CATEGORICAL"}
 
 
+def _semantics(schema: Schema) -> dict[str, str]:
+    """Features are named by position, so that none takes the name of the target or the weights."""
+    names = default_names(len(schema.features))
+    return {name: _SEMANTICS[feature.kind] for name, feature in zip(names, schema.features)}
+
+
 def _columns(schema: Schema, rows: Sequence[Row]) -> dict[str, list[Value]]:
     return {
-        feature.name: list(map(float if feature.kind == "numeric" else str, values))
-        for feature, values in zip(schema.features, zip(*rows))
+        name: list(map(float if semantic == "NUMERICAL" else str, values))
+        for (name, semantic), values in zip(_semantics(schema).items(), zip(*rows))
     }
 
 
@@ -38,7 +45,7 @@ def _fit_forest(
         label="target",
         task=ydf.Task.CLASSIFICATION if labels else ydf.Task.REGRESSION,
         weights="weight",
-        features=[(one.name, ydf.Semantic[_SEMANTICS[one.kind]]) for one in data.schema.features],
+        features=[(name, ydf.Semantic[one]) for name, one in _semantics(data.schema).items()],
         num_trees=n_estimators,
         random_seed=key.seed % 2**31,
         bootstrap_training_dataset=bootstrap,
