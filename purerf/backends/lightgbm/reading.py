@@ -52,7 +52,7 @@ def read_live(live: Any, given: Given) -> Model:
     if "boosters" in vars(live) or not hasattr(live, "predict"):
         raise UnsupportedError(f"LightGBM's {type(live).__name__} is not one model")
     if hasattr(live, "fit"):
-        if not live.__sklearn_is_fitted__():
+        if not hasattr(live, "booster_"):
             raise not_fitted(live)
         _refuse_prediction_parameters(live.get_params())
     model = _read(getattr(live, "booster_", live).model_to_string(), given, live)
@@ -87,10 +87,7 @@ def _read(content: str, given: Given, live: Any) -> Model:
 
 def _model(text: Text, columns: list[Column], names: CategoryNames, live: Any) -> Model:
     objective, *options = text.header.get("objective", "custom").split()
-    if objective not in _LINKS:
-        raise UnsupportedError(f"LightGBM's objective {objective!r} is not supported")
-    if not text.trees:
-        raise UnsupportedError("this LightGBM model has no trees")
+    _refuse_unsupported(text, objective, options)
     score_count = column_count(text.header["num_tree_per_iteration"], "classes")
     require(len(text.trees) % score_count == 0, "its last round lacks some trees")
     is_consistent = objective == "custom" or (score_count > 1) == objective.startswith("multiclass")
@@ -111,6 +108,19 @@ def _model(text: Text, columns: list[Column], names: CategoryNames, live: Any) -
         Source(LIBRARY, version, zero_within=ZERO),
         _readings(text, features, names),
     )
+
+
+def _refuse_unsupported(text: Text, objective: str, options: list[str]) -> None:
+    if objective not in _LINKS:
+        raise UnsupportedError(f"LightGBM's objective {objective!r} is not supported")
+    if not text.trees:
+        raise UnsupportedError("this LightGBM model has no trees")
+    is_old_forest = text.header["version"] == "v2" and "average_output" in text.header
+    if is_old_forest and (_LINKS[objective] != "identity" or "sqrt" in options):
+        raise UnsupportedError(
+            f"a random forest with the objective {objective} in LightGBM's format v2 is not"
+            " supported, because only some releases of that format apply the link to its average"
+        )
 
 
 def _feature_names(text: Text) -> list[str] | None:

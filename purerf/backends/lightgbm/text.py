@@ -46,8 +46,7 @@ class Text:
 def parsed(content: str) -> Text:
     """Split the text into its sections."""
     lines = [line.strip(" \t") for line in content.replace("\r", "\n").split("\n")]
-    body, ended, rest = "".join(f"{line}\n" for line in lines if line).partition("\nend of trees")
-    require(ended, "it stops before the end of its trees")
+    body, rest = _split_after_trees("".join(f"{line}\n" for line in lines if line))
     if "\nparser:" in rest:
         raise UnsupportedError("a LightGBM model with a parser of its own is not supported")
     tail = _TAIL.fullmatch(rest)
@@ -62,6 +61,16 @@ def parsed(content: str) -> Text:
     return Text(header, trees, dict(parameters), tail["categories"] or "null")
 
 
+def _split_after_trees(text: str) -> tuple[str, str]:
+    """Before 2.2 no line marks the end of the trees, but the importances always follow them."""
+    body, ended, rest = text.partition("\nend of trees")
+    if not ended:
+        body, ended, rest = text.partition("\nfeature importances:")
+        rest = ended + rest
+    require(ended, "it stops before the end of its trees")
+    return body, rest
+
+
 def _fields(block: str) -> dict[str, str]:
     """A line with no value is a flag, such as `average_output`."""
     lines = [line.partition("=") for line in block.split("\n")]
@@ -71,6 +80,8 @@ def _fields(block: str) -> dict[str, str]:
 
 
 def _refuse_unknown_fields(header: dict[str, str], trees: list[dict[str, str]]) -> None:
+    if "version" not in header:
+        raise UnsupportedError("LightGBM's format before v2 is not supported")
     if header["version"] not in ("v2", "v3", "v4"):
         raise UnsupportedError(f"LightGBM's format {header['version']!r} is not supported")
     if any(tree.get("is_linear", "0") != "0" for tree in trees):

@@ -10,7 +10,7 @@ from purerf.backends.xgboost.ubjson import is_ubjson
 
 _SAVE = "save the model with model.save_model('model.json')"
 _DUMP = f"this is XGBoost's dump of its trees, which lacks the objective and base score; {_SAVE}"
-_OLD = f"this is XGBoost's old binary format; load it with XGBoost 3.0 or earlier, and {_SAVE}"
+_OLD = f"this is XGBoost's old binary format; load it with XGBoost 1.6 to 3.0, and {_SAVE}"
 
 
 def _is_text_dump(content: bytes) -> bool:

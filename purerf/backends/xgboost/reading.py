@@ -5,7 +5,6 @@ reading of it. `given` holds the user's keywords, for settings that a file does 
 `lowered` rewrites a comparison of float32 numbers as the equal test `x <= t` on doubles.
 """
 
-import json
 import sys
 from contextlib import suppress
 from copy import copy
@@ -22,6 +21,7 @@ from purerf.backends.building import (
     column_count,
     features_of,
     imported,
+    labels_of,
     not_fitted,
     refuse_unknown,
     reporting_damage,
@@ -30,12 +30,13 @@ from purerf.backends.building import (
 from purerf.backends.float32 import LARGEST_FLOAT32, float32, lowered
 from purerf.backends.probing import confirm
 from purerf.backends.xgboost import ubjson
+from purerf.backends.xgboost.attributes import saved_estimator
 from purerf.backends.xgboost.fields import refuse_unknown_fields
 from purerf.backends.xgboost.training import with_training
 from purerf.backends.xgboost.trees import category_names, tree_of
 from purerf.files.models.numbered_nodes import each_tree
 from purerf.files.models.strict_json import Document
-from purerf.spec.data import Feature, Schema, Value
+from purerf.spec.data import Feature, Label, Schema, Value
 from purerf.spec.errors import ParameterError, UnsupportedError
 from purerf.spec.model import GradientBoosting, Model
 from purerf.spec.search import Solution
@@ -52,6 +53,8 @@ _OBJECTIVES: dict[Link, str] = {
     "softmax": "multi:softprob multi:softmax",
 }
 _LINKS = {name: link for link, names in _OBJECTIVES.items() for name in names.split()}
+
+_SAVE_AGAIN = "load the file into an xgboost.Booster of 1.7.3 or later, and save it again"
 
 
 def read_live(live: Any, given: Given) -> Model:
@@ -96,15 +99,15 @@ def read_ubjson(content: bytes, given: Given) -> Model:
 
 def read(document: Document, given: Given, live: Any = None) -> Model:
     """A parsed document. `live` is the booster or estimator that it came from, if any."""
-    missing = _missing(given)
     parameters = {name: value for name, value in given.items() if name != "missing"}
     with reporting_damage("XGBoost model"):
-        model = _model(document, _estimator_type(document["learner"], live), missing)
+        estimator = _estimator(document["learner"], live)
+        model = _model(document, estimator, _missing({**(estimator or {}), **given}))
         return with_training(model, document, live, parameters)
 
 
 def _missing(given: Given) -> float:
-    """The number that stands for a missing value, which a file does not record."""
+    """The number that stands for a missing value."""
     value = given.get("missing")
     with suppress(TypeError, ValueError):
         missing = nan if value is None else float(value)
@@ -113,14 +116,13 @@ def _missing(given: Given) -> float:
     raise ParameterError(f"missing must be NaN or a number that float32 holds, not {value!r}")
 
 
-def _estimator_type(learner: Any, live: Any) -> str | None:
-    """The kind of estimator that is live or that saved the file, or None for a bare booster."""
-    if live is not None:
-        if not hasattr(live, "get_booster"):
-            return None
-        return "classifier" if hasattr(live, "predict_proba") else "regressor"
-    saved = learner.get("attributes", {}).get("scikit_learn")
-    return None if saved is None else str(json.loads(saved).get("_estimator_type", "unknown"))
+def _estimator(learner: Any, live: Any) -> Document | None:
+    """The fields of the estimator that is live or that saved the file. A bare booster has none."""
+    if live is None:
+        return saved_estimator(learner)
+    if not hasattr(live, "get_booster"):
+        return None
+    return {"_estimator_type": "classifier" if hasattr(live, "predict_proba") else "regressor"}
 
 
 def _ensemble(document: Document) -> Any:
@@ -129,14 +131,14 @@ def _ensemble(document: Document) -> Any:
     return booster.get("gbtree", booster)["model"]
 
 
-def _model(document: Document, estimator_type: str | None, missing: float) -> Model:
+def _model(document: Document, estimator: Document | None, missing: float) -> Model:
     _refuse_unsupported(document)
     learner, version = document["learner"], tuple(map(int, document["version"]))
     objective, sizes = learner["objective"]["name"], learner["learner_model_param"]
     link = _LINKS[objective]
     score_count = column_count(sizes["num_class"], "classes") if link == "softmax" else 1
     names = category_names(_ensemble(document), version)
-    trees, easily_lost = _trees(document, names, score_count, estimator_type is not None)
+    trees, easily_lost = _trees(document, names, score_count, estimator is not None)
 
     types = learner.get("feature_types", [])
     declared = {index: () for index, kind in enumerate(types) if kind == "c"} | dict(names)
@@ -152,7 +154,7 @@ def _model(document: Document, estimator_type: str | None, missing: float) -> Mo
     )
     return imported(
         GradientBoosting,
-        Schema(features, tuple(range(_label_count(objective, score_count, estimator_type)))),
+        Schema(features, _labels(objective, score_count, estimator or {})),
         trees,
         Sum(_base_scores(sizes["base_score"], link, score_count, version), link, float32=True),
         source,
@@ -164,9 +166,7 @@ def _refuse_unsupported(document: Document) -> None:
     learner = document["learner"]
     objective, booster = learner["objective"]["name"], learner["gradient_booster"]["name"]
     if tuple(document["version"]) < (1, 6):
-        raise UnsupportedError(
-            "files from XGBoost before 1.6 are not supported; load and save it with a later one"
-        )
+        raise UnsupportedError(f"files from XGBoost before 1.6 are not supported; {_SAVE_AGAIN}")
     if booster not in ("gbtree", "dart"):
         raise UnsupportedError(f"XGBoost's booster {booster!r} is not supported")
     if objective not in _LINKS:
@@ -175,13 +175,31 @@ def _refuse_unsupported(document: Document) -> None:
     has_stray_classes = int(sizes["num_class"]) > 1 and _LINKS[objective] != "softmax"
     if int(sizes.get("num_target", 1)) > 1 or has_stray_classes:
         raise UnsupportedError("XGBoost with several targets is not supported")
-    if any(
-        int(tree["tree_param"]["size_leaf_vector"]) > 1 for tree in _ensemble(document)["trees"]
-    ):
+    trees = _ensemble(document)["trees"]
+    if any(int(tree["tree_param"]["size_leaf_vector"]) > 1 for tree in trees):
         raise UnsupportedError("XGBoost's vector leaves are not supported")
+    if tuple(document["version"]) < (1, 7, 3) and any(map(_sends_missing_codes_right, trees)):
+        raise UnsupportedError(
+            "categorical splits from XGBoost before 1.7.3 are not supported, because those releases"
+            f" treat some unknown codes as missing values; {_SAVE_AGAIN}"
+        )
     refuse_unknown_fields(document)
     types = dict.fromkeys(learner.get("feature_types", []), True)
     refuse_unknown(types, ("c", "float", "i", "int", "q"), "XGBoost's feature type")
+
+
+def _sends_missing_codes_right(tree: Any) -> bool:
+    """Later releases send every unknown code left, so only such a tree can tell them apart."""
+    return not all(tree["default_left"][at] for at in tree["categories_nodes"])
+
+
+def _labels(objective: str, score_count: int, estimator: Document) -> tuple[Label, ...]:
+    """An estimator from before 1.6 has a label encoder, which its file keeps when saved again."""
+    count = _label_count(objective, score_count, estimator.get("_estimator_type"))
+    if "_le" not in estimator:
+        return tuple(range(count))
+    require(len(estimator["classes_"]) == count, "its labels and classes disagree")
+    return labels_of(estimator["classes_"])
 
 
 def _label_count(objective: str, score_count: int, estimator_type: str | None) -> int:

@@ -18,6 +18,7 @@ from purerf.backends.recording import (
     with_facts,
     with_recorded,
 )
+from purerf.backends.xgboost.attributes import saved_parameters
 from purerf.files.models.strict_json import Document
 from purerf.spec.errors import ParameterError
 from purerf.spec.model import Model
@@ -48,6 +49,8 @@ DEFAULTS: Settings = {
     "default_direction": "learn",
     "updater": "",
 }
+# Training rarely changes the last four.
+_COMMON = list(DEFAULTS)[:-4]
 _ALIASES = {
     "eta": "learning_rate",
     "lambda": "reg_lambda",
@@ -59,11 +62,15 @@ _ALIASES = {
 # A user may pass a whole dictionary of parameters. The model records these, or they do not matter.
 _IGNORED = (
     "num_class booster eval_metric early_stopping_rounds enable_categorical device nthread n_jobs"
-    " verbosity"
+    " verbosity silent callbacks feature_types importance_type validate_parameters multi_strategy"
+    " predictor gpu_id use_label_encoder disable_default_eval_metric max_cached_hist_node"
+    " rate_drop skip_drop one_drop sample_type normalize_type ndcg_exp_gain lambdarank_pair_method"
+    " lambdarank_num_pair_per_sample lambdarank_normalization lambdarank_score_normalization"
+    " lambdarank_unbiased lambdarank_bias_norm aft_loss_distribution aft_loss_distribution_scale"
 )
 # A model records these too, but is held to the user's values if they are given.
 _OF_THE_OBJECTIVE = "scale_pos_weight huber_slope quantile_alpha tweedie_variance_power base_score"
-_OTHERS = "defaults n_estimators loss objective num_parallel_tree"
+_OTHERS = "defaults n_estimators loss objective num_parallel_tree feature_weights"
 # These keep XGBoost's names among the source's settings.
 _FACTS = "tree_method grow_policy seed max_bin colsample_bylevel colsample_bynode"
 _CHOICES = {
@@ -84,31 +91,25 @@ _LOSSES = {
 
 
 def with_training(model: Model, document: Document, live: Any, given: Given) -> Model:
-    """Record how the model was trained. A file records no parameters, so they are `given`."""
-    given = {_ALIASES.get(name, name): value for name, value in given.items()}
-    learner = document["learner"]
+    """Record how the model was trained. Most files record no parameters, so they are `given`."""
+    given, learner = _by_main_names(given), document["learner"]
     # Each objective has a section for its own parameters.
     objective = {"name": learner["objective"]["name"], **_flattened(learner["objective"])}
     for name in _OF_THE_OBJECTIVE.split():
         if given.get(name) is not None:
-            objective[name] = str(between(name, given[name], -inf, inf))
-    for name, own in (
-        ("objective", objective["name"]),
-        ("num_parallel_tree", _parallel_trees(learner)),
-    ):
-        if given.get(name) not in (None, own):
-            raise ParameterError(f"the model's {name} is {own!r}, and not {given[name]!r}")
+            objective[name] = str(between(name, _unlisted(given[name]), -inf, inf))
+    _refuse_contradictions(given, learner)
     poisson_step = float32(float(objective.get("max_delta_step", 0)))
-    recorded, stated = _recorded(live), _checked(given)
+    recorded, stated = _saved(learner) if live is None else _recorded(live), _checked(given)
     parameters = {**DEFAULTS, "max_delta_step": poisson_step, **recorded, **stated}
     if parameters["tree_method"] == "auto":  # Before version 2, it meant exact on most tables.
         parameters["tree_method"] = "hist" if document["version"][0] >= 2 else "exact"
 
     settings = _settings(parameters) | _loss(objective, bool(model.schema.labels))
-    model = with_recorded(model, settings, _refusal(parameters, learner, live))
+    model = with_recorded(model, settings, _refusal(parameters, learner, live, given))
     directions = _directions(parameters["monotone_constraints"], model)
     model = with_directions(model, directions)
-    is_known = recorded or given.get("defaults")
+    is_known = recorded or given.get("defaults") or stated.keys() >= set(_COMMON)
     model = with_facts(
         model,
         **{name: parameters[name] for name in _FACTS.split()},
@@ -133,6 +134,25 @@ def with_training(model: Model, document: Document, live: Any, given: Given) -> 
     return with_extras(with_settings(_with_rounds(model, live, recorded), ours), live=bool(live))
 
 
+def _by_main_names(given: Given) -> dict[str, Any]:
+    """An estimator that was given `eta` also lists `learning_rate`, as None."""
+    unset_first = sorted(given, key=lambda name: given[name] is not None)
+    return {_ALIASES.get(name, name): given[name] for name in unset_first}
+
+
+def _unlisted(value: object) -> object:
+    """XGBoost may give a number as a list, with an item for each target."""
+    return value[0] if isinstance(value, list) and len(value) == 1 else value
+
+
+def _refuse_contradictions(given: Given, learner: Any) -> None:
+    own = {"objective": learner["objective"]["name"], "num_parallel_tree": _parallel_trees(learner)}
+    for name in own:
+        value = "reg:squarederror" if given.get(name) == "reg:linear" else given.get(name)
+        if value not in (None, own[name]) and not callable(value):  # No file records a function.
+            raise ParameterError(f"the model's {name} is {own[name]!r}, and not {value!r}")
+
+
 def _flattened(section: Any) -> dict[str, Any]:
     """The values of nested sections, whose names and nesting differ between releases."""
     flat: dict[str, Any] = {}
@@ -141,10 +161,17 @@ def _flattened(section: Any) -> dict[str, Any]:
     return flat
 
 
+def _saved(learner: Any) -> dict[str, Any]:
+    """The parameters in the file of an estimator from before 2.0."""
+    saved = _by_main_names(saved_parameters(learner))
+    try:
+        return _checked({name: saved[name] for name in DEFAULTS if saved.get(name) is not None})
+    except ParameterError:  # For example, tree_method="gpu_hist". This must not stop predictions.
+        return {}
+
+
 def _recorded(live: Any) -> dict[str, Any]:
     """A booster that was loaded from a file reports the defaults, and has run no metric."""
-    if live is None:
-        return {}
     booster = live.get_booster() if hasattr(live, "get_booster") else live
     learner = json.loads(booster.save_config())["learner"]
     flat = _flattened([learner["generic_param"], learner["gradient_booster"]])
@@ -173,6 +200,8 @@ def _checked(given: Given) -> dict[str, object]:
             checked[name] = one_of(name, value, _CHOICES[name])
         elif type(DEFAULTS[name]) is str:
             checked[name] = value
+        elif name == "seed":
+            checked[name] = whole(name, value, -(2**63))
         else:
             is_count = type(DEFAULTS[name]) is int
             number = whole(name, value, 0) if is_count else not_negative(name, value)
@@ -205,9 +234,10 @@ def _loss(objective: Document, has_labels: bool) -> dict[str, object]:
     return {"loss": loss}
 
 
-def _refusal(parameters: Settings, learner: Any, live: Any) -> str:
+def _refusal(parameters: Settings, learner: Any, live: Any, given: Given) -> str:
     objective, booster = learner["objective"]["name"], learner["gradient_booster"]
     weights = booster.get("weight_drop") or booster.get("model", {}).get("weight_drop", ())
+    feature_weights = given.get("feature_weights", getattr(live, "feature_weights", None))
     fixed = "sampling_method", "process_type", "default_direction", "updater"
     return first_in_use(
         {
@@ -215,7 +245,7 @@ def _refusal(parameters: Settings, learner: Any, live: Any) -> str:
             "dart": set(weights) - {1},
             "tree_method=approx and num_parallel_tree": parameters["tree_method"] == "approx"
             and _parallel_trees(learner) > 1,
-            "feature_weights": getattr(live, "feature_weights", None) is not None,
+            "feature_weights": feature_weights is not None,
             **{f"{name}={parameters[name]}": parameters[name] != DEFAULTS[name] for name in fixed},
         }
     )
@@ -255,6 +285,6 @@ def _with_rounds(model: Model, live: Any, recorded: Settings) -> Model:
 def _assumed(stated: Settings) -> str:
     return (
         "a saved XGBoost model records no parameters, so the defaults were assumed for "
-        + ", ".join(name for name in list(DEFAULTS)[:-4] if name not in stated)
+        + ", ".join(name for name in _COMMON if name not in stated)
         + "; pass those that training changed, and defaults=True if it changed no others"
     )
