@@ -10,6 +10,7 @@ from purerf.backends import catboost, lightgbm, onnx, scikit_learn, xgboost
 from purerf.backends.backend import Backend, Given
 from purerf.backends.profile import DOUBLE_PRECISION, TEXTBOOK, Profile
 from purerf.backends.scikit_learn.estimators import unwrapped as unwrapped
+from purerf.backends.subclasses import library_class, overridden, package_of
 from purerf.files.models.loading import MAX_BYTES, model_as_saved, model_from, read_limited
 from purerf.files.models.strict_json import parse
 from purerf.spec.errors import ModelFileError, UnsupportedError
@@ -47,7 +48,13 @@ def _from_object(source: object, given: Given) -> Model:
         return _from_content(bytes(source), "", given)
     if isinstance(source, dict | list):
         return _from_document(source, given)
-    package = type(source).__module__.partition(".")[0]
+    base = library_class(source, [backend.package for backend in BACKENDS])
+    if methods := overridden(source, base):
+        raise UnsupportedError(
+            f"a {type(source).__name__} is not supported: it overrides {base.__name__}'s"
+            f" {methods[0]}, so it may predict in its own way"
+        )
+    package = package_of(base)
     for backend in BACKENDS:
         if backend.package == package:
             return backend.read_live(source, given)

@@ -1,8 +1,8 @@
 """One of CatBoost's trees. A split sends a row right if its float32 value is above the border."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import isnan
-from typing import Any
+from typing import Any, TypeAlias
 
 from purerf.backends.building import covers_of, refuse_unknown, require
 from purerf.backends.float32 import float32, lowered
@@ -14,8 +14,13 @@ from purerf.spec.tree import Leaf
 
 _SPLIT_FIELDS = ("border", "float_feature_index", "split_index", "split_type")
 
+# Turns the numbers that a leaf stores into the scores that it adds.
+LeafScores: TypeAlias = Callable[[Sequence[float]], tuple[float, ...]]
 
-def symmetric_tree(stored: Any, nan_left: Sequence[bool], scale: float, size: int) -> Solution:
+
+def symmetric_tree(
+    stored: Any, nan_left: Sequence[bool], scores: LeafScores, size: int
+) -> Solution:
     """Every node of a level has the same split, and split d decides bit d of the leaf's index.
 
     The root takes the last split, so node n has the children 2n + 1 and 2n + 2. Each leaf holds
@@ -34,12 +39,12 @@ def symmetric_tree(stored: Any, nan_left: Sequence[bool], scale: float, size: in
         if (leaf := at - (leaf_count - 1)) < 0:
             return levels[(at + 1).bit_length() - 1], 2 * at + 1, 2 * at + 2
         value = values[leaf * size : (leaf + 1) * size]
-        return Leaf(tuple([scale * float(number) for number in value]), 0, covers[leaf])
+        return Leaf(scores(value), 0, covers[leaf])
 
     return Solution(checked_tree(node_at, range(2 * leaf_count - 1)))
 
 
-def nested_tree(stored: Any, nan_left: Sequence[bool], scale: float, size: int) -> Solution:
+def nested_tree(stored: Any, nan_left: Sequence[bool], scores: LeafScores, size: int) -> Solution:
     """Each branch holds its two children, as the Depthwise and Lossguide policies write them."""
     nodes, first_child = [stored], {}
     for at, node in enumerate(nodes):  # The list grows as children are found.
@@ -57,7 +62,7 @@ def nested_tree(stored: Any, nan_left: Sequence[bool], scale: float, size: int) 
         value = nodes[at]["value"]
         value = value if isinstance(value, list) else [value]
         require(len(value) == size, f"it has {len(value)} numbers, and should have {size}")
-        return Leaf(tuple([scale * float(number) for number in value]), 0, covers[at])
+        return Leaf(scores(value), 0, covers[at])
 
     return Solution(checked_tree(node_at, range(len(nodes))))
 

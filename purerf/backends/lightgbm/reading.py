@@ -38,13 +38,6 @@ _OBJECTIVES: dict[Link, str] = {
 }
 _LINKS = {name: link for link, names in _OBJECTIVES.items() for name in names.split()}
 
-# An estimator passes its parameters on to `predict`. Those for prediction begin with "pred".
-_HARMLESS_PREDICTION_PARAMETERS = (
-    "pred_early_stop_freq",
-    "pred_early_stop_margin",
-    "predict_disable_shape_check",
-)
-
 
 def read_live(live: Any, given: Given) -> Model:
     """A booster or an estimator. Like `predict`, `model_to_string` stops at the best iteration."""
@@ -54,21 +47,20 @@ def read_live(live: Any, given: Given) -> Model:
     if hasattr(live, "fit"):
         if not hasattr(live, "booster_"):
             raise not_fitted(live)
-        _refuse_prediction_parameters(live.get_params())
+        _refuse_early_exit(live.get_params())
     model = _read(getattr(live, "booster_", live).model_to_string(), given, live)
     if ".dask" not in type(live).__module__:  # Dask's estimators do not take plain rows.
         confirm(model, getattr(live, "predict_proba", live.predict))
     return model
 
 
-def _refuse_prediction_parameters(parameters: Given) -> None:
-    for name, value in parameters.items():
-        in_use = str(value).lower() not in ("none", "false", "0")
-        if name.startswith("pred") and name not in _HARMLESS_PREDICTION_PARAMETERS and in_use:
-            raise UnsupportedError(
-                f"LightGBM's {name} is not supported, since it changes how the trees are used;"
-                " pass the estimator's booster_ to read the whole model"
-            )
+def _refuse_early_exit(parameters: Given) -> None:
+    """An estimator passes its parameters on to `predict`, where this one skips some trees."""
+    if str(parameters.get("pred_early_stop")).lower() not in ("none", "false", "0"):
+        raise UnsupportedError(
+            "LightGBM's pred_early_stop is not supported, since it changes how the trees are used;"
+            " pass the estimator's booster_ to read the whole model"
+        )
 
 
 def read(content: bytes, given: Given) -> Model:

@@ -12,6 +12,7 @@ from purerf.backends.building import (
     not_fitted,
     refuse_unknown,
 )
+from purerf.backends.subclasses import library_class, overridden, package_of
 from purerf.spec.data import Schema
 from purerf.spec.errors import UnsupportedError
 from purerf.spec.search import Solution
@@ -38,10 +39,11 @@ def version() -> str:
 
 
 def kind_of(estimator: Any) -> str:
-    """The class name without its task. A subclass could predict in any way, so it has none."""
-    if not type(estimator).__module__.startswith("sklearn."):
+    """The class name without its task. A subclass that may predict in its own way has none."""
+    base = library_class(estimator, ["sklearn"])
+    if package_of(base) != "sklearn" or overridden(estimator, base):
         return ""
-    return type(estimator).__name__.removesuffix("Classifier").removesuffix("Regressor")
+    return base.__name__.removesuffix("Classifier").removesuffix("Regressor")
 
 
 def refuse_unknown_parameters(estimator: Any) -> None:
@@ -49,7 +51,7 @@ def refuse_unknown_parameters(estimator: Any) -> None:
     known = _KNOWN_PARAMETERS.split()
     in_use = {
         name: True
-        for name, parameter in signature(type(estimator)).parameters.items()
+        for name, parameter in signature(library_class(estimator, ["sklearn"])).parameters.items()
         if name not in known and repr(getattr(estimator, name)) != repr(parameter.default)
     }
     refuse_unknown(in_use, known, "scikit-learn's parameter")
