@@ -23,7 +23,7 @@ def library_class(live: object, packages: Collection[str]) -> type:
 
 
 def overridden(live: object, base: type) -> list[str]:
-    """The methods and properties of `base` that the object's class replaces, and that may matter."""
+    """The methods and properties of `base` that the subclass replaces, and that may matter."""
     ancestry = type(live).__mro__
     added = [kind for kind in ancestry[: ancestry.index(base)] if kind not in base.__mro__]
     return [

@@ -1,14 +1,14 @@
 """The trees of both generations of ONNX's operators, as ONNX Runtime evaluates them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from functools import partial
 from itertools import takewhile
 from math import isfinite, isnan
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from purerf.backends.building import at_most, require
 from purerf.backends.float32 import lowered
+from purerf.backends.onnx.chains import Nodes, Test, join_chains, refuse_lossy_merges
 from purerf.backends.onnx.graph import Ensemble
 from purerf.files.models.numbered_nodes import Node, checked_tree, checked_trees, each_tree
 from purerf.spec.errors import UnsupportedError
@@ -18,19 +18,6 @@ from purerf.spec.tree import Leaf, Tree
 # The newer operator numbers the comparisons that the older ones name.
 _MODES = ("LEQ", "LT", "GTE", "GT", "EQ", "NEQ", "MEMBER")
 
-
-class Test(NamedTuple):
-    """A branch as ONNX stores it."""
-
-    feature: int
-    mode: str
-    values: Sequence[float]
-    missing_true: bool
-    if_true: int
-    if_false: int
-
-
-Nodes: TypeAlias = dict[int, Leaf | Test]
 
 # For each tree and leaf, the weight that it adds to each score that it mentions.
 Weights: TypeAlias = dict[tuple[int, int], dict[int, float]]
@@ -64,12 +51,18 @@ def older_trees(ensemble: Ensemble, weights: Weights, score_count: int) -> list[
     for tree, number in weights:
         is_leaf = isinstance(trees.get(tree, {}).get(number), Leaf)
         require(is_leaf, f"tree {tree}, node {number}: it has a weight, but there is no such leaf")
+    first_weights: dict[int, dict[int, float]] = defaultdict(dict)
+    for (tree, number), own in weights.items():
+        first_weights[tree][number] = next(iter(own.values()))
+    starts_with_leaf = ensemble.attributes["nodes_modes"][:1] == ["LEAF"]
+    for tree, nodes in trees.items():
+        refuse_lossy_merges(nodes, first_weights[tree], starts_with_leaf=starts_with_leaf)
     return each_tree(partial(_older_tree, ensemble.is_float32), trees.values())
 
 
 def _older_tree(cast: bool, nodes: Nodes) -> Tree:
     root = next(iter(nodes))
-    _join_chains(nodes)
+    join_chains(nodes)
     return checked_tree(partial(_node, nodes, cast), nodes, root)
 
 
@@ -87,8 +80,10 @@ def newer_trees(ensemble: Ensemble) -> list[Tree]:
             values = list(takewhile(lambda member: not isnan(member), members))
         sides = ~yes if yes_leaf else yes, ~no if no_leaf else no
         nodes[at] = Test(feature, _MODES[mode], values, bool(missing), *sides)
+    first_weights = {~at: weight for at, weight in enumerate(attributes["leaf_weights"])}
+    refuse_lossy_merges(nodes, first_weights, starts_with_leaf=False)
     roots = [_real_root(nodes, root) for root in attributes["tree_roots"]]
-    _join_chains(nodes)
+    join_chains(nodes)
     return checked_trees(partial(_node, nodes, ensemble.is_float32), nodes, roots)
 
 
@@ -106,28 +101,6 @@ def _real_root(nodes: Nodes, root: int) -> int:
         del nodes[root]
         return node.if_true
     return root
-
-
-def _join_chains(nodes: Nodes) -> None:
-    """Converters write a set as a chain of equalities that lead to one node. Make each one test."""
-    for number in list(nodes):
-        test = nodes.get(number)
-        if isinstance(test, Test) and test.mode in ("EQ", "MEMBER"):
-            members, missing_true, otherwise = list(test.values), test.missing_true, test.if_false
-            while otherwise != number and (link := _link(test, nodes.get(otherwise))):
-                del nodes[otherwise]
-                members += link.values
-                missing_true, otherwise = missing_true or link.missing_true, link.if_false
-            nodes[number] = Test(
-                test.feature, "MEMBER", members, missing_true, test.if_true, otherwise
-            )
-
-
-def _link(test: Test, node: Leaf | Test | None) -> Test | None:
-    """The node, if it continues the chain that `test` begins."""
-    if not isinstance(node, Test) or node.mode not in ("EQ", "MEMBER"):
-        return None
-    return node if (node.feature, node.if_true) == (test.feature, test.if_true) else None
 
 
 def _node(nodes: Nodes, cast: bool, number: int) -> Node:
