@@ -5,17 +5,28 @@ from typing import Any, Generic, TypeAlias, TypeVar
 
 from attrs import field, frozen
 
+from purerf.api.datasets import Rows
 from purerf.backends.plan import Plan
 from purerf.backends.planning import handed_over_plan
 from purerf.backends.profile import DOUBLE_PRECISION, Profile
-from purerf.spec.data import Dataset
-from purerf.spec.errors import UnsupportedError
+from purerf.spec.data import Dataset, Schema
+from purerf.spec.errors import ParameterError, UnsupportedError
 from purerf.spec.model import Method, Model
 
 Content = TypeVar("Content")
 
 # The training parameters that the user supplies, because the source does not record them.
 Given: TypeAlias = Mapping[str, Any]
+
+# Rows that the user has at hand, or a function that reads them from a file for a given schema.
+Table: TypeAlias = Rows | Dataset | Callable[[Schema], Rows]
+
+# The name under which a reader is given such a table.
+TABLE = "table at hand"
+
+
+class IdleKeywordError(ParameterError):
+    """A keyword is for this model's library, but this model has nothing that it could describe."""
 
 
 @frozen
@@ -48,6 +59,8 @@ class Backend:
     """Its files that are not JSON."""
     documents: tuple[Format[Any], ...] = ()
     """Its JSON files, once they are parsed into a dict or a list."""
+    keywords: tuple[str, ...] = ()
+    """What its readers take that decides how a model predicts, and that no other reader takes."""
     profiles: Mapping[tuple[int, int], Profile] = field(factory=lambda: {(0, 0): DOUBLE_PRECISION})
     """Its conventions, under the first version that each profile is for."""
     plan: Callable[[Model, Dataset, Profile], Plan] = handed_over_plan

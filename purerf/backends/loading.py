@@ -2,18 +2,19 @@
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from purerf.api.imported import with_settings
 from purerf.backends import catboost, lightgbm, onnx, scikit_learn, xgboost
-from purerf.backends.backend import Backend, Given
+from purerf.backends.backend import TABLE, Backend, Given, IdleKeywordError, Table
 from purerf.backends.profile import DOUBLE_PRECISION, TEXTBOOK, Profile
 from purerf.backends.scikit_learn.estimators import unwrapped as unwrapped
 from purerf.backends.subclasses import library_class, overridden, package_of
 from purerf.files.models.loading import MAX_BYTES, model_as_saved, model_from, read_limited
 from purerf.files.models.strict_json import parse
-from purerf.spec.errors import ModelFileError, UnsupportedError
+from purerf.spec.errors import ModelFileError, ParameterError, UnsupportedError
 from purerf.spec.model import Model
 
 BACKENDS = (scikit_learn.BACKEND, xgboost.BACKEND, lightgbm.BACKEND, catboost.BACKEND, onnx.BACKEND)
@@ -33,21 +34,75 @@ def load(source: object, *, max_bytes: int = MAX_BYTES, **parameters: object) ->
     >>> rf.predict(model, [[0]])
     [4.0]
     """
-    if not isinstance(source, str | os.PathLike):
-        return _from_object(unwrapped(source), parameters)
+    return _load(source, _Keywords(parameters, {}), max_bytes).model
+
+
+def load_together(sources: Sequence[object], table: Table, parameters: Given) -> list[Model]:
+    """`load` for the models of one check, with a table that may show what a model does not record.
+
+    A keyword that belongs to one library goes to each model of that library. Settings of training
+    go to the first model.
+    """
+    given = dict(parameters)
+    max_bytes = given.pop("max_bytes", MAX_BYTES)
+    owners = {name: backend for backend in BACKENDS for name in backend.keywords if name in given}
+    offered = {name: given.pop(name) for name in owners} | {TABLE: table}
+    first, *others = sources
+    load_one = _load_one_of_several if others else _load
+    loaded = [load_one(first, _Keywords(given, offered), max_bytes)]
+    loaded += [load_one(other, _Keywords({}, offered), max_bytes) for other in others]
+    for name, owner in owners.items():
+        if not any(reader is owner for _, reader in loaded):
+            raise ParameterError(
+                f"{name}={parameters[name]!r} applies to no model here: it is only for reading"
+                f" some of {owner.name}'s"
+            )
+    return [model for model, _ in loaded]
+
+
+class _Keywords(NamedTuple):
+    """What a reader is given: all that is required, and whatever it takes of what is offered."""
+
+    required: Given
+    offered: Given
+
+    def for_reader(self, backend: Backend) -> Given:
+        taken = {name: self.offered[name] for name in backend.keywords if name in self.offered}
+        return {**taken, **self.required}
+
+
+class _Loaded(NamedTuple):
+    model: Model
+    reader: Backend | None
+    """The backend that took its keywords, if any did."""
+
+
+def _load_one_of_several(source: object, keywords: _Keywords, max_bytes: int) -> _Loaded:
+    """Of two models from one library, only one may need a keyword."""
     try:
-        return _from_content(read_limited(source, max_bytes), Path(source).suffix, parameters)
+        return _load(source, keywords, max_bytes)
+    except IdleKeywordError:
+        return _Loaded(_load(source, _Keywords(keywords.required, {}), max_bytes).model, None)
+
+
+def _load(source: object, keywords: _Keywords, max_bytes: int) -> _Loaded:
+    if isinstance(source, str) and "\n" in source:  # LightGBM's `model_to_string` gives text.
+        source = source.encode()
+    if not isinstance(source, str | os.PathLike):
+        return _from_object(unwrapped(source), keywords)
+    try:
+        return _from_content(read_limited(source, max_bytes), Path(source).suffix, keywords)
     except (ModelFileError, UnsupportedError) as error:
         raise type(error)(f"{source}: {error}") from None
 
 
-def _from_object(source: object, given: Given) -> Model:
+def _from_object(source: object, keywords: _Keywords) -> _Loaded:
     if isinstance(source, Model):
-        return _with_parameters(source, given)
+        return _with_parameters(source, keywords)
     if isinstance(source, bytes | bytearray):
-        return _from_content(bytes(source), "", given)
+        return _from_content(bytes(source), "", keywords)
     if isinstance(source, dict | list):
-        return _from_document(source, given)
+        return _from_document(source, keywords)
     base = library_class(source, [backend.package for backend in BACKENDS])
     if methods := overridden(source, base):
         raise UnsupportedError(
@@ -57,39 +112,39 @@ def _from_object(source: object, given: Given) -> Model:
     package = package_of(base)
     for backend in BACKENDS:
         if backend.package == package:
-            return backend.read_live(source, given)
+            return _Loaded(backend.read_live(source, keywords.for_reader(backend)), backend)
     raise UnsupportedError(f"a {type(source).__name__} from {package} is not supported")
 
 
-def _from_content(content: bytes, suffix: str, given: Given) -> Model:
+def _from_content(content: bytes, suffix: str, keywords: _Keywords) -> _Loaded:
     for backend in BACKENDS:
         for form in backend.files:
             if form.recognises(content):
-                return form.read(content, given)
+                return _Loaded(form.read(content, keywords.for_reader(backend)), backend)
     if content.startswith(b"\x80") or suffix in (".pkl", ".pickle", ".joblib"):
         raise UnsupportedError(
             "this is a pickle, and opening one runs its code. If you trust it, unpickle it"
             " yourself and pass the estimator to purerf.backends.load"
         )
     if model := model_as_saved(content):
-        return _with_parameters(model, given)
+        return _with_parameters(model, keywords)
     if re.match(rb"(\xef\xbb\xbf)?\s*[{\[]", content):
-        return _from_document(parse(content), given)
+        return _from_document(parse(content), keywords)
     raise ModelFileError("this is not a model from purerf, XGBoost, LightGBM, CatBoost or ONNX")
 
 
-def _from_document(document: Any, given: Given) -> Model:
+def _from_document(document: Any, keywords: _Keywords) -> _Loaded:
     if isinstance(document, list) and not all(isinstance(one, str | dict) for one in document):
         raise UnsupportedError("a list is not a model")
     for backend in BACKENDS:
         for form in backend.documents:
             if form.recognises(document):
-                return form.read(document, given)
-    return _with_parameters(model_from(document), given)
+                return _Loaded(form.read(document, keywords.for_reader(backend)), backend)
+    return _with_parameters(model_from(document), keywords)
 
 
-def _with_parameters(model: Model, given: Given) -> Model:
-    return with_settings(model, given) if given else model
+def _with_parameters(model: Model, keywords: _Keywords) -> _Loaded:
+    return _Loaded(with_settings(model, keywords.required) if keywords.required else model, None)
 
 
 def backend_for(model: Model) -> Backend | None:

@@ -60,15 +60,15 @@ def run(options: Namespace) -> int:
 
     function = _function_named(options.other)
     _check_options(options, is_function=function is not None)
-    model = inputs.model_from(options)
+    other_files = [options.other] if options.other and not function else []
+    model, *others = inputs.models_from(options, *other_files)
     keywords: dict[str, Any] = inputs.chosen(options, ["inputs", "tolerance", "budget"]) | {
         "missing": not options.no_missing,
         "accept": accepted(options),
         "rows": _own_rows(options, model),
     }
-    if options.other and not function:
-        other = rf.backends.load(options.other, max_bytes=options.max_bytes)
-        return print_report(options, check.equivalent(model, other, **keywords))
+    if others:
+        return print_report(options, check.equivalent(model, others[0], **keywords))
     predict = _function(options, *function) if function else _program(options, model)
     return print_report(options, check.compare(model, predict, **keywords))
 

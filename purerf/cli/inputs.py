@@ -4,7 +4,8 @@ import json
 import runpy
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ import purerf as rf
 from purerf.files.example import EXAMPLE_CREDIT, EXAMPLE_PATH, EXAMPLE_TARGET
 from purerf.files.models.loading import MAX_BYTES
 from purerf.files.models.saving import OPENING
-from purerf.spec.data import Schema
+from purerf.spec.data import Row, Schema
 from purerf.spec.model import Model
 
 
@@ -41,21 +42,40 @@ def add_model_options(parser: ArgumentParser) -> None:
 
 def model_from(options: Namespace) -> Model:
     """The model that the options name."""
-    parameters = {}
-    for setting in options.set:
-        name, equals, text = setting.partition("=")
-        if not equals or name in ("source", "max_bytes"):
-            raise rf.ParameterError(f"--set takes a parameter's NAME=VALUE, not {setting!r}")
-        try:
-            parameters[name] = json.loads(text)
-        except ValueError:
-            parameters[name] = text
+    return models_from(options)[0]
+
+
+def models_from(options: Namespace, *others: str) -> list[Model]:
+    """MODEL, and then some other files, each with whatever `--set` gives its library."""
+    parameters = dict(map(_parameter, options.set))
     path = "/dev/stdin" if options.model == "-" else options.model
     if _is_saved_by_purerf(getattr(options, "file", None) or "") and not _is_saved_by_purerf(path):
         raise rf.ParameterError(f"the model comes first: purerf {options.command} MODEL FILE")
-    if not parameters and _is_saved_by_purerf(path):  # This spares importing the other readers.
-        return rf.load(path, max_bytes=options.max_bytes)
-    return rf.backends.load(path, max_bytes=options.max_bytes, **parameters)
+    paths = [path, *others]
+    if not parameters and all(map(_is_saved_by_purerf, paths)):
+        return [rf.load(one, max_bytes=options.max_bytes) for one in paths]
+    from purerf.backends.loading import load_together  # purerf's own files need no other reader.
+
+    parameters["max_bytes"] = options.max_bytes
+    return load_together(paths, partial(_rows_at_hand, options), parameters)
+
+
+def _parameter(setting: str) -> tuple[str, object]:
+    name, equals, text = setting.partition("=")
+    if not equals or name in ("source", "max_bytes"):
+        raise rf.ParameterError(f"--set takes a parameter's NAME=VALUE, not {setting!r}")
+    try:
+        return name, json.loads(text)
+    except (ValueError, RecursionError):
+        return name, text
+
+
+def _rows_at_hand(options: Namespace, schema: Schema) -> Sequence[Row]:
+    """The command's table, for a reader that asks for it. A pipe can be read only once."""
+    path = getattr(options, "file", None) or getattr(options, "rows", None)
+    if not isinstance(path, str) or not Path(path).is_file():
+        return ()
+    return rf.read_rows(path, schema, **dialect_from(options)).rows
 
 
 def _is_saved_by_purerf(path: str) -> bool:

@@ -25,6 +25,9 @@ def test_a_lowered_threshold_is_the_exact_boundary(threshold, strict, cast):
     assert boundary == inf or not original(nextafter(boundary, inf))
 
 
+DEEP = b"[" * 10**5
+
+
 class Trap:
     def __reduce__(self):
         return pytest.fail, ("it was unpickled",)
@@ -44,6 +47,8 @@ class Trap:
         ("model.ubj", b"{U\x01a[#L\x00\x00\xff" + b"\xff" * 5, "stops before its end"),
         ("model.txt", b"tree\nversion=v4\n", "LightGBM model is damaged or cut short"),
         ("model.json", b'{"learner": {}}', "XGBoost model .* lacks 'objective'"),
+        ("model.json", b'{"learner": ' + DEEP, "nested too deeply"),
+        ("model.json", b'{"features_info": ' + DEEP, "nested too deeply"),
         ("model.json", b'{"a": 1}', "not a purerf model"),
     ],
     ids=lambda value: str(value)[:20],

@@ -11,6 +11,7 @@ from purerf import backends, check
 from tests.peers.fitted import catboost_estimator, itself, table
 
 catboost = pytest.importorskip("catboost")
+pytestmark = pytest.mark.filterwarnings("ignore")
 
 
 @pytest.mark.parametrize(
@@ -72,6 +73,98 @@ def with_categories(**parameters):
     return catboost_estimator(0, **parameters).fit(frame, targets, cat_features=[3])
 
 
+def summed(classes, *losses):
+    rows, targets = table(classes)
+    models = [catboost_estimator(classes, loss_function=loss) for loss in losses]
+    return catboost.sum_models([model.fit(rows, abs(targets)) for model in models], [0.3, 0.7])
+
+
+def with_own_objective(classes, metric):
+    class SquaredError:
+        def calc_ders_range(self, scores, targets, weights):
+            return [(targets[at] - scores[at], -1.0) for at in range(len(scores))]
+
+    model = catboost_estimator(classes, loss_function=SquaredError(), eval_metric=metric)
+    return model.fit(*table(classes))
+
+
+def live_and_saved(model, folder):
+    model.save_model(str(folder / "model.json"), format="json")
+    return [rf.loads(rf.dumps(backends.load(one))) for one in (model, folder / "model.json")]
+
+
+@pytest.mark.parametrize("policy", ["SymmetricTree", "Depthwise"])
+@pytest.mark.parametrize(
+    ("labels", "parameters"),
+    [
+        ([0, 1], {"class_weights": {1: 3, 0: 1}}),
+        ([0, 1], {"class_names": [1, 0], "boost_from_average": True}),
+        ([0, 1], {"class_names": [1, 0], "loss_function": "MultiClass"}),
+        (["low", "high"], {"class_names": ["low", "high"]}),
+        (["2", "10"], {}),
+        (["1", "2", "10"], {}),
+        ([0, 1, 2], {"class_weights": {2: 1, 0: 3, 1: 2}}),
+        ([0, 1, 2], {"class_names": [1, 2, 0], "loss_function": "MultiClassOneVsAll"}),
+    ],
+    ids=str,
+)
+def test_classes_in_any_order(labels, parameters, policy, tmp_path):
+    rows, targets = table(len(labels), "gaps")
+    model = catboost_estimator(len(labels), grow_policy=policy, **parameters)
+    model.fit(rows[:151], np.array(labels)[targets[:151]])
+    assert model.classes_.tolist() != sorted(labels)
+    expected = model.predict_proba(rows)[:, np.argsort(model.classes_)]
+    for ours in live_and_saved(model, tmp_path):
+        assert rf.predict(ours, rows) == model.predict(rows).ravel().tolist()
+        assert np.allclose(rf.predict_proba(ours, rows), expected)
+
+
+@pytest.mark.parametrize("names", [[0, 1], [1, 0]])
+def test_a_score_of_zero_goes_to_catboosts_first_class(names):
+    rows, labels = table(2)
+    model = catboost_estimator(2, class_names=names).fit(rows, labels)
+    model.set_scale_and_bias(0.0, 0.0)
+    assert rf.predict(backends.load(model), rows) == model.predict(rows).tolist() == names[:1] * 200
+
+
+@pytest.mark.parametrize(
+    ("source", "kind"),
+    [
+        (lambda: summed(0, "RMSE", "RMSE"), "RawFormulaVal"),
+        (lambda: summed(0, "RMSE", "MAE"), "RawFormulaVal"),
+        (lambda: catboost.sum_models([summed(0, "RMSE", "MAE")] * 2), "RawFormulaVal"),
+        (lambda: summed(0, "Poisson", "Poisson"), "Exponent"),
+        (lambda: summed(2, "Logloss", "Logloss"), "Probability"),
+        (lambda: catboost.to_classifier(summed(3, "MultiClass", "MultiClass")), "Probability"),
+        (lambda: catboost_estimator(0, loss_function="RMSPE").fit(*table(0)), "RawFormulaVal"),
+        (lambda: with_own_objective(0, "RMSE"), "RawFormulaVal"),
+    ],
+)
+def test_sums_of_models_and_other_losses(source, kind, tmp_path):
+    model, rows = source(), table(0, "gaps")[0]
+    outputs = rf.predict_proba if kind == "Probability" else rf.predict
+    for ours in live_and_saved(model, tmp_path):
+        assert np.allclose(outputs(ours, rows), model.predict(rows, prediction_type=kind))
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_a_model_that_came_back_from_onnx_is_refused_before_catboost_can_crash(classes, tmp_path):
+    model, path = catboost_estimator(classes).fit(*table(classes)), str(tmp_path / "model.onnx")
+    model.save_model(path, format="onnx")
+    with pytest.raises(rf.UnsupportedError, match="loaded from ONNX"):
+        backends.load(type(model)().load_model(path, format="onnx"))
+
+
+@pytest.mark.parametrize("form", ["cbm", "json"])
+@pytest.mark.parametrize("policy", ["SymmetricTree", "Lossguide"])
+def test_a_model_that_came_back_from_catboosts_own_formats_is_read(form, policy, tmp_path):
+    rows, targets = table(0)
+    model = catboost_estimator(0, grow_policy=policy).fit(rows, targets)
+    model.save_model(str(tmp_path / "model"), format=form)
+    again = catboost.CatBoostRegressor().load_model(str(tmp_path / "model"), format=form)
+    assert rf.predict(backends.load(again), rows) == pytest.approx(model.predict(rows))
+
+
 def with_threshold():
     model = catboost_estimator(2).fit(*table(2))
     model.set_probability_threshold(0.7)
@@ -86,7 +179,9 @@ def with_threshold():
         (lambda: with_categories(one_hot_max_size=10), "categorical features"),
         (with_threshold, "threshold"),
         (lambda: catboost_estimator(3, classes_count=5).fit(*table(3)), "never saw"),
-        (lambda: catboost_estimator(3, class_names=[2, 0, 1]).fit(*table(3)), "ascending"),
+        (lambda: catboost_estimator(3, class_names=[0, 1, 2, 3]).fit(*table(3)), "never saw"),
+        (lambda: summed(0, "RMSE", "Poisson"), "sum of models"),
+        (lambda: with_own_objective(2, "Logloss"), "classifier with the loss"),
         (
             lambda: catboost_estimator(0, loss_function="RMSEWithUncertainty").fit(*table(0)),
             "RMSEWithUncertainty",

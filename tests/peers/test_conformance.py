@@ -5,6 +5,7 @@ import json
 import pytest
 from attrs import evolve
 
+import purerf as rf
 from purerf import check
 from purerf.backends.shipped import every_adapter, shipped_adapter
 from purerf.check.kit.conform import every_law
@@ -31,6 +32,12 @@ def test_it_finds_that_ydf_searches_one_feature_too_many():
     adapter = evolve(adapter_for("ydf"), known={})
     (finding,) = check.conform(adapter, laws=["max_features_are_searched"]).findings
     assert finding.given.endswith("as if it searched 2 features and not 1")
+
+
+def test_ydf_takes_features_that_are_named_like_its_own_columns():
+    rows, targets = [[0, "a"], [1, "a"], [0, "b"], [1, "b"]], [0, 1, 4, 6]
+    predict = adapter_for("ydf").fit_tree(rf.regression(rows, targets, ["weight", "target"]))
+    assert predict(rows) == targets
 
 
 def test_a_default_run_against_scikit_learn(capsys):

@@ -1,7 +1,8 @@
 """The ONNX reader gives what ONNX Runtime gives, or refuses."""
 
 from functools import partial
-from itertools import product
+from itertools import product, starmap
+from random import Random
 
 import numpy as np
 import pytest
@@ -145,6 +146,71 @@ def test_a_hand_built_classifier_is_read_as_it_runs_or_is_refused():
         assert np.allclose(rf.predict_proba(model, rows), probabilities, atol=1e-6), form
         accepted.add((form[0], form[3]))
     assert len(accepted) == 5  # Two labels take no softmax, and one label is never consistent.
+
+
+def ensemble(trees, labels):
+    """A leaf is a list of weights. A branch is (value, whether NaN is true, true side, false side).
+
+    Each branch tests x for equality. Two sides that are the same object are written once.
+    """
+    nodes, weights = [], []
+    for tree, root in enumerate(trees):
+        listed = [root]
+        for at, node in enumerate(listed):
+            if isinstance(node, list):
+                nodes.append((tree, at, 0, "LEAF", 0.0, 0, 0, 0))
+                weights += [(tree, at, score, float(one)) for score, one in enumerate(node)]
+                continue
+            listed += [side for side in node[2:] if id(side) not in map(id, listed)]
+            sides = [list(map(id, listed)).index(id(side)) for side in node[2:]]
+            nodes.append((tree, at, 0, "BRANCH_EQ", float(node[0]), node[1], *sides))
+    graph = classifier(labels, [(1, 0, 0.0)], [], "LOGISTIC" if labels == 2 else "SOFTMAX")
+    names = "treeids nodeids featureids modes values missing_value_tracks_true truenodeids"
+    columns = dict(zip([f"nodes_{one}" for one in [*names.split(), "falsenodeids"]], zip(*nodes)))
+    columns |= zip(["class_treeids", "class_nodeids", "class_ids", "class_weights"], zip(*weights))
+    stored = graph.graph.node[0].attribute
+    kept = [one for one in stored if one.name not in columns]
+    del stored[:]
+    stored.extend([*kept, *starmap(helper.make_attribute, columns.items())])
+    return graph
+
+
+CODES = [[0], [1], [2], [3], [40], [1.5], [np.nan]]
+
+
+def test_a_lone_leaf_is_read_after_a_chain_and_refused_before_it():
+    chain = 1, 0, [-1], (3, 0, [-1], [-2])
+    first, last = ensemble([[0], chain], 2), ensemble([chain, [0]], 2)
+    assert check.compare(last, by_onnx_runtime(last), rows=CODES).ok
+    with pytest.raises(rf.UnsupportedError, match="chain of equalities"):
+        check.equivalent(first, last)
+
+
+def chain_of_equalities(random, size, depth):
+    """Its true sides are one node, or are built separately and often turn out alike."""
+    if not depth:
+        return [random.choice([-1, 2]) for _ in range(size)]
+    side = partial(chain_of_equalities, random, size, depth - 1)
+    chain, shared = side(), random.choice([None, side()])
+    for value in random.sample([0, 1, 2, 3, 40], random.randint(1, 3)):
+        chain = value, int(random.random() < 0.2), shared or side(), chain
+    return chain
+
+
+@pytest.mark.parametrize("labels", [2, 3])
+def test_chains_of_equalities_are_read_as_they_run_or_are_refused(labels):
+    random, accepted = Random(0), 0
+    for _ in range(500):
+        depths = random.choices([0, 1, 1, 2], k=2)
+        trees = [chain_of_equalities(random, 1 if labels == 2 else 3, one) for one in depths]
+        try:
+            model = backends.load(graph := ensemble(trees, labels))
+        except rf.UnsupportedError:
+            continue
+        expected = by_onnx_runtime(graph)(CODES)[1]
+        assert np.allclose(rf.predict_proba(model, CODES), expected, atol=1e-6), trees
+        accepted += 1
+    assert accepted > 100
 
 
 @pytest.mark.parametrize("shape", [[None, None], [None, "columns"], None])

@@ -229,6 +229,20 @@ def test_a_broken_lightgbm_tree_is_refused(left, right, cause):
         backends.load(text.encode())
 
 
+@pytest.mark.parametrize(
+    ("form", "old", "new"),
+    [
+        ("lightgbm", b"pandas_categorical:", b"pandas_categorical:%s"),
+        ("lightgbm", b"[interaction_constraints: ", b"[interaction_constraints: %s"),
+        ("json", b'"attributes":{', b'"attributes":{"scikit_learn":"%s"'),
+        ("SymmetricTree", b'"model_info": {', b'"model_info": {"model0:params": "%s", '),
+    ],
+)
+def test_deep_nesting_inside_a_file_is_refused(form, old, new):
+    with pytest.raises(rf.ModelFileError, match="nested too deeply"):
+        backends.load(valid_file(form).replace(old, new % (b"[" * 10**6)))
+
+
 @pytest.mark.parametrize("form", FORMS)
 def test_a_file_that_is_cut_short_is_refused_unless_its_model_is_whole(form):
     content = valid_file(form)

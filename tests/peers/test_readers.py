@@ -283,7 +283,7 @@ def test_lightgbms_category_names_go_to_their_own_columns(columns, declared, zer
 )
 def test_category_columns_that_lightgbm_leaves_unclear_must_be_named(columns, declared):
     model, frame = lightgbm_on(columns, declared)
-    with pytest.raises(rf.UnsupportedError, match=r"\['o'\] or \['d'\].*category_columns="):
+    with pytest.raises(rf.UnsupportedError, match="category_columns="):
         backends.load(model)
     assert_same_answers(model, frame, category_columns=["o"])
     with pytest.raises(rf.ParameterError, match="1 category columns"):

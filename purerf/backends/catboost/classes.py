@@ -11,7 +11,7 @@ from purerf.spec.errors import UnsupportedError
 def sorted_classes(stored: Any) -> tuple[tuple[Label, ...], list[int]]:
     """The labels, and CatBoost's position for each. `stored` is the model's `class_params`."""
     codes, names = stored["class_to_label"], stored["class_names"] or stored["class_to_label"]
-    if codes != list(range(max(len(names), stored["classes_count"]))):
+    if codes != list(range(len(names))) or stored["classes_count"] not in (0, len(names)):
         raise UnsupportedError("a CatBoost model with classes that it never saw is not supported")
     order = sorted(range(len(names)), key=names.__getitem__)
     return labels_of([names[at] for at in order]), order

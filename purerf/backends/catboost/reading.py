@@ -77,7 +77,7 @@ def read_live(live: Any, given: Given) -> Model:
 
 def _was_loaded_from_onnx(live: Any) -> bool:
     """ONNX brings back symmetric trees as nested ones, which only two other policies grow."""
-    notes = " ".join(live.get_metadata().values())
+    notes = " ".join(dict(live.get_metadata()).values())
     grows_nested_trees = re.search(r'"grow_policy":\s*"(Depthwise|Lossguide)"', notes)
     return not (live._object._is_oblivious() or grows_nested_trees)
 

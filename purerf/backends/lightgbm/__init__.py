@@ -2,7 +2,7 @@
 
 import re
 
-from purerf.backends.backend import Backend, Format, unreadable
+from purerf.backends.backend import TABLE, Backend, Format, unreadable
 from purerf.backends.lightgbm.planning import plan_of
 from purerf.backends.lightgbm.profiles import PROFILES
 from purerf.backends.lightgbm.reading import LIBRARY, read, read_live
@@ -23,6 +23,7 @@ BACKEND = Backend(
     read_live,
     files=(Format(_is_text_model, read),),
     documents=(unreadable(lambda document: "tree_info" in document, _DUMP),),
+    keywords=("category_columns", TABLE),
     profiles=PROFILES,
     plan=plan_of,
 )

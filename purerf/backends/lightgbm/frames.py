@@ -3,16 +3,20 @@
 LightGBM saves the categories of each such column in column order, but not the columns. They need
 not be its categorical features: it reads an ordered category as a number, and the user may
 declare other columns. So each list is matched to a column whose recorded values could be its
-codes. Where that leaves a doubt, the user must name the columns.
+codes. Where that leaves a doubt, a table of the user's may settle it. Otherwise the user must
+name the columns.
 """
 
 import json
 from collections.abc import Callable, Iterable, Sequence
 from math import isfinite
+from reprlib import repr as brief
 from typing import Any, NamedTuple, TypeAlias
 
 from purerf.api.datasets import position_of
+from purerf.backends.backend import IdleKeywordError, Table
 from purerf.backends.building import CategoryNames, require
+from purerf.backends.lightgbm.evidence import samples_of, suited_columns
 from purerf.backends.lightgbm.text import Text
 from purerf.backends.lightgbm.trees import numeric_branches
 from purerf.spec.data import Category, Value
@@ -54,19 +58,42 @@ def _is_between_codes(threshold: float) -> bool:
     return not isfinite(threshold) or abs(2 * threshold - round(2 * threshold)) < 1e-6
 
 
-def category_names(text: Text, columns: list[Column], chosen: Any) -> CategoryNames:
+def category_names(text: Text, columns: list[Column], chosen: Any, table: Table) -> CategoryNames:
     """The names of the codes of each category column. `chosen` is the user's list of those."""
     lists = list(map(_categories, json.loads(text.pandas_categorical) or []))
+    features = text.header["feature_names"].split(" ")
+    shown = _as_shown(features, columns, lists, table)
     if chosen is not None:
-        return _as_chosen(text.header["feature_names"].split(" "), columns, lists, chosen)
+        return _as_chosen(features, columns, lists, chosen, shown)
+    matches = [shown] if shown else _matches(columns, lists)
+    if not matches:
+        raise ModelFileError("its pandas categories do not fit its features")
+    if len(matches) > 1:
+        raise _unclear(lists)
+    return matches[0]
+
+
+def _matches(columns: list[Column], lists: list[list[Category]]) -> list[CategoryNames]:
+    """The matches under the strictest test that allows any."""
     for fits in _is_likely, _is_plausible, _is_possible:
-        first = _matched(range(len(columns)), columns, lists, fits)
-        if first is not None:
-            last = _matched(reversed(range(len(columns))), columns, lists[::-1], fits)
-            if first != last:
-                raise _unclear(text, first, last or {})
-            return first
-    raise ModelFileError("its pandas categories do not fit its features")
+        if matches := _extreme_matches([_fitting(columns, names, fits) for names in lists], lists):
+            return matches
+    return []
+
+
+def _as_shown(
+    features: list[str], columns: list[Column], lists: list[list[Category]], table: Table
+) -> CategoryNames | None:
+    """The one match that the user's table allows, if the model itself allows several."""
+    possible = [_fitting(columns, names, _is_possible) for names in lists]
+    if len(_extreme_matches(possible, lists)) < 2 or not (samples := samples_of(table, features)):
+        return None
+    suited = [
+        suited_columns(samples, {at: max(columns[at].codes or [0]) for at in own}, names)
+        for own, names in zip(possible, lists)
+    ]
+    matches = _extreme_matches(suited, lists)
+    return matches[0] if len(matches) == 1 else None
 
 
 def _categories(values: list[Value]) -> list[Category]:
@@ -103,41 +130,64 @@ def _is_likely(column: Column, names: Sequence[Category]) -> bool:
     return _is_plausible(column, names) and (column.declared or not is_safe)
 
 
+def _fitting(columns: list[Column], names: Sequence[Category], fits: Fits) -> set[int]:
+    return {index for index, column in enumerate(columns) if fits(column, names)}
+
+
+def _extreme_matches(allowed: list[set[int]], lists: list[list[Category]]) -> list[CategoryNames]:
+    """The leftmost and the rightmost match. If they are the same, there is no other."""
+    every = sorted(set().union(*allowed))
+    first, last = _matched(every, allowed, lists), _matched(every[::-1], allowed[::-1], lists[::-1])
+    if first is None or last is None:
+        return []
+    return [first] if first == last else [first, last]
+
+
 def _matched(
-    order: Iterable[int], columns: list[Column], lists: list[list[Category]], fits: Fits
+    order: Iterable[int], allowed: list[set[int]], lists: list[list[Category]]
 ) -> CategoryNames | None:
-    """Give each list to the next column that fits it, or return None if the columns run out."""
+    """Give each list the next of its allowed columns, or return None if the columns run out."""
     remaining, matched = iter(order), {}
-    for names in lists:
-        index = next((index for index in remaining if fits(columns[index], names)), None)
+    for own, names in zip(allowed, lists):
+        index = next((index for index in remaining if index in own), None)
         if index is None:
             return None
         matched[index] = names
     return matched
 
 
-def _unclear(text: Text, first: CategoryNames, last: CategoryNames) -> UnsupportedError:
-    names = text.header["feature_names"].split(" ")
-    one, other = ([names[index] for index in sorted(match)] for match in (first, last))
+def _unclear(lists: list[list[Category]]) -> UnsupportedError:
     return UnsupportedError(
-        "LightGBM does not record which columns of its data frame had the category type, and they"
-        f" could be {one} or {other}. Name them, as in category_columns={one}"
+        "LightGBM does not record which columns of its data frame had the category type, and more"
+        f" than one choice fits. Their categories are {brief(lists)}. Name those columns with"
+        """ category_columns=["NAME", ...], or --set 'category_columns=["NAME", ...]'"""
     )
 
 
 def _as_chosen(
-    names: list[str], columns: list[Column], lists: list[list[Category]], chosen: Any
+    names: list[str],
+    columns: list[Column],
+    lists: list[list[Category]],
+    chosen: Any,
+    shown: CategoryNames | None,
 ) -> CategoryNames:
     listed = chosen if isinstance(chosen, list | tuple) else [chosen]
+    if listed and not lists:
+        raise IdleKeywordError(f"category_columns={chosen!r}: the model has no category columns")
     spelled = [one.replace(" ", "_") if isinstance(one, str) else one for one in listed]
     try:
         positions = sorted({position_of(one, names) for one in spelled})
     except DataError as error:
         raise ParameterError(f"category_columns: {error}") from None
-    matched = _matched(positions, columns, lists, _is_possible)
+    matched = _matched(positions, [_fitting(columns, one, _is_possible) for one in lists], lists)
     if matched is None or len(matched) < len(positions):
         raise ParameterError(
             f"category_columns={chosen!r} does not fit the model, which was trained on"
             f" {len(lists)} category columns, with {list(map(len, lists))} categories"
+        )
+    if shown not in (None, matched):
+        raise ParameterError(
+            f"category_columns={chosen!r} does not fit the table, which has the model's categories"
+            f" in {[names[index] for index in sorted(shown or ())]}"
         )
     return matched

@@ -4,7 +4,7 @@ import sys
 from math import inf
 from typing import Any
 
-from purerf.backends.backend import Given
+from purerf.backends.backend import TABLE, Given
 from purerf.backends.building import (
     CategoryNames,
     column_count,
@@ -69,11 +69,12 @@ def read(content: bytes, given: Given) -> Model:
 
 
 def _read(content: str, given: Given, live: Any) -> Model:
-    parameters = {name: value for name, value in given.items() if name != "category_columns"}
+    parameters = dict(given)
+    chosen, table = parameters.pop("category_columns", None), parameters.pop(TABLE, ())
     with reporting_damage("LightGBM model"):
         text = parsed(content)
         columns = columns_of(text)
-        names = category_names(text, columns, given.get("category_columns"))
+        names = category_names(text, columns, chosen, table)
         return with_training(_model(text, columns, names, live), text, live, parameters)
 
 

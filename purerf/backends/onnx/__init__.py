@@ -9,4 +9,4 @@ def _is_onnx(content: bytes) -> bool:
     return content.startswith(b"\x08")
 
 
-BACKEND = Backend(LIBRARY, "onnx", read, files=(Format(_is_onnx, read),))
+BACKEND = Backend(LIBRARY, "onnx", read, files=(Format(_is_onnx, read),), keywords=("n_features",))

@@ -71,10 +71,20 @@ def unwrapped(estimator: Any) -> Any:
             if not _changes_nothing(step):
                 raise UnsupportedError(
                     f"the Pipeline's step {name!r}, a {type(step).__name__}, may change the rows;"
-                    " pass pipeline[-1], and transform the rows with pipeline[:-1]"
+                    f" {_advice_for_pipeline(estimator)}"
                 )
         return unwrapped(estimator.steps[-1][1])
     return unwrapped(estimator.estimator) if kind == "FrozenEstimator" else estimator
+
+
+def _advice_for_pipeline(pipeline: Any) -> str:
+    advice = (
+        "pass pipeline[-1], and transform the rows with pipeline[:-1]. A search keeps its pipeline"
+        " as best_estimator_"
+    )
+    if hasattr(pipeline[-1], "get_booster"):
+        advice += ". XGBoost reads a sparse matrix's zeros as missing, so for one pass missing=0"
+    return advice
 
 
 def _changes_nothing(step: Any) -> bool:

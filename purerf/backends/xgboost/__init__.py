@@ -35,6 +35,7 @@ BACKEND = Backend(
         unreadable(lambda content: content.startswith(b"binf"), _OLD),
     ),
     documents=(unreadable(_is_dump, _DUMP), Format(lambda document: "learner" in document, read)),
+    keywords=("missing",),
     profiles=PROFILES,
     plan=plan_of,
 )

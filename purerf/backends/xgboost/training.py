@@ -100,8 +100,11 @@ def with_training(model: Model, document: Document, live: Any, given: Given) -> 
             objective[name] = str(between(name, _unlisted(given[name]), -inf, inf))
     _refuse_contradictions(given, learner)
     poisson_step = float32(float(objective.get("max_delta_step", 0)))
-    recorded, stated = _saved(learner) if live is None else _recorded(live), _checked(given)
+    recorded = _saved(learner) if live is None else _recorded(live)
+    stated = _checked(given)
     parameters = {**DEFAULTS, "max_delta_step": poisson_step, **recorded, **stated}
+    if given.get("max_delta_step", 0) is None:  # Its default depends on the objective.
+        parameters["max_delta_step"] = poisson_step
     if parameters["tree_method"] == "auto":  # Before version 2, it meant exact on most tables.
         parameters["tree_method"] = "hist" if document["version"][0] >= 2 else "exact"
 
@@ -265,7 +268,9 @@ def _directions(constraints: Any, model: Model) -> list[int]:
 
 def _groups(constraints: Any, model: Model) -> tuple[tuple[int, ...], ...]:
     """A feature that is in no group may still be used, on its own."""
-    listed = json.loads(constraints or "[]") if isinstance(constraints, str) else constraints
+    listed = constraints
+    if isinstance(constraints, str):  # Unlike JSON, XGBoost allows a comma to end a list.
+        listed = json.loads(re.sub(r",\s*]", "]", constraints) or "[]")
     position = {name: index for index, name in enumerate(model.schema.names)}
     groups = [tuple(int(position.get(one, one)) for one in group) for group in listed]
     alone = set(position.values()).difference(*groups) if groups else ()

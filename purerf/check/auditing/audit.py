@@ -9,7 +9,7 @@ from attrs import evolve
 
 from purerf.api.options import check_targets
 from purerf.api.workers import Progress
-from purerf.backends.loading import backend_for, load, profile_for
+from purerf.backends.loading import backend_for, load_together, profile_for
 from purerf.backends.plan import Plan
 from purerf.backends.planning import handed_over_plan, version_of
 from purerf.backends.profile import Profile
@@ -68,7 +68,7 @@ def audit(
     accepted = checked_accept(accept, CODES)
     if not isinstance(profile, Profile | None):
         raise ParameterError(f"profile must be a backends.Profile, not {profile!r}")
-    model = load(model, **parameters)
+    (model,) = load_together([model], data, parameters)
     plan_of, data = partial(_plan, profile or profile_for(model)), aligned(model, data)
     check_targets(model.training, data)
     plan = plan_of(model, data)

@@ -9,7 +9,6 @@ from attrs import evolve
 from purerf.api import parameters
 from purerf.api.datasets import Rows
 from purerf.api.predict import plain_rows
-from purerf.backends.loading import load
 from purerf.check.comparing.answers import Backend, Predict
 from purerf.check.comparing.causes import CODES, LABELS_ONLY
 from purerf.check.comparing.cells import one_tree, values_of
@@ -26,6 +25,7 @@ from purerf.check.comparing.report import (
     mismatch_of,
 )
 from purerf.check.comparing.suspects import hardened
+from purerf.check.loading import loaded
 from purerf.check.report import checked_accept, with_accepted
 from purerf.show.words import counted
 from purerf.spec.data import Row
@@ -41,7 +41,7 @@ def compare(
     predict: Predict,
     *,
     inputs: Inputs = "float64",
-    missing: bool = True,
+    missing: bool | float = True,
     rows: Rows = (),
     tolerance: float | None = None,
     accept: Mapping[str, str] | None = None,
@@ -56,7 +56,7 @@ def compare(
     `inputs="float32"` keeps to values that such a runtime can receive, and `missing=False` to rows
     with no missing value. `rows` are compared too, and counted for each finding. `tolerance` is
     an absolute one, in place of the default. `accept` maps codes of findings to your reasons for
-    letting them through. Any other keywords go to `backends.load`.
+    letting them through. Any other keywords go to `backends.load`, as does a `missing` number.
 
     This function sends a value that equals the threshold right, where the tree sends it left:
 
@@ -67,7 +67,7 @@ def compare(
     >>> [(finding.code, finding.reason) for finding in check.compare(tree, served).findings]
     [('comparison', '`<` is used for `<=`')]
     """
-    model = load(model, **given)
+    (model,), rows, missing = loaded([model], rows, missing, given)
     check_function("predict", predict)
     float32_only, limit = is_float32(inputs), checked_tolerance(tolerance)
     accepted, own = checked_accept(accept, CODES), checked_own_rows(model, rows, missing)
@@ -107,18 +107,9 @@ def checked_tolerance(tolerance: object) -> float | None:
     return None if tolerance is None else parameters.not_negative("tolerance", tolerance)
 
 
-def checked_missing(missing: object) -> bool:
-    if not isinstance(missing, bool):
-        raise ParameterError(
-            f"missing must be True or False, not {missing!r}. If a number stands for missing in"
-            " the model, give it to backends.load, and pass the model that it returns"
-        )
-    return missing
-
-
 def checked_own_rows(model: Model, rows: Rows, missing: bool) -> list[Row]:
     """The user's rows, which must not contradict `missing=False`."""
-    missing, own = checked_missing(missing), plain_rows(model, rows)
+    own = plain_rows(model, rows)
     for index, row in enumerate(own):
         if None in row and not missing:
             name = model.schema.names[row.index(None)]

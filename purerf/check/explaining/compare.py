@@ -8,7 +8,6 @@ from typing import Any
 from purerf.analysis.shap import ShapValues, rows_from, shap_values
 from purerf.api import parameters
 from purerf.api.datasets import Rows
-from purerf.backends.loading import load
 from purerf.check.comparing.answers import Failure
 from purerf.check.comparing.compare import (
     Inputs,
@@ -24,6 +23,7 @@ from purerf.check.explaining.diagnosis import Diagnosis, Expectation, Group, Tri
 from purerf.check.explaining.replies import Explain, Explainer, Reply
 from purerf.check.explaining.report import CODES, ShapMismatch, ShapReport
 from purerf.check.explaining.tolerance import Tolerance
+from purerf.check.loading import loaded
 from purerf.check.report import checked_accept, with_accepted
 from purerf.show.words import counted
 from purerf.spec.data import Dataset, Row
@@ -42,7 +42,7 @@ def compare_shap(
     background: Rows | Dataset | None = None,
     *,
     inputs: Inputs = "float64",
-    missing: bool = True,
+    missing: bool | float = True,
     rows: Rows = (),
     tolerance: float | None = None,
     max_probes: int | None = None,
@@ -62,7 +62,7 @@ def compare_shap(
     >>> [finding.reason for finding in check.compare_shap(tree, explain).findings]
     ['`<` is used for `<=`']
     """
-    model = load(model, **given)
+    (model,), rows, missing = loaded([model], rows, missing, given)
     check_function("explain", explain)
     float32_only, absolute = is_float32(inputs), checked_tolerance(tolerance)
     accepted, own = checked_accept(accept, CODES), checked_own_rows(model, rows, missing)

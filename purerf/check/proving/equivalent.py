@@ -1,12 +1,12 @@
 """Prove that two models agree on every input, or find a row on which they do not."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from attrs import define, field
 
 from purerf.api import parameters
 from purerf.api.datasets import Rows
-from purerf.backends.loading import load
 from purerf.check.comparing.answers import Backend
 from purerf.check.comparing.boxes import BoxedTree, merged
 from purerf.check.comparing.causes import CODES, TIED_LABEL, WRONG_LABEL, Cause
@@ -25,6 +25,7 @@ from purerf.check.comparing.probes import Probe, probes_for
 from purerf.check.comparing.reference import FLOAT32_ROUNDING, distance
 from purerf.check.comparing.report import in_code_order, mismatch_of
 from purerf.check.comparing.scatter import scattered_rows
+from purerf.check.loading import loaded
 from purerf.check.proving.bounding import TOO_SMALL_A_TOLERANCE, BothValues, Bounder, Outcome
 from purerf.check.proving.pair import Pair
 from purerf.check.proving.report import EquivalenceReport
@@ -44,11 +45,12 @@ def equivalent(
     other: object,
     *,
     inputs: Inputs | None = None,
-    missing: bool = True,
+    missing: bool | float = True,
     rows: Rows = (),
     tolerance: float | None = None,
     accept: Mapping[str, str] | None = None,
     budget: int = DEFAULT_BUDGET,
+    **given: Any,
 ) -> EquivalenceReport:
     """Prove that two models agree on every input that both accept, or find a row that differs.
 
@@ -67,7 +69,7 @@ def equivalent(
     >>> check.equivalent(one, one).ok, check.equivalent(one, other).findings[0].row
     (True, (22.0,))
     """
-    one, other = load(one), load(other)
+    (one, other), rows, missing = loaded([one, other], rows, missing, given)
     is_narrow = source_of(one).float32_only or source_of(other).float32_only
     float32_only = is_narrow if inputs is None else is_float32(inputs)
     limit = checked_tolerance(tolerance)

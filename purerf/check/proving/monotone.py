@@ -5,11 +5,11 @@ from reprlib import repr as brief
 from typing import Any
 
 from purerf.api import parameters
-from purerf.backends.loading import load
 from purerf.check.comparing.cells import values_of
-from purerf.check.comparing.compare import checked_missing, scope_notes
+from purerf.check.comparing.compare import scope_notes
 from purerf.check.comparing.domain import domains_of
 from purerf.check.comparing.reference import Reference
+from purerf.check.loading import loaded
 from purerf.check.proving.report import MonotoneReport
 from purerf.check.proving.search import DEFAULT_BUDGET, Budget
 from purerf.check.proving.steps import Prover
@@ -25,7 +25,7 @@ def monotone(
     constraints: Constraints,
     *,
     label: Label | None = None,
-    missing: bool = True,
+    missing: bool | float = True,
     budget: int = DEFAULT_BUDGET,
     **given: Any,
 ) -> MonotoneReport:
@@ -48,10 +48,10 @@ def monotone(
     >>> finding.rows, finding.outputs
     (((20.0,), (30.0,)), (5.0, 4.0))
     """
-    model = load(model, **given)
+    (model,), _, missing = loaded([model], (), missing, given)
     directions, output = _directions(model.schema, constraints), _output(model.schema, label)
     steps = parameters.whole("budget", budget, 0)
-    domains = domains_of(model, missing=checked_missing(missing))
+    domains = domains_of(model, missing=missing)
     prover = Prover(Reference(model), values_of(domains), output, directions)
     verdicts = {feature: prover.verdict(feature, Budget(steps)) for feature in directions}
     notes = list(scope_notes(domains[0]))
