@@ -16,6 +16,7 @@ from purerf.charts.style import (
     BLUE,
     GREY,
     RED,
+    TEXT_STYLE,
     WIDTH,
     Chart,
     axis_title,
@@ -63,12 +64,13 @@ def waterfall(
     )
     title = axis_title(output_name(found.quantity, found.outputs[position]), width / 2)
     scale = alt.Scale(zero=False, nice=False, padding=6)
-    x, y = alt.X("end:Q", title=title, scale=scale, axis=alt.Axis(tickCount=4)), rows.y()
+    x, y = alt.X("end:Q", scale=scale, axis=alt.Axis(title=title, tickCount=4)), rows.y()
     colour = alt.Color("colour:N", scale=None)
     start = chart_of([{"end": totals[0]}]).mark_rule(color=GREY, strokeDash=[4, 3]).encode(x)
     links = base.mark_rule(color=GREY).encode(x, y, y2="next:Q")
     bars = base.mark_rule(strokeWidth=16).encode(x, y, colour, x2="start:Q")
-    labels = base.mark_text(align="left", dx=6).encode(y, x=alt.value("width"), text="amount:N")
+    labels = base.mark_text(align="left", dx=6, **TEXT_STYLE)
+    labels = labels.encode(y, x=alt.value("width"), text="amount:N")
     note = f"From the base value, {first}, to this row's output, {last}."
     layers = start + links + bars + labels + rows.names()
     subject = f"row {row}" if len(found.rows) > 1 else "this row"
@@ -116,7 +118,8 @@ def shap_summary(
         ]
     rows = named_rows([printable(found.schema.features[feature].name) for feature in shown], width)
     of = output_name(found.quantity, found.outputs[position])
-    x = alt.X("amount:Q", title=axis_title(f"added to the {of}", width / 2), axis={"tickCount": 5})
+    title = axis_title(f"added to the {of}", width / 2)
+    x = alt.X("amount:Q", axis=alt.Axis(title=title, tickCount=5))
     legend = alt.Legend(
         title="the feature's value",
         values=[0, 1],

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise, product
 from typing import Literal, NamedTuple, TypeAlias
+from zlib import crc32
 
 import altair as alt
 
@@ -74,7 +75,9 @@ def _steps(found: PartialDependence, positions: Sequence[int], title: str, width
     x = feature_axis(
         "x", feature_named(found.schema, axis.name), (steps[0].low, steps[-1].high), width - 80
     )
-    y = alt.Y("mean:Q", title=_quantity(found, positions, width / 2), scale=WITHOUT_ZERO)
+    y = alt.Y(
+        "mean:Q", axis=alt.Axis(title=_quantity(found, positions, width / 2)), scale=WITHOUT_ZERO
+    )
     colour = _class_colours(found, positions, width)
     layers = []
     if found.individual:
@@ -99,7 +102,9 @@ def _steps(found: PartialDependence, positions: Sequence[int], title: str, width
 def _dots(found: PartialDependence, positions: Sequence[int], title: str, width: int) -> Chart:
     (axis,), note = found.axes, ""
     rows, cells = named_rows(list(map(_category, axis.values)), width), range(len(axis.values))
-    x = alt.X("mean:Q", title=_quantity(found, positions, width / 2), scale=WITHOUT_ZERO)
+    x = alt.X(
+        "mean:Q", axis=alt.Axis(title=_quantity(found, positions, width / 2)), scale=WITHOUT_ZERO
+    )
     layers = rows.names()
     if found.individual:
         curves = _evenly_spaced(found.individual, MOST_CURVES)
@@ -130,17 +135,14 @@ def _heat_map(found: PartialDependence, position: int, title: str, width: int) -
     # An outline in each cell's colour hides the seams. A field of its own keeps it off the legend.
     outlined = cells.transform_calculate(edge="datum.mean").mark_rect(strokeWidth=0.7)
     marks = outlined.encode(
-        _map_axis("x", found, across, width / 2),
-        _map_axis("y", found, up, width / 2),
+        _map_axis("x", found, across, width),
+        _map_axis("y", found, up, width),
         x2="x2:Q",
         y2="y2:Q",
         fill=alt.Fill("mean:Q", scale=scale, legend=legend),
         stroke=alt.Stroke("edge:Q", scale=scale, legend=None),
     )
-    for field, axis in zip("xy", found.axes):  # As a parameter, users' text is never read as code.
-        if not _is_line(axis):
-            names = [wrapped(_category(value), width / 3, most=2) for value in axis.values]
-            marks = marks.add_params(alt.param(f"{field}_names", names))
+    marks = marks.add_params(*(_names(axis, width) for axis in found.axes if not _is_line(axis)))
     height = max(
         inner_width(width) * 3 // 5, 0 if _is_line(up) else 2 * LINE_HEIGHT * len(up.values)
     )
@@ -174,17 +176,27 @@ def _cells_of(axis: Axis) -> list[Step]:
 
 
 def _map_axis(
-    field: Literal["x", "y"], found: PartialDependence, axis: Axis, room: float
+    field: Literal["x", "y"], found: PartialDependence, axis: Axis, width: int
 ) -> Channel:
     cells, feature = _cells_of(axis), feature_named(found.schema, axis.name)
-    channel = feature_axis(field, feature, (cells[0].low, cells[-1].high), room)
+    channel = feature_axis(field, feature, (cells[0].low, cells[-1].high), width / 2)
     if _is_line(axis):
         return channel
-    places, label = list(range(len(axis.values))), f"{field}_names[datum.value]"
-    angle = -90 if field == "x" else 0
     return channel.axis(
-        grid=False, values=places, labelExpr=label, labelAngle=angle, labelFlush=False
+        title=axis_title(printable(axis.name), width / 2),
+        grid=False,
+        values=list(range(len(axis.values))),
+        labelExpr=f"{_names(axis, width).name}[datum.value]",
+        labelAngle=-90 if field == "x" else 0,
+        labelFlush=False,
     )
+
+
+def _names(axis: Axis, width: int) -> alt.Parameter:
+    """An axis's categories. As a parameter, users' text is never read as code."""
+    names = [wrapped(_category(value), width / 3, most=2) for value in axis.values]
+    # The name follows from the contents, so that joined charts each keep their own categories.
+    return alt.param(f"names_{crc32(ascii(names).encode())}", names)
 
 
 def _category(value: Value) -> str:

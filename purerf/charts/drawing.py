@@ -10,6 +10,7 @@ from purerf.charts.style import (
     GREY,
     LINE_HEIGHT,
     RED,
+    TEXT_STYLE,
     WIDTH,
     Chart,
     chart_of,
@@ -97,5 +98,6 @@ def _layers(base: Chart, width: float, height: int) -> Chart:
     across = base.mark_rule(color=GREY).encode(x, y, x2="parent_x:Q")
     shape = alt.Shape("shape:N", scale=None)
     markers = base.mark_point(filled=True, size=70, opacity=1).encode(x, y, colour, shape)
-    words = base.mark_text(align="left", dx=MARKER).encode(x, y, colour, text="text:N")
+    words = base.mark_text(align="left", dx=MARKER, **TEXT_STYLE)
+    words = words.encode(x, y, colour, text="text:N")
     return (down + across + markers + words).properties(width=width, height=height - LINE_HEIGHT)

@@ -7,6 +7,7 @@ from attrs import frozen
 
 from purerf.charts.style import (
     LINE_HEIGHT,
+    TEXT_STYLE,
     Channel,
     Chart,
     chart_of,
@@ -45,7 +46,7 @@ class NamedRows:
             {"name": "\n".join(name), "row": row - (len(name) - 1) * LINE_HEIGHT / 2 / row_height}
             for row, name in enumerate(self.lines)
         ]
-        marks = chart_of(records).mark_text(align="right", dx=-GAP)
+        marks = chart_of(records).mark_text(align="right", dx=-GAP, **TEXT_STYLE)
         return marks.encode(self.y(), x=alt.value(0), text="name:N")
 
 

@@ -9,6 +9,7 @@ from purerf.analysis.pruning import AlphaChoice, PruningStep
 from purerf.analysis.spread import Spread
 from purerf.analysis.validation import SweepPoint
 from purerf.analysis.variance import TreeCorrelation
+from purerf.charts.escaping import escaped
 from purerf.charts.style import (
     BLUE,
     COLOURS,
@@ -26,6 +27,7 @@ from purerf.charts.style import (
     metric_name,
     titled,
 )
+from purerf.show.words import printable
 
 Setting = TypeVar("Setting")
 
@@ -35,7 +37,7 @@ def sweep(
 ) -> Chart:
     """The result of `purerf.sweep`. A band is one standard deviation over the folds."""
     records = [
-        {"value": str(point.value), "rows": rows, **band(spread)}
+        {"value": printable(str(point.value)), "rows": rows, **band(spread)}
         for point in points
         for rows, spread in [("training rows", point.train), ("test rows", point.test)]
     ]
@@ -54,13 +56,15 @@ def band(spread: Spread) -> dict[str, float]:
 
 
 def _settings_axis(parameter: str, values: Sequence[object]) -> Channel:
-    axis = alt.Axis(labelAngle=0, labelOverlap=True, labelFlush=False)
-    return alt.X("value:O", title=parameter, sort=list(map(str, values)), axis=axis)
+    title = escaped(printable(parameter))
+    axis = alt.Axis(title=title, labelAngle=0, labelOverlap=True, labelFlush=False)
+    scale = alt.Scale(domain=[escaped(printable(str(value))) for value in values])
+    return alt.X("value:O", scale=scale, axis=axis)
 
 
 def _score_axis(field: str, metric: str) -> Channel:
-    axis = alt.Axis(format=SHORT)
-    return alt.Y(f"{field}:Q", title=metric_name(metric), scale=WITHOUT_ZERO, axis=axis)
+    axis = alt.Axis(title=escaped(metric_name(metric)), format=SHORT)
+    return alt.Y(f"{field}:Q", scale=WITHOUT_ZERO, axis=axis)
 
 
 def curves(
@@ -68,14 +72,15 @@ def curves(
 ) -> Chart:
     """The result of `score_by_trees` for each of some named models."""
     records = [
-        {"model": name, "trees": count, "score": score}
+        {"model": printable(name), "trees": count, "score": score}
         for name in scores
         for count, score in enumerate(scores[name], 1)
     ]
     x = alt.X("trees:Q", axis=alt.Axis(tickMinStep=1), scale=alt.Scale(nice=False))
-    colour = colour_by("model", list(scores), width)
+    colour = colour_by("model", list(map(printable, scores)), width)
     lines = chart_of(records).mark_line().encode(x, _score_axis("score", metric), colour)
-    return fitted(lines, f"{metric_name(metric).capitalize()} by number of trees", width)
+    name = metric_name(metric)
+    return fitted(lines, f"{name[:1].upper()}{name[1:]} by number of trees", width)
 
 
 def correlation(
@@ -87,23 +92,27 @@ def correlation(
 ) -> Chart:
     """The result of `tree_correlation` for each value of `max_features`."""
     base = chart_of(
-        {"value": str(value), "correlation": result.correlation, "strength": result.strength}
-        for value, result in found.items()
+        {"value": printable(str(value)), "correlation": one.correlation, "strength": one.strength}
+        for value, one in found.items()
     )
     x, height = _settings_axis("max_features", list(found)), width // 2 + 30
     titles = {
         "correlation": "correlation of two trees",
         "strength": f"{metric_name(metric)} of one tree",
     }
-    axis, spacing = alt.Axis(format=SHORT, tickCount=5), 12
+    spacing = 12
     panels = [
         base.mark_line(point=alt.OverlayMarkDef(color=colour), color=colour)
-        .encode(x, alt.Y(f"{field}:Q", title=axis_title(title, 230), scale=WITHOUT_ZERO, axis=axis))
+        .encode(x, alt.Y(f"{field}:Q", scale=WITHOUT_ZERO, axis=_panel_axis(title)))
         .properties(width=(inner_width(width) - spacing) // 2 - 70, height=height)
         for (field, title), colour in zip(titles.items(), COLOURS)
     ]
     title = "How alike the trees are, and how good"
     return titled(alt.hconcat(*panels, spacing=spacing), title, width, note)
+
+
+def _panel_axis(title: str) -> alt.Axis:
+    return alt.Axis(title=axis_title(title, 230), format=SHORT, tickCount=5)
 
 
 def pruning(

@@ -6,6 +6,7 @@ import altair as alt
 
 from purerf.analysis.gains import ThresholdGain
 from purerf.analysis.regions import Regions, Span
+from purerf.charts.escaping import escaped
 from purerf.charts.style import (
     BLUE,
     RED,
@@ -61,7 +62,8 @@ def _region_colours(found: Regions, width: int) -> tuple[Channel, Channel]:
     target = printable(found.schema.target)
     labels = [printable(str(label)) for label in found.schema.labels]
     if not labels:
-        colour = alt.Color("target:Q", title=target, scale=alt.Scale(scheme="viridis"))
+        legend = alt.Legend(title=escaped(target))
+        colour = alt.Color("target:Q", legend=legend, scale=alt.Scale(scheme="viridis"))
         return colour, alt.value(0.55)
     scale = alt.Scale(domain=[1 / max(len(labels), 2), 1], range=[0.03, 0.4])
     opacity = alt.FillOpacity("probability:Q", scale=scale, legend=None)

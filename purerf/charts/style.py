@@ -1,4 +1,8 @@
-"""What all the charts share: colours, type, and fitting a chart to its width."""
+"""What all the charts share: colours, type, and fitting a chart to its width.
+
+Users' text goes in an axis's or a legend's title, and never in a channel's own. Vega-Lite pastes a
+channel's title into the code of its tooltips and spoken descriptions.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from math import isfinite
@@ -9,6 +13,7 @@ from unicodedata import east_asian_width
 import altair as alt
 
 from purerf.api.parameters import one_of, whole
+from purerf.charts.escaping import escaped
 from purerf.show.words import printable
 from purerf.spec.data import Feature, Label, Schema
 
@@ -29,6 +34,9 @@ WITHOUT_ZERO = alt.Scale(zero=False)
 # A label of a million or more takes an exponent, so that it does not crowd out the plot.
 SHORT = ".6~g"
 
+# Each text mark has these itself, since a chart drops its configuration to be joined to another.
+TEXT_STYLE = {"fontSize": TEXT_SIZE, "lineHeight": LINE_HEIGHT, "lineBreak": "\n"}
+
 
 def chart_of(records: Iterable[Mapping[str, object]]) -> Chart:
     """A chart of some records. Users' text goes in as values, and never as a field's name."""
@@ -37,6 +45,8 @@ def chart_of(records: Iterable[Mapping[str, object]]) -> Chart:
 
 
 def _drawable(value: object) -> object:
+    if isinstance(value, str):
+        return escaped(value)
     return None if isinstance(value, float) and not isfinite(value) else value
 
 
@@ -60,12 +70,11 @@ def titled(chart: Chart, title: str, width: int, note: str = "", **config: objec
         chart = chart.properties(title=alt.TitleParams(lines, subtitle=subtitle))
     text = {"labelFontSize": 11, "titleFontSize": TEXT_SIZE, "titleFontWeight": "normal"}
     return chart.configure(
-        aria=False,  # Vega would build each spoken description as code, out of users' text.
+        aria=False,  # A spoken description of each mark would give only our own field names.
         font="Helvetica, Arial, sans-serif",
         title={"anchor": "start", "fontSize": TITLE_SIZE, "subtitleColor": "#555555", "offset": 8},
         axis={**text, "gridColor": "#eeeeee", "labelSeparation": 6, "labelFlush": True},
         legend={**text, "orient": "bottom", "offset": 8, "titleLimit": room - 60},
-        text={"fontSize": TEXT_SIZE, "lineHeight": LINE_HEIGHT, "lineBreak": "\n"},
         view={"stroke": None},
         **config,
     )
@@ -83,12 +92,12 @@ def _letter_width(letter: str) -> float:
 
 
 def wrapped(text: str, room: float, size: int = TEXT_SIZE, most: int | None = None) -> list[str]:
-    """Text in lines that each fit the room. Past `most` lines, it is cut short."""
+    """Text in escaped lines that each fit the room. Past `most` lines, it is cut short."""
     letters = int(len(text) * room / (text_width(text, size) or 1))
     while True:
         lines = wrap(text, max(letters, 2), max_lines=most, placeholder="…", break_on_hyphens=False)
         if letters <= 2 or all(text_width(line, size) <= room for line in lines):
-            return lines or [""]
+            return list(map(escaped, lines)) or [""]
         letters -= 1
 
 
@@ -106,12 +115,11 @@ def feature_axis(
     field: Literal["x", "y"], feature: Feature, span: tuple[float, float] | None, room: float
 ) -> Channel:
     """An axis for a numeric feature's values. Dates, which are held as seconds, show as dates."""
-    axis = alt.Axis(grid=False)
+    axis = alt.Axis(title=axis_title(printable(feature.name), room), grid=False)
     if feature.dates:
-        axis = alt.Axis(grid=False, labelExpr="utcFormat(1000 * datum.value, '%Y-%m-%d')")
+        axis.labelExpr = "utcFormat(1000 * datum.value, '%Y-%m-%d')"
     scale = alt.Scale(domain=list(span) if span else alt.Undefined, nice=False, zero=False)
-    title = axis_title(printable(feature.name), room)
-    return (alt.X if field == "x" else alt.Y)(f"{field}:Q", title=title, axis=axis, scale=scale)
+    return (alt.X if field == "x" else alt.Y)(f"{field}:Q", axis=axis, scale=scale)
 
 
 def colour_by(
@@ -126,16 +134,18 @@ def colour_by(
     room = inner_width(width) - margin  # The legend starts at the plot's left edge.
     columns = max(1, int(room // (30 + max(text_width(name, 11) for name in names))))
     legend = alt.Legend(
+        title=title and escaped(title),
         columns=columns,
         labelLimit=room - 20,
         symbolLimit=0,
         symbolOpacity=1,
         direction="horizontal",
     )
-    scale = alt.Scale(domain=list(names), range=list(palette))
+    domain = list(map(escaped, names))
+    scale = alt.Scale(domain=domain, range=list(palette))
     if len(names) > len(palette):
-        scale = alt.Scale(domain=list(names), scheme="category20")
-    return alt.Color(f"{field}:N", title=title, scale=scale, legend=legend)
+        scale = alt.Scale(domain=domain, scheme="category20")
+    return alt.Color(f"{field}:N", scale=scale, legend=legend)
 
 
 def rounded(number: float, digits: int, sign: str = "") -> str:

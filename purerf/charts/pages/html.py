@@ -8,6 +8,7 @@ from typing import NewType
 
 import vl_convert
 
+from purerf.charts.escaping import WORD_JOINER
 from purerf.charts.style import Chart
 
 Html = NewType("Html", str)
@@ -79,6 +80,7 @@ def _cell(content: str) -> Html:
 def figure(chart: Chart, description: str, kind: str = "") -> Html:
     """A chart as inline SVG, in which Vega has escaped the text."""
     drawn = vl_convert.vegalite_to_svg(chart.to_dict(validate=False), allowed_base_urls=[])
+    drawn = drawn.replace(WORD_JOINER, "")  # Once the chart is drawn, its text needs no escape.
     return element("div", Html(drawn), class_=f"figure {kind}", role="img", aria_label=description)
 
 
