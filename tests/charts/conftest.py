@@ -24,9 +24,9 @@ def open_page(browser):
     """Opens a file at a screen's width. It must ask for nothing else, and complain of nothing."""
     events, contexts = [], []
 
-    def opened(path, width=1200):
+    def opened(path, width=1200, **options):
         screen = {"viewport": {"width": width, "height": 800}, "has_touch": width < 600}
-        contexts.append(browser.new_context(offline=True, **screen))
+        contexts.append(browser.new_context(offline=True, **screen, **options))
         page = contexts[-1].new_page()
         page.on("console", lambda message: events.append(message.text))
         page.on("pageerror", lambda error: events.append(str(error)))

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from playwright.sync_api import expect
 
 import purerf as rf
 from purerf.charts.pages import playground
@@ -95,12 +96,16 @@ def test_back_restores_the_picture_with_the_controls(path, open_page):
     assert stage.locator("svg:visible").inner_html() == chosen != start
 
 
-def swipe(page, start, across, down):
+def touch(page, places):
     session = page.context.new_cdp_session(page)
-    for step, kind in enumerate(["touchStart", *["touchMove"] * 5]):
-        finger = {"x": start[0] + across * step / 5, "y": start[1] + down * step / 5}
-        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [finger]})
+    for step, (x, y) in enumerate(places):
+        kind = "touchMove" if step else "touchStart"
+        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
     session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+def swipe(page, start, across, down):
+    touch(page, [(start[0] + across * step / 5, start[1] + down * step / 5) for step in range(6)])
 
 
 def test_a_phone_shows_it_whole_and_a_finger_can_scroll_over_the_plot(path, open_page):
@@ -114,6 +119,47 @@ def test_a_phone_shows_it_whole_and_a_finger_can_scroll_over_the_plot(path, open
     swipe(page, centre(plot), 8, -100)
     page.wait_for_function("(top) => scrollY > top", arg=top)
     assert slider.input_value() == "0.75"
+
+
+def test_a_tap_on_the_red_dot_moves_the_threshold_there(path, open_page):
+    stage = first_stage(open_page(path, 360))
+    curve = stage.locator("svg:visible").last
+    curve.scroll_into_view_if_needed()
+    stage.page.touchscreen.tap(*centre(curve.locator(".mark-symbol path")))
+    threshold = re.search(r"threshold ([\d.]+),", curve.text_content())[1]
+    assert threshold != str(playground.FIRST_THRESHOLD)
+    expect(stage.get_by_role("slider")).to_have_value(threshold)
+
+
+@pytest.mark.parametrize("wobble", [2, -8])
+def test_a_scroll_that_starts_sideways_leaves_the_threshold(path, open_page, wobble):
+    page = open_page(path, 360)
+    plot = page.locator(".plot").first
+    plot.scroll_into_view_if_needed()
+    top, (x, y) = page.evaluate("scrollY"), centre(plot)
+    touch(page, [(x, y), *((x + wobble, y - 20 * step) for step in range(6))])
+    page.wait_for_function("(top) => scrollY > top", arg=top)
+    assert page.get_by_role("slider", name="Threshold").input_value() == "0.2"
+
+
+@pytest.mark.parametrize("button", ["right", "middle"])
+def test_only_the_main_button_moves_the_threshold(path, open_page, button):
+    page = open_page(path)
+    plot, slider = page.locator(".plot").first, page.get_by_role("slider", name="Threshold")
+    plot.click(button=button)
+    plot.hover(position={"x": 10, "y": 10})
+    assert slider.input_value() == "0.2"
+    plot.click()
+    assert slider.input_value() == "0.5"
+
+
+def test_without_scripts_it_starts_the_same(path, open_page):
+    on, off = open_page(path), open_page(path, java_script_enabled=False)
+    for parts in "svg:visible", "table:visible", "output":
+        assert off.locator(parts).all_text_contents() == on.locator(parts).all_text_contents()
+    lines = [centre(page.locator(".cut").first)[0] for page in (on, off)]
+    assert lines[0] == lines[1]
+    assert off.locator("noscript p:visible").count() == 2
 
 
 @pytest.mark.parametrize("seed", range(4))

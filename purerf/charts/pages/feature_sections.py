@@ -140,7 +140,11 @@ def _shap_summaries(study: Study) -> Html:
         return html.figure_at_two_widths(draw, "SHAP values")
     commonest = Counter(map(str, study.data.targets)).most_common(MOST_EXPLAINED_CLASSES)
     frames = [
-        html.frame([number], html.figure_at_two_widths(partial(draw, output=label), "SHAP values"))
+        html.frame(
+            [number],
+            html.figure_at_two_widths(partial(draw, output=label), "SHAP values"),
+            start=[0],
+        )
         for number, (label, _) in enumerate(commonest)
     ]
     return html.stage(html.menu("Class", [printable(label) for label, _ in commonest]), *frames)

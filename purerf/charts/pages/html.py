@@ -95,14 +95,21 @@ def beside(*parts: Html) -> Html:
     return element("div", *parts, class_="beside")
 
 
-def stage(*parts: Html) -> Html:
+def stage(*parts: Html, **attributes: object) -> Html:
     """Menus and at most one slider, with the frames that they choose among."""
-    return element("div", *parts, class_="stage")
+    notice = element("noscript", text("p", "Scripts are off, so these controls do nothing."))
+    return element("div", notice, *parts, class_="stage", **attributes)
 
 
-def frame(values: Sequence[float], *parts: Html) -> Html:
-    """Parts that show only when the first controls of their stage have these values."""
-    return element("div", *parts, data_when=" ".join(map(str, values)), hidden="")
+def frame(values: Sequence[float], *parts: Html, start: Sequence[float]) -> Html:
+    """Parts that show only when the first controls of their stage have these values.
+
+    The controls begin at the values in `start`, and that frame shows even without scripts.
+    """
+    when = " ".join(map(str, values))
+    if list(values) == list(start):
+        return element("div", *parts, data_when=when)
+    return element("div", *parts, data_when=when, hidden="")
 
 
 def menu(label: str, options: Iterable[str]) -> Html:
@@ -114,5 +121,5 @@ def menu(label: str, options: Iterable[str]) -> Html:
 def slider(label: str, least: float, most: float, start: float, step: float = 1) -> Html:
     """A slider that shows its value."""
     control = element("input", type="range", min=least, max=most, step=step, value=start)
-    value = element("output", aria_hidden="true")  # The slider itself speaks its value.
+    value = text("output", str(start), aria_hidden="true")  # The slider itself speaks its value.
     return element("label", text("span", f"{label} "), control, Html(" "), value)

@@ -33,7 +33,7 @@ DESCRIPTIONS = {
 
 # Trees are compared across so many training sets, which takes a table of at least so many rows.
 PARTS, FEWEST_ROWS_TO_DIVIDE = 6, 100
-DEPTHS, DEEPEST_DRAWN = (1, 2, 3, 4, 6, 8, 12, None), 4
+DEPTHS, FIRST_DRAWN, DEEPEST_DRAWN = (1, 2, 3, 4, 6, 8, 12, None), 2, 4
 
 
 def how_models_compare(study: Study) -> Iterator[Html]:
@@ -144,8 +144,11 @@ def one_tree(study: Study) -> Iterator[Html]:
     path = charts.pruning(rf.pruning_path(data), choice, width=NARROW)
     yield beside(figure(by_depth, "Score against depth"), figure(path, "The pruning path"))
     yield text("p", "This tree is grown on every row. Its numbers are rounded for reading.")
-    frames = [html.frame([depth], _rules(whole, depth)) for depth in range(1, DEEPEST_DRAWN + 1)]
-    yield html.stage(html.slider("Depth", 1, DEEPEST_DRAWN, 2), *frames)
+    frames = [
+        html.frame([depth], _rules(whole, depth), start=[FIRST_DRAWN])
+        for depth in range(1, DEEPEST_DRAWN + 1)
+    ]
+    yield html.stage(html.slider("Depth", 1, DEEPEST_DRAWN, FIRST_DRAWN), *frames)
 
 
 def _rules(data: Dataset, depth: int) -> Html:

@@ -1,4 +1,8 @@
 // Python has computed every number and drawn every frame. This only chooses which frames show.
+
+// A finger that scrolls the page may stray sideways by so many pixels.
+const WOBBLE = 10;
+
 for (const stage of document.querySelectorAll(".stage")) {
   const controls = [...stage.querySelectorAll("select, input")];
   const slider = stage.querySelector("input");
@@ -20,21 +24,27 @@ for (const stage of document.querySelectorAll(".stage")) {
 
   for (const plot of stage.querySelectorAll(".plot")) {
     let start = null;
-    const drag = (event) => {
-      if (!start) return;
-      // A finger that moves up or down is scrolling the page.
-      const across = Math.abs(event.clientX - start.clientX);
-      if (event.pointerType !== "mouse" && across <= Math.abs(event.clientY - start.clientY)) return;
+    let isDragging = false;
+    const moveTo = (event) => {
       const box = plot.getBoundingClientRect();
       slider.value = (event.clientX - box.left) / box.width;
       show();
     };
+    // The browser sends a click for a tap, and none for a scroll or a right click.
+    plot.addEventListener("click", moveTo);
     plot.addEventListener("pointerdown", (event) => {
+      if (event.button !== 0 || event.ctrlKey) return; // On a Mac, Control makes a right click.
       start = event;
+      isDragging = event.pointerType === "mouse";
       plot.setPointerCapture(event.pointerId);
-      drag(event);
     });
-    plot.addEventListener("pointermove", drag);
+    plot.addEventListener("pointermove", (event) => {
+      if (!start) return;
+      const across = Math.abs(event.clientX - start.clientX);
+      const down = Math.abs(event.clientY - start.clientY);
+      if (across > Math.max(down, WOBBLE)) isDragging = true;
+      if (isDragging) moveTo(event);
+    });
     plot.addEventListener("lostpointercapture", () => (start = null));
   }
 }

@@ -28,6 +28,7 @@ TRAINING_ROWS, TEST_ROWS, NOISE = 200, 1000, 0.2
 DEEPEST, TREES = 12, 30
 MODELS = ("one tree", f"a forest of {TREES}")
 STEPS = len(PROBLEMS) * DEEPEST
+FIRST_THRESHOLD, FIRST_DEPTH = 0.2, 2
 
 # For the first question, the square is cut into vertical strips, and each point moves to the centre
 # of its strip. Every value and midpoint is then a multiple of half a strip, the slider's step.
@@ -74,7 +75,7 @@ def _one_question(sets: Sequence[Dataset]) -> Iterator[Html]:
         "A tree asks whether x is at most some threshold. A good question leaves each side less"
         " mixed than the whole. Entropy measures how mixed the labels are, in bits, and the gain"
         " is the entropy of the whole minus the weighted mean of the sides' entropies. Drag"
-        " the dashed line across the points, or move the slider.",
+        " the dashed line across the points, tap where it should go, or move the slider.",
     )
     yield html.bullets(
         "The gain changes only when the line passes a point. That is why a tree tries only"
@@ -92,16 +93,17 @@ def _one_question(sets: Sequence[Dataset]) -> Iterator[Html]:
         )
         for points in gains
     ]
-    positions = 2 * STRIPS
+    positions, start = 2 * STRIPS, [0, FIRST_THRESHOLD]
     tables = [
-        frame([number, step / positions], _split_table(data, step / positions))
+        frame([number, step / positions], _split_table(data, step / positions), start=start)
         for number, data in enumerate(sets)
         for step in range(positions + 1)
     ]
     yield html.stage(
         html.menu("Problem", PROBLEMS),
-        html.slider("Threshold", 0, 1, 0.2, 1 / positions),
+        html.slider("Threshold", 0, 1, FIRST_THRESHOLD, 1 / positions),
         beside(_under_the_line(scatters), element("div", *tables), _under_the_line(curves)),
+        style=f"--at: {FIRST_THRESHOLD}",
     )
 
 
@@ -125,7 +127,7 @@ def _under_the_line(figures: Sequence[Html]) -> Html:
         f" top: {MARGINS['top'] / height:%}; height: {PLOT_HEIGHT / height:%}"
     )
     line = element("div", element("div", class_="cut"), class_="plot", style=place)
-    frames = [frame([number], drawn) for number, drawn in enumerate(figures)]
+    frames = [frame([number], drawn, start=[0]) for number, drawn in enumerate(figures)]
     return element("div", element("div", *frames, line, class_="overlaid"))
 
 
@@ -171,9 +173,8 @@ def _many_questions(key: Key, progress: Progress | None) -> Iterator[Html]:
                 found = rf.decision_regions(model, problem.train, "x", "y", resolution=25)
                 title = f"{MODELS[kind].capitalize()}, of depth {depth}"
                 picture = figure(splitting.regions(found, title, width=NARROW), title)
-                frames.append(
-                    frame([number, kind, depth], beside(picture, _scores(problem, models)))
-                )
+                panels = beside(picture, _scores(problem, models))
+                frames.append(frame([number, kind, depth], panels, start=[0, 0, FIRST_DEPTH]))
             if progress:
                 progress(1)
     yield text("h2", "Many questions")
@@ -193,7 +194,7 @@ def _many_questions(key: Key, progress: Progress | None) -> Iterator[Html]:
         _about_xor(both[1]),
     )
     controls = html.menu("Problem", PROBLEMS), html.menu("Model", MODELS)
-    yield html.stage(*controls, html.slider("Depth", 1, DEEPEST, 2), *frames)
+    yield html.stage(*controls, html.slider("Depth", 1, DEEPEST, FIRST_DEPTH), *frames)
 
 
 def _scores(problem: TrainAndTest, models: Sequence[Model]) -> Html:
