@@ -1,10 +1,12 @@
 """Charts of SHAP values: one row's waterfall, and a summary over many rows."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from itertools import accumulate, pairwise
 from math import floor, fsum, log10
+from statistics import fmean
+from typing import NamedTuple
 
 import altair as alt
 
@@ -14,10 +16,12 @@ from purerf.charts.rows import named_rows
 from purerf.charts.style import (
     BLACK,
     BLUE,
+    GREEN,
     GREY,
     RED,
     TEXT_STYLE,
     WIDTH,
+    Channel,
     Chart,
     axis_title,
     chart_of,
@@ -31,6 +35,9 @@ from purerf.spec.errors import ParameterError
 
 # A swarm counts its dots in this many columns, and spreads them over this fraction of a row.
 SWARM_COLUMNS, SWARM_HEIGHT = 60, 0.8
+
+# So many of a feature's highest categories, and of its lowest, have a line of their own.
+EXTREME_CATEGORIES = 3
 
 
 def waterfall(
@@ -106,20 +113,47 @@ def shap_summary(
     position = output_position(found.outputs, output)
     amounts = [[by_output[position] for by_output in column] for column in zip(*found.values)]
     order = sorted(range(len(amounts)), key=lambda feature: -fsum(map(abs, amounts[feature])))
-    shown = order[: whole("most", most, 1)]
+    shown, columns = order[: whole("most", most, 1)], list(zip(*found.rows))
+    swarms = [
+        swarm
+        for feature in shown
+        for swarm in _swarms(found.schema.features[feature], columns[feature], amounts[feature])
+    ]
     reach = max(max(amounts[feature]) for feature in shown) - min(map(min, amounts)) or 1
     dots = []
-    for number, feature in enumerate(shown):
-        ranks = _ranks(found.schema.features[feature], [row[feature] for row in found.rows])
-        offsets = _swarm(amounts[feature], reach / SWARM_COLUMNS)
+    for number, swarm in enumerate(swarms):
+        offsets = _offsets(swarm.amounts, reach / SWARM_COLUMNS)
         dots += [
-            {"row": number + offset, "amount": amount, "rank": rank}
-            for amount, offset, rank in zip(amounts[feature], offsets, ranks)
+            {"row": number + offset, "amount": amount, "rank": rank, "colour": swarm.colour}
+            for amount, offset, rank in zip(swarm.amounts, offsets, swarm.ranks)
         ]
-    rows = named_rows([printable(found.schema.features[feature].name) for feature in shown], width)
+    rows = named_rows([swarm.name for swarm in swarms], width)
     of = output_name(found.quantity, found.outputs[position])
     title = axis_title(f"added to the {of}", width / 2)
     x = alt.X("amount:Q", axis=alt.Axis(title=title, tickCount=5))
+    ranked, unranked = ([d for d in dots if (d["rank"] is None) == none] for none in (False, True))
+    layers = chart_of([{"amount": 0}]).mark_rule(color=BLACK, strokeWidth=0.5).encode(x)
+    fill = alt.Fill("colour:N", scale=None)
+    layers += chart_of(unranked).mark_circle(size=14).encode(x, rows.y(), fill)
+    if ranked:
+        layers += chart_of(ranked).mark_circle(size=14).encode(x, rows.y(), _rank_colours())
+    note = _summary_note(found, len(shown), {dot["colour"] for dot in unranked})
+    return fitted(layers + rows.names(), "SHAP values", width, note, rows.height)
+
+
+def _summary_note(found: ShapValues, feature_count: int, colours: Collection[object]) -> str:
+    note = f"A dot is one of {counted(len(found.rows), 'row')}."
+    if feature_count < len(found.names):
+        note += f" The {feature_count} of {len(found.names):,} features that add or take away most"
+        note += " are shown."
+    if GREEN in colours:
+        note += " Green is a category."
+    if GREY in colours:
+        note += " Grey is a missing number."
+    return note
+
+
+def _rank_colours() -> Channel:
     legend = alt.Legend(
         title="the feature's value",
         values=[0, 1],
@@ -128,21 +162,37 @@ def shap_summary(
         gradientThickness=10,
     )
     scale = alt.Scale(domain=[0, 1], range=[BLUE, RED], interpolate="lab")
-    colour = alt.Color("rank:Q", scale=scale, legend=legend)
-    ranked, unranked = ([d for d in dots if (d["rank"] is None) == none] for none in (False, True))
-    layers = chart_of([{"amount": 0}]).mark_rule(color=BLACK, strokeWidth=0.5).encode(x)
-    layers += chart_of(unranked).mark_circle(size=14, color=GREY).encode(x, rows.y())
-    if ranked:
-        layers += chart_of(ranked).mark_circle(size=14).encode(x, rows.y(), colour)
-    note = f"A dot is one of {counted(len(found.rows), 'row')}."
-    note += " Grey is a category or a missing value." if unranked else ""
-    return fitted(layers + rows.names(), "SHAP values", width, note, rows.height)
+    return alt.Color("rank:Q", scale=scale, legend=legend)
 
 
-def _ranks(feature: Feature, column: Sequence[Value]) -> list[float | None]:
-    """Each value's rank in its column, from 0 to 1. Categories and missing values have none."""
-    if feature.kind == "categorical":
-        return [None] * len(column)
+class Swarm(NamedTuple):
+    """The dots on one line of a summary."""
+
+    name: str
+    amounts: Sequence[float]
+    ranks: Sequence[float | None]
+    colour: str
+    """That of a dot with no rank."""
+
+
+def _swarms(feature: Feature, column: Sequence[Value], amounts: Sequence[float]) -> list[Swarm]:
+    """One line for a number. Categories have a line each, from the highest mean to the lowest."""
+    if feature.kind == "numeric":
+        return [Swarm(printable(feature.name), amounts, _ranks(column), GREY)]
+    by_category = defaultdict(list)
+    for category, amount in zip(column, amounts):
+        by_category[category].append(amount)
+    order = sorted(by_category, key=lambda category: -fmean(by_category[category]))
+    lines = [(_setting(feature, category), by_category[category]) for category in order]
+    middle = slice(EXTREME_CATEGORIES, -EXTREME_CATEGORIES)
+    if len(lines[middle]) > 1:
+        name = f"{printable(feature.name)}: {len(lines[middle])} other values"
+        lines[middle] = [(name, [amount for _, own in lines[middle] for amount in own])]
+    return [Swarm(name, own, [None] * len(own), GREEN) for name, own in lines]
+
+
+def _ranks(column: Sequence[Value]) -> list[float | None]:
+    """Each value's rank in its column, from 0 to 1. A missing value has none."""
     present = sorted(value for value in column if value is not None)
 
     def rank(value: float) -> float:
@@ -151,7 +201,7 @@ def _ranks(feature: Feature, column: Sequence[Value]) -> list[float | None]:
     return [None if value is None else rank(value) for value in column]
 
 
-def _swarm(amounts: Sequence[float], column_width: float) -> list[float]:
+def _offsets(amounts: Sequence[float], column_width: float) -> list[float]:
     """Vertical offsets that stack the dots of each column, above and below the line in turn."""
     seen, places = Counter[int](), []
     for amount in amounts:

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from itertools import pairwise, product
+from math import dist
+from statistics import fmean
 from typing import Literal, NamedTuple, TypeAlias
 from zlib import crc32
 
 import altair as alt
 
 from purerf.analysis.dependence import Axis, PartialDependence
+from purerf.api.parameters import whole
 from purerf.charts.rows import named_rows
 from purerf.charts.style import (
     BLUE,
@@ -47,37 +50,45 @@ class Step(NamedTuple):
 
 
 def partial_dependence(
-    found: PartialDependence, *, output: Label | None = None, width: int = WIDTH
+    found: PartialDependence,
+    *,
+    output: Label | None = None,
+    most: int = 20,
+    limits: tuple[float, float] | None = None,
+    width: int = WIDTH,
 ) -> Chart:
     """The result of `purerf.partial_dependence`: steps, a dot for each category, or a heat map.
 
     With three or more classes and one feature, each class is drawn unless `output` names one.
+    A dot is drawn for at most `most` categories. `limits` fixes the ends of the output's scale.
     """
-    position = output_position(found.outputs, output)
+    position, most = output_position(found.outputs, output), whole("most", most, 2)
+    scale = alt.Scale(domain=list(limits), nice=True) if limits else WITHOUT_ZERO
     names = " and ".join(printable(axis.name) for axis in found.axes)
     title = f"Partial dependence on {names}"
     if len(found.axes) == 2:
-        return _heat_map(found, position, title, width)
+        return _heat_map(found, position, limits, title, width)
     every_class = output is None and len(found.outputs) > 2 and not found.individual
     positions = range(len(found.outputs)) if every_class else [position]
-    draw = _steps if _is_line(found.axes[0]) else _dots
-    return draw(found, positions, title, width)
+    if _is_line(found.axes[0]):
+        return _steps(found, positions, scale, title, width)
+    return _dots(found, positions, scale, most, title, width)
 
 
 def _is_line(axis: Axis) -> bool:
     return axis.kind == "numeric" and axis.span is not None
 
 
-def _steps(found: PartialDependence, positions: Sequence[int], title: str, width: int) -> Chart:
+def _steps(
+    found: PartialDependence, positions: Sequence[int], scale: alt.Scale, title: str, width: int
+) -> Chart:
     (axis,), notes = found.axes, []
     steps = _steps_of(axis)
     corners = [(step.low, step.position) for step in steps] + [(steps[-1].high, steps[-1].position)]
     x = feature_axis(
         "x", feature_named(found.schema, axis.name), (steps[0].low, steps[-1].high), width - 80
     )
-    y = alt.Y(
-        "mean:Q", axis=alt.Axis(title=_quantity(found, positions, width / 2)), scale=WITHOUT_ZERO
-    )
+    y = alt.Y("mean:Q", axis=alt.Axis(title=_quantity(found, positions, width / 2)), scale=scale)
     colour = _class_colours(found, positions, width)
     layers = []
     if found.individual:
@@ -99,25 +110,59 @@ def _steps(found: PartialDependence, positions: Sequence[int], title: str, width
     return fitted(alt.layer(*layers), title, width, " ".join(notes))
 
 
-def _dots(found: PartialDependence, positions: Sequence[int], title: str, width: int) -> Chart:
-    (axis,), note = found.axes, ""
-    rows, cells = named_rows(list(map(_category, axis.values)), width), range(len(axis.values))
-    x = alt.X(
-        "mean:Q", axis=alt.Axis(title=_quantity(found, positions, width / 2)), scale=WITHOUT_ZERO
-    )
+def _dots(
+    found: PartialDependence,
+    positions: Sequence[int],
+    scale: alt.Scale,
+    most: int,
+    title: str,
+    width: int,
+) -> Chart:
+    cells, note = _drawn_categories(found, positions, most)
+    rows = named_rows([_category(found.axes[0].values[cell]) for cell in cells], width)
+    x = alt.X("mean:Q", axis=alt.Axis(title=_quantity(found, positions, width / 2)), scale=scale)
     layers = rows.names()
     if found.individual:
         curves = _evenly_spaced(found.individual, MOST_CURVES)
-        records = ({"row": c, "mean": curve[c][positions[0]]} for curve in curves for c in cells)
+        records = (
+            {"row": row, "mean": curve[cell][positions[0]]}
+            for curve in curves
+            for row, cell in enumerate(cells)
+        )
         layers += chart_of(records).mark_circle(size=14, color=GREY).encode(x, rows.y())
-        note = _rows_note("grey dot", len(curves), len(found.individual))
-    means = chart_of({"row": cell, **_mean(found, cell, at)} for at in positions for cell in cells)
+        note += " " + _rows_note("grey dot", len(curves), len(found.individual))
+    means = chart_of(
+        {"row": row, **_mean(found, cell, at)} for at in positions for row, cell in enumerate(cells)
+    )
     colour = _class_colours(found, positions, width)
     layers += means.mark_circle(size=80, opacity=1).encode(x, rows.y(), color=colour)
-    return fitted(layers, title, width, note, rows.height)
+    return fitted(layers, title, width, note.strip(), rows.height)
 
 
-def _heat_map(found: PartialDependence, position: int, title: str, width: int) -> Chart:
+def _drawn_categories(
+    found: PartialDependence, positions: Sequence[int], most: int
+) -> tuple[list[int], str]:
+    """The cells to draw, and a note on which they are if some are left out."""
+    cells = list(range(len(found.means)))
+    if len(cells) <= most:
+        return cells, ""
+    if len(positions) == 1:
+        cells.sort(key=lambda cell: -found.means[cell][positions[0]])
+        high, low = most - most // 2, most // 2
+        note = f"The {high} highest and the {low} lowest of {len(cells):,} values."
+        return cells[:high] + cells[-low:], note
+    centre = [fmean(column) for column in zip(*found.means)]
+    cells.sort(key=lambda cell: -dist(found.means[cell], centre))
+    return cells[:most], f"The {most} of {len(cells):,} values that are farthest from the average."
+
+
+def _heat_map(
+    found: PartialDependence,
+    position: int,
+    limits: tuple[float, float] | None,
+    title: str,
+    width: int,
+) -> Chart:
     across, up = found.axes
     cells = chart_of(
         {
@@ -131,7 +176,7 @@ def _heat_map(found: PartialDependence, position: int, title: str, width: int) -
     )
     quantity = _quantity(found, [position], width / 2)
     legend = alt.Legend(title=quantity, type="gradient", gradientLength=140, format=",.4~r")
-    scale = alt.Scale(scheme="viridis")
+    scale = alt.Scale(scheme="viridis", domain=list(limits) if limits else alt.Undefined)
     # An outline in each cell's colour hides the seams. A field of its own keeps it off the legend.
     outlined = cells.transform_calculate(edge="datum.mean").mark_rect(strokeWidth=0.7)
     marks = outlined.encode(
@@ -146,8 +191,19 @@ def _heat_map(found: PartialDependence, position: int, title: str, width: int) -
     height = max(
         inner_width(width) * 3 // 5, 0 if _is_line(up) else 2 * LINE_HEIGHT * len(up.values)
     )
-    omits = any(_is_line(axis) and axis.values[-1] is None for axis in found.axes)
-    return fitted(marks, title, width, "Missing numbers are not drawn." if omits else "", height)
+    return fitted(marks, title, width, _heat_map_note(found), height)
+
+
+def _heat_map_note(found: PartialDependence) -> str:
+    numeric = [axis for axis in found.axes if _is_line(axis)]
+    notes = [
+        f"{printable(axis.name)} is sampled at {MOST_CELLS} even places."
+        for axis in numeric
+        if len(_steps_of(axis)) > MOST_CELLS
+    ]
+    if any(axis.values[-1] is None for axis in numeric):
+        notes.append("Missing numbers are not drawn.")
+    return " ".join(notes)
 
 
 def _steps_of(axis: Axis) -> list[Step]:

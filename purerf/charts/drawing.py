@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 import altair as alt
+from attrs import evolve
 
 from purerf.charts.style import (
     BLACK,
@@ -21,7 +22,7 @@ from purerf.charts.style import (
 )
 from purerf.check.auditing.report import AuditReport
 from purerf.show.text import Line, rule_lines
-from purerf.show.words import picture_wording, tree_of
+from purerf.show.words import counted, picture_wording, tree_of
 from purerf.spec.model import Model
 from purerf.spec.tree import Branch, preorder
 
@@ -42,7 +43,7 @@ def tree(
 
     Numbers are rounded for reading. `mention_missing` says which side missing values take.
     """
-    wording = picture_wording(tree_of(model, tree), mention_missing)
+    wording = evolve(picture_wording(tree_of(model, tree), mention_missing), name_target=True)
     lines = list(rule_lines(model, tree, max_depth, wording))
     lines[0] = lines[0]._replace(condition="all rows")
     remarks = [_remark(line, report, tree, max_depth) for line in lines]
@@ -66,7 +67,8 @@ def tree(
         for line, parent, top, text, remark in zip(lines, _parents(lines), tops, texts, remarks)
     )
     ends = [indent * line.level + max(map(text_width, text)) for line, text in zip(lines, texts)]
-    return titled(_layers(base, MARKER + max(ends), tops[-1]), "", width)
+    title = f"Tree {tree}, one of {len(model.trees):,}" if len(model.trees) > 1 else ""
+    return titled(_layers(base, MARKER + max(ends), tops[-1]), title, width)
 
 
 def _remark(line: Line, report: AuditReport | None, tree: int, max_depth: int) -> str:
@@ -74,11 +76,14 @@ def _remark(line: Line, report: AuditReport | None, tree: int, max_depth: int) -
     if report is None:
         return ""
     size = len(preorder(line.node)) if line.level == max_depth else 1
-    for finding in report.findings:
-        if finding.tree == tree and finding.node in range(line.position, line.position + size):
-            where = "" if finding.node == line.position else "below here, "
-            return f" ← {finding.verdict}: {where}{finding.reason}"
-    return ""
+    nodes = range(line.position, line.position + size)
+    findings = [one for one in report.findings if one.tree == tree and one.node in nodes]
+    if not findings:
+        return ""
+    first, *others = findings
+    where = "" if first.node == line.position else "below here, "
+    more = f" (and {counted(len(others), 'more finding')})" if others else ""
+    return f" ← {first.verdict}: {where}{first.reason}{more}"
 
 
 def _parents(lines: Sequence[Line]) -> list[int]:

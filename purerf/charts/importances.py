@@ -1,7 +1,6 @@
 """The chart of impurity importance beside permutation importance."""
 
 from collections.abc import Mapping, Sequence
-from itertools import cycle, islice
 
 import altair as alt
 
@@ -29,13 +28,14 @@ from purerf.show.words import printable
 from purerf.spec.errors import ParameterError
 
 SPACING, UNGROUPED = 16, "in no group"
+MOST_FEATURES = 15
 
 
 def importance(
     impurity: Mapping[str, float],
     shuffled: Mapping[str, Spread],
     groups: Mapping[str, Sequence[str]] | None = None,
-    most: int = 15,
+    most: int = MOST_FEATURES,
     *,
     width: int = WIDTH,
 ) -> Chart:
@@ -60,7 +60,9 @@ def importance(
     left = bars("impurity", "fraction of the decrease in impurity") + rows.names()
     right = bars("mean", "score lost when shuffled")
     right += base.mark_rule(color=BLACK).encode(rows.y(), x="low:Q", x2="high:Q")
-    note = f"The first {len(names)} of {len(impurity)} features." * (len(names) < len(impurity))
+    note = ""
+    if len(names) < len(impurity):
+        note = f"The {len(names)} of {len(impurity):,} features that rank highest on the left."
     panels = alt.hconcat(left, right, spacing=SPACING)
     return titled(panels, "Two measures of importance", width, note)
 
@@ -86,5 +88,5 @@ def _group_names(shown: Sequence[str], groups: Mapping[str, Sequence[str]]) -> d
 def _group_colours(groups: Sequence[str], width: int, margin: int) -> Channel:
     if not groups:
         return alt.value(BLUE)
-    palette = [*islice(cycle(COLOURS), len(groups)), GREY]
+    palette = [*COLOURS[: len(groups)], GREY]
     return colour_by("group", [*groups, UNGROUPED], width, "correlated features", palette, margin)

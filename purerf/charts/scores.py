@@ -45,7 +45,7 @@ def sweep(
     base = chart_of(records).encode(x, colour_by("rows", ["test rows", "training rows"], width))
     lines = base.mark_line(point=True).encode(_score_axis("mean", metric))
     bands = base.mark_area(opacity=0.15).encode(_score_axis("low", metric), y2="high:Q")
-    note = "A band is one standard deviation over the folds."
+    note = "A band is the mean over the folds ± one standard deviation."
     return fitted(bands + lines, f"Score against {parameter}", width, note)
 
 
@@ -128,10 +128,11 @@ def pruning(
     x = alt.X("alpha:Q", title="ccp_alpha, the cost of a leaf", scale=logarithmic, axis=axis)
     y = alt.Y("leaves:Q", scale=logarithmic, axis=alt.Axis(format="d", tickMinStep=1))
     line = chart_of(steps).mark_line(interpolate="step-after", color=BLUE).encode(x, y)
+    note = "An alpha of 0 is drawn at the left edge."
     if choice is None:
-        return fitted(line, "The pruning path", width)
+        return fitted(line, "The pruning path", width, note)
     kept = min(step.leaves for step in path if step.alpha <= choice.alpha)
     chosen = chart_of([{"alpha": max(choice.alpha, least)}])
     rule = chosen.mark_rule(color=RED, strokeDash=[4, 3]).encode(x)
-    note = f"Cross-validation chooses the dashed line, which keeps {kept} of {path[0].leaves}."
+    note += f" Cross-validation chooses the dashed line, which keeps {kept} of {path[0].leaves}."
     return fitted(line + rule, "The leaves that pruning keeps", width, note)

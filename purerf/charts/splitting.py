@@ -49,7 +49,10 @@ def regions(found: Regions, title: str = "What the model predicts", *, width: in
     points = chart_of({"x": p.x, "y": p.y, "target": shown(p.target)} for p in found.points)
     size = (40 if len(found.points) < 200 else 20) * min(width / 400, 1)
     dots = points.mark_circle(size=size, opacity=1, stroke="white", strokeWidth=0.6)
-    return fitted(areas + dots.encode(x, y, colour), title, width, height=height)
+    note = ""
+    if len(schema.features) > 2:
+        note = "Other features are held at their medians or commonest categories."
+    return fitted(areas + dots.encode(x, y, colour), title, width, note, height)
 
 
 def _extent(spans: Iterable[Span]) -> Span:
@@ -95,7 +98,8 @@ def gains(
     layers += top.mark_circle(size=80, color=RED, opacity=1).encode(x, y)
     threshold = Wording(PICTURE_DIGITS).value(column, best.threshold)
     title = f"Best threshold {threshold}, gain {rounded(best.gain, 3)}"
-    return fitted(layers, title, width)
+    note = "" if best.missing_left is None else "Missing values go to the side that gains more."
+    return fitted(layers, title, width, note)
 
 
 def _corners(points: Sequence[ThresholdGain], span: Span | None) -> list[tuple[float, float]]:

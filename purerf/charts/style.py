@@ -27,7 +27,8 @@ TITLE_SIZE, TEXT_SIZE, LINE_HEIGHT = 14, 12, 14
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#555555"]
-BLUE, GREY, RED, BLACK = COLOURS[0], "#999999", "#D55E00", "#222222"
+BLUE, GREEN, GREY, RED, BLACK = COLOURS[0], COLOURS[2], "#999999", "#D55E00", "#222222"
+MOST_COLOURS = 20  # For more names than `COLOURS`, Vega has a scheme of this size.
 
 WITHOUT_ZERO = alt.Scale(zero=False)
 
@@ -92,10 +93,12 @@ def _letter_width(letter: str) -> float:
 
 
 def wrapped(text: str, room: float, size: int = TEXT_SIZE, most: int | None = None) -> list[str]:
-    """Text in escaped lines that each fit the room. Past `most` lines, it is cut short."""
+    """Text in escaped lines that each fit the room. Past `most` lines, its middle is cut out."""
     letters = int(len(text) * room / (text_width(text, size) or 1))
     while True:
-        lines = wrap(text, max(letters, 2), max_lines=most, placeholder="…", break_on_hyphens=False)
+        lines = wrap(text, max(letters, 2), break_on_hyphens=False)
+        if most and len(lines) > most:  # The end often tells a name from its neighbours.
+            lines[most - 1 :] = ["…" + text[-max(letters - 1, 1) :]]
         if letters <= 2 or all(text_width(line, size) <= room for line in lines):
             return list(map(escaped, lines)) or [""]
         letters -= 1
@@ -133,6 +136,8 @@ def colour_by(
     """A colour for each name, with a legend of as many columns as fit the width."""
     room = inner_width(width) - margin  # The legend starts at the plot's left edge.
     columns = max(1, int(room // (30 + max(text_width(name, 11) for name in names))))
+    if len(names) > MOST_COLOURS:
+        title = f"{title or field} (colours repeat)"
     legend = alt.Legend(
         title=title and escaped(title),
         columns=columns,
@@ -150,7 +155,9 @@ def colour_by(
 
 def rounded(number: float, digits: int, sign: str = "") -> str:
     """A number to so many significant digits, with an exponent only if it is huge or tiny."""
-    return format(float(f"{number:.{digits}g}"), f"{sign},.9g")
+    if number == 0:
+        return "0"
+    return format(float(f"{number:.{digits}g}"), f"{sign},.15g")
 
 
 def metric_name(metric: str) -> str:

@@ -51,6 +51,8 @@ class Wording:
     """Round numbers to this many significant digits, but never before the first decimal place."""
     mention_missing: bool = True
     """Whether a condition says "or missing" on the side that missing values take."""
+    name_target: bool = False
+    """Whether a regression leaf says what its number is."""
 
     def number(self, value: float) -> str:
         """A number in this wording.
@@ -141,7 +143,8 @@ def outcome(model: Model, tree: Tree, wording: Wording = EXACT) -> str:
     if not _is_prediction(model, tree):
         return _with_evidence(f"add {', '.join(map(wording.number, tree.value))}", tree.count)
     if not model.schema.labels:
-        return _with_evidence(wording.number(tree.value[0]), tree.count)
+        name = f"predicts {printable(model.schema.target)} = " if wording.name_target else ""
+        return _with_evidence(name + wording.number(tree.value[0]), tree.count)
     label, probability = value_text(answer(model.schema, tree.value)), max(tree.value)
     if probability >= 1:
         return _with_evidence(label, tree.count)

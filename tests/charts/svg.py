@@ -5,6 +5,8 @@ from xml.etree import ElementTree
 
 import vl_convert
 
+from purerf.charts.escaping import WORD_JOINER
+
 
 def drawn(chart):
     """The root of the chart's SVG. The chart must be valid Vega-Lite."""
@@ -12,8 +14,10 @@ def drawn(chart):
 
 
 def texts(root):
-    """Each piece of text, with its lines joined again."""
-    return [" ".join(node.itertext()) for node in root.iterfind(".//{*}text")]
+    """Each piece of text, with its lines joined again and without invisible escapes."""
+    return [
+        " ".join(node.itertext()).replace(WORD_JOINER, "") for node in root.iterfind(".//{*}text")
+    ]
 
 
 def corners(path):

@@ -60,8 +60,8 @@ def test_a_drawing_rounds_what_the_rules_give_in_full():
     assert rf.to_text(tree).startswith("x0 <= 74.32499999999999")
     assert texts(drawn(charts.tree(tree))) == [
         "all rows",
-        "x0 <= 74.325: 0.33333 (1 sample)",
-        "x0 > 74.325: 2 (1 sample)",
+        "x0 <= 74.325: predicts target = 0.33333 (1 sample)",
+        "x0 > 74.325: predicts target = 2 (1 sample)",
     ]
     assert "or missing" in texts(drawn(charts.tree(tree, mention_missing=True)))[1]
 
@@ -167,3 +167,97 @@ def test_a_waterfall_does_not_show_rounding_errors():
     words = " ".join(texts(drawn(charts.waterfall(evolve(found, outputs=("1",))))))
     assert "From the base value, 0.3, to this row's output, 0." in words
     assert "e-" not in words
+
+
+def words_of(chart):
+    return " ".join(texts(drawn(chart)))
+
+
+def towns(count):
+    """Town number n has the target n."""
+    numbers = [*range(count)] * 2
+    return rf.regression([[f"t{number}"] for number in numbers], numbers, names=["town"])
+
+
+@pytest.mark.parametrize(
+    ("count", "lines"),
+    [(2, [1, 0]), (7, [6, 5, 4, 3, 2, 1, 0]), (25, [24, 23, 22, None, 2, 1, 0])],
+)
+def test_a_summary_gives_the_highest_and_lowest_categories_a_line_each(count, lines):
+    data = towns(count)
+    chart = charts.shap_summary(rf.shap_values(rf.fit_tree(data), data))
+    names = [f"town = 't{n}'" if n is not None else "town: 19 other values" for n in lines]
+    assert [row["name"] for row in records(chart, "name")] == names
+    dots = records(chart, "rank")
+    assert len(dots) == len(data.rows)
+    for dot in dots:
+        town = round(dot["amount"] + (count - 1) / 2)
+        assert lines[round(dot["row"])] == (town if town in lines else None)
+
+
+def test_partial_dependence_draws_the_highest_and_lowest_of_many_categories():
+    data = towns(25)
+    chart = charts.partial_dependence(rf.partial_dependence(rf.fit_tree(data), data, 0), most=5)
+    assert [row["name"] for row in records(chart, "name")] == ["t24", "t23", "t22", "t1", "t0"]
+    assert [(dot["row"], dot["mean"]) for dot in records(chart, "mean")] == [
+        *enumerate([24, 23, 22, 1, 0])
+    ]
+    assert "The 3 highest and the 2 lowest of 25 values." in words_of(chart)
+
+
+def test_with_many_classes_it_draws_the_most_unusual_categories():
+    data = rf.classification(towns(25).rows, ("a" * 23 + "bc") * 2)
+    chart = charts.partial_dependence(rf.partial_dependence(rf.fit_tree(data), data, 0), most=2)
+    assert [row["name"] for row in records(chart, "name")] == ["t23", "t24"]
+    assert "The 2 of 25 values" in words_of(chart)
+
+
+@pytest.mark.parametrize("name", ["dependence", "dependence_categories", "dependence_two"])
+def test_limits_fix_the_scale_of_partial_dependence(name):
+    assert "400" in texts(drawn(GALLERY[name](limits=(0, 400))))
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "note"),
+    [
+        ("shap_summary", {"most": 2}, "The 2 of 4 features"),
+        ("importance", {"most": 3}, "The 3 of 4 features"),
+        ("regions", {}, "Other features are held"),
+        ("gains", {}, "Missing values go to"),
+        ("pruning", {}, "An alpha of 0 is drawn"),
+        ("dependence_two", {}, "Missing numbers are not drawn"),
+    ],
+)
+def test_a_chart_says_what_it_leaves_out(name, options, note):
+    assert note in words_of(GALLERY[name](**options))
+
+
+def test_a_chart_of_part_of_a_forest_says_so():
+    forest = rf.fit_forest(DATA, rf.Key(0), n_estimators=20)
+    assert "Tree 3, one of 20" in words_of(charts.tree(forest, tree=3))
+    for model in forest, TREE:
+        heat_map = charts.partial_dependence(rf.partial_dependence(model, DATA, [0, 1]))
+        assert ("x is sampled at 60" in words_of(heat_map)) == (model is forest)
+
+
+def test_a_drawing_counts_the_findings_that_it_does_not_spell_out():
+    nodes = [
+        evolve(node, value=node.value[::-1]) if isinstance(node, rf.Leaf) else node
+        for node in preorder(TREE.root)
+    ]
+    faulty = evolve(TREE, trees=(from_preorder(nodes),))
+    report = check.audit(faulty, DATA)
+    more = f"(and {len(report.findings) - 1} more findings)"
+    assert more in words_of(charts.tree(faulty, report, max_depth=0))
+
+
+@pytest.mark.parametrize("count", [20, 21])
+def test_a_legend_says_when_colours_repeat(count):
+    chart = charts.curves({f"model {number}": [0, 1] for number in range(count)})
+    assert ("colours repeat" in words_of(chart)) == (count > 20)
+
+
+def test_long_names_that_differ_at_the_end_can_be_told_apart():
+    data = rf.regression([["a long name " * 20 + end] for end in ("east", "west")], [0, 1])
+    chart = charts.partial_dependence(rf.partial_dependence(rf.fit_tree(data), data, 0), width=280)
+    assert [row["name"][-4:] for row in records(chart, "name")] == ["east", "west"]

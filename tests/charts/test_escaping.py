@@ -123,8 +123,7 @@ def test_a_notebook_shows_the_text_and_its_tooltip(tmp_path, open_page):
 
 def test_every_word_that_vega_reserves_can_be_drawn(browser):
     words = ["if", *browser.new_page().evaluate("Object.getOwnPropertyNames(Object.prototype)")]
-    shown = texts(drawn(charts.curves(dict.fromkeys(words, (0, 1)))))
-    assert {*words} <= {piece.replace(WORD_JOINER, "") for piece in shown}
+    assert {*words} <= {*texts(drawn(charts.curves(dict.fromkeys(words, (0, 1)))))}
 
 
 @pytest.mark.parametrize("text", ["</script>", "constructor"])
