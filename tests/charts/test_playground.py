@@ -162,6 +162,24 @@ def test_without_scripts_it_starts_the_same(path, open_page):
     assert off.locator("noscript p:visible").count() == 2
 
 
+def test_the_scores_in_its_sentences_are_those_in_its_tables(path, open_page):
+    page = open_page(path)
+    words, stage = page.locator("body").inner_text(), page.locator(".stage").last
+
+    def on_new_points(problem, depth):
+        cells = stage.locator(f'[data-when="{problem} 0 {depth}"] td:last-child')
+        return [int(cell.strip("%")) for cell in cells.all_text_contents()]
+
+    tree, forest = zip(*(on_new_points(0, depth) for depth in range(1, playground.DEEPEST + 1)))
+    depth = int(re.search(rf"its best is {max(tree)}%, at depth (\d+)", words)[1])
+    assert tree[depth - 1] == max(tree)
+    assert f"gets {forest[-1]}% of new points right, against the tree's {tree[-1]}%" in words
+    assert f"The tree here gets {on_new_points(1, 2)[0]}%" in words
+    assert f"At depth 12 it gets {on_new_points(1, 12)[0]}%" in words
+    gains = re.findall(r"gain ([\d.]+)", " ".join(page.locator("svg text").all_text_contents()))
+    assert f"best gain is {gains[1]}, against {gains[0]} on" in words
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_what_it_says_to_look_for_is_there(seed):
     key = rf.Key(seed)

@@ -13,7 +13,7 @@ from purerf.api.workers import Progress
 from purerf.charts import splitting
 from purerf.charts.pages import html
 from purerf.charts.pages.html import NARROW, Html, beside, element, figure, frame, text
-from purerf.charts.style import Chart
+from purerf.charts.style import Chart, rounded
 from purerf.spec.data import Dataset, Sample, Samples
 from purerf.spec.impurity import Entropy, gain
 from purerf.spec.keys import Key, child
@@ -77,14 +77,16 @@ def _one_question(sets: Sequence[Dataset]) -> Iterator[Html]:
         " is the entropy of the whole minus the weighted mean of the sides' entropies. Drag"
         " the dashed line across the points, tap where it should go, or move the slider.",
     )
+    gains = [rf.threshold_gains(data, "x", criterion="entropy") for data in sets]
+    on_diagonal, on_xor = (max(point.gain for point in points) for points in gains)
     yield html.bullets(
         "The gain changes only when the line passes a point. That is why a tree tries only"
         " one threshold between each two neighbouring values.",
         "A tree takes the threshold at the top of the curve. Move the line to the red dot.",
-        "Choose XOR. The curve is drawn to the same scale, and no single question gains much.",
+        f"Choose XOR. The curve is drawn to the same scale. Its best gain is {rounded(on_xor, 3)},"
+        f" against {rounded(on_diagonal, 3)} on the noisy diagonal.",
     )
-    gains = [rf.threshold_gains(data, "x", criterion="entropy") for data in sets]
-    highest = 1.05 * max(point.gain for points in gains for point in points)
+    highest = 1.05 * max(on_diagonal, on_xor)
     scatters = [figure(_with_margins(_scatter(data)), "The points, by label") for data in sets]
     curves = [
         figure(
@@ -166,9 +168,11 @@ def models_of_depth(train: Dataset, key: Key, depth: int) -> list[Model]:
 
 def _many_questions(key: Key, progress: Progress | None) -> Iterator[Html]:
     frames, both = [], problems(key)
+    on_new_points: list[list[list[float]]] = [[] for _ in both]  # By problem, depth and model.
     for number, problem in enumerate(both):
         for depth in range(1, DEEPEST + 1):
             models = models_of_depth(problem.train, key, depth)
+            on_new_points[number].append([rf.score(model, problem.test) for model in models])
             for kind, model in enumerate(models):
                 found = rf.decision_regions(model, problem.train, "x", "y", resolution=25)
                 title = f"{MODELS[kind].capitalize()}, of depth {depth}"
@@ -185,14 +189,8 @@ def _many_questions(key: Key, progress: Progress | None) -> Iterator[Html]:
         f" noisy diagonal, {NOISE:.0%} of the labels are flipped at random, so no model can"
         f" expect to get more than {1 - NOISE:.0%} of new points right.",
     )
-    yield html.bullets(
-        "Raise the depth of one tree. It gets ever more training points right, by cutting thin"
-        " boxes around the flipped labels. On new points it improves at first and then gets"
-        " worse. This is overfitting.",
-        f"At depth {DEEPEST}, choose the forest. The thin boxes fade, because few of its trees"
-        " agree on them, and it gets more new points right than the tree does.",
-        _about_xor(both[1]),
-    )
+    on_diagonal, on_xor = on_new_points
+    yield html.bullets(*_about_depth(on_diagonal), _about_xor(both[1], on_xor))
     controls = html.menu("Problem", PROBLEMS), html.menu("Model", MODELS)
     yield html.stage(*controls, html.slider("Depth", 1, DEEPEST, FIRST_DEPTH), *frames)
 
@@ -206,13 +204,27 @@ def _scores(problem: TrainAndTest, models: Sequence[Model]) -> Html:
     return element("div", html.table(header, rows))
 
 
-def _about_xor(problem: TrainAndTest) -> str:
+def _about_depth(scores: Sequence[Sequence[float]]) -> list[str]:
+    """What to look for, from the tree's and the forest's accuracy on new points at each depth."""
+    tree, forest = zip(*scores)
+    return [
+        "Raise the depth of one tree. It gets ever more training points right, by cutting thin"
+        f" boxes around the flipped labels. On new points its best is {max(tree):.0%}, at depth"
+        f" {tree.index(max(tree)) + 1}, and it gets {tree[-1]:.0%} at depth {DEEPEST}. Getting"
+        " worse on new points while getting better on training points is overfitting.",
+        f"At depth {DEEPEST}, choose the forest. A thin box fades where few of its trees agree on"
+        f" it. The forest gets {forest[-1]:.0%} of new points right, against the tree's"
+        f" {tree[-1]:.0%}.",
+    ]
+
+
+def _about_xor(problem: TrainAndTest, scores: Sequence[Sequence[float]]) -> str:
     best = rf.fit_optimal_tree(problem.train, max_depth=2)
-    greedy = rf.fit_tree(problem.train, max_depth=2)
+    tree, _ = zip(*scores)
     return (
-        "Choose XOR and depth 2. The best tree of that depth cuts both axes in the middle, and"
+        "Choose XOR and depth 2. The best tree of that depth cuts both axes near the middle, and"
         f" gets {rf.score(best, problem.test):.0%} of new points right. The tree here gets"
-        f" {rf.score(greedy, problem.test):.0%}. It is grown greedily, one question at a time,"
-        " and the middle gains nothing as a first question, so chance decides where it starts."
-        " Raise the depth and watch it recover."
+        f" {tree[1]:.0%}. It is grown greedily, one question at a time,"
+        " and the middle gains almost nothing as a first question, so chance decides where it"
+        f" starts. At depth {DEEPEST} it gets {tree[-1]:.0%}."
     )
