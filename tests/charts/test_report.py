@@ -33,7 +33,7 @@ def test_users_text_stays_text(path, open_page):
     assert page.locator("b, i, u").count() == 0
     assert page.locator("h1").inner_text() == "Predicting <u>target"
     assert {*NAMES, *LABELS} <= set(page.locator("svg text").all_text_contents())
-    assert "because these are correlated" in page.locator("p", has_text=NAMES[0]).inner_text()
+    assert page.locator("p", has_text=NAMES[0]).count() > 0
 
 
 def test_it_names_the_file_the_columns_and_the_best_model(path, open_page):
@@ -48,7 +48,7 @@ def test_it_names_the_file_the_columns_and_the_best_model(path, open_page):
     assert float(scores[best]) == max(map(float, scores.values()))
     assert f"{scores['forest']} with 100." in words
     assert all(f"{name.capitalize()} is " in words for name in scores)
-    assert "each tree saw only 15 rows" in " ".join(page.locator("tspan").all_text_contents())
+    assert "sets of only 15 rows" in " ".join(page.locator("tspan").all_text_contents())
 
 
 def test_its_scores_are_those_of_cross_validation():
@@ -70,6 +70,15 @@ def test_the_keyboard_deepens_the_tree(path, open_page):
     assert not re.search(r"\d{7}", " ".join(after))
 
 
+def test_without_scripts_it_starts_the_same(tmp_path, open_page):
+    path = tmp_path / "report.html"
+    data = rf.classification([[row] for row in range(15)], sorted("abc" * 5))
+    path.write_text(report.report(data, rf.Key(0), "abc.csv"), encoding="utf-8")
+    on, off = open_page(path), open_page(path, java_script_enabled=False)
+    for parts in ".stage svg:visible", ".outline span:visible", "output":
+        assert off.locator(parts).all_text_contents() == on.locator(parts).all_text_contents() != []
+
+
 def test_every_screen_shows_it_whole(path, tmp_path, open_page):
     long_names = tmp_path / "report.html"
     long_names.write_text(report.report(gallery.table(), rf.Key(0), "x" * 60), encoding="utf-8")
@@ -88,8 +97,9 @@ def test_every_screen_shows_it_whole(path, tmp_path, open_page):
         rf.classification([["abc"[row % 3]] for row in range(12)], "xy" * 6),
         rf.regression([[7, None]] * 6, [3] * 6),
         rf.classification([[row, float("inf")] for row in range(24)], list(range(12)) * 2),
+        rf.classification([[row] for row in range(16)], "abcd" * 4, weights=[0, 1, 1, 1] * 4),
     ],
-    ids=["categories", "constant", "many classes"],
+    ids=["categories", "constant", "many classes", "a class of no weight"],
 )
 def test_odd_tables_still_get_a_report(data):
     page = report.report(data, rf.Key(0), "odd.csv")

@@ -1,25 +1,37 @@
 """The table that a report is about, and the results that several of its sections use."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
-from math import fsum
+from math import sqrt
 from typing import TYPE_CHECKING
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 import purerf as rf
 from purerf.analysis.sampling import fold_rows
-from purerf.analysis.scores import Metric, metric_for
-from purerf.analysis.spread import spread_of
-from purerf.analysis.validation import Fit, Validation, over_folds
+from purerf.analysis.scores import metric_for
+from purerf.analysis.spread import Spread, spread_of
+from purerf.analysis.validation import Difference, Fit, Validation, over_folds
 from purerf.spec.data import Dataset, usable_rows
 from purerf.spec.keys import Key, child
+from purerf.spec.model import Model
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 TREES, FOLDS = 100, 5
 MOST_BOOSTED_CLASSES = 10
+
+FITS: Mapping[str, Callable[..., Model]] = {
+    "tree": rf.fit_tree,
+    "bagging": partial(rf.fit_forest, n_estimators=TREES, max_features=None),
+    "forest": partial(rf.fit_forest, n_estimators=TREES),
+    "boosting": partial(rf.fit_gradient_boosting, n_estimators=TREES),
+    "constant": partial(rf.fit_tree, max_depth=0),
+}
+
+# A difference between scores that is less than this fraction of their size is a rounding error.
+ROUNDING = 1e-12
 
 # The costly sections use about so many cells of the table, within these numbers of rows.
 MOST_CELLS, FEWEST_ROWS, MOST_ROWS = 25_000, 300, 1500
@@ -46,17 +58,17 @@ class Study:
         return rf.train_test_split(self.whole, child(self.key, 0), size)[1]
 
     @property
-    def metric(self) -> Metric:
-        return metric_for(self.whole, None)
+    def is_regression(self) -> bool:
+        return self.whole.task == "regression"
 
-    @cached_property
-    def forest(self) -> rf.Forest:
-        key = child(self.key, 1)
-        return rf.fit_forest(self.data, key, n_estimators=TREES, executor=self.executor)
+    @property
+    def metric(self) -> str:
+        """The name of the score that the report gives."""
+        return "root mean squared error" if self.is_regression else "accuracy"
 
-    @cached_property
-    def impurity_importance(self) -> Mapping[str, float]:
-        return rf.impurity_importance(self.forest)
+    def reported(self, score: float) -> float:
+        """An analysis's score in the report's metric. A root has the target's own units."""
+        return sqrt(score) if self.is_regression else score
 
     @cached_property
     def groups(self) -> Mapping[str, tuple[str, ...]]:
@@ -70,32 +82,92 @@ class Study:
     @cached_property
     def fold_scores(self) -> Mapping[str, list[list[float]]]:
         """For each model and each fold, its test scores. The last is the whole model's."""
-        fits: dict[str, Fit] = {
-            "tree": rf.fit_tree,
-            "bagging": partial(rf.fit_forest, n_estimators=TREES, max_features=None),
-            "forest": partial(rf.fit_forest, n_estimators=TREES),
-            "boosting": partial(rf.fit_gradient_boosting, n_estimators=TREES),
-            "constant": partial(rf.fit_tree, max_depth=0),
-        }
+        fits = dict(FITS)
         if len(self.data.schema.labels) > MOST_BOOSTED_CLASSES:
             del fits["boosting"]
         tasks = [partial(_test_scores, fit) for fit in fits.values()]
         folds = fold_rows(self.data, self.fold_key, FOLDS)
         return dict(zip(fits, over_folds(tasks, self.data, self.fold_key, folds, self.executor)))
 
-    @property
+    @cached_property
     def validation(self) -> Validation:
-        """What `cross_validate` would give, without fitting the models again."""
-        by_model = self.fold_scores.items()
-        scores = {name: spread_of(fold[-1] for fold in folds) for name, folds in by_model}
-        return Validation(self.metric, FOLDS, scores)
+        """What `cross_validate` would give, with each fold's score in the report's metric."""
+        scores = {
+            name: spread_of(self.reported(fold[-1]) for fold in folds)
+            for name, folds in self.fold_scores.items()
+        }
+        return Validation(metric_for(self.data, None), FOLDS, scores)
 
     def score_by_trees(self, name: str) -> list[float]:
-        """A forest's mean test score with its first tree, its first two, and so on."""
-        return [fsum(score / FOLDS for score in scores) for scores in zip(*self.fold_scores[name])]
+        """A model's mean test score with its first tree or round, its first two, and so on."""
+        by_count = zip(*self.fold_scores[name])
+        return [spread_of(map(self.reported, scores)).mean for scores in by_count]
+
+    def gap(self, name: str) -> Difference:
+        """A model's score minus the best model's."""
+        gap = self.validation.difference(name, self.validation.best)
+        return Difference(*map(self._denoised, (gap.mean, gap.deviation, gap.standard_error)))
+
+    def is_worse(self, name: str) -> bool:
+        """Whether a model is more than two standard errors behind the best."""
+        return abs(self.gap(name).mean) > 2 * self.gap(name).standard_error
+
+    def _denoised(self, difference: float) -> float:
+        size = max(spread.mean for spread in self.validation.scores.values())
+        return difference if abs(difference) > ROUNDING * size else 0.0
+
+    @property
+    def explained(self) -> str:
+        """The name of the best model that reads the features."""
+        scores = {name: one for name, one in self.validation.scores.items() if name != "constant"}
+        return evolve(self.validation, scores=scores).best
+
+    @cached_property
+    def held_out(self) -> tuple[Dataset, Dataset] | None:
+        """The explained model's training and test rows. A forest has out-of-bag rows instead."""
+        if self.explained in ("bagging", "forest"):
+            return None
+        return rf.train_test_split(self.data, child(self.key, 9))
+
+    @cached_property
+    def model(self) -> Model:
+        """The model that the report explains."""
+        fit, key = FITS[self.explained], child(self.key, 1)
+        if self.held_out:
+            return fit(self.held_out[0], key)
+        return fit(self.data, key, executor=self.executor)
+
+    @cached_property
+    def impurity_importance(self) -> Mapping[str, float]:
+        return rf.impurity_importance(self.model)
+
+    def shuffled(self, groups: Mapping[str, Sequence[str]] | None = None) -> dict[str, Spread]:
+        """The permutation importance of each feature or group, in the report's metric."""
+        found = rf.permutation_importance(
+            self.model,
+            self.held_out[1] if self.held_out else self.data,
+            child(self.key, 6),
+            groups=groups,
+            out_of_bag=not self.held_out,
+            executor=self.executor,
+        )
+        return {name: spread_of(map(self._cost, spread.values)) for name, spread in found.items()}
+
+    def _cost(self, lost: float) -> float:
+        """A loss of score in the report's metric."""
+        if not self.is_regression:
+            return lost
+        return sqrt(self._intact_error + lost) - sqrt(self._intact_error)
+
+    @cached_property
+    def _intact_error(self) -> float:
+        if self.held_out:
+            return rf.score(self.model, self.held_out[1])
+        assert isinstance(self.model, rf.Forest)
+        error = rf.out_of_bag(self.model, self.data).score
+        assert error is not None  # Shuffling has already found rows that were left out.
+        return error
 
 
 def _test_scores(fit: Fit, train: Dataset, test: Dataset, key: Key) -> list[float]:
-    model = fit(train, key)
-    is_forest = isinstance(model, rf.Forest)
-    return rf.score_by_trees(model, test) if is_forest else [rf.score(model, test)]
+    return rf.score_by_trees(fit(train, key), test)

@@ -34,6 +34,12 @@ def what_was_read(study: Study) -> Iterator[Html]:
         named = first_few([name for name, _, _ in rows], MOST_NAMED_COLUMNS)
         columns = element("details", text("summary", f"The features are {named}."), columns)
     yield columns
+    if len(set(data.weights)) > 1:
+        yield text(
+            "p",
+            "The rows have weights. The models, their scores and partial dependence use them."
+            " Counts of rows and the sizes of dots do not.",
+        )
     if study.data is not data:
         yield text(
             "p",
