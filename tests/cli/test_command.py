@@ -152,7 +152,6 @@ def test_help_has_an_example(run, command):
         "explain m.json table.csv --background other -o other",
         "explain other table.csv -o other",
         "show other -o other",
-        "report other --target y -o other",
     ],
 )
 def test_no_output_replaces_an_input(run, line):

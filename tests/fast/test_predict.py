@@ -1,7 +1,8 @@
 """Fast prediction returns what `spec.model.output_of` defines, by each of its methods."""
 
 import gc
-from math import inf, nextafter
+from itertools import chain
+from math import inf, isfinite, nextafter
 from unittest.mock import patch
 
 import pytest
@@ -18,7 +19,9 @@ from tests.check import handmade
 
 
 def assert_as_defined(model, rows):
-    assert predict.outputs(model, rows) == [output_of(model, row) for row in rows]
+    assert predict.unchecked_outputs(model, rows) == [output_of(model, row) for row in rows]
+    if all(map(isfinite, chain(*predict.unchecked_outputs(model, rows)))):
+        assert predict.outputs(model, rows) == predict.unchecked_outputs(model, rows)
 
 
 def assert_batches_as_defined(model, rows):

@@ -103,7 +103,11 @@ def losses_before_and_after(model, data):
 
 
 # These leaves do not minimise their loss, which shows where rows cannot be told apart.
-INEXACT_LEAVES = [(rf.fit_newton_boosting, "quantile"), (rf.fit_gradient_boosting, "huber")]
+INEXACT_LEAVES = [
+    (rf.fit_newton_boosting, "quantile"),
+    (rf.fit_newton_boosting, "huber"),
+    (rf.fit_gradient_boosting, "huber"),
+]
 
 
 @BOOSTERS

@@ -1,6 +1,6 @@
 """Record what a release saves, predicts and documents. Its output must never be made again.
 
-Run `python -m tests.release.record FOLDER` with that release and the `peers` extra installed.
+Run `python -m tests.release.recording FOLDER` with that release and the `peers` extra installed.
 `version_1/` is from commit d91f63e and `version_2/` from commit cad0024, both with
 scikit-learn 1.9, XGBoost 3.2 and LightGBM 4.7. The second also used CatBoost 1.2.
 """
@@ -13,7 +13,8 @@ from itertools import chain
 from pathlib import Path
 
 import purerf as rf
-from tests.release import cases, imported_cases
+from tests.release import cases
+from tests.release.recording import imported_cases
 
 CASES = {
     "version_1": [cases.version_1, imported_cases.version_1],
