@@ -418,3 +418,8 @@ def test_no_model_of_a_damaged_table_passes(kind, classes, damage, position, sam
     assert check.audit(sound, data, accept={"dropped-feature": "LightGBM's own shortcut"}).ok
     assume(damage in ("rows dropped", "weights lost") or error(damaged) > error(sound) + 0.01)
     assert not check.audit(damaged, data, accept={"dropped-feature": "LightGBM's own shortcut"}).ok
+
+
+def test_a_column_that_lightgbm_recorded_as_constant():
+    model = estimator("lightgbm", 0).fit(NORMAL * [1, 0, 1], SIGNAL)
+    assert "ignored-feature" in codes(check.audit(model, TRUE))
