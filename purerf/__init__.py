@@ -57,18 +57,24 @@ from purerf.show.dot import to_dot
 from purerf.show.path import decision_path
 from purerf.show.text import to_text
 from purerf.spec.boosting.losses import Loss
+from purerf.spec.complete_models.model import (
+    AdaBoost,
+    DecisionTree,
+    Forest,
+    GradientBoosting,
+    Model,
+)
+from purerf.spec.complete_models.search import literal_search
 from purerf.spec.data import Dataset
-from purerf.spec.errors import (
+from purerf.spec.impurity import Criterion
+from purerf.spec.keys import Key
+from purerf.spec.support.errors import (
     DataError,
     InputError,
     ModelFileError,
     ParameterError,
     UnsupportedError,
 )
-from purerf.spec.impurity import Criterion
-from purerf.spec.keys import Key
-from purerf.spec.model import AdaBoost, DecisionTree, Forest, GradientBoosting, Model
-from purerf.spec.search import literal_search
 from purerf.spec.tree import Branch, Leaf, Tree
 
 if TYPE_CHECKING:

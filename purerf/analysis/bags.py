@@ -17,14 +17,15 @@ from purerf.analysis.scores import (
 from purerf.api.objectives import SavedCriterion
 from purerf.api.options import check_targets
 from purerf.fast import fast_search, probe_of, summed, walk_of
-from purerf.spec.data import Bag, Dataset, Row, Schema, Value, usable_rows
-from purerf.spec.errors import DataError, ParameterError
-from purerf.spec.forest import bag_of, forest_problem
+from purerf.spec.advanced_trees.other_criteria import Poisson
+from purerf.spec.complete_models.model import Forest, Model, source_of
+from purerf.spec.complete_models.training import tree_problem, with_class_weights
+from purerf.spec.data import Bag, Dataset, Row, Schema, Value
+from purerf.spec.forest import bagged
 from purerf.spec.impurity import Entropy, Gini, SquaredError
-from purerf.spec.model import Forest, Model
-from purerf.spec.other_criteria import Poisson
 from purerf.spec.predict import Output
-from purerf.spec.training import with_class_weights
+from purerf.spec.problem import Problem
+from purerf.spec.support.errors import DataError, ParameterError
 from purerf.spec.tree import Leaf, Tree
 
 
@@ -40,7 +41,7 @@ def rows_left_out(forest: Model, data: Dataset, rows: Sequence[Row]) -> list[lis
             " use cross_validate, or score it on rows that it never saw"
         )
     training = forest.training
-    if forest.source is not None and training.bags is None:
+    if forest.source is not None and forest.source.bags is None:
         raise ParameterError(
             f"this forest from {forest.source.library} does not record which rows each tree drew,"
             " so it cannot be tested out of bag; score it on rows that it never saw"
@@ -48,18 +49,25 @@ def rows_left_out(forest: Model, data: Dataset, rows: Sequence[Row]) -> list[lis
     weighted = with_class_weights(training, data)
     if not _first_tree_fits(forest, evolve(weighted, rows=tuple(rows))):
         raise DataError("the forest was not grown on this data, with its rows in this order")
-    is_scored, drawn_from = [weight > 0 for weight in data.weights], usable_rows(weighted)
+    is_scored, problem = [weight > 0 for weight in data.weights], tree_problem(training, weighted)
     by_tree = [list(is_scored) for _ in forest.trees]
     for index, is_left_out in enumerate(by_tree):
-        for row in bag_of(training, drawn_from, index):
+        for row in _bag_of(forest, problem, index):
             is_left_out[row] = False
     return by_tree
 
 
+def _bag_of(forest: Forest, problem: Problem, index: int) -> Bag:
+    if recorded := source_of(forest).bags:
+        return recorded[index]
+    return bagged(problem, index, forest.training.max_samples).bag
+
+
 def _first_tree_fits(forest: Forest, data: Dataset) -> bool:
     """Send the first tree's bag down it, and check each leaf against the rows that arrive."""
-    training, usable = forest.training, usable_rows(data)
-    if training.bags and max(map(max, training.bags)) >= len(data.rows):  # The data is too short.
+    training, recorded = forest.training, source_of(forest).bags
+    problem = tree_problem(training, data)
+    if recorded and max(map(max, recorded)) >= len(data.rows):  # The data is too short.
         return False
     has_means = type(training.criterion) in (Gini, Entropy, SquaredError, Poisson)
     is_constrained = any(training.limits.monotonic_cst)
@@ -72,7 +80,7 @@ def _first_tree_fits(forest: Forest, data: Dataset) -> bool:
         value_fits = _is_the_mean
     else:  # The leaves may hold anything, so grow the tree again, which takes longer.
         check_targets(training, data)
-        return fast_search(data)(forest_problem(training, data, usable, 0)).tree == forest.trees[0]
+        return fast_search(data)(bagged(problem, 0, training.max_samples)).tree == forest.trees[0]
 
     def fits(leaf: Leaf, bag: Bag) -> bool:
         # scikit-learn counts a row once, however often it was drawn.
@@ -81,7 +89,7 @@ def _first_tree_fits(forest: Forest, data: Dataset) -> bool:
             return False
         return value_fits is None or value_fits(leaf.value, forest.schema, data, bag)
 
-    bag = [row for row in bag_of(training, usable, 0) if data.weights[row]]
+    bag = [row for row in _bag_of(forest, problem, 0) if data.weights[row]]
     return all(starmap(fits, _rows_by_leaf(forest.trees[0], data, bag)))
 
 

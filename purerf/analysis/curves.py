@@ -14,8 +14,8 @@ from purerf.analysis.scores import (
 )
 from purerf.api.predict import predictor_of, staged_outputs
 from purerf.fast import probe_of, summed
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset
-from purerf.spec.model import Model
 from purerf.spec.predict import Output
 
 

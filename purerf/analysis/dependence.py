@@ -13,12 +13,12 @@ from purerf.api import parameters
 from purerf.api.datasets import position_of
 from purerf.api.predict import check_model
 from purerf.fast.explaining import Grid, GridAxis, mean_of_curves
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset, Number, Row, Schema, Value
-from purerf.spec.errors import DataError, ParameterError
 from purerf.spec.explanations.linear import linear_form, link_of
-from purerf.spec.model import Model
 from purerf.spec.predict import Output
 from purerf.spec.questions import AtMost, OneOf
+from purerf.spec.support.errors import DataError, ParameterError
 from purerf.spec.tree import Leaf, preorder
 
 # A result that would hold more numbers than this is refused.

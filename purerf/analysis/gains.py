@@ -6,12 +6,12 @@ from purerf.analysis.magnitudes import rounded
 from purerf.api.datasets import position_of
 from purerf.api.options import checked_training
 from purerf.fast import node_search
+from purerf.spec.complete_models.training import tree_problem
 from purerf.spec.data import Dataset, Number
-from purerf.spec.errors import ParameterError
 from purerf.spec.impurity import Criterion
 from purerf.spec.limits import Placement
 from purerf.spec.splits import threshold_between
-from purerf.spec.training import tree_problem
+from purerf.spec.support.errors import ParameterError
 
 
 @frozen

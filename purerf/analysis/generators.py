@@ -6,8 +6,8 @@ from purerf.api import parameters
 from purerf.api.datasets import classification
 from purerf.api.parameters import NO_KEY
 from purerf.spec.data import Dataset
-from purerf.spec.errors import ParameterError
 from purerf.spec.keys import Key, words
+from purerf.spec.support.errors import ParameterError
 
 
 def noisy_diagonal(key: Key = NO_KEY, size: int = 60, noise: float = 0.1) -> Dataset:

@@ -20,15 +20,15 @@ from purerf.analysis.magnitudes import (
 )
 from purerf.api.predict import check_model
 from purerf.fast.explaining import has_cover
-from purerf.spec.arithmetic import exact_sum
+from purerf.spec.advanced_trees.other_criteria import Poisson
 from purerf.spec.boosting.losses import SquaredLoss
-from purerf.spec.errors import DataError, ParameterError
+from purerf.spec.complete_models.model import AdaBoost, Model
 from purerf.spec.explanations.linear import linear_form
 from purerf.spec.impurity import Entropy, Gini, SquaredError
-from purerf.spec.model import AdaBoost, Model
-from purerf.spec.other_criteria import Poisson
 from purerf.spec.predict import Output, Vote
 from purerf.spec.questions import Question
+from purerf.spec.support.arithmetic import exact_sum
+from purerf.spec.support.errors import DataError, ParameterError
 from purerf.spec.tree import Leaf, Tree, fold, leaves, preorder
 
 # A branch's feature, and what the branch removed from the impurity of its whole tree.

@@ -6,7 +6,7 @@ from math import inf, isinf
 from typing import SupportsFloat
 
 from purerf.spec.data import Dataset, Value
-from purerf.spec.errors import DataError
+from purerf.spec.support.errors import DataError
 
 # The square of a smaller difference is too close to the smallest float to keep its digits.
 SMALLEST_RANGE = 1e-150

@@ -17,8 +17,8 @@ from purerf.analysis.scores import (
 )
 from purerf.api.predict import predictor_of
 from purerf.fast.explaining import partial_votes
+from purerf.spec.complete_models.model import Forest, Model
 from purerf.spec.data import Dataset, Target
-from purerf.spec.model import Forest, Model
 from purerf.spec.predict import Output, Vote, answer
 
 

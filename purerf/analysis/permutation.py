@@ -31,11 +31,11 @@ from purerf.api.parameters import NO_KEY
 from purerf.api.predict import predictor_of
 from purerf.api.workers import Progress, run_jobs
 from purerf.fast.explaining import Shuffler
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset, Row, usable_rows
-from purerf.spec.errors import DataError, ParameterError
 from purerf.spec.keys import Key, child, shuffled
-from purerf.spec.model import Model
 from purerf.spec.predict import Output
+from purerf.spec.support.errors import DataError, ParameterError
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

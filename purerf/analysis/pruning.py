@@ -20,11 +20,11 @@ from purerf.api.options import TreeOptions
 from purerf.api.parameters import NO_KEY
 from purerf.fast import NodeSearch, node_search, pruner, pruning_steps
 from purerf.fast import PruningStep as PruningStep
+from purerf.spec.complete_models.model import DecisionTree
+from purerf.spec.complete_models.training import tree_problem, with_class_weights
 from purerf.spec.data import Dataset
-from purerf.spec.errors import DataError, ParameterError
 from purerf.spec.keys import Key
-from purerf.spec.model import DecisionTree
-from purerf.spec.training import tree_problem, with_class_weights
+from purerf.spec.support.errors import DataError, ParameterError
 
 MOST_CANDIDATES = 50
 

@@ -14,11 +14,11 @@ from purerf.analysis.scores import for_scoring
 from purerf.api import parameters
 from purerf.api.datasets import position_of
 from purerf.api.predict import outputs
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset, Row, Schema, Target, Value
-from purerf.spec.errors import DataError
-from purerf.spec.model import Model
 from purerf.spec.predict import Output
 from purerf.spec.questions import AtMost, Question, goes_left
+from purerf.spec.support.errors import DataError
 from purerf.spec.tree import Leaf, Tree, walk
 
 Span: TypeAlias = tuple[float, float]

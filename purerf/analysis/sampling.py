@@ -9,8 +9,8 @@ from purerf.api import parameters
 from purerf.api.datasets import position_of
 from purerf.api.parameters import NO_KEY
 from purerf.spec.data import Dataset, usable_rows
-from purerf.spec.errors import ParameterError
 from purerf.spec.keys import Key, child, shuffled
+from purerf.spec.support.errors import ParameterError
 
 Item = TypeVar("Item")
 

@@ -14,12 +14,12 @@ from purerf.analysis.magnitudes import check_squares_differ, finite, rounded
 from purerf.api import datasets, parameters
 from purerf.api.cells import as_list
 from purerf.api.predict import check_model, checked_rows, outputs, rows_of
-from purerf.spec.arithmetic import exact_sum, scaled, weighted_sum
+from purerf.spec.boosting.sums import Scores, Sum
+from purerf.spec.complete_models.model import GradientBoosting, Model
 from purerf.spec.data import Dataset, Label, Number, Row, Schema, Target, Task, Value
-from purerf.spec.errors import DataError, ParameterError
-from purerf.spec.model import GradientBoosting, Model
 from purerf.spec.predict import Output, answer
-from purerf.spec.sums import Scores, Sum
+from purerf.spec.support.arithmetic import exact_sum, scaled, weighted_sum
+from purerf.spec.support.errors import DataError, ParameterError
 
 Metric: TypeAlias = Literal["accuracy", "log_loss", "mean_squared_error", "r2"]
 Weights: TypeAlias = Iterable[float] | None

@@ -21,11 +21,11 @@ from purerf.fast.explaining import (
     has_cover,
     rows_at_once,
 )
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset, Row, Schema, usable_rows
-from purerf.spec.errors import DataError, ParameterError
 from purerf.spec.explanations.linear import LinearForm, linear_form, link_of
-from purerf.spec.model import Model
 from purerf.spec.predict import Output
+from purerf.spec.support.errors import DataError, ParameterError
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

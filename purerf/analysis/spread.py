@@ -6,7 +6,7 @@ from math import hypot, nan, sqrt
 from attrs import field, frozen
 
 from purerf.analysis.magnitudes import finite
-from purerf.spec.arithmetic import exact_sum
+from purerf.spec.support.arithmetic import exact_sum
 
 
 @frozen

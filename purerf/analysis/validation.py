@@ -15,10 +15,10 @@ from purerf.analysis.spread import Spread, spread_of
 from purerf.api.parameters import NO_KEY
 from purerf.api.workers import Progress, run_jobs
 from purerf.files.models.saving import dumps
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset
-from purerf.spec.errors import ParameterError
 from purerf.spec.keys import Key, child
-from purerf.spec.model import Model
+from purerf.spec.support.errors import ParameterError
 from purerf.spec.tree import leaves
 
 if TYPE_CHECKING:

@@ -19,11 +19,11 @@ from purerf.analysis.validation import Fit
 from purerf.api import parameters
 from purerf.api.parameters import NO_KEY
 from purerf.api.predict import outputs
+from purerf.spec.complete_models.model import Forest, Model
 from purerf.spec.data import Dataset, Label, Value
-from purerf.spec.errors import ParameterError
 from purerf.spec.keys import Key, child
-from purerf.spec.model import Forest, Model
 from purerf.spec.predict import Output
+from purerf.spec.support.errors import ParameterError
 
 
 @frozen

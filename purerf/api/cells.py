@@ -14,7 +14,7 @@ from reprlib import repr as brief
 from typing import Any
 
 from purerf.spec.data import Dataset, Number, Row, Value
-from purerf.spec.errors import DataError
+from purerf.spec.support.errors import DataError
 
 
 def frame_names(rows: object) -> list[str] | None:

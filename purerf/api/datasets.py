@@ -11,7 +11,7 @@ from attrs import evolve
 from purerf.api.cells import as_list, as_rows, check_width, column_names, plain
 from purerf.api.date_spellings import in_seconds, is_date_column
 from purerf.spec.data import Dataset, Feature, Number, Schema, Task, Value
-from purerf.spec.errors import DataError
+from purerf.spec.support.errors import DataError
 
 Rows: TypeAlias = Iterable[Value]
 

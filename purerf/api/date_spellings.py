@@ -10,7 +10,7 @@ from attrs import frozen
 
 from purerf.api.dates import seconds_of
 from purerf.spec.data import Number, Value
-from purerf.spec.errors import DataError
+from purerf.spec.support.errors import DataError
 
 # Given a text and what is wrong with it, an error that also says where that text is.
 Fault: TypeAlias = Callable[[str, str], DataError]

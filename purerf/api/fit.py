@@ -9,14 +9,16 @@ from purerf.api.options import TreeOptions, checked_training
 from purerf.api.parameters import NO_KEY, check_key, count_or_fraction, one_of, whole
 from purerf.api.workers import Progress, run_jobs
 from purerf.fast import fast_search
-from purerf.spec.data import Bag, Dataset, usable_rows
-from purerf.spec.errors import ParameterError
-from purerf.spec.forest import forest_problem
+from purerf.spec.advanced_trees.parameters import TrainingProblem
+from purerf.spec.advanced_trees.solution import Solution, Solver, trees_and_gains
+from purerf.spec.complete_models.model import DecisionTree, Forest
+from purerf.spec.complete_models.search import Search
+from purerf.spec.complete_models.training import tree_problem, with_class_weights
+from purerf.spec.data import Dataset, usable_rows
+from purerf.spec.forest import bagged
 from purerf.spec.keys import Key
-from purerf.spec.model import DecisionTree, Forest, Training
 from purerf.spec.predict import Vote, Voting
-from purerf.spec.search import Search, Solution, Solver, trees_and_gains
-from purerf.spec.training import tree_problem, with_class_weights
+from purerf.spec.support.errors import ParameterError
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -80,15 +82,15 @@ def fit_forest(
         training = evolve(training, max_samples=size)
     elif max_samples is not None:
         raise ParameterError("max_samples is the size of a bootstrap, so it needs bootstrap=True")
-    job = partial(_forest_tree, search(data), training, data, rows)
+    job = partial(_forest_tree, search(data), tree_problem(training, data), training.max_samples)
     trees, gains = trees_and_gains(run_jobs(job, count, executor, batches, progress))
     return Forest(data.schema, trees, vote, training, gains=gains)
 
 
 def _forest_tree(
-    solve: Solver, training: Training, data: Dataset, rows: Bag, index: int
+    solve: Solver, problem: TrainingProblem, max_samples: int | None, index: int
 ) -> Solution:
-    return solve(forest_problem(training, data, rows, index))
+    return solve(bagged(problem, index, max_samples))
 
 
 def checked_vote(voting: Voting, task: str) -> Vote:

@@ -1,5 +1,6 @@
 """Fit a boosted model, or cut one at its best round."""
 
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
@@ -20,16 +21,24 @@ from purerf.api.predict import check_model, rows_of, staged_outputs
 from purerf.api.settings import amended
 from purerf.api.workers import Progress
 from purerf.fast import fast_boost, fast_search
+from purerf.spec.advanced_trees.solution import trees_and_gains
 from purerf.spec.boosting.adaboost import stages
 from purerf.spec.boosting.losses import Loss
-from purerf.spec.boosting.rounds import boost, booster_for
+from purerf.spec.boosting.rounds import boost
 from purerf.spec.boosting.stopping import best_round, held_out_losses
+from purerf.spec.complete_models.model import (
+    AdaBoost,
+    AnyModel,
+    GradientBoosting,
+    Training,
+    first_rounds,
+)
+from purerf.spec.complete_models.search import Search
+from purerf.spec.complete_models.training import booster_for, tree_problem, with_class_weights
 from purerf.spec.data import Dataset
-from purerf.spec.errors import DataError, InputError, ParameterError
 from purerf.spec.keys import Key
-from purerf.spec.model import AdaBoost, AnyModel, GradientBoosting, Training, first_rounds
-from purerf.spec.search import Search, trees_and_gains
-from purerf.spec.training import with_class_weights
+from purerf.spec.predict import Vote
+from purerf.spec.support.errors import DataError, InputError, ParameterError
 
 Round = TypeVar("Round")
 
@@ -171,9 +180,10 @@ def fit_adaboost(
         data, key, {"max_depth": 1, **options}, method="adaboost", learning_rate=learning_rate
     )
     data = with_class_weights(training, data)
-    for stage in _first(n_estimators, stages(training, data, search(data)), progress):
-        model = stage
-    return model
+    every = stages(tree_problem(training, data), training.learning_rate, search(data))
+    (last,) = deque(_first(n_estimators, every, progress), maxlen=1)
+    (trees, gains), vote = trees_and_gains(last.solutions), Vote("hard", last.tree_weights)
+    return AdaBoost(data.schema, trees, vote, training, gains=gains, stopped=last.stopped)
 
 
 def _first(count: int, every: Iterator[Round], progress: Progress | None) -> Iterator[Round]:

@@ -5,13 +5,13 @@ from math import log10
 from purerf.api import parameters
 from purerf.api.options import checked_training
 from purerf.fast import fast_search, id3_tree, optimal_tree
+from purerf.spec.complete_models.model import DecisionTree
+from purerf.spec.complete_models.search import Search
+from purerf.spec.complete_models.training import tree_problem
 from purerf.spec.data import Dataset, usable_rows
-from purerf.spec.errors import DataError, ParameterError
 from purerf.spec.limits import Placement
-from purerf.spec.model import DecisionTree
 from purerf.spec.predict import Vote
-from purerf.spec.search import Search
-from purerf.spec.training import tree_problem
+from purerf.spec.support.errors import DataError, ParameterError
 
 DEEPEST_OPTIMAL = 6
 MOST_STEPS = 3 * 10**8

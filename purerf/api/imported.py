@@ -7,7 +7,7 @@ from attrs import evolve
 
 from purerf.api.parameters import not_negative, whole
 from purerf.api.settings import NAMES, Check, Settings, amended, check_names, is_boolean, optional
-from purerf.spec.model import AnyModel
+from purerf.spec.complete_models.model import AnyModel
 
 # Facts about another library's training, which are kept in `Source.settings` for the audit.
 LIBRARY_CHECKS: Mapping[str, Check] = {

@@ -6,6 +6,7 @@ from typing import NoReturn
 from attrs import asdict, evolve, fields_dict, frozen
 
 from purerf.api.parameters import one_of
+from purerf.spec.advanced_trees.other_criteria import AbsoluteError, Poisson
 from purerf.spec.boosting.losses import LogLoss, Loss, SquaredLoss
 from purerf.spec.boosting.other_losses import (
     AbsoluteLoss,
@@ -17,11 +18,10 @@ from purerf.spec.boosting.other_losses import (
     TweedieLoss,
 )
 from purerf.spec.boosting.second_order import SecondOrder
+from purerf.spec.complete_models.model import Method
 from purerf.spec.data import Samples, Task
-from purerf.spec.errors import ParameterError
 from purerf.spec.impurity import Criterion, Entropy, Gini, SquaredError
-from purerf.spec.model import Method
-from purerf.spec.other_criteria import AbsoluteError, Poisson
+from purerf.spec.support.errors import ParameterError
 
 # The first of each task is its default.
 CRITERIA: Mapping[str, type[Criterion]] = {

@@ -8,18 +8,18 @@ from typing import Literal, TypeAlias, TypedDict
 from purerf.api.objectives import name_of
 from purerf.api.parameters import check_dataset, check_key, one_of
 from purerf.api.settings import Settings, amended, check_names, with_counts
-from purerf.spec.arithmetic import exact_sum, finite_float
+from purerf.spec.advanced_trees.other_criteria import Poisson
 from purerf.spec.boosting.losses import Loss
 from purerf.spec.boosting.other_losses import PoissonLoss
+from purerf.spec.complete_models.model import Training
+from purerf.spec.complete_models.training import with_class_weights
 from purerf.spec.data import Dataset, Number, Value, usable_rows
-from purerf.spec.errors import DataError, ParameterError
 from purerf.spec.impurity import Criterion, Gini
 from purerf.spec.keys import Key
 from purerf.spec.limits import Placement
-from purerf.spec.model import Training
-from purerf.spec.other_criteria import Poisson
-from purerf.spec.quantiles import QuantileMethod
-from purerf.spec.training import with_class_weights
+from purerf.spec.support.arithmetic import exact_sum, finite_float
+from purerf.spec.support.errors import DataError, ParameterError
+from purerf.spec.support.quantiles import QuantileMethod
 
 MaxFeatures: TypeAlias = int | float | Literal["auto", "sqrt", "log2", "all"] | None
 

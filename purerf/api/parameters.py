@@ -6,8 +6,8 @@ from numbers import Integral, Real
 from typing import TypeVar, cast
 
 from purerf.spec.data import Dataset
-from purerf.spec.errors import ParameterError
 from purerf.spec.keys import Key
+from purerf.spec.support.errors import ParameterError
 
 Option = TypeVar("Option")
 

@@ -11,11 +11,11 @@ from attrs import evolve, frozen
 from purerf.api.datasets import Rows, checked_offsets, default_names
 from purerf.api.rows import NUMBERS, checked_cell, in_model_order, plain_types, spelled_as_in
 from purerf.fast import Predictor, added, probe_of, summed
+from purerf.spec.boosting.sums import Scores, Sum
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset, Row, Target, Value
-from purerf.spec.errors import DataError, ParameterError
-from purerf.spec.model import Model
 from purerf.spec.predict import Output, Vote, answer
-from purerf.spec.sums import Scores, Sum
+from purerf.spec.support.errors import DataError, ParameterError
 
 Offsets = Iterable[Value] | None
 
@@ -107,7 +107,7 @@ def predictor_of(model: Model) -> Predictor:
 
 
 def outputs(model: Model, rows: Rows, offsets: Offsets = None) -> list[Output]:
-    """`spec.model.output_of` for each row. One that is not finite is an error."""
+    """`spec.complete_models.model.output_of` for each row. One that is not finite is an error."""
     predictor = predictor_of(model)
     if isinstance(model.combination, Vote) and offsets is None:
         return predictor.outputs(*_checked(model, rows))

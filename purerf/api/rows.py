@@ -8,7 +8,7 @@ from purerf.api.cells import as_list, as_rows, check_width, column_names, plain
 from purerf.api.datasets import default_names
 from purerf.api.date_spellings import in_seconds
 from purerf.spec.data import Feature, Row, Schema, Value
-from purerf.spec.errors import DataError
+from purerf.spec.support.errors import DataError
 
 NUMBERS = frozenset({int, float, bool})
 TEXT = frozenset({str})

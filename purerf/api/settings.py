@@ -16,13 +16,14 @@ from purerf.api.datasets import position_of
 from purerf.api.hints import hint_for
 from purerf.api.objectives import checked_criterion, checked_loss, loss_settings, name_of
 from purerf.api.parameters import between, count_or_fraction, not_negative, one_of, positive, whole
+from purerf.spec.advanced_trees.parameters import Limits, Splitter
 from purerf.spec.boosting.second_order import SecondOrder
+from purerf.spec.complete_models.model import Method, Training
 from purerf.spec.data import Schema, Task, Value
-from purerf.spec.errors import DataError, ParameterError
 from purerf.spec.impurity import Criterion
-from purerf.spec.limits import Limits, Placement, Splitter
-from purerf.spec.model import Method, Training
-from purerf.spec.quantiles import QuantileMethod
+from purerf.spec.limits import Placement
+from purerf.spec.support.errors import DataError, ParameterError
+from purerf.spec.support.quantiles import QuantileMethod
 
 Settings: TypeAlias = Mapping[str, Value]
 Check: TypeAlias = Callable[[str, Any], object]

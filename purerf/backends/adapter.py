@@ -9,7 +9,7 @@ from attrs import asdict, evolve, field, fields_dict, frozen
 from purerf.api import parameters
 from purerf.backends.profile import Profile
 from purerf.spec.data import Task
-from purerf.spec.errors import ParameterError
+from purerf.spec.support.errors import ParameterError
 
 Record = TypeVar("Record")
 

@@ -9,9 +9,9 @@ from purerf.api.datasets import Rows
 from purerf.backends.plan import Plan
 from purerf.backends.planning import handed_over_plan
 from purerf.backends.profile import DOUBLE_PRECISION, Profile
+from purerf.spec.complete_models.model import Method, Model
 from purerf.spec.data import Dataset, Schema
-from purerf.spec.errors import ParameterError, UnsupportedError
-from purerf.spec.model import Method, Model
+from purerf.spec.support.errors import ParameterError, UnsupportedError
 
 Content = TypeVar("Content")
 

@@ -11,14 +11,15 @@ from purerf.api.datasets import checked_names, checked_targets
 from purerf.api.imported import with_settings
 from purerf.api.settings import Settings
 from purerf.files.models.numbered_nodes import Node, checked_tree
+from purerf.spec.advanced_trees.solution import Solution
+from purerf.spec.boosting.sums import Sum
+from purerf.spec.complete_models.model import Model, Training
+from purerf.spec.complete_models.readings import Reading
 from purerf.spec.data import Category, Feature, Label, Schema
-from purerf.spec.errors import InputError, ModelFileError, ParameterError, UnsupportedError
 from purerf.spec.impurity import Gini, SquaredError
-from purerf.spec.model import Model, Training
 from purerf.spec.questions import AtMost, IsMissing, OneOf
-from purerf.spec.search import Solution
-from purerf.spec.sources import Reading, Source
-from purerf.spec.sums import Sum
+from purerf.spec.support.errors import InputError, ModelFileError, ParameterError, UnsupportedError
+from purerf.spec.support.source import Source
 from purerf.spec.tree import Leaf, preorder
 
 # For each feature that a library knows by names, the name of each of its codes 0, 1, 2...

@@ -3,7 +3,7 @@
 from math import copysign, frexp, inf, isnan, nextafter
 from struct import Struct
 
-from purerf.spec.arithmetic import float32 as float32
+from purerf.spec.support.arithmetic import float32 as float32
 
 LARGEST_FLOAT32 = 3.4028234663852886e38
 

@@ -14,8 +14,8 @@ from purerf.backends.scikit_learn.estimators import unwrapped as unwrapped
 from purerf.backends.subclasses import library_class, overridden, package_of
 from purerf.files.models.loading import MAX_BYTES, model_as_saved, model_from, read_limited
 from purerf.files.models.strict_json import parse
-from purerf.spec.errors import ModelFileError, ParameterError, UnsupportedError
-from purerf.spec.model import Model
+from purerf.spec.complete_models.model import Model
+from purerf.spec.support.errors import ModelFileError, ParameterError, UnsupportedError
 
 BACKENDS = (scikit_learn.BACKEND, xgboost.BACKEND, lightgbm.BACKEND, catboost.BACKEND, onnx.BACKEND)
 

@@ -11,7 +11,7 @@ from attrs import evolve, frozen
 
 from purerf.spec.boosting.losses import Loss
 from purerf.spec.data import Number
-from purerf.spec.quantiles import QuantileMethod, quantile
+from purerf.spec.support.quantiles import QuantileMethod, quantile
 
 # A library's quantile of some values, given their weights.
 Quantile: TypeAlias = Callable[[Sequence[Number], Sequence[Number]], Fraction]

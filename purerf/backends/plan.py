@@ -12,9 +12,9 @@ from attrs import field, frozen
 from purerf.backends.losses import LibraryLoss
 from purerf.backends.profile import Profile
 from purerf.backends.split_rules import SplitRules, Subsets
+from purerf.spec.boosting.sums import Scores
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Bag, Dataset, Number
-from purerf.spec.model import Model
-from purerf.spec.sums import Scores
 
 Edges: TypeAlias = Mapping[int, Sequence[Number]]
 Unrecorded: TypeAlias = Literal["offsets", "rates", "loss", "class weights"]

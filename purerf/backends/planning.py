@@ -9,18 +9,18 @@ from attrs import evolve
 from purerf.backends.losses import LibraryLoss
 from purerf.backends.plan import Bagging, Binning, Draw, Edges, Plan
 from purerf.backends.profile import Profile
-from purerf.spec.arithmetic import float32
 from purerf.spec.boosting.bins import bins_of
 from purerf.spec.boosting.losses import Loss
 from purerf.spec.boosting.rounds import base_score
 from purerf.spec.boosting.second_order import SecondOrder
+from purerf.spec.boosting.sums import Scores, Sum
+from purerf.spec.complete_models.model import Model, source_of
+from purerf.spec.complete_models.training import with_class_weights
 from purerf.spec.data import Dataset, Number, Value, usable_rows
-from purerf.spec.errors import UnsupportedError
-from purerf.spec.model import Model
 from purerf.spec.questions import AtMost
-from purerf.spec.sources import Setting, Source
-from purerf.spec.sums import Scores, Sum
-from purerf.spec.training import with_class_weights
+from purerf.spec.support.arithmetic import float32
+from purerf.spec.support.errors import UnsupportedError
+from purerf.spec.support.source import Setting, Source
 from purerf.spec.tree import Leaf, Tree, preorder
 
 
@@ -57,9 +57,9 @@ def handed_over_plan(model: Model, data: Dataset, profile: Profile) -> Plan:
     training, source, data = model.training, model.source, plan.data
     if source is None or (loss := plan.loss) is None:
         return plan
-    if training.subsample < 1 and training.bags is None:
+    if training.subsample < 1 and source_of(model).bags is None:
         plan = evolve(plan, unknown="the rows that each round drew; hand them over as `bags`")
-    if training.colsample_bytree < 1 and training.subspaces is None:
+    if training.colsample_bytree < 1 and source_of(model).subspaces is None:
         count = max(1, int(training.colsample_bytree * len(data.schema.features)))
         plan = with_unknown_features(plan, count)
     factor = source.setting("softmax_curvature", 1) if len(data.schema.labels) > 2 else 1
@@ -89,10 +89,12 @@ def with_bags(plan: Plan) -> Plan:
     training, source, count = plan.model.training, plan.model.source, len(plan.model.trees)
     if source is None:
         return plan
-    bags = training.bags
+    bags = source_of(plan.model).bags
     if bags is None and (source.setting("bootstrap") or training.max_samples):
         return evolve(plan, unknown="the trees' bags; audit the estimator, or hand over `bags`")
-    draws = list(map(Draw, bags or [None] * count, training.subspaces or [None] * count))
+    draws = list(
+        map(Draw, bags or [None] * count, source_of(plan.model).subspaces or [None] * count)
+    )
     if bags is None or training.loss is not None:
         return evolve(plan, draws=draws)
     # The specification draws among the rows of positive weight, and others among all rows.

@@ -12,13 +12,13 @@ from io import StringIO
 from math import inf, isclose, isfinite, nan, nextafter
 
 from purerf.api.cells import as_list
+from purerf.spec.boosting.sums import Sum
+from purerf.spec.complete_models.model import Model, output_of
 from purerf.spec.data import Category, Row, Value
-from purerf.spec.errors import UnsupportedError
 from purerf.spec.keys import Key, draws
-from purerf.spec.model import Model, output_of
 from purerf.spec.questions import AtMost
-from purerf.spec.sources import Source
-from purerf.spec.sums import Sum
+from purerf.spec.support.errors import UnsupportedError
+from purerf.spec.support.source import Source
 from purerf.spec.tree import preorder
 
 PROBE_COUNT = 32

@@ -5,7 +5,7 @@ from typing import Literal, get_args, get_origin
 from attrs import fields, frozen
 
 from purerf.api import parameters
-from purerf.spec.errors import ParameterError
+from purerf.spec.support.errors import ParameterError
 
 
 @frozen

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from attrs import evolve
 
 from purerf.api.settings import Settings, amended
-from purerf.spec.errors import ParameterError
-from purerf.spec.model import AnyModel
-from purerf.spec.sources import Setting, Source
+from purerf.spec.complete_models.model import AnyModel
+from purerf.spec.support.errors import ParameterError
+from purerf.spec.support.source import Setting, Source
 
 
 def with_facts(model: AnyModel, **facts: Setting) -> AnyModel:

@@ -18,7 +18,7 @@ from attrs import evolve
 
 from purerf.backends.adapter import Adapter
 from purerf.spec.data import Dataset, Row
-from purerf.spec.errors import UnsupportedError
+from purerf.spec.support.errors import UnsupportedError
 
 # A library's fitted object, and a function that gives its own predictions.
 FittedEstimator: TypeAlias = tuple[object, Callable[[Sequence[Row]], object]]

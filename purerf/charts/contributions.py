@@ -31,7 +31,7 @@ from purerf.charts.style import (
 )
 from purerf.show.words import PICTURE_DIGITS, Wording, counted, printable
 from purerf.spec.data import Feature, Label, Value
-from purerf.spec.errors import ParameterError
+from purerf.spec.support.errors import ParameterError
 
 # A swarm counts its dots in this many columns, and spreads them over this fraction of a row.
 SWARM_COLUMNS, SWARM_HEIGHT = 60, 0.8

@@ -23,7 +23,7 @@ from purerf.charts.style import (
 from purerf.check.auditing.report import AuditReport
 from purerf.show.text import Line, rule_lines
 from purerf.show.words import counted, picture_wording, tree_of
-from purerf.spec.model import Model
+from purerf.spec.complete_models.model import Model
 from purerf.spec.tree import Branch, preorder
 
 # In pixels: between two nodes' texts, between levels, and from a marker's centre to its text.

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from purerf.spec.errors import UnsupportedError
+from purerf.spec.support.errors import UnsupportedError
 
 
 class MissingExtraError(UnsupportedError, ImportError):

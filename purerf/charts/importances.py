@@ -25,7 +25,7 @@ from purerf.charts.style import (
     titled,
 )
 from purerf.show.words import printable
-from purerf.spec.errors import ParameterError
+from purerf.spec.support.errors import ParameterError
 
 SPACING, UNGROUPED = 16, "in no group"
 MOST_FEATURES = 15

@@ -23,8 +23,8 @@ from purerf.charts.style import (
 )
 from purerf.show.words import PICTURE_DIGITS, Wording, printable
 from purerf.spec.data import Feature, Target
-from purerf.spec.errors import ParameterError
 from purerf.spec.predict import answer
+from purerf.spec.support.errors import ParameterError
 
 
 def regions(found: Regions, title: str = "What the model predicts", *, width: int = WIDTH) -> Chart:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from purerf.api.datasets import Rows
 from purerf.backends.backend import Given
 from purerf.backends.loading import load_together
-from purerf.spec.errors import ParameterError
-from purerf.spec.model import Model
+from purerf.spec.complete_models.model import Model
+from purerf.spec.support.errors import ParameterError
 
 
 class Loaded(NamedTuple):

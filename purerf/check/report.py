@@ -5,7 +5,7 @@ from typing import Generic, Literal, TypeAlias, TypeVar
 
 from attrs import evolve, frozen
 
-from purerf.spec.errors import ParameterError
+from purerf.spec.support.errors import ParameterError
 
 Status: TypeAlias = Literal["passed", "failed", "inconclusive"]
 

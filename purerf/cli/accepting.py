@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from purerf.spec.errors import ParameterError
+from purerf.spec.support.errors import ParameterError
 
 
 def add_accept_option(parser: ArgumentParser) -> None:

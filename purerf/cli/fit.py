@@ -23,7 +23,7 @@ from purerf.cli.running import add_running_options
 from purerf.cli.summaries import table_rows
 from purerf.show.columns import aligned
 from purerf.show.words import counted, printable
-from purerf.spec.model import Model
+from purerf.spec.complete_models.model import Model
 from purerf.spec.tree import leaves
 
 SHOWN = 5

@@ -14,8 +14,8 @@ import purerf as rf
 from purerf.files.example import EXAMPLE_CREDIT, EXAMPLE_PATH, EXAMPLE_TARGET
 from purerf.files.models.loading import MAX_BYTES
 from purerf.files.models.saving import OPENING
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Row, Schema
-from purerf.spec.model import Model
 
 
 class InputPath(str):

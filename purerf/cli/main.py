@@ -15,7 +15,7 @@ from types import ModuleType
 import purerf
 from purerf.cli.streams import prepare_streams, settle
 from purerf.cli.usage import short_usage, unrecognised
-from purerf.spec.errors import InputError
+from purerf.spec.support.errors import InputError
 
 # Each is a module of this package, which is imported only if it is needed.
 COMMANDS = (

@@ -19,8 +19,8 @@ from purerf.cli.parameters import (
 )
 from purerf.cli.running import progress_bar, workers
 from purerf.show.words import counted
+from purerf.spec.complete_models.model import Training
 from purerf.spec.keys import child
-from purerf.spec.model import Training
 
 # The seed's first children are a model's trees, so the other draws start from its last.
 OTHER_DRAWS = 2**32 - 1

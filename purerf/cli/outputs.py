@@ -21,7 +21,7 @@ from purerf.files.example import EXAMPLE_PATH
 from purerf.files.tables.cells import number_in
 from purerf.files.tables.records import STANDARD_INPUT
 from purerf.show.words import printable
-from purerf.spec.errors import ParameterError
+from purerf.spec.support.errors import ParameterError
 
 FAULT = 1  # The exit status when a check finds one.
 EXIT_STATUS = {"passed": 0, "failed": FAULT, "inconclusive": 3}

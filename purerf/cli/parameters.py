@@ -15,7 +15,7 @@ from purerf.cli.inputs import InputPath
 from purerf.files.tables.cells import number_in
 from purerf.files.tables.names import select_columns
 from purerf.spec.data import Label, Schema
-from purerf.spec.quantiles import QuantileMethod
+from purerf.spec.support.quantiles import QuantileMethod
 
 TREE = TreeOptions.__optional_keys__
 FOREST = TREE | {"n_estimators", "bootstrap", "max_samples", "voting"}

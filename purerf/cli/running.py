@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from purerf.api.parameters import whole
 from purerf.api.workers import Progress
-from purerf.spec.errors import InputError
+from purerf.spec.support.errors import InputError
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -14,7 +14,8 @@ from attrs import evolve
 from purerf.fast.growing.search import prepared_data
 from purerf.fast.growing.solving import solve
 from purerf.fast.growing.table import Table, table_of
-from purerf.spec.arithmetic import exact_sum
+from purerf.spec.advanced_trees.parameters import TrainingProblem
+from purerf.spec.advanced_trees.solution import Solution
 from purerf.spec.boosting.rounds import (
     Booster,
     Column,
@@ -25,9 +26,8 @@ from purerf.spec.boosting.rounds import (
 )
 from purerf.spec.boosting.second_order import TINY
 from purerf.spec.data import Bag
-from purerf.spec.problem import TrainingProblem
 from purerf.spec.questions import Question
-from purerf.spec.search import Solution
+from purerf.spec.support.arithmetic import exact_sum
 from purerf.spec.tree import Leaf, Tree, leaves, walk
 
 
@@ -35,7 +35,7 @@ class ScoreColumns:
     """Every row's scores so far, as one column for each of a round's trees."""
 
     def __init__(self, booster: Booster, table: Table | None = None) -> None:
-        self.booster, self.table = booster, table or table_of(booster.data)
+        self.booster, self.table = booster, table or table_of(booster.problem.data)
         # An array of float32 rounds each addition as `Sum` does.
         self.columns: list[MutableSequence[float]] = [
             array("f", column) if booster.combination.float32 else list(column)
@@ -71,7 +71,7 @@ class ScoreColumns:
 
 def fast_boost(booster: Booster) -> Iterator[list[Solution]]:
     """The same rounds as `boost` gives. Growing a tree tells which leaf each of its rows is in."""
-    prepared, height = prepared_data(booster.data), len(booster.data.rows)
+    prepared, height = prepared_data(booster.problem.data), len(booster.problem.data.rows)
     scores = ScoreColumns(booster, prepared.table)
     for number in count():
         solutions = []

@@ -11,7 +11,7 @@ from purerf.show.words import (
     printable,
     tree_of,
 )
-from purerf.spec.model import Model
+from purerf.spec.complete_models.model import Model
 from purerf.spec.questions import IsMissing
 from purerf.spec.tree import Branch, Leaf
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from purerf.api.predict import checked_rows
 from purerf.show.words import continues_fork, outcome, side_words, tree_of
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Value
-from purerf.spec.model import Model
 from purerf.spec.questions import goes_left
 from purerf.spec.tree import Branch, Leaf
 

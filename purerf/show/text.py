@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from purerf.api.parameters import whole
 from purerf.show.words import EXACT, Wording, continues_fork, outcome, side_words, tree_of
-from purerf.spec.model import Model
+from purerf.spec.complete_models.model import Model
 from purerf.spec.questions import Question
 from purerf.spec.tree import Leaf, Tree, walk
 

@@ -5,11 +5,11 @@ from attrs import frozen
 from purerf.api.dates import date_text
 from purerf.api.parameters import whole
 from purerf.api.predict import check_model
+from purerf.spec.complete_models.model import DecisionTree, Forest, Model
 from purerf.spec.data import Feature, Schema, Value
-from purerf.spec.errors import ParameterError
-from purerf.spec.model import DecisionTree, Forest, Model
 from purerf.spec.predict import Vote, answer
 from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
+from purerf.spec.support.errors import ParameterError
 from purerf.spec.tree import Branch, Leaf, Tree, leaves, preorder
 
 

@@ -8,46 +8,37 @@ A decision tree grows like this, and `grow.py` says the same in Python:
         return a branch with that question, grow(the yes group) and grow(the no group)
 
 A random forest grows many such trees, each on a random sample of the rows, and averages them.
-The core spells that out. Read its modules in this order:
+The files in this folder are the core, which spells that out. Each builds only on those before it:
 
     data        what a model learns from
     questions   what a branch may ask about a row
-    tree        trees (after `Branch`, the rest is traversal, and can be skipped)
-    impurity    how mixed the targets are, and what a split gains
+    tree        trees
     limits      the parameters of one tree
     splits      the ways to divide a node's samples
-    subsets     the sets of categories that a node tries (skip it if all features are numbers)
-    keys        randomness as a pure function (its first paragraph is enough)
+    impurity    how mixed the targets are, and what a split gains
+    subsets     the sets of categories that a node tries
+    keys        randomness as a pure function
     problem     everything that decides one tree
     choose      the best split of a node
     grow        stop, choose, divide, go on
     predict     from leaves to a prediction
     forest      many trees, each on its own sample of the rows
 
-On a first reading, pass over `bounds`, `bins` and `splitter`. They are the hooks for later modules,
-and by default they do nothing. In the code, `@frozen` makes an immutable data class, and `evolve`
-copies one with changes. In the examples, a string such as "abb" stands for three values.
+The folders extend the core. Read them in the order in which they are listed:
 
-The rest extends the core:
+    advanced_trees/   more criteria, constraints, pruning, and other ways to grow a tree
+    boosting/         gradient boosting, second-order boosting and AdaBoost
+    complete_models/  all of those put together, and one record for every kind of model
+    explanations/     SHAP values and partial dependence
+    proofs/           when two models are equivalent, and when one is monotone
 
-    other_criteria  absolute error and Poisson deviance
-    monotone        predictions that never fall as a feature rises
-    best_first      growth up to a limit on leaves
-    prune           cost-complexity pruning
-    other_trees/    extra-trees, ID3 and optimal trees
-    search          all of those, put together
-    sums            how a boosted model predicts
-    model           one record for every kind of model
-    boosting/       gradient boosting, second-order boosting and AdaBoost
-    training        what each tree of a model was to learn
-    explanations/   SHAP values and partial dependence
-    boxes           when two models are equivalent, and when one is monotone
+`support/` defines no algorithm. It has exact arithmetic, errors, and records of where a model or a
+table came from.
 
-These support the others: `arithmetic`, `logarithms` and `quantiles` compute without rounding,
-`sources` and `table_format` record where a model and its data came from, and `errors` names the
-kinds of bad input.
+In the code, `@frozen` makes an immutable data class, and `evolve` copies one with changes. In the
+examples, a string such as "abb" stands for three values. Every example runs as a test, and has its
+own imports. In them, `search=rf.literal_search` runs the code in this package, in place of the
+faster code in `purerf.fast`.
 
-Everything here takes input that is already checked, and imports only the standard library and
-attrs. Every example runs as a test, and has its own imports. In them, `search=rf.literal_search`
-runs the code in this package, in place of the faster code in `purerf.fast`.
+Everything here takes checked input, and imports only the standard library and attrs.
 """

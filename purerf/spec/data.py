@@ -13,7 +13,7 @@ from typing import Any, Literal, TypeAlias
 
 from attrs import field, frozen
 
-from purerf.spec.table_format import TableFormat
+from purerf.spec.support.table_format import TableFormat
 
 Number: TypeAlias = int | float
 Category: TypeAlias = str | Number

@@ -10,33 +10,31 @@ x0 > 2.5: 9 (1 sample)
 """
 
 from fractions import Fraction
-from functools import partial
 
-from purerf.spec.choose import Node, choose, cover_of, gain_of, value_of
+from purerf.spec.choose import choose, cover_of, gain_of
 from purerf.spec.data import weight_of
 from purerf.spec.keys import optional_child
-from purerf.spec.logarithms import Exact
-from purerf.spec.monotone import bounds_below, clipped
-from purerf.spec.problem import TrainingProblem, samples_of
+from purerf.spec.problem import Node, Problem, samples_of
 from purerf.spec.questions import Question
 from purerf.spec.splits import Split, split_by
+from purerf.spec.support.logarithms import Exact
 from purerf.spec.tree import Branch, Leaf, Tree, unfold
 
 LEFT, RIGHT = 0, 1
 
 
-def grow_recursively(problem: TrainingProblem, node: Node) -> Tree:
+def grow_recursively(problem: Problem, node: Node) -> Tree:
     """The algorithm as a textbook states it."""
     if must_stop(problem, node):
         return leaf_at(problem, node)
     split = choose(problem, node)
     if split is None or gains_too_little(problem, node, split):
         return leaf_at(problem, node)
-    left, right = divide(problem, split.question, node)
+    left, right = divide(split.question, node)
     return Branch(split.question, grow_recursively(problem, left), grow_recursively(problem, right))
 
 
-def grow(problem: TrainingProblem) -> Tree:
+def grow(problem: Problem) -> Tree:
     """The same tree as `grow_recursively` gives from the root, without Python's recursion limit."""
 
     def step(node: Node) -> Leaf | tuple[Question, Node, Node]:
@@ -45,18 +43,18 @@ def grow(problem: TrainingProblem) -> Tree:
         split = choose(problem, node)
         if split is None or gains_too_little(problem, node, split):
             return leaf_at(problem, node)
-        return split.question, *divide(problem, split.question, node)
+        return split.question, *divide(split.question, node)
 
     return unfold(step, root_of(problem))
 
 
-def root_of(problem: TrainingProblem) -> Node:
+def root_of(problem: Problem) -> Node:
     """The node with all of the samples. It needs a new key, since the tree's key draws the bag."""
     samples = samples_of(problem)
-    return Node(samples, weight_of(samples), optional_child(problem.key, 0))
+    return Node(samples, weight_of(samples), problem.criterion, optional_child(problem.key, 0))
 
 
-def must_stop(problem: TrainingProblem, node: Node) -> bool:
+def must_stop(problem: Problem, node: Node) -> bool:
     """Whether a node is pure, as deep as is allowed, or too small to split."""
     return (
         len({sample.target for sample in node.samples}) == 1
@@ -65,32 +63,30 @@ def must_stop(problem: TrainingProblem, node: Node) -> bool:
     )
 
 
-def gains_too_little(problem: TrainingProblem, node: Node, split: Split) -> bool:
+def gains_too_little(problem: Problem, node: Node, split: Split) -> bool:
     """Whether the gain is below the limit. By default even zero is enough, because the splits
     below may gain: if y is x0 XOR x1, neither feature helps alone, but together they decide y."""
-    if decrease_of(problem, node, split) < Fraction(problem.limits.min_impurity_decrease):
+    if decrease_of(node, split) < Fraction(problem.limits.min_impurity_decrease):
         return True
-    return not problem.criterion.accepts_gain(
-        gain_of(problem, node, split), weight_of(node.samples)
-    )
+    return not node.criterion.accepts_gain(gain_of(node, split), weight_of(node.samples))
 
 
-def decrease_of(problem: TrainingProblem, node: Node, split: Split) -> Exact:
+def decrease_of(node: Node, split: Split) -> Exact:
     """How much a split lowers the impurity of the whole tree: its gain times its node's cover."""
-    return weight_of(node.samples) / node.root_weight * gain_of(problem, node, split)
+    return weight_of(node.samples) / node.root_weight * gain_of(node, split)
 
 
-def divide(problem: TrainingProblem, question: Question, node: Node) -> tuple[Node, Node]:
-    """The two children of a node, each with its samples, its key, its depth and its bounds."""
+def divide(question: Question, node: Node) -> tuple[Node, Node]:
+    """The two children of a node, each with its samples, its criterion, its key and its depth."""
     split, weight, depth = split_by(question, node.samples), node.root_weight, node.depth + 1
-    bounds = bounds_below(split, node.bounds, problem.limits, partial(value_of, problem, node))
+    criteria = node.criterion.below(split)
     return (
-        Node(split.left, weight, optional_child(node.key, LEFT), depth, bounds[LEFT]),
-        Node(split.right, weight, optional_child(node.key, RIGHT), depth, bounds[RIGHT]),
+        Node(split.left, weight, criteria[LEFT], optional_child(node.key, LEFT), depth),
+        Node(split.right, weight, criteria[RIGHT], optional_child(node.key, RIGHT), depth),
     )
 
 
-def leaf_at(problem: TrainingProblem, node: Node) -> Leaf:
+def leaf_at(problem: Problem, node: Node) -> Leaf:
     """The leaf for a node. Each number in it is its exact value, rounded once."""
-    value = tuple(map(float, clipped(node.bounds, value_of(problem, node, node.samples))))
-    return Leaf(value, len(node.samples), cover_of(node, node.samples))
+    value = node.criterion.leaf_value(node.samples, problem.data.schema.labels)
+    return Leaf(tuple(map(float, value)), len(node.samples), cover_of(node, node.samples))

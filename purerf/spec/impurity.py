@@ -8,13 +8,13 @@ for entropy a sum of logarithms that compares without rounding. Read either as a
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import ClassVar, Self
+from typing import ClassVar
 
 from attrs import frozen
 
 from purerf.spec.data import Label, Samples, Task, Value, weight_of
-from purerf.spec.logarithms import Exact, LogSum, log2
-from purerf.spec.monotone import Bounds
+from purerf.spec.splits import Split
+from purerf.spec.support.logarithms import Exact, LogSum, log2
 
 
 def probabilities(samples: Samples) -> Mapping[Value, Fraction]:
@@ -48,7 +48,9 @@ class Criterion:
         present = probabilities(samples)
         return tuple(present.get(label, Fraction(0)) for label in labels)
 
-    # Only Poisson deviance and second-order boosting need these three.
+    def allows(self, split: Split) -> bool:
+        """Whether a split is legal."""
+        return self.allows_side(split.left) and self.allows_side(split.right)
 
     def allows_side(self, samples: Samples) -> bool:
         """Whether a split may leave these samples on one side."""
@@ -58,9 +60,9 @@ class Criterion:
         """Whether a node of this weight may be split for this gain."""
         return True
 
-    def within(self, bounds: Bounds) -> Self:
-        """The criterion at a node with monotone bounds. Most criteria do not depend on them."""
-        return self
+    def below(self, split: Split) -> tuple["Criterion", "Criterion"]:
+        """The criteria for the two sides of a split."""
+        return self, self
 
 
 class Gini(Criterion):

@@ -11,7 +11,7 @@ from hashlib import shake_128
 from struct import unpack
 from typing import Self
 
-from purerf.spec.errors import ParameterError
+from purerf.spec.support.errors import ParameterError
 
 
 class Key(bytes):

@@ -5,11 +5,10 @@ from typing import Literal, TypeAlias
 from attrs import frozen
 
 Placement: TypeAlias = Literal["midpoint", "lower"]
-Splitter: TypeAlias = Literal["best", "random", "multiway", "optimal"]
 
 
 @frozen
-class Limits:
+class GrowthLimits:
     """How one tree grows. With the defaults it grows until no leaf can be split."""
 
     max_features: int | None = None
@@ -26,11 +25,3 @@ class Limits:
     """A node is a leaf if its best gain, times its fraction of the total weight, is less."""
     thresholds: Placement = "midpoint"
     """Where a threshold lies between two neighbouring values."""
-    splitter: Splitter = "best"
-    """"best" is CART. The others are defined in `other_trees`."""
-    max_leaf_nodes: int | None = None
-    """The most leaves that the tree may have. See `best_first`."""
-    monotonic_cst: tuple[int, ...] = ()
-    """For each feature, 1, -1 or 0, if any feature is constrained. See `monotone`."""
-    ccp_alpha: float | None = None
-    """The cost of a leaf: see `prune`. Unlike in scikit-learn, 0 prunes splits of zero gain."""

@@ -9,9 +9,9 @@ from typing import Literal, TypeAlias
 
 from attrs import frozen
 
-from purerf.spec.arithmetic import exact_sum, weighted_sum
 from purerf.spec.data import Row, Schema, Target
 from purerf.spec.questions import goes_left
+from purerf.spec.support.arithmetic import exact_sum, weighted_sum
 from purerf.spec.tree import Branch, Leaf, Tree
 
 # The probability of each class in the order of the labels, or for regression one number.

@@ -1,4 +1,4 @@
-"""A training problem is everything that decides one tree. A model solves one for each tree."""
+"""A problem is everything that decides one tree. A model solves one for each of its trees."""
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -6,38 +6,58 @@ from typing import TypeAlias
 
 from attrs import frozen
 
-from purerf.spec.data import Bag, Dataset, Number, Sample, Samples, Value
+from purerf.spec.data import Bag, Dataset, Sample, Samples, Value
 from purerf.spec.impurity import Criterion
 from purerf.spec.keys import Key
-from purerf.spec.limits import Limits
+from purerf.spec.limits import GrowthLimits
+from purerf.spec.questions import AtMost, OneOf
+from purerf.spec.splits import thresholds
+from purerf.spec.subsets import subsets
 
-Bins: TypeAlias = tuple[tuple[Number, ...], ...]
+
+@frozen
+class Node:
+    """A node of a growing tree, with the samples that reach it."""
+
+    samples: Samples
+    root_weight: Fraction
+    criterion: Criterion
+    key: Key | None = None
+    depth: int = 0
 
 
-@frozen(eq=False, repr=False)
-class TrainingProblem:
+def every_question(problem: "Problem", node: Node, feature: int) -> Sequence[AtMost | OneOf]:
+    """A threshold between each two neighbouring numbers, or the subsets of the categories."""
+    if problem.data.schema.features[feature].kind == "categorical":
+        family = subsets(node.samples, feature, problem.criterion)
+        return [OneOf(feature, frozenset(members)) for members in family]
+    cuts = thresholds(node.samples, feature, problem.limits.thresholds)
+    return [AtMost(feature, cut) for cut in cuts]
+
+
+QuestionSource: TypeAlias = Callable[["Problem", Node, int], Sequence[AtMost | OneOf]]
+
+
+@frozen(eq=False, repr=False, kw_only=True)
+class Problem:
     """What one tree is to learn."""
 
     data: Dataset
     criterion: Criterion
-    limits: Limits
+    limits: GrowthLimits
     bag: Bag
     """The rows that the tree learns from."""
     features: Sequence[int]
     """The features that it may ask about."""
     targets: Sequence[Value]
-    """A target for each row of the data. Boosting puts the gradients of its loss here."""
+    """A target for each row of the data."""
     key: Key | None = None
     """The source of its random draws, if it makes any."""
-    bins: Bins | None = None
-    """Only for boosting: the thresholds that each feature is limited to."""
-    leaf_value: Callable[[Bag], Fraction] | None = None
-    """Only for boosting: recomputes each leaf of the finished tree from the rows in it."""
-    overshoots: Callable[[Bag, float], bool] | None = None
-    """Only for boosting: whether a leaf's value would be too long a step for the rows in it."""
+    questions: QuestionSource = every_question
+    """What a node may ask about a feature."""
 
 
-def samples_of(problem: TrainingProblem) -> Samples:
+def samples_of(problem: Problem) -> Samples:
     """The samples at the root of the tree."""
     rows, weights = problem.data.rows, problem.data.weights
     return [Sample(rows[row], problem.targets[row], Fraction(weights[row])) for row in problem.bag]

@@ -10,12 +10,12 @@ from attrs import evolve
 
 import purerf as rf
 from purerf.analysis.sampling import fold_rows, held_out
+from purerf.spec.complete_models.training import training_problems
 from purerf.spec.explanations.dependence import mean_output
 from purerf.spec.impurity import gain
 from purerf.spec.keys import child, shuffled
 from purerf.spec.problem import samples_of
 from purerf.spec.splits import split_by
-from purerf.spec.training import training_problems
 from purerf.spec.tree import leaves, walk
 
 KEY = rf.Key(0)

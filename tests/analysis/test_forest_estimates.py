@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 
 import purerf as rf
 from purerf.analysis.magnitudes import rounded
-from purerf.spec.data import usable_rows, weight_of
+from purerf.spec.complete_models.training import training_problems, tree_problem
+from purerf.spec.data import weight_of
 from purerf.spec.forest import out_of_bag_rows
 from purerf.spec.impurity import gain
 from purerf.spec.predict import leaf_for
 from purerf.spec.problem import samples_of
 from purerf.spec.questions import AtMost
 from purerf.spec.splits import split_by, splits_for, thresholds
-from purerf.spec.training import training_problems
 from tests import strategies as some
 
 
@@ -28,9 +28,10 @@ def partition(question, samples):
 @given(some.forest_cases())
 def test_a_row_is_predicted_by_the_trees_that_never_saw_it(case):
     data, parameters = case
-    forest, rows = rf.fit_forest(data, **parameters), usable_rows(data)
+    forest = rf.fit_forest(data, **parameters)
     estimate = rf.out_of_bag(forest, data)
-    unseen = [out_of_bag_rows(forest.training, rows, at) for at in range(len(forest.trees))]
+    problem, size = tree_problem(forest.training, data), forest.training.max_samples
+    unseen = [out_of_bag_rows(problem, at, size) for at in range(len(forest.trees))]
     total = weight = 0
     for row, (values, target) in enumerate(zip(data.rows, data.targets)):
         trees = [tree for tree, left_out in zip(forest.trees, unseen) if row in left_out]

@@ -8,7 +8,7 @@ import xgboost
 import purerf as rf
 from purerf import check
 from purerf.check.comparing.probes import probes_for
-from purerf.spec.model import first_rounds
+from purerf.spec.complete_models.model import first_rounds
 from tests.benchmarks import tables
 from tests.benchmarks.cases import remembered
 from tests.benchmarks.measure import Comparison

@@ -9,12 +9,13 @@ from hypothesis import strategies as st
 
 import purerf as rf
 from purerf.check.comparing.reference import Reference
+from purerf.spec.boosting.sums import Sum
+from purerf.spec.complete_models.model import Model
+from purerf.spec.complete_models.readings import Reading
 from purerf.spec.data import Feature, Schema
-from purerf.spec.model import Model
 from purerf.spec.predict import Vote
 from purerf.spec.questions import AtMost, IsMissing, OneOf
-from purerf.spec.sources import Reading, Source
-from purerf.spec.sums import Sum
+from purerf.spec.support.source import Source
 from purerf.spec.tree import Branch, Leaf, preorder
 from tests.check.faults import replaced, swapped, with_subtree
 
@@ -23,6 +24,7 @@ FEATURES = (Feature("x"), Feature("y"), Feature("c", "categorical", (0, 1, 3)))
 THRESHOLDS = [-1.5, 0.0, 2.0, nextafter(2.0, inf)]
 NUMBERS = [-inf, -1.5, -1.0, 0.0, 1.0, *THRESHOLDS[2:], 3.0, inf]
 CODES = [-1, -0.5, 0, 0.5, 1, 1 + 1e-12, 1.5, 2, 3 - 1e-12, 3, 3.5, 4]
+CODES += [-1e-50, 1 - 1e-12, 2 - 1e-12, 4 - 1e-12]  # A cast to float32 changes these codes.
 READINGS = [
     (),
     (Reading(2, "truncated"),),

@@ -11,7 +11,7 @@ from purerf.api.predict import outputs
 from purerf.spec.data import Feature, Schema
 from purerf.spec.predict import Vote
 from purerf.spec.questions import OneOf
-from purerf.spec.sources import Source
+from purerf.spec.support.source import Source
 from tests.check.handmade import codes, leaf, split, summed
 
 STEPS = summed(split(0, 0.5, split(1, 2.5, 1, 2), split(1, 4.5, 4, 8)), features=2)

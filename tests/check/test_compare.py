@@ -11,10 +11,10 @@ import purerf as rf
 from purerf import check
 from purerf.api.predict import outputs
 from purerf.check.comparing.probes import probes_for
-from purerf.spec.arithmetic import float32
-from purerf.spec.boxes import are_equivalent
+from purerf.spec.boosting.sums import Sum
 from purerf.spec.predict import Vote
-from purerf.spec.sums import Sum
+from purerf.spec.proofs.boxes import are_equivalent
+from purerf.spec.support.arithmetic import float32
 from tests import strategies as some
 from tests.check.handmade import (
     chain,

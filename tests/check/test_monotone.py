@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 import purerf as rf
 from purerf import check
 from purerf.api.predict import outputs
-from purerf.spec.boxes import is_monotone
-from purerf.spec.sources import Reading
+from purerf.spec.complete_models.readings import Reading
+from purerf.spec.proofs.boxes import is_monotone
 from tests.check.handmade import (
     CODES,
     NUMBERS,

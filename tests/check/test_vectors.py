@@ -133,7 +133,7 @@ def test_each_further_parameter_changes_the_answer_of_its_vector(cases):
 @pytest.mark.parametrize("direction", [-inf, inf])
 def test_no_split_depends_on_the_last_digit_of_exp(cases, direction, monkeypatch):
     monkeypatch.setattr(
-        "purerf.spec.sums.exp", lambda x: nextafter(exp(x), direction) if x else 1.0
+        "purerf.spec.boosting.sums.exp", lambda x: nextafter(exp(x), direction) if x else 1.0
     )
     moved = 0
     for case in filter(is_inexact, cases):

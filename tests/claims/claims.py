@@ -13,7 +13,8 @@ from statistics import mean
 
 import purerf as rf
 from purerf.analysis.sampling import fold_rows, held_out
-from purerf.spec.forest import bag_of
+from purerf.spec import forest as forests
+from purerf.spec.keys import child
 from purerf.spec.tree import fold, preorder
 
 key = partial(rf.Key, 0)
@@ -111,7 +112,10 @@ def questions_asked():
 
 def bootstrap():
     forest = rf.fit_forest(rf.noisy_diagonal(key(1)), key(2), n_estimators=1)
-    held = mean(len(set(bag_of(forest.training, range(60), index))) / 60 for index in range(4000))
+    bags = (
+        forests.bootstrap(child(forest.training.key, index), range(60), 60) for index in range(4000)
+    )
+    held = mean(len(set(bag)) / 60 for bag in bags)
     # One bag's fraction has a deviation of 0.04, so this is five standard errors either way.
     yield within(
         "A bootstrap of 60 holds 1 - (1 - 1/n)^n = 0.6352 of the rows", held, 0.632, 0.6384

@@ -8,8 +8,8 @@ from attrs import evolve
 
 import purerf as rf
 from purerf.cli.main import main
-from purerf.spec.sources import Source
-from purerf.spec.sums import Sum
+from purerf.spec.boosting.sums import Sum
+from purerf.spec.support.source import Source
 from purerf.spec.tree import Branch, fold
 
 ROWS = [[0, 0], [0, 1], [1, 0], [1, 1]]

@@ -9,8 +9,8 @@ from attrs import evolve
 
 import purerf as rf
 from purerf import check
-from purerf.spec.arithmetic import float32
 from purerf.spec.questions import AtMost
+from purerf.spec.support.arithmetic import float32
 from purerf.spec.tree import Branch, Leaf, fold
 from tests.explanations.inputs import forest_of
 

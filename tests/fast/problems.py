@@ -19,14 +19,13 @@ from purerf.fast.growing.kernels import (
     thresholds,
     two_classes,
 )
+from purerf.spec.advanced_trees.other_criteria import AbsoluteError, Poisson
+from purerf.spec.advanced_trees.parameters import Limits, TrainingProblem
 from purerf.spec.boosting.bins import bins_of
 from purerf.spec.boosting.second_order import SecondOrder
+from purerf.spec.complete_models.search import solve
 from purerf.spec.data import usable_rows
 from purerf.spec.impurity import Entropy, Gini, SquaredError
-from purerf.spec.limits import Limits
-from purerf.spec.other_criteria import AbsoluteError, Poisson
-from purerf.spec.problem import TrainingProblem
-from purerf.spec.search import solve
 
 # These tables have too many cells to draw one by one, so Hypothesis draws a generator for them.
 randoms = st.randoms(use_true_random=True)
@@ -87,7 +86,14 @@ def solve_without_floats(one):
 def plain_problem(data, criterion, targets=None, **limits):
     features = range(len(data.schema.features))
     bag, targets = usable_rows(data), targets or data.targets
-    return TrainingProblem(data, criterion, Limits(**limits), bag, features, targets)
+    return TrainingProblem(
+        data=data,
+        criterion=criterion,
+        limits=Limits(**limits),
+        bag=bag,
+        features=features,
+        targets=targets,
+    )
 
 
 def small_problem(random, kind, most_rows=16):

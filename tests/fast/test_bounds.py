@@ -10,7 +10,7 @@ import purerf as rf
 from purerf.fast.growing import criteria
 from purerf.fast.growing.kernels import refinements, score_bounds, screen, sweeps
 from purerf.spec.boosting.second_order import SecondOrder
-from purerf.spec.search import solve
+from purerf.spec.complete_models.search import solve
 from tests.fast.problems import CRITERIA, as_if_large, plain_problem, solve_fast
 
 TRIES = 1500

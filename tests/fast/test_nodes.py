@@ -8,10 +8,11 @@ from hypothesis import given, settings
 
 from purerf.fast import node_search, pruner, pruning_steps
 from purerf.spec import choose, grow
+from purerf.spec.advanced_trees.other_criteria import Poisson
+from purerf.spec.advanced_trees.prune import pruned
 from purerf.spec.boosting.second_order import sums_of
+from purerf.spec.complete_models.search import with_extensions
 from purerf.spec.data import weight_of
-from purerf.spec.other_criteria import Poisson
-from purerf.spec.prune import pruned
 from purerf.spec.questions import AtMost, IsMissing
 from purerf.spec.tree import leaves
 from tests.fast.problems import CRITERIA, as_if_large, randoms, small_problem
@@ -36,7 +37,7 @@ def assert_same_candidates(search, node, defined, feature):
     found = list(zip(search.candidates(node, feature), search.exact_candidates(node, feature)))
     assert len(found) == len(legal)
     for (rounded, exact), split in zip(found, legal):
-        gain, question = weight * choose.gain_of(problem, defined, split), split.question
+        gain, question = weight * choose.gain_of(defined, split), split.question
         assert rounded[:3] == exact[:3]
         assert exact.gain == gain
         assert isclose(rounded.gain, float(gain), rel_tol=1e-9, abs_tol=1e-13 * scale)
@@ -54,12 +55,13 @@ def test_a_path_of_nodes(kind, random):
     problem = problem_of(random, kind)
     with as_if_large(random):
         search = node_search(problem.data)(problem)
+        problem = with_extensions(problem)
         node, defined = search.root, grow.root_of(problem)
         while True:
             samples, weight = defined.samples, weight_of(defined.samples)
             assert (search.count(node), search.weight(node)) == (len(samples), weight)
             assert search.leaf(node) == grow.leaf_at(problem, defined)
-            criterion = problem.criterion.within(defined.bounds)
+            criterion = defined.criterion
             assert search.impurity(node) == weight * criterion.impurity(samples)
             if kind == "second order":
                 assert search.derivatives(node) == sums_of(samples)
@@ -74,10 +76,10 @@ def test_a_path_of_nodes(kind, random):
             assert (best and best.question) == (split and split.question)
             if split is None:
                 break
-            assert search.gain(best) == weight * choose.gain_of(problem, defined, split)
+            assert search.gain(best) == weight * choose.gain_of(defined, split)
             side = random.randrange(2)
             node = search.divide(node, split.question)[1 + side]
-            defined = grow.divide(problem, split.question, defined)[side]
+            defined = grow.divide(split.question, defined)[side]
 
 
 @pytest.mark.parametrize("kind", ["gini", "entropy", "squared error", "absolute error"])

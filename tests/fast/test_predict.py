@@ -1,4 +1,4 @@
-"""Fast prediction returns what `spec.model.output_of` defines, by each of its methods."""
+"""Fast prediction returns what `output_of` defines, by each of its methods."""
 
 import gc
 from itertools import chain
@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import purerf as rf
 from purerf.api import predict
 from purerf.fast.predicting import predictor
-from purerf.spec.model import first_rounds, output_of
+from purerf.spec.complete_models.model import first_rounds, output_of
 from purerf.spec.tree import preorder
 from tests import strategies as some
 from tests.check import handmade

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 import purerf as rf
 from purerf.fast import fast_search
 from purerf.spec.boosting.second_order import SecondOrder
+from purerf.spec.complete_models.search import solve
 from purerf.spec.impurity import SquaredError
-from purerf.spec.search import solve
 from tests import strategies as some
 from tests.fast.problems import (
     CRITERIA,

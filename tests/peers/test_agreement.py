@@ -18,7 +18,7 @@ from sklearn import ensemble, tree
 import purerf as rf
 from purerf.spec.boosting.losses import LogLoss
 from purerf.spec.boosting.other_losses import PoissonLoss
-from purerf.spec.quantiles import quantile
+from purerf.spec.support.quantiles import quantile
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -236,7 +236,8 @@ def test_xgboost(ours, theirs, kind):
     if ours.get("loss") in ("absolute_error", "quantile") and version > (3, 2):
         pytest.skip("later versions of XGBoost smooth these losses, and do not renew leaves")
     outputs = partial(xgboost_outputs, theirs, categories=kind.get("categories"))
-    assert_agreement(rf.fit_newton_boosting, ROUNDS | ours, outputs, 1e-5, OFFSET, **kind)
+    unclipped = ROUNDS | ours | {"clip_overshoot": False}
+    assert_agreement(rf.fit_newton_boosting, unclipped, outputs, 1e-5, OFFSET, **kind)
 
 
 LIGHTGBM = {"learning_rate": 0.5, "max_depth": 2, "min_data_in_leaf": 0, "min_data_in_bin": 1}

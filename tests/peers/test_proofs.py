@@ -8,7 +8,7 @@ from sklearn.datasets import load_breast_cancer
 
 from purerf import backends, check
 from purerf.cli.main import main
-from purerf.spec.boxes import are_equivalent
+from purerf.spec.proofs.boxes import are_equivalent
 from tests.check.handmade import faults, summed, with_tree
 from tests.peers.fitted import BARE_LIGHTGBM, as_input, estimator, fitted, itself, table
 from tests.peers.runtimes import by_onnx_runtime, exported

@@ -9,7 +9,8 @@ import pytest
 from sklearn import datasets, ensemble, tree
 
 import purerf as rf
-from purerf.spec.forest import bag_of
+from purerf.spec.forest import bootstrap
+from purerf.spec.keys import child
 from purerf.spec.tree import leaves
 
 
@@ -115,7 +116,7 @@ def test_bagging_is_their_average_of_their_trees_on_our_bags(criterion):
     kind = ensemble.RandomForestClassifier if data.schema.labels else ensemble.RandomForestRegressor
     theirs = kind(10).fit(rows, targets)
     for index in range(10):
-        bag = bag_of(ours.training, range(300), index)
+        bag = bootstrap(child(ours.training.key, index), range(300), 300)
         drawn = rows[bag], targets[bag], weights[bag]
         assert not has_ties(criterion, *drawn, 2, 20)
         theirs.estimators_[index] = peer(criterion, **limits).fit(*drawn)

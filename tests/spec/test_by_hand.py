@@ -7,16 +7,16 @@ import pytest
 from attrs import evolve
 
 import purerf as rf
+from purerf.spec.advanced_trees.extra_trees import random_threshold
 from purerf.spec.boosting.rounds import drawn_rows, newton_step
 from purerf.spec.boosting.second_order import TINY
+from purerf.spec.complete_models.model import output_of
 from purerf.spec.data import toy_samples
 from purerf.spec.impurity import Gini
 from purerf.spec.keys import child, draws, permutation, words
-from purerf.spec.logarithms import LogSum, log2
-from purerf.spec.model import output_of
-from purerf.spec.other_trees.extra import random_threshold
 from purerf.spec.splits import threshold_between
 from purerf.spec.subsets import subsets
+from purerf.spec.support.logarithms import LogSum, log2
 from purerf.spec.tree import leaves
 
 KEY = rf.Key(0)

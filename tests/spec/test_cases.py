@@ -10,6 +10,7 @@ from multiprocessing import get_context
 import pytest
 
 import purerf as rf
+from purerf.spec.complete_models.training import tree_problem
 from purerf.spec.forest import out_of_bag_rows
 from purerf.spec.questions import AtMost, IsMissing, OneOf
 from purerf.spec.tree import depth, leaves
@@ -122,8 +123,10 @@ def test_many_categories(fit, classes):
 
 def test_class_absent_from_a_bag():
     x = rows(range(5))
-    forest = rf.fit_forest(rf.classification(x, "abbcc"), rf.Key(0))
-    assert any(0 in out_of_bag_rows(forest.training, range(5), index) for index in range(100))
+    data = rf.classification(x, "abbcc")
+    forest = rf.fit_forest(data, rf.Key(0))
+    problem = tree_problem(forest.training, data)
+    assert any(0 in out_of_bag_rows(problem, index, 5) for index in range(100))
     for shares in rf.predict_proba(forest, x):
         assert (len(shares), sum(shares)) == (3, pytest.approx(1, abs=1e-15))
     assert rf.predict(forest, x) == list("abbcc")
@@ -132,7 +135,10 @@ def test_class_absent_from_a_bag():
 def test_never_out_of_bag():
     data = rf.regression(rows(range(6)), [7] * 6)
     forest = rf.fit_forest(data, rf.Key(0), n_estimators=1)
-    estimate, unseen = rf.out_of_bag(forest, data), out_of_bag_rows(forest.training, range(6), 0)
+    estimate, unseen = (
+        rf.out_of_bag(forest, data),
+        out_of_bag_rows(tree_problem(forest.training, data), 0, 6),
+    )
     assert (estimate.score, estimate.covered) == (0, len(unseen))
     assert estimate.predictions == tuple(7 if row in unseen else None for row in range(6))
 

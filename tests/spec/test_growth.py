@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import purerf as rf
+from purerf.spec.complete_models.model import output_of
+from purerf.spec.complete_models.training import tree_problem
 from purerf.spec.forest import grow_forest
 from purerf.spec.grow import grow, grow_recursively, root_of
-from purerf.spec.model import output_of
-from purerf.spec.training import tree_problem
 from purerf.spec.tree import leaves, preorder
 from tests import strategies as some
 
@@ -31,7 +31,8 @@ def test_the_recursive_growth_is_the_stack_safe_one(case):
 def test_a_fitted_forest_is_the_defined_one(case):
     data, parameters = case
     forest = rf.fit_forest(data, **parameters)
-    assert tuple(grow_forest(forest.training, data, len(forest.trees))) == forest.trees
+    problem, size = tree_problem(forest.training, data), forest.training.max_samples
+    assert tuple(grow_forest(problem, len(forest.trees), size)) == forest.trees
 
 
 @SEARCHES

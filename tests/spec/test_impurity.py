@@ -11,10 +11,10 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from purerf.api.objectives import CRITERIA
+from purerf.spec.advanced_trees.other_criteria import AbsoluteError, Poisson, median
 from purerf.spec.data import Sample, toy_samples, weight_of
 from purerf.spec.impurity import Entropy, Gini, gain, probabilities
-from purerf.spec.logarithms import LogSum, ln, log2
-from purerf.spec.other_criteria import AbsoluteError, Poisson, median
+from purerf.spec.support.logarithms import LogSum, ln, log2
 from tests import strategies as some
 
 

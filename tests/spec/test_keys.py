@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import purerf as rf
-from purerf.spec.data import usable_rows
-from purerf.spec.forest import bag_of
+from purerf.spec.complete_models.training import tree_problem
+from purerf.spec.forest import bagged
 from purerf.spec.keys import child, draws, permutation, words
 from tests import strategies as some
 
@@ -45,7 +45,7 @@ def test_a_tree_on_a_bag_is_the_tree_on_its_rows_repeated(case):
     data, parameters = case
     forest = rf.fit_forest(data, **parameters)
     last = len(forest.trees) - 1
-    bag = bag_of(forest.training, usable_rows(data), last)
+    bag = bagged(tree_problem(forest.training, data), last, forest.training.max_samples).bag
     parts = (tuple(part[row] for row in bag) for part in (data.rows, data.targets, data.weights))
     settings = asdict(forest.training.limits) | {"criterion": forest.training.criterion}
     alone = rf.fit_tree(rf.Dataset(data.schema, *parts), child(parameters["key"], last), **settings)

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 import purerf as rf
 from purerf.check.kit import brute_force as brute
 from purerf.check.kit import exact_laws as laws
+from purerf.spec.advanced_trees.optimal import best_tree
+from purerf.spec.complete_models.training import tree_problem
 from purerf.spec.grow import root_of
-from purerf.spec.other_trees.optimal import best_tree
-from purerf.spec.training import tree_problem
 from purerf.spec.tree import depth, leaves
 from tests import strategies as some
 

@@ -15,10 +15,10 @@ from purerf.spec.boosting.bins import bin_edges
 from purerf.spec.boosting.losses import LogLoss
 from purerf.spec.boosting.other_losses import AbsoluteLoss, HuberLoss, QuantileLoss, TweedieLoss
 from purerf.spec.boosting.second_order import SecondOrder
+from purerf.spec.boosting.sums import linked, softmax
 from purerf.spec.keys import permutation
 from purerf.spec.predict import leaf_for
-from purerf.spec.quantiles import quantile
-from purerf.spec.sums import linked, softmax
+from purerf.spec.support.quantiles import quantile
 from purerf.spec.tree import leaves, preorder
 from tests import strategies as some
 

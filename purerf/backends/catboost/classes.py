@@ -5,7 +5,7 @@ from typing import Any
 
 from purerf.backends.building import labels_of
 from purerf.spec.data import Label
-from purerf.spec.errors import UnsupportedError
+from purerf.spec.support.errors import UnsupportedError
 
 
 def sorted_classes(stored: Any) -> tuple[tuple[Label, ...], list[int]]:

@@ -24,12 +24,12 @@ from purerf.backends.catboost.trees import LeafScores, nested_tree, symmetric_tr
 from purerf.backends.probing import confirm
 from purerf.files.models.numbered_nodes import each_tree
 from purerf.files.models.strict_json import Document, parse
+from purerf.spec.advanced_trees.solution import Solution
+from purerf.spec.boosting.sums import Link, Sum
+from purerf.spec.complete_models.model import GradientBoosting, Model
 from purerf.spec.data import Schema, Value
-from purerf.spec.errors import UnsupportedError
-from purerf.spec.model import GradientBoosting, Model
-from purerf.spec.search import Solution
-from purerf.spec.sources import Source
-from purerf.spec.sums import Link, Sum
+from purerf.spec.support.errors import UnsupportedError
+from purerf.spec.support.source import Source
 
 LIBRARY = "CatBoost"
 

@@ -7,9 +7,9 @@ from typing import Any, TypeAlias
 from purerf.backends.building import covers_of, refuse_unknown, require
 from purerf.backends.float32 import float32, lowered
 from purerf.files.models.numbered_nodes import Node, checked_tree
-from purerf.spec.errors import UnsupportedError
+from purerf.spec.advanced_trees.solution import Solution
 from purerf.spec.questions import AtMost
-from purerf.spec.search import Solution
+from purerf.spec.support.errors import UnsupportedError
 from purerf.spec.tree import Leaf
 
 _SPLIT_FIELDS = ("border", "float_feature_index", "split_index", "split_type")

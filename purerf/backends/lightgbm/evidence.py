@@ -9,7 +9,7 @@ from purerf.api.datasets import Rows
 from purerf.api.rows import spelled_as_in
 from purerf.backends.backend import Table
 from purerf.spec.data import Category, Dataset, Feature, Schema, Value
-from purerf.spec.errors import DataError
+from purerf.spec.support.errors import DataError
 
 
 class Sample(NamedTuple):

@@ -20,7 +20,7 @@ from purerf.backends.lightgbm.evidence import samples_of, suited_columns
 from purerf.backends.lightgbm.text import Text
 from purerf.backends.lightgbm.trees import numeric_branches
 from purerf.spec.data import Category, Value
-from purerf.spec.errors import DataError, ModelFileError, ParameterError, UnsupportedError
+from purerf.spec.support.errors import DataError, ModelFileError, ParameterError, UnsupportedError
 
 
 class Column(NamedTuple):

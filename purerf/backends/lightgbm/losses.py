@@ -16,10 +16,10 @@ from purerf.api.settings import Settings
 from purerf.backends.losses import LibraryLoss, interpolated_quantile
 from purerf.backends.plan import Plan
 from purerf.backends.planning import is_weighted, parts_of
-from purerf.spec.arithmetic import float32
 from purerf.spec.boosting.losses import LogLoss, Loss
 from purerf.spec.boosting.other_losses import AbsoluteLoss, PoissonLoss, QuantileLoss
 from purerf.spec.data import Number
+from purerf.spec.support.arithmetic import float32
 
 
 @frozen

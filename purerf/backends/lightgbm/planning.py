@@ -23,10 +23,10 @@ from purerf.backends.planning import (
     plain_plan,
 )
 from purerf.backends.profile import Profile
-from purerf.spec.arithmetic import float32
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset, Feature, Number, Value
-from purerf.spec.model import Model
 from purerf.spec.questions import AtMost, OneOf, Question
+from purerf.spec.support.arithmetic import float32
 from purerf.spec.tree import Branch, Leaf, Tree, fold
 
 

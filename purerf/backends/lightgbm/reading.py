@@ -21,11 +21,12 @@ from purerf.backends.lightgbm.training import with_training
 from purerf.backends.lightgbm.trees import tree_of, zero_is_missing
 from purerf.backends.probing import confirm
 from purerf.files.models.numbered_nodes import each_tree
+from purerf.spec.boosting.sums import Link, Sum
+from purerf.spec.complete_models.model import GradientBoosting, Model
+from purerf.spec.complete_models.readings import Reading
 from purerf.spec.data import Feature, Label, Schema
-from purerf.spec.errors import UnsupportedError
-from purerf.spec.model import GradientBoosting, Model
-from purerf.spec.sources import Reading, Source
-from purerf.spec.sums import Link, Sum
+from purerf.spec.support.errors import UnsupportedError
+from purerf.spec.support.source import Source
 
 LIBRARY = "LightGBM"
 

@@ -6,7 +6,7 @@ from attrs import frozen
 
 from purerf.backends.building import refuse_unknown, require
 from purerf.backends.float32 import float32
-from purerf.spec.errors import ModelFileError, UnsupportedError
+from purerf.spec.support.errors import ModelFileError, UnsupportedError
 
 # LightGBM reads any value up to this size as zero.
 ZERO = float32(1e-35)

@@ -16,8 +16,8 @@ from purerf.backends.recording import (
     with_facts,
     with_recorded,
 )
-from purerf.spec.errors import ParameterError
-from purerf.spec.model import Model
+from purerf.spec.complete_models.model import Model
+from purerf.spec.support.errors import ParameterError
 
 # The parameters that `Training` has fields for: purerf's name, and the default.
 _MAPPED: Mapping[str, tuple[str, float]] = {

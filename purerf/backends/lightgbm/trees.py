@@ -13,10 +13,10 @@ from purerf.backends.building import (
 )
 from purerf.backends.lightgbm.text import ZERO, Text
 from purerf.files.models.numbered_nodes import Node
+from purerf.spec.advanced_trees.solution import Solution
 from purerf.spec.data import Category
-from purerf.spec.errors import UnsupportedError
 from purerf.spec.questions import OneOf
-from purerf.spec.search import Solution
+from purerf.spec.support.errors import UnsupportedError
 from purerf.spec.tree import Leaf
 
 # The bits of a branch's decision type.

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import starmap
 from typing import NamedTuple, TypeAlias, TypeGuard
 
-from purerf.spec.errors import UnsupportedError
+from purerf.spec.support.errors import UnsupportedError
 from purerf.spec.tree import Leaf
 
 

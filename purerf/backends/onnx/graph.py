@@ -6,7 +6,7 @@ from typing import Any
 from attrs import frozen
 
 from purerf.backends.building import column_count, refuse_unknown, require
-from purerf.spec.errors import UnsupportedError
+from purerf.spec.support.errors import UnsupportedError
 
 OPERATORS = ("TreeEnsemble", "TreeEnsembleClassifier", "TreeEnsembleRegressor")
 

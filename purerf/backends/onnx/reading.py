@@ -19,12 +19,13 @@ from purerf.backends.building import (
 )
 from purerf.backends.onnx.graph import Ensemble, ensemble_of
 from purerf.backends.onnx.trees import Weights, leaf_weights, newer_trees, older_trees
+from purerf.spec.advanced_trees.solution import Solution
+from purerf.spec.boosting.sums import Link, Sum
+from purerf.spec.complete_models.model import Forest, GradientBoosting, Model
+from purerf.spec.complete_models.readings import Reading
 from purerf.spec.data import Schema
-from purerf.spec.errors import ParameterError, UnsupportedError
-from purerf.spec.model import Forest, GradientBoosting, Model
-from purerf.spec.search import Solution
-from purerf.spec.sources import Reading, Source
-from purerf.spec.sums import Link, Sum
+from purerf.spec.support.errors import ParameterError, UnsupportedError
+from purerf.spec.support.source import Source
 from purerf.spec.tree import Leaf, Tree, leaves, preorder
 
 LIBRARY = "ONNX"

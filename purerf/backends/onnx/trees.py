@@ -11,8 +11,8 @@ from purerf.backends.float32 import lowered
 from purerf.backends.onnx.chains import Nodes, Test, join_chains, refuse_lossy_merges
 from purerf.backends.onnx.graph import Ensemble
 from purerf.files.models.numbered_nodes import Node, checked_tree, checked_trees, each_tree
-from purerf.spec.errors import UnsupportedError
 from purerf.spec.questions import OneOf
+from purerf.spec.support.errors import UnsupportedError
 from purerf.spec.tree import Leaf, Tree
 
 # The newer operator numbers the comparisons that the older ones name.

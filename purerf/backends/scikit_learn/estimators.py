@@ -13,10 +13,10 @@ from purerf.backends.building import (
     refuse_unknown,
 )
 from purerf.backends.subclasses import library_class, overridden, package_of
+from purerf.spec.advanced_trees.solution import Solution
+from purerf.spec.complete_models.readings import Reading
 from purerf.spec.data import Schema
-from purerf.spec.errors import UnsupportedError
-from purerf.spec.search import Solution
-from purerf.spec.sources import Reading
+from purerf.spec.support.errors import UnsupportedError
 
 LIBRARY = "scikit-learn"
 

@@ -13,12 +13,12 @@ from purerf.backends.building import (
 from purerf.backends.scikit_learn.estimators import LIBRARY, readings_of, schema_of, version
 from purerf.backends.scikit_learn.trees import category_names, node_columns
 from purerf.files.models.numbered_nodes import Node
-from purerf.spec.errors import UnsupportedError
-from purerf.spec.model import GradientBoosting, Model
+from purerf.spec.advanced_trees.solution import Solution
+from purerf.spec.boosting.sums import Link, Sum
+from purerf.spec.complete_models.model import GradientBoosting, Model
 from purerf.spec.questions import OneOf
-from purerf.spec.search import Solution
-from purerf.spec.sources import Source
-from purerf.spec.sums import Link, Sum
+from purerf.spec.support.errors import UnsupportedError
+from purerf.spec.support.source import Source
 from purerf.spec.tree import Leaf
 
 _LINKS: dict[str, Link] = {

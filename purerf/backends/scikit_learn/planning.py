@@ -28,9 +28,9 @@ from purerf.backends.scikit_learn.draws import subsamples, training_rows
 from purerf.backends.scikit_learn.splits import HistogramRules, tree_subsets
 from purerf.spec.boosting.losses import Loss
 from purerf.spec.boosting.other_losses import AbsoluteLoss, AdaptiveHuberLoss, QuantileLoss
+from purerf.spec.complete_models.model import Model, source_of
 from purerf.spec.data import Bag, Dataset, Number, Target
-from purerf.spec.model import Model
-from purerf.spec.sources import Source
+from purerf.spec.support.source import Source
 from purerf.spec.tree import leaves
 
 # HistGradientBoosting makes its bins from a sample of at most this many rows.
@@ -58,7 +58,10 @@ def plan_of(model: Model, data: Dataset, profile: Profile) -> Plan:
 def _forest_plan(plan: Plan, given: Dataset, source: Source) -> Plan:
     """Recent forests draw rows by their weights, and give each draw a weight of 1."""
     rule, in_the_draw = source.setting("class_weight"), not source.setting("weighted_bags", True)
-    is_bagging, has_bags = source.setting("kind") == "Bagging", plan.model.training.bags is not None
+    is_bagging, has_bags = (
+        source.setting("kind") == "Bagging",
+        source_of(plan.model).bags is not None,
+    )
     if rule and not is_bagging and not (has_bags and rule == "balanced_subsample"):
         factors = balanced_weights(given.targets, given.weights if in_the_draw else None)
         plan = evolve(plan, data=reweighted(given, factors))

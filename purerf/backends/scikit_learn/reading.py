@@ -21,13 +21,19 @@ from purerf.backends.scikit_learn.estimators import (
 from purerf.backends.scikit_learn.histogram import read_histogram_boosting
 from purerf.backends.scikit_learn.training import with_training
 from purerf.backends.scikit_learn.trees import category_names, tree_of
+from purerf.spec.advanced_trees.solution import Solution
+from purerf.spec.boosting.sums import Link, Sum
+from purerf.spec.complete_models.model import (
+    AdaBoost,
+    DecisionTree,
+    Forest,
+    GradientBoosting,
+    Model,
+)
 from purerf.spec.data import Category, Value
-from purerf.spec.errors import UnsupportedError
-from purerf.spec.model import AdaBoost, DecisionTree, Forest, GradientBoosting, Model
 from purerf.spec.predict import winner
-from purerf.spec.search import Solution
-from purerf.spec.sources import Source
-from purerf.spec.sums import Link, Sum
+from purerf.spec.support.errors import UnsupportedError
+from purerf.spec.support.source import Source
 
 _TREES = ("DecisionTree", "ExtraTree")
 

@@ -16,7 +16,7 @@ from purerf.backends.recording import (
     with_facts,
     with_recorded,
 )
-from purerf.spec.model import Model
+from purerf.spec.complete_models.model import Model, source_of
 
 _CRITERIA = {"log_loss": "entropy", "friedman_mse": "squared_error"}
 _SAME = "splitter max_depth max_leaf_nodes min_weight_fraction_leaf min_impurity_decrease"
@@ -77,7 +77,7 @@ def _with_bags(model: Model, estimator: Any) -> Model:
     chances = getattr(estimator, "_sample_weight", None)
     row_count = int(estimator._n_samples)
     model = with_extras(model, chances=[1] * row_count if chances is None else chances.tolist())
-    model = evolve(model, training=evolve(model.training, bags=bags))
+    model = evolve(model, source=evolve(source_of(model), bags=bags))
     return with_facts(model, row_count=row_count, replace=bool(estimator.bootstrap))
 
 
@@ -88,7 +88,7 @@ def _bagging(model: Model, estimator: Any) -> Model:
     refused = "" if is_whole or tree.monotonic_cst is None else "monotonic_cst on drawn features"
     model = _tree(model, tree, refused, n_estimators=estimator.n_estimators)
     model = with_facts(model, weighted_bags=not hasattr(estimator, "_sample_weight"))
-    model = evolve(model, training=evolve(model.training, subspaces=subspaces))
+    model = evolve(model, source=evolve(source_of(model), subspaces=subspaces))
     return _with_bags(model, estimator)
 
 

@@ -14,10 +14,10 @@ from purerf.backends.building import (
 )
 from purerf.backends.float32 import lowered
 from purerf.files.models.numbered_nodes import Node
+from purerf.spec.advanced_trees.solution import Solution
 from purerf.spec.data import Category, Value
-from purerf.spec.errors import UnsupportedError
 from purerf.spec.questions import OneOf
-from purerf.spec.search import Solution
+from purerf.spec.support.errors import UnsupportedError
 from purerf.spec.tree import Leaf
 
 _NODE_FIELDS = (

@@ -13,11 +13,11 @@ from purerf.api.parameters import between
 from purerf.backends.losses import LibraryLoss, interpolated_quantile, lower_quantile
 from purerf.backends.plan import Plan
 from purerf.backends.planning import base_of, encoded_targets, is_weighted, parts_of, version_of
-from purerf.spec.arithmetic import float32
 from purerf.spec.boosting.losses import LogLoss, Loss, SquaredLoss
 from purerf.spec.boosting.other_losses import AbsoluteLoss, PoissonLoss, QuantileLoss
+from purerf.spec.boosting.sums import Scores, Sum, linked
 from purerf.spec.data import Number
-from purerf.spec.sums import Scores, Sum, linked
+from purerf.spec.support.arithmetic import float32
 
 
 @frozen

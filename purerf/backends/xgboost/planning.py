@@ -28,8 +28,8 @@ from purerf.backends.xgboost.losses import bases_of, loss_of
 from purerf.backends.xgboost.splits import XGBoostRules
 from purerf.backends.xgboost.training import DEFAULTS
 from purerf.spec.boosting.losses import Loss
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset, Value
-from purerf.spec.model import Model
 from purerf.spec.tree import Branch, Tree, walk
 
 

@@ -36,12 +36,13 @@ from purerf.backends.xgboost.training import with_training
 from purerf.backends.xgboost.trees import category_names, tree_of
 from purerf.files.models.numbered_nodes import each_tree
 from purerf.files.models.strict_json import Document
+from purerf.spec.advanced_trees.solution import Solution
+from purerf.spec.boosting.sums import Link, Sum, softmax
+from purerf.spec.complete_models.model import GradientBoosting, Model
+from purerf.spec.complete_models.readings import Reading
 from purerf.spec.data import Feature, Label, Schema, Value
-from purerf.spec.errors import ParameterError, UnsupportedError
-from purerf.spec.model import GradientBoosting, Model
-from purerf.spec.search import Solution
-from purerf.spec.sources import Reading, Source
-from purerf.spec.sums import Link, Sum, softmax
+from purerf.spec.support.errors import ParameterError, UnsupportedError
+from purerf.spec.support.source import Source
 
 LIBRARY = "XGBoost"
 

@@ -20,8 +20,8 @@ from purerf.backends.recording import (
 )
 from purerf.backends.xgboost.attributes import saved_parameters
 from purerf.files.models.strict_json import Document
-from purerf.spec.errors import ParameterError
-from purerf.spec.model import Model
+from purerf.spec.complete_models.model import Model
+from purerf.spec.support.errors import ParameterError
 
 DEFAULTS: Settings = {
     "tree_method": "auto",

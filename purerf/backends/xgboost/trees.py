@@ -7,10 +7,10 @@ from typing import Any
 from purerf.backends.building import CategoryNames, at_most, covers_of, require, tree_with_gains
 from purerf.backends.float32 import float32, lowered
 from purerf.files.models.numbered_nodes import Node
+from purerf.spec.advanced_trees.solution import Solution
 from purerf.spec.data import Category
-from purerf.spec.errors import UnsupportedError
 from purerf.spec.questions import OneOf
-from purerf.spec.search import Solution
+from purerf.spec.support.errors import UnsupportedError
 from purerf.spec.tree import Leaf
 
 # A pruned node stays in the arrays, with this in place of a feature.

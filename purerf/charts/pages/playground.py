@@ -14,10 +14,10 @@ from purerf.charts import splitting
 from purerf.charts.pages import html
 from purerf.charts.pages.html import NARROW, Html, beside, element, figure, frame, text
 from purerf.charts.style import Chart, rounded
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset, Sample, Samples
 from purerf.spec.impurity import Entropy, gain
 from purerf.spec.keys import Key, child
-from purerf.spec.model import Model
 from purerf.spec.questions import AtMost
 from purerf.spec.splits import split_by
 

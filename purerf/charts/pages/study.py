@@ -12,9 +12,9 @@ from purerf.analysis.sampling import fold_rows
 from purerf.analysis.scores import metric_for
 from purerf.analysis.spread import Spread, spread_of
 from purerf.analysis.validation import Difference, Fit, Validation, over_folds
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset, usable_rows
 from purerf.spec.keys import Key, child
-from purerf.spec.model import Model
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -8,9 +8,9 @@ from purerf.api.datasets import default_names
 from purerf.api.labels import matched_labels
 from purerf.api.parameters import check_dataset
 from purerf.api.predict import checked_rows, rows_of
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset, Feature, Label, Row, Schema, Target, Value
-from purerf.spec.errors import DataError
-from purerf.spec.model import Model
+from purerf.spec.support.errors import DataError
 
 
 def aligned(model: Model, data: Dataset) -> Dataset:

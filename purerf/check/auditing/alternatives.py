@@ -11,10 +11,10 @@ from purerf.check.auditing.bins import certain_candidates
 from purerf.check.auditing.places import Place
 from purerf.check.auditing.views import Thresholds, View, asks_is_missing, views_of
 from purerf.fast import Candidate, Split
-from purerf.spec.arithmetic import finite_float
 from purerf.spec.data import Value
-from purerf.spec.logarithms import Exact
 from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
+from purerf.spec.support.arithmetic import finite_float
+from purerf.spec.support.logarithms import Exact
 
 
 class Alternative(NamedTuple):

@@ -29,10 +29,10 @@ from purerf.check.auditing.report import (
 from purerf.check.auditing.running import audit_trees
 from purerf.check.auditing.trees import TreeAudit
 from purerf.check.report import checked_accept, with_accepted
-from purerf.spec.arithmetic import finite_float
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset
-from purerf.spec.errors import DataError, ParameterError
-from purerf.spec.model import Model
+from purerf.spec.support.arithmetic import finite_float
+from purerf.spec.support.errors import DataError, ParameterError
 from purerf.spec.tree import leaves, preorder
 
 if TYPE_CHECKING:

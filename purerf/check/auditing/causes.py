@@ -15,8 +15,8 @@ from purerf.check.auditing.report import AuditFinding
 from purerf.check.auditing.running import audit_span
 from purerf.check.auditing.trees import TreeAudit
 from purerf.spec.boosting.losses import Loss
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset
-from purerf.spec.model import Model
 from purerf.spec.tree import leaves
 
 

@@ -11,11 +11,11 @@ from purerf.backends.plan import Plan
 from purerf.backends.split_rules import Sums
 from purerf.check.auditing.tasks import Task
 from purerf.fast import Node, NodeSearch
+from purerf.spec.advanced_trees.parameters import TrainingProblem
 from purerf.spec.boosting.second_order import SecondOrder
 from purerf.spec.data import Bag, Value
 from purerf.spec.impurity import Criterion
-from purerf.spec.logarithms import Exact, estimate
-from purerf.spec.problem import TrainingProblem
+from purerf.spec.support.logarithms import Exact, estimate
 
 ZERO = Fraction(0)
 

@@ -20,11 +20,11 @@ from purerf.check.auditing.report import AuditFinding
 from purerf.check.auditing.splits import is_enough
 from purerf.check.auditing.views import View
 from purerf.fast import Split
+from purerf.spec.advanced_trees.extra_trees import feature_key, random_subset, random_threshold
 from purerf.spec.data import Schema, Value
 from purerf.spec.keys import Key, child, permutation, words
-from purerf.spec.logarithms import Exact
-from purerf.spec.other_trees.extra import feature_key, random_subset, random_threshold
 from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
+from purerf.spec.support.logarithms import Exact
 
 _CHANCE = f". Fair draws do that with a chance below {FALSE_ALARM:g}"
 

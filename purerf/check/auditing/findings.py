@@ -9,9 +9,9 @@ from purerf.check.auditing.report import AuditFinding
 from purerf.check.auditing.views import View
 from purerf.fast import Split
 from purerf.show.words import condition
-from purerf.spec.arithmetic import finite_float
 from purerf.spec.questions import AtMost, Question
 from purerf.spec.splits import threshold_between
+from purerf.spec.support.arithmetic import finite_float
 
 
 class Judged(NamedTuple):

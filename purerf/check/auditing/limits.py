@@ -13,13 +13,13 @@ from purerf.check.auditing.report import Verdict
 from purerf.check.auditing.views import View
 from purerf.fast import Split
 from purerf.show.words import counted
-from purerf.spec.arithmetic import float32
 from purerf.spec.boosting.bins import bin_thresholds
 from purerf.spec.data import Number, toy_samples
 from purerf.spec.impurity import Criterion
 from purerf.spec.problem import samples_of
 from purerf.spec.questions import AtMost, IsMissing
 from purerf.spec.splits import threshold_between
+from purerf.spec.support.arithmetic import float32
 
 
 def judge_sides(options: Alternatives, split: Split) -> Iterator[Judgement]:

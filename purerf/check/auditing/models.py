@@ -16,20 +16,20 @@ from purerf.check.auditing.tasks import tasks_of
 from purerf.check.proving.monotone import monotone
 from purerf.fast import fast_search
 from purerf.show.words import counted
-from purerf.spec.arithmetic import float32
 from purerf.spec.boosting.adaboost import mistakes, tree_weight
-from purerf.spec.boosting.rounds import booster_for
+from purerf.spec.boosting.sums import Scores, Sum
+from purerf.spec.complete_models.model import source_of
+from purerf.spec.complete_models.training import booster_for, with_class_weights
 from purerf.spec.data import Dataset, Number
 from purerf.spec.predict import Vote
-from purerf.spec.sums import Scores, Sum
-from purerf.spec.training import with_class_weights
+from purerf.spec.support.arithmetic import float32
 from purerf.spec.tree import leaves
 
 
 def model_findings(plan: Plan) -> Iterator[AuditFinding]:
     """Every finding about the model as a whole."""
     yield from _bags(plan)
-    if subspaces := plan.model.training.subspaces:
+    if subspaces := source_of(plan.model).subspaces:
         yield from unlikely_subspaces(subspaces, plan.data.schema)
     yield from _base(plan)
     yield from _tree_count(plan)
@@ -44,7 +44,7 @@ def model_findings(plan: Plan) -> Iterator[AuditFinding]:
 
 
 def _bags(plan: Plan) -> Iterator[AuditFinding]:
-    bagging, bags = plan.bagging, plan.model.training.bags
+    bagging, bags = plan.bagging, source_of(plan.model).bags
     if bagging is None or bags is None:
         return
     sizes = set(map(len, bags))

@@ -11,12 +11,12 @@ from attrs import evolve, field, frozen
 from purerf.backends.split_rules import Range, Site, Sums
 from purerf.check.auditing.context import ZERO, Context, total
 from purerf.fast import Node, Split
+from purerf.spec.advanced_trees.monotone import UNBOUNDED
+from purerf.spec.boosting.sums import Sum
 from purerf.spec.data import Number, Value
 from purerf.spec.impurity import SquaredError
-from purerf.spec.logarithms import Exact
-from purerf.spec.monotone import UNBOUNDED
 from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
-from purerf.spec.sums import Sum
+from purerf.spec.support.logarithms import Exact
 from purerf.spec.tree import Tree, walk
 
 

@@ -13,7 +13,7 @@ from purerf.check.auditing.context import Context
 from purerf.check.auditing.tasks import tasks_of
 from purerf.check.auditing.trees import Sampling, TreeAudit, audit_tree
 from purerf.fast import node_search
-from purerf.spec.errors import DataError
+from purerf.spec.support.errors import DataError
 from purerf.spec.tree import Leaf, preorder
 
 if TYPE_CHECKING:

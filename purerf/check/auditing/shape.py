@@ -13,8 +13,8 @@ from purerf.check.auditing.judgement import OPTIMAL, Judgement, wrong
 from purerf.check.auditing.places import Place
 from purerf.check.auditing.splits import is_enough
 from purerf.check.auditing.views import View
-from purerf.spec.logarithms import Exact
 from purerf.spec.questions import AtMost, Question
+from purerf.spec.support.logarithms import Exact
 from purerf.spec.tree import Branch, Tree
 
 # Regrowing a pruned subtree follows at most this many ways of breaking its ties, and this depth.

@@ -17,7 +17,7 @@ from purerf.check.auditing.judgement import OPTIMAL, TIED, Judgement, wrong
 from purerf.check.auditing.places import Place
 from purerf.check.auditing.views import View
 from purerf.fast import Split
-from purerf.spec.logarithms import Exact
+from purerf.spec.support.logarithms import Exact
 
 # Given a view and whether rounding is allowed for, a split that the node should have preferred.
 Beaten: TypeAlias = Callable[[View, bool], Alternative | None]

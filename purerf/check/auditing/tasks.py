@@ -14,16 +14,16 @@ from purerf.backends.plan import Binning, Draw, Plan
 from purerf.backends.planning import encoded_targets, thresholds_in
 from purerf.check.auditing.bins import Spread, spread_of
 from purerf.fast import ScoreColumns
-from purerf.spec.arithmetic import float32
+from purerf.spec.advanced_trees.parameters import Bins, TrainingProblem
 from purerf.spec.boosting.adaboost import mistakes, reweighted, tree_weight
 from purerf.spec.boosting.overshoot import with_overshoot_test
 from purerf.spec.boosting.rounds import Booster, pick, with_gradients
 from purerf.spec.boosting.second_order import SecondOrder
+from purerf.spec.boosting.sums import Sum
+from purerf.spec.complete_models.training import training_problems
 from purerf.spec.data import Dataset, Number, Value
-from purerf.spec.errors import DataError
-from purerf.spec.problem import Bins, TrainingProblem
-from purerf.spec.sums import Sum
-from purerf.spec.training import training_problems
+from purerf.spec.support.arithmetic import float32
+from purerf.spec.support.errors import DataError
 from purerf.spec.tree import Leaf, Tree
 
 # It stands for the tree that would have come after the last.
@@ -86,7 +86,14 @@ def _problem(plan: Plan, data: Dataset, index: int) -> TrainingProblem:
     if not isinstance(training.criterion, SecondOrder):
         bag = [row for row in bag if data.weights[row]]
     features = range(len(data.schema.features)) if draw.features is None else draw.features
-    return TrainingProblem(data, training.criterion, training.limits, bag, features, data.targets)
+    return TrainingProblem(
+        data=data,
+        criterion=training.criterion,
+        limits=training.limits,
+        bag=bag,
+        features=features,
+        targets=data.targets,
+    )
 
 
 def _has_categories(data: Dataset) -> bool:
@@ -111,7 +118,7 @@ def _boosting_tasks(plan: Plan) -> Iterator[Task]:
     assert isinstance(combination, Sum)
     assert plan.loss is not None
     training = model.training
-    booster = Booster(training, plan.loss, data, combination, encoded_targets(plan), None)
+    booster = Booster(_problem(plan, data, 0), plan.loss, combination, encoded_targets(plan), 1.0)
     size, binning = len(combination.base), plan.binning
     trees = [*model.trees, *[_UNGROWN] * size]
     bins, spreads = _bins(plan, binning, model.trees)

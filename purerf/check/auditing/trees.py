@@ -22,9 +22,9 @@ from purerf.check.auditing.shape import Shape, judge_pruned, shape_of
 from purerf.check.auditing.splits import judge_split, judge_stop
 from purerf.check.auditing.views import View
 from purerf.fast import Split
-from purerf.spec.arithmetic import finite_float
 from purerf.spec.keys import Key
-from purerf.spec.logarithms import Exact
+from purerf.spec.support.arithmetic import finite_float
+from purerf.spec.support.logarithms import Exact
 from purerf.spec.tree import Branch, Leaf, Tree
 
 # The seed of the fresh draws that extra-trees are compared with.

@@ -18,11 +18,11 @@ from purerf.backends.split_rules import Sums
 from purerf.check.auditing.context import Context
 from purerf.check.auditing.places import Place
 from purerf.fast import Candidate
-from purerf.spec.arithmetic import float32
 from purerf.spec.data import Value
 from purerf.spec.limits import Placement
 from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
 from purerf.spec.splits import threshold_between
+from purerf.spec.support.arithmetic import float32
 
 
 class View(IntEnum):

@@ -15,11 +15,11 @@ from purerf.api.settings import Settings
 from purerf.backends.adapter import Fit
 from purerf.check.cases import fine_points
 from purerf.check.cases.vector import Fitting, Vector, column, mixed, trees_as_json
+from purerf.spec.boosting.sums import Sum
+from purerf.spec.complete_models.model import Model, output_of
+from purerf.spec.complete_models.training import training_problems
 from purerf.spec.data import Dataset
 from purerf.spec.keys import Key
-from purerf.spec.model import Model, output_of
-from purerf.spec.sums import Sum
-from purerf.spec.training import training_problems
 
 # Every vector names the parameters whose defaults are not "none" or "no limit".
 _ROUNDS = {"n_estimators": 3, "learning_rate": 0.5, "max_depth": 2}

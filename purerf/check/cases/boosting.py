@@ -10,13 +10,13 @@ from purerf.api.objectives import checked_loss
 from purerf.api.settings import Settings
 from purerf.check.cases.vector import Vector, column, number
 from purerf.check.kit.protocol import as_json, rows_as_json
+from purerf.spec.advanced_trees.monotone import Bounds
 from purerf.spec.boosting.bins import bins_of
 from purerf.spec.boosting.losses import Loss
 from purerf.spec.boosting.second_order import SecondOrder
 from purerf.spec.boosting.stopping import best_round
 from purerf.spec.data import Task, Value
-from purerf.spec.monotone import Bounds
-from purerf.spec.quantiles import QuantileMethod, quantile
+from purerf.spec.support.quantiles import QuantileMethod, quantile
 
 
 def vectors() -> Iterator[Vector]:

@@ -11,11 +11,11 @@ from purerf.check.cases.vector import Fitting, Vector, column, mixed
 from purerf.check.kit.law import Parameters
 from purerf.check.kit.protocol import rows_as_json
 from purerf.files.models.saving import dumps
+from purerf.spec.complete_models.model import Model, output_of
+from purerf.spec.complete_models.search import literal_search
 from purerf.spec.data import Row
 from purerf.spec.keys import Key
-from purerf.spec.model import Model, output_of
 from purerf.spec.predict import answer
-from purerf.spec.search import literal_search
 
 
 def vectors() -> Iterator[Vector]:

@@ -10,12 +10,13 @@ from purerf.check.cases.vector import Vector, column, number
 from purerf.check.kit.protocol import as_json
 from purerf.files.models.saving import question_as_json
 from purerf.spec import keys
+from purerf.spec.advanced_trees.parameters import TrainingProblem
 from purerf.spec.choose import candidates, gain_of, is_legal
+from purerf.spec.complete_models.training import tree_problem
 from purerf.spec.data import Dataset
 from purerf.spec.grow import root_of
 from purerf.spec.keys import Key
-from purerf.spec.problem import TrainingProblem, samples_of
-from purerf.spec.training import tree_problem
+from purerf.spec.problem import samples_of
 
 
 def vectors() -> Iterator[Vector]:
@@ -144,7 +145,7 @@ def best_splits(data: Dataset, criterion: str) -> tuple[dict[str, object], dict[
     problem = _problem(data, criterion)
     root = root_of(problem)
     splits = [split for feature in problem.features for split in candidates(problem, root, feature)]
-    gains = {s.question: gain_of(problem, root, s) for s in splits if is_legal(problem, root, s)}
+    gains = {s.question: gain_of(root, s) for s in splits if is_legal(problem, root, s)}
     best = max(gains.values())
     optima = [question_as_json(one, data.schema) for one, gain in gains.items() if gain == best]
     return as_json(data) | {"criterion": criterion}, {"gain": number(best), "optima": optima}

@@ -10,10 +10,10 @@ from purerf.api.settings import Settings
 from purerf.check.kit.protocol import as_json, parameters_as_json
 from purerf.files.models.saving import dumps
 from purerf.spec import keys
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset, Value
 from purerf.spec.keys import Key
-from purerf.spec.logarithms import Exact
-from purerf.spec.model import Model
+from purerf.spec.support.logarithms import Exact
 
 
 class Vector(NamedTuple):

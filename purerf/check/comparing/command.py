@@ -10,7 +10,7 @@ from purerf.api.labels import labels_by_text
 from purerf.check.comparing.answers import Predict, ShapeError
 from purerf.check.program import Program
 from purerf.spec.data import Label, Row, Schema
-from purerf.spec.errors import ParameterError
+from purerf.spec.support.errors import ParameterError
 
 # The time limit is for one run, so a larger model must not make a run longer without end.
 ROWS_IN_A_RUN = 10_000

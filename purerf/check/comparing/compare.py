@@ -28,10 +28,10 @@ from purerf.check.comparing.suspects import hardened
 from purerf.check.loading import loaded
 from purerf.check.report import checked_accept, with_accepted
 from purerf.show.words import counted
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Row
-from purerf.spec.errors import ParameterError
-from purerf.spec.model import Model
 from purerf.spec.predict import Vote
+from purerf.spec.support.errors import ParameterError
 
 Inputs = Literal["float64", "float32"]
 

@@ -30,8 +30,8 @@ from purerf.check.comparing.matching import (
 from purerf.check.comparing.probes import Probe
 from purerf.check.comparing.reference import Place, Reference
 from purerf.check.comparing.suspects import Suspect, output_slips, threshold_slips
-from purerf.spec.arithmetic import float32
 from purerf.spec.data import Row, Value
+from purerf.spec.support.arithmetic import float32
 
 Touches: TypeAlias = Callable[[Domain, Value], bool]
 

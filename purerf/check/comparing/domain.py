@@ -9,10 +9,11 @@ from typing import Literal, TypeAlias
 from attrs import frozen
 
 from purerf.backends.planning import thresholds_in
-from purerf.spec.arithmetic import float32
+from purerf.spec.complete_models.model import Model, source_of
+from purerf.spec.complete_models.readings import Reading
 from purerf.spec.data import Feature, Row, Value
-from purerf.spec.model import Model
-from purerf.spec.sources import Reading, Source
+from purerf.spec.support.arithmetic import float32
+from purerf.spec.support.source import Source
 from purerf.spec.tree import Tree
 
 # The ways in which a value can be special. Each is also the code of a finding.
@@ -148,11 +149,6 @@ def special_kinds(domains: Sequence[Domain]) -> Callable[[Row], dict[int, Kind]]
 def sorted_thresholds(trees: Sequence[Tree]) -> dict[int, list[float]]:
     """Each feature's distinct thresholds, in ascending order."""
     return {feature: sorted(used) for feature, used in thresholds_in(trees).items()}
-
-
-def source_of(model: Model) -> Source:
-    """What a model's library accepts. purerf itself accepts everything."""
-    return model.source or Source()
 
 
 def domains_of(model: Model, float32_only: bool = False, missing: bool = True) -> list[Domain]:

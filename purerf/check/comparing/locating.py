@@ -10,9 +10,9 @@ from purerf.check.comparing.causes import Cause
 from purerf.check.comparing.matching import Judge, Trial, sample
 from purerf.check.comparing.reference import Place, Reference, Routing, distance
 from purerf.check.comparing.suspects import score_shift
+from purerf.spec.boosting.sums import Scores
 from purerf.spec.data import Row
 from purerf.spec.questions import AtMost, OneOf, Question, goes_left
-from purerf.spec.sums import Scores
 from purerf.spec.tree import Leaf
 
 # A wrong turn is tried at no more nodes of one path than this, since each try walks the path.

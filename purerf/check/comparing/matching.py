@@ -17,9 +17,9 @@ from purerf.check.comparing.reference import (
     Reference,
     distance,
 )
-from purerf.spec.arithmetic import float32
 from purerf.spec.data import Row
 from purerf.spec.predict import Output, answer
+from purerf.spec.support.arithmetic import float32
 
 Item = TypeVar("Item")
 

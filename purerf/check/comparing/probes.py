@@ -16,8 +16,8 @@ from purerf.check.comparing.domain import Domain, domains_of, sorted_thresholds
 from purerf.check.comparing.reference import FLOAT32_ROUNDING, Reference, distance
 from purerf.check.comparing.scatter import Steering, scattered_rows, steerings
 from purerf.check.comparing.values import neighbours, positions, special_values, values_to_probe
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Row, Value
-from purerf.spec.model import Model
 from purerf.spec.questions import AtMost
 from purerf.spec.tree import Leaf, preorder
 

@@ -14,12 +14,12 @@ from attrs import evolve, frozen
 from purerf.api.predict import unchecked_outputs
 from purerf.check.comparing.boxes import right_sides
 from purerf.fast import Walk, probe_of, summed, walk_of
-from purerf.spec.arithmetic import exact_sum
+from purerf.spec.boosting.sums import Link, Scores, Sum
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Row, Schema
-from purerf.spec.model import Model
 from purerf.spec.predict import Output, Vote, leaf_for
 from purerf.spec.questions import Question, goes_left
-from purerf.spec.sums import Link, Scores, Sum
+from purerf.spec.support.arithmetic import exact_sum
 from purerf.spec.tree import Leaf, Tree, from_preorder, leaves, preorder
 
 # The most that one rounding can change a number by, relative to its size.

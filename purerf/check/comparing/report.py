@@ -9,10 +9,10 @@ from purerf.check import report
 from purerf.check.comparing.answers import Answer
 from purerf.check.comparing.causes import CODES, LEAF_VALUE, UNEXPLAINED
 from purerf.check.comparing.diagnosis import Group
-from purerf.check.comparing.domain import source_of
 from purerf.check.comparing.matching import Failed
 from purerf.check.comparing.reference import Reference
 from purerf.show.words import EXACT, condition, counted, printable, value_text
+from purerf.spec.complete_models.model import source_of
 from purerf.spec.data import Row, Schema, Value
 from purerf.spec.predict import Output, answer
 from purerf.spec.questions import Question

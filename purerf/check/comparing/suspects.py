@@ -13,13 +13,13 @@ from attrs import evolve
 
 from purerf.backends.float32 import float32_at_most, lowered, next_float32
 from purerf.check.comparing.causes import Cause
-from purerf.check.comparing.domain import source_of
 from purerf.check.comparing.matching import Trial
 from purerf.check.comparing.reference import Reference
-from purerf.spec.arithmetic import float32
+from purerf.spec.boosting.sums import Scores, Sum
+from purerf.spec.complete_models.model import source_of
 from purerf.spec.predict import Output, Vote
 from purerf.spec.questions import AtMost, Question
-from purerf.spec.sums import Scores, Sum
+from purerf.spec.support.arithmetic import float32
 from purerf.spec.tree import Leaf
 
 

@@ -15,9 +15,9 @@ from attrs import field, frozen
 
 from purerf.backends.float32 import float32_at_most, next_float32
 from purerf.check.comparing.domain import Domain
-from purerf.spec.arithmetic import float32
 from purerf.spec.data import Value
 from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
+from purerf.spec.support.arithmetic import float32
 
 UNSEEN = "an unseen category"
 

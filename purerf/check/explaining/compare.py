@@ -26,10 +26,10 @@ from purerf.check.explaining.tolerance import Tolerance
 from purerf.check.loading import loaded
 from purerf.check.report import checked_accept, with_accepted
 from purerf.show.words import counted
+from purerf.spec.boosting.sums import Sum
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset, Row
 from purerf.spec.explanations.linear import linear_form
-from purerf.spec.model import Model
-from purerf.spec.sums import Sum
 from purerf.spec.tree import leaves
 
 # Explaining a row visits every leaf. By default, the probes times the leaves stay within this.

@@ -19,9 +19,9 @@ from purerf.check.comparing.suspects import threshold_slips
 from purerf.check.explaining.replies import Explainer, Reply
 from purerf.check.explaining.tolerance import Tolerance
 from purerf.fast.explaining import RowValues, has_cover
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset, Row
 from purerf.spec.explanations.linear import linear_form, link_of
-from purerf.spec.model import Model
 from purerf.spec.tree import depth
 
 # Methods that divide features back out of a path are known to lose digits from about this depth.

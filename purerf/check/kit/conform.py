@@ -21,8 +21,8 @@ from purerf.check.kit.subject import Subject
 from purerf.check.kit.symptoms import repeated
 from purerf.check.report import checked_accept
 from purerf.spec.data import Dataset
-from purerf.spec.errors import ParameterError, UnsupportedError
 from purerf.spec.keys import Key
+from purerf.spec.support.errors import ParameterError, UnsupportedError
 
 EXAMPLES = 100
 

@@ -26,9 +26,9 @@ from purerf.check.kit.subject import Subject
 from purerf.check.kit.three_laws import increasing_transform, transformed
 from purerf.files.models.loading import loads
 from purerf.files.models.saving import dumps
+from purerf.spec.complete_models.search import literal_search
 from purerf.spec.data import Dataset
 from purerf.spec.keys import Key, shuffled
-from purerf.spec.search import literal_search
 from purerf.spec.tree import Branch, Leaf, Tree
 
 

@@ -18,10 +18,10 @@ from purerf.check.comparing.compare import compare
 from purerf.check.kit.law import InconclusiveError, UnsuitableError, ViolationError, expect, only
 from purerf.check.kit.subject import Fitted
 from purerf.fast import fast_search
+from purerf.spec.complete_models.model import Model, source_of
+from purerf.spec.complete_models.search import Search
 from purerf.spec.data import Row, Value
-from purerf.spec.model import Model
 from purerf.spec.questions import Question
-from purerf.spec.search import Search
 from purerf.spec.tree import Leaf, preorder
 
 # For each row, the answers that one right model may give.
@@ -117,7 +117,7 @@ def _as_asked_for(model: Model, fitted: Fitted) -> Model:
         return model
     kind, settings = fitted.subject.kind, only(NAMES, fitted.parameters)
     is_bagged = kind == "forest" and fitted.parameters.get("bootstrap", True)
-    if is_bagged and model.source is not None and model.training.bags is None:
+    if is_bagged and model.source is not None and source_of(model).bags is None:
         raise InconclusiveError('the audit needs the rows that each tree drew, as "bags"')
     if settings.get("class_weight") == "balanced":
         settings["class_weight"] = balanced_weights(fitted.data)

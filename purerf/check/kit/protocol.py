@@ -18,8 +18,8 @@ from purerf.check.program import ProcessError, Program
 from purerf.files.models.schema import feature_as_json
 from purerf.files.models.strict_json import Document
 from purerf.spec.data import Dataset, Row, Value
-from purerf.spec.errors import ParameterError
 from purerf.spec.keys import Key
+from purerf.spec.support.errors import ParameterError
 
 PROTOCOL = 1
 

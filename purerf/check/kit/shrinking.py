@@ -7,7 +7,7 @@ from typing import NamedTuple
 from purerf.api.datasets import classification, regression
 from purerf.check.kit.law import Case
 from purerf.spec.data import Number, Row, Value
-from purerf.spec.errors import InputError
+from purerf.spec.support.errors import InputError
 
 
 class Table(NamedTuple):

@@ -14,8 +14,8 @@ from purerf.backends.adapter import Adapter, Kind, Sizes, Supports
 from purerf.backends.loading import load, profile_for
 from purerf.backends.profile import TEXTBOOK, Profile
 from purerf.check.kit.law import Parameters, SkipError, UnsuitableError, expect
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset, Row, Value
-from purerf.spec.model import Model
 
 
 @frozen

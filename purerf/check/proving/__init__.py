@@ -1,6 +1,6 @@
 """Proofs over all inputs: two models are equivalent, and a model is monotone.
 
-`spec.boxes` defines both properties by trying every row that matters. These modules reach the
+`spec.proofs` defines both properties by trying every row that matters. These modules reach the
 same verdicts on large models, by reasoning about one or two trees at a time.
 
     search       whether a sum of trees is ever positive

@@ -13,7 +13,6 @@ from attrs import define, field
 
 from purerf.check.comparing.boxes import Box
 from purerf.check.comparing.cells import plainest_row
-from purerf.check.comparing.domain import source_of
 from purerf.check.comparing.matching import DOUBLE_ROUNDING
 from purerf.check.comparing.reference import Reference
 from purerf.check.comparing.values import Values
@@ -27,9 +26,10 @@ from purerf.check.proving.scores import (
     steepness,
 )
 from purerf.check.proving.search import MOST_TRIES, Budget, BudgetError, Piece, boxes_above
-from purerf.spec.arithmetic import float32
+from purerf.spec.complete_models.model import source_of
 from purerf.spec.data import Row
 from purerf.spec.predict import Vote
+from purerf.spec.support.arithmetic import float32
 
 # Each feature's listed values, as the first model reads them and as the second does.
 BothValues: TypeAlias = tuple[Mapping[int, Values], Mapping[int, Values]]

@@ -19,7 +19,6 @@ from purerf.check.comparing.compare import (
     scope_notes,
 )
 from purerf.check.comparing.diagnosis import Group, diagnose
-from purerf.check.comparing.domain import source_of
 from purerf.check.comparing.matching import Judge, Trial, ask
 from purerf.check.comparing.probes import Probe, probes_for
 from purerf.check.comparing.reference import FLOAT32_ROUNDING, distance
@@ -33,8 +32,9 @@ from purerf.check.proving.scores import arithmetic_error
 from purerf.check.proving.search import DEFAULT_BUDGET, Budget
 from purerf.check.report import checked_accept, with_accepted
 from purerf.show.words import printable
+from purerf.spec.complete_models.model import source_of
 from purerf.spec.data import Row, Value
-from purerf.spec.errors import ParameterError
+from purerf.spec.support.errors import ParameterError
 
 # The cause of a counterexample is tested on about this many probes.
 EVIDENCE = 1000

@@ -15,7 +15,7 @@ from purerf.check.proving.search import DEFAULT_BUDGET, Budget
 from purerf.check.proving.steps import Prover
 from purerf.show.words import printable
 from purerf.spec.data import Label, Schema
-from purerf.spec.errors import ParameterError
+from purerf.spec.support.errors import ParameterError
 
 Constraints = Mapping[int, int] | Mapping[str, int] | Mapping[int | str, int] | Sequence[int]
 

@@ -11,15 +11,15 @@ from attrs import evolve, frozen
 
 from purerf.api.labels import matched_labels
 from purerf.check.comparing.cells import joint_domain, listed_values
-from purerf.check.comparing.domain import Domain, domains_of, source_of
+from purerf.check.comparing.domain import Domain, domains_of
 from purerf.check.comparing.reference import Reference
 from purerf.check.comparing.values import Values
 from purerf.show.words import counted
+from purerf.spec.complete_models.model import Model, source_of
+from purerf.spec.complete_models.readings import Reading
 from purerf.spec.data import Feature, Row, Schema, Value
-from purerf.spec.errors import ParameterError
-from purerf.spec.model import Model
 from purerf.spec.predict import Output, answer
-from purerf.spec.sources import Reading
+from purerf.spec.support.errors import ParameterError
 
 
 @frozen

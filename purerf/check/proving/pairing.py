@@ -15,8 +15,8 @@ from purerf.check.comparing.boxes import BoxedTree
 from purerf.check.comparing.reference import Reference
 from purerf.check.comparing.values import Values
 from purerf.check.proving.scores import Contrast
-from purerf.spec.arithmetic import float32
 from purerf.spec.questions import Question
+from purerf.spec.support.arithmetic import float32
 from purerf.spec.tree import Leaf
 
 Fingerprint: TypeAlias = tuple[float, ...]

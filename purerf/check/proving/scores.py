@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from purerf.check.comparing.reference import FLOAT32_ROUNDING, FLOAT64_ROUNDING, Reference
-from purerf.spec.sums import linked
+from purerf.spec.boosting.sums import linked
 
 
 class Contrast(NamedTuple):

@@ -18,12 +18,12 @@ from typing import NamedTuple
 from attrs import frozen
 
 from purerf.fast.explaining.nodes import Recursion, evaluate
-from purerf.spec.arithmetic import scaled, weighted_sum
+from purerf.spec.boosting.sums import Scores
 from purerf.spec.data import Row, Value
 from purerf.spec.explanations.linear import LinearForm, WeightedTree
 from purerf.spec.predict import Output
 from purerf.spec.questions import AtMost, Question, goes_left
-from purerf.spec.sums import Scores
+from purerf.spec.support.arithmetic import scaled, weighted_sum
 from purerf.spec.tree import Leaf, Tree, leaves
 
 # Every finite float times two to this power is a whole number.

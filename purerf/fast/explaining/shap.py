@@ -9,10 +9,10 @@ from typing import NamedTuple, TypeAlias
 from purerf.fast.explaining.background import background_contributions
 from purerf.fast.explaining.cover import cover_contributions, points_for
 from purerf.fast.explaining.nodes import Contributions, Groups, Table, group_rows, prepare
-from purerf.spec.arithmetic import exact_sum, weighted_sum
 from purerf.spec.data import Row
 from purerf.spec.explanations.linear import ExactScores, LinearForm
 from purerf.spec.predict import Output, leaf_for
+from purerf.spec.support.arithmetic import exact_sum, weighted_sum
 from purerf.spec.tree import Branch, Leaf, Tree, depth, leaves
 
 # For each feature, its contribution to each score.

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from purerf.fast.explaining.nodes import Recursion, evaluate
 from purerf.fast.predicting.walks import Prepared, Total, Walk, probe_of
+from purerf.spec.boosting.sums import Scores
 from purerf.spec.data import Row
 from purerf.spec.predict import Output
-from purerf.spec.sums import Scores
 
 
 class _Run(NamedTuple):

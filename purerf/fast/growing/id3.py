@@ -1,4 +1,4 @@
-"""`spec.other_trees.id3`, from the sums of each category."""
+"""`id3`, from the sums of each category."""
 
 from collections import defaultdict
 from fractions import Fraction
@@ -9,11 +9,11 @@ from attrs import evolve, frozen
 from purerf.fast.growing.search import prepared_data
 from purerf.fast.growing.statistics import Part
 from purerf.fast.growing.table import Rows
+from purerf.spec.advanced_trees.monotone import UNBOUNDED
+from purerf.spec.advanced_trees.parameters import TrainingProblem
 from purerf.spec.data import Value
-from purerf.spec.logarithms import Exact
-from purerf.spec.monotone import UNBOUNDED
-from purerf.spec.problem import TrainingProblem
 from purerf.spec.questions import IsMissing, OneOf, Question
+from purerf.spec.support.logarithms import Exact
 from purerf.spec.tree import Leaf, Tree, unfold
 
 # A question about one value, and the rows that have that value.

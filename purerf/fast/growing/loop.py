@@ -1,4 +1,4 @@
-"""The loop that grows a whole tree: `spec.grow` and `spec.best_first`, on rows and their sums."""
+"""The loop that grows a whole tree: `spec.grow` and `best_first`, on rows and their sums."""
 
 from collections.abc import Callable
 from fractions import Fraction
@@ -14,13 +14,13 @@ from purerf.fast.growing.problem import Division, as_key
 from purerf.fast.growing.search import TreeSearch
 from purerf.fast.growing.statistics import Part, Sums
 from purerf.fast.growing.table import Rows
-from purerf.spec.arithmetic import finite_float
+from purerf.spec.advanced_trees.monotone import UNBOUNDED, Bounds
+from purerf.spec.advanced_trees.parameters import TrainingProblem
+from purerf.spec.advanced_trees.solution import needs_gains
 from purerf.spec.keys import words
-from purerf.spec.logarithms import Exact
-from purerf.spec.monotone import UNBOUNDED, Bounds
-from purerf.spec.problem import TrainingProblem
 from purerf.spec.questions import Question
-from purerf.spec.search import needs_gains
+from purerf.spec.support.arithmetic import finite_float
+from purerf.spec.support.logarithms import Exact
 from purerf.spec.tree import Leaf, Tree, from_preorder
 
 # A child's key is its parent's, followed by its side as a little-endian index.

@@ -20,12 +20,12 @@ from purerf.fast.growing.problem import Division
 from purerf.fast.growing.search import PreparedData, TreeSearch, prepared_data
 from purerf.fast.growing.second_order import Derivatives
 from purerf.fast.growing.statistics import Part, Sums
-from purerf.spec.arithmetic import finite_float
+from purerf.spec.advanced_trees.monotone import UNBOUNDED, Bounds, direction_of
+from purerf.spec.advanced_trees.parameters import TrainingProblem
 from purerf.spec.data import Dataset, Number
-from purerf.spec.logarithms import Exact
-from purerf.spec.monotone import UNBOUNDED, Bounds, direction_of
-from purerf.spec.problem import TrainingProblem
 from purerf.spec.questions import AtMost, IsMissing, Question
+from purerf.spec.support.arithmetic import finite_float
+from purerf.spec.support.logarithms import Exact
 from purerf.spec.tree import Leaf
 
 
@@ -161,7 +161,7 @@ class NodeSearch:
         """The sides list their rows only if the criterion needs those."""
         prepared, part = self.search.problem, node[:2]
         edges, missing = prepared.table.edges[feature], prepared.missing_sums(node.rows, feature)
-        direction = direction_of(AtMost(feature, 0), self.problem.limits)
+        direction = direction_of(AtMost(feature, 0), self.problem.limits.monotonic_cst)
         orderings = orderings_of(prepared, part, [feature]) if node.rows else []
         cuts = [cut for ordering in orderings for cut in every_cut(prepared, ordering)]
         for cut in in_order_of_ties(cuts, [feature]) if missing else cuts:
@@ -185,7 +185,7 @@ def node_search(data: Dataset) -> Callable[[TrainingProblem], NodeSearch]:
 
     >>> import purerf as rf
     >>> from purerf.fast import node_search
-    >>> from purerf.spec.training import training_problems
+    >>> from purerf.spec.complete_models.training import training_problems
     >>> data = rf.regression([[1], [2], [3]], [5, 5, 8])
     >>> search = node_search(data)(next(training_problems(rf.fit_tree(data), data)))
     >>> split = search.best(search.root, [0])

@@ -1,4 +1,4 @@
-"""The optimal tree of `spec.other_trees.optimal`, from sums, and with one bound.
+"""The optimal tree of `optimal`, from sums, and with one bound.
 
 More rows never lower a side's least error, and taking rows away lowers it by at most their
 weight. So when a threshold's error exceeds the best so far by some amount, the thresholds after
@@ -17,8 +17,8 @@ from purerf.fast.growing.kernels.subsets import subset_options, sums_by_value
 from purerf.fast.growing.problem import Division, PreparedProblem
 from purerf.fast.growing.statistics import Part, Sums
 from purerf.fast.growing.table import table_of
-from purerf.spec.monotone import UNBOUNDED
-from purerf.spec.problem import TrainingProblem
+from purerf.spec.advanced_trees.monotone import UNBOUNDED
+from purerf.spec.advanced_trees.parameters import TrainingProblem
 from purerf.spec.questions import IsMissing, Question
 from purerf.spec.subsets import every_subset
 from purerf.spec.tree import Branch, Leaf, Tree

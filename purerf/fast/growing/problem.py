@@ -9,9 +9,9 @@ from typing import Generic, TypeAlias, TypeVar
 
 from purerf.fast.growing.statistics import Part, Statistics, Sums
 from purerf.fast.growing.table import Rows, Table
+from purerf.spec.advanced_trees.monotone import Bounds
+from purerf.spec.advanced_trees.parameters import TrainingProblem
 from purerf.spec.keys import Key
-from purerf.spec.monotone import Bounds
-from purerf.spec.problem import TrainingProblem
 from purerf.spec.questions import Question
 
 # A node with a sixth of the table's rows is put in order by picking them out of the table's order.

@@ -1,4 +1,4 @@
-"""Weakest-link pruning, which gives `spec.prune` for every alpha at once.
+"""Weakest-link pruning, which gives `prune` for every alpha at once.
 
 As alpha rises from zero, branches are pruned one after another. The first to go is the weakest
 link: the one that lowers impurity least for each leaf that it adds (Breiman et al., 1984,
@@ -13,9 +13,9 @@ from math import inf, nextafter
 from attrs import frozen
 
 from purerf.fast.growing.nodes import Node, NodeSearch, Split
-from purerf.spec.arithmetic import finite_float
-from purerf.spec.logarithms import Exact
 from purerf.spec.questions import Question
+from purerf.spec.support.arithmetic import finite_float
+from purerf.spec.support.logarithms import Exact
 from purerf.spec.tree import Leaf, Tree, unfold, walk
 
 

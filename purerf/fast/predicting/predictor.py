@@ -10,10 +10,10 @@ from operator import add, itemgetter
 from purerf.fast.predicting.batches import BATCH_SIZE, MOST_LEAVES, FlatForest, flattened
 from purerf.fast.predicting.bitsets import Bitsets, bitsets_of
 from purerf.fast.predicting.walks import added, prepare, probe_of, summed
+from purerf.spec.boosting.sums import Scores, Sum
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Row
-from purerf.spec.model import Model
 from purerf.spec.predict import Output, Vote
-from purerf.spec.sums import Scores, Sum
 from purerf.spec.tree import leaves
 
 # With fewer rows than this, a batch never repays its work at each node.

@@ -1,4 +1,4 @@
-"""Fast prediction: `spec.model.output_of` on nested tuples, with ballots packed into integers.
+"""Fast prediction: `output_of` on nested tuples, with ballots packed into integers.
 
 Every question becomes `probe[slot] <= limit`. A row's probe is the row twice over: first with
 NaN for each missing value, which fails every comparison, and then with minus infinity, which
@@ -13,12 +13,12 @@ from typing import Any, TypeAlias
 
 from attrs import frozen
 
-from purerf.spec.arithmetic import scaled
+from purerf.spec.boosting.sums import Scores, Sum
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Category, Row, Value
-from purerf.spec.model import Model
 from purerf.spec.predict import Output, Vote
 from purerf.spec.questions import AtMost, IsMissing, Question
-from purerf.spec.sums import Scores, Sum
+from purerf.spec.support.arithmetic import scaled
 from purerf.spec.tree import Leaf, Tree, fold, leaves
 
 # The sum of some leaves: an int of packed ballots, or a list of values to add.

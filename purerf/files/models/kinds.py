@@ -4,7 +4,14 @@ from collections.abc import Mapping
 
 from attrs import frozen
 
-from purerf.spec.model import AdaBoost, DecisionTree, Forest, GradientBoosting, Method, Model
+from purerf.spec.complete_models.model import (
+    AdaBoost,
+    DecisionTree,
+    Forest,
+    GradientBoosting,
+    Method,
+    Model,
+)
 from purerf.spec.predict import Vote
 
 REQUIRED_SETTINGS = (

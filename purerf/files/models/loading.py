@@ -14,8 +14,8 @@ from purerf.files.models.migrations import MIGRATIONS
 from purerf.files.models.saving import FORMAT, VERSION
 from purerf.files.models.strict_json import Document, number, numbers, parse, typed
 from purerf.files.models.tree_lines import document_with_lines
-from purerf.spec.errors import InputError, ModelFileError
-from purerf.spec.model import Model
+from purerf.spec.complete_models.model import Model
+from purerf.spec.support.errors import InputError, ModelFileError
 from purerf.spec.tree import leaves
 
 MAX_BYTES = 2**30

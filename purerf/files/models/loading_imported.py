@@ -14,12 +14,20 @@ from purerf.files.models.loading_own import FIELDS
 from purerf.files.models.loading_trees import trees_from
 from purerf.files.models.schema import schema_from
 from purerf.files.models.strict_json import Document, fields, index, number, numbers, typed
+from purerf.spec.boosting.sums import Sum
+from purerf.spec.complete_models.model import (
+    DecisionTree,
+    Forest,
+    GradientBoosting,
+    Model,
+    Training,
+    source_of,
+)
+from purerf.spec.complete_models.readings import Reading
 from purerf.spec.data import Schema
-from purerf.spec.errors import ModelFileError
 from purerf.spec.impurity import Gini
-from purerf.spec.model import DecisionTree, Forest, GradientBoosting, Model, Training
-from purerf.spec.sources import Reading, Setting, Source
-from purerf.spec.sums import Sum
+from purerf.spec.support.errors import ModelFileError
+from purerf.spec.support.source import Setting, Source
 from purerf.spec.tree import Tree, leaves
 
 Record = TypeVar("Record", Sum, Source, Reading)
@@ -36,8 +44,8 @@ def imported_model(given: Document) -> Model:
     bags = _positions(document["bags"], count, 2**32, "bags")
     subspaces = _positions(document["subspaces"], count, len(schema.features), "subspaces")
     readings = tuple(_reading(one, schema) for one in typed(document["readings"], list, "readings"))
-    training = Training(Gini(), bags=bags, subspaces=subspaces)
-    model = Model(schema, trees, combination, training, readings, _source(document["source"]))
+    source = evolve(_source(document["source"]), bags=bags, subspaces=subspaces)
+    model = Model(schema, trees, combination, Training(Gini()), readings, source)
     model = with_settings(model, typed(document["parameters"], dict, "parameters"))
     model_class = _model_class(document["kind"], model)
     return model_class(schema, trees, combination, model.training, readings, model.source)
@@ -67,7 +75,7 @@ def _model_class(kind: object, model: Model) -> type[Model]:
         return _CLASSES[one_of("kind", str(kind), _CLASSES)]
     if model.training.loss is not None or not model.averages_rounds:
         return GradientBoosting
-    return DecisionTree if len(model.trees) == 1 and model.training.bags is None else Forest
+    return DecisionTree if len(model.trees) == 1 and source_of(model).bags is None else Forest
 
 
 def _sum(document: Document, schema: Schema, trees: tuple[Tree, ...]) -> Sum:
@@ -86,7 +94,7 @@ def _sum(document: Document, schema: Schema, trees: tuple[Tree, ...]) -> Sum:
 def _record(kind: type[Record], value: object, what: str, **checked: Setting) -> Record:
     """An attrs class from an object that may leave out any field that has a default."""
     given, types = typed(value, dict, what), get_type_hints(kind)
-    names = [name for name, field in fields_dict(kind).items() if field.eq]
+    names = [name for name, field in fields_dict(kind).items() if field.repr]
     fields(dict.fromkeys(names) | given, names, what)
     for name in given.keys() - checked.keys():
         if get_origin(types[name]) is Literal:

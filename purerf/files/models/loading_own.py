@@ -12,14 +12,15 @@ from purerf.files.models.kinds import REQUIRED_SETTINGS, Kind
 from purerf.files.models.loading_trees import trees_from
 from purerf.files.models.schema import schema_from
 from purerf.files.models.strict_json import Document, fields, numbers, typed
+from purerf.spec.boosting.adaboost import Stop
 from purerf.spec.boosting.losses import Loss
+from purerf.spec.boosting.sums import Link, Sum
+from purerf.spec.complete_models.model import AdaBoost, Model, Training
 from purerf.spec.data import Schema
-from purerf.spec.errors import ModelFileError
 from purerf.spec.impurity import Gini
 from purerf.spec.keys import Key
-from purerf.spec.model import AdaBoost, Model, Stop, Training
 from purerf.spec.predict import Vote
-from purerf.spec.sums import Link, Sum
+from purerf.spec.support.errors import ModelFileError
 
 FIELDS = ("format", "version", "model", "task", "target", "labels", "features", "trees")
 

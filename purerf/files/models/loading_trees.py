@@ -9,9 +9,9 @@ from purerf.files.models.numbered_nodes import Node, check_sum_is_one, checked_t
 from purerf.files.models.strict_json import fields, index, number, numbers, typed
 from purerf.files.models.tree_lines import Line, line_reader
 from purerf.spec.data import Category, Schema
-from purerf.spec.errors import ModelFileError
 from purerf.spec.predict import Output
 from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
+from purerf.spec.support.errors import ModelFileError
 from purerf.spec.tree import Leaf, Tree, leaves
 
 _LEAF = ("value", "count", "cover")

@@ -9,8 +9,8 @@ from math import isfinite
 from reprlib import repr as brief
 from typing import TypeAlias, TypeVar
 
-from purerf.spec.errors import ModelFileError
 from purerf.spec.questions import AtMost, Question
+from purerf.spec.support.errors import ModelFileError
 from purerf.spec.tree import Leaf, Tree, leaves, unfold
 
 Stored = TypeVar("Stored")

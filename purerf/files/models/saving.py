@@ -13,12 +13,12 @@ from purerf.files.atomic import FilePath, write_atomically
 from purerf.files.models.kinds import KINDS, REQUIRED_SETTINGS, kind_of
 from purerf.files.models.schema import schema_as_json
 from purerf.files.models.tree_lines import AFTER_TREES, BEFORE_TREES, BETWEEN_TREES
+from purerf.spec.complete_models.model import AdaBoost, Model, Training
 from purerf.spec.data import Schema
 from purerf.spec.impurity import Gini
-from purerf.spec.model import AdaBoost, Model, Training
 from purerf.spec.predict import Vote
 from purerf.spec.questions import AtMost, IsMissing, Question
-from purerf.spec.sources import Source
+from purerf.spec.support.source import Source
 from purerf.spec.tree import Leaf, Tree, preorder
 
 FORMAT = "purerf"
@@ -78,12 +78,12 @@ def _own_fields(model: Model) -> Mapping[str, object]:
 
 def _imported_fields(model: Model, source: Source) -> Mapping[str, object]:
     arithmetic, training = asdict(model.combination), model.training
-    recorded = {"bags": training.bags, "subspaces": training.subspaces}
+    recorded = {"bags": source.bags, "subspaces": source.subspaces}
     return {
         "kind": KINDS[kind_of(model)].imported_as,
         "base": arithmetic.pop("base"),
         "arithmetic": arithmetic,
-        "source": asdict(source, filter=lambda field, _: field.name != "extras")
+        "source": asdict(source, filter=lambda field, _: field.name not in {"extras", *recorded})
         | {"settings": dict(source.settings)},
         "readings": list(map(asdict, model.readings)),
         "parameters": _parameters(training),

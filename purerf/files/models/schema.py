@@ -10,8 +10,8 @@ from attrs import asdict, fields_dict
 from purerf.api.parameters import one_of
 from purerf.files.models.strict_json import fields, number, typed
 from purerf.spec.data import Feature, Schema
-from purerf.spec.errors import ModelFileError
-from purerf.spec.table_format import TableFormat
+from purerf.spec.support.errors import ModelFileError
+from purerf.spec.support.table_format import TableFormat
 
 _OPTIONAL_IN_A_TABLE = {"delimiter": None, "totals": None}
 

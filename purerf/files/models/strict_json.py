@@ -8,7 +8,7 @@ from reprlib import repr as brief
 from typing import Any, TypeAlias, TypeVar
 
 from purerf.spec.data import Number
-from purerf.spec.errors import ModelFileError
+from purerf.spec.support.errors import ModelFileError
 
 Kind = TypeVar("Kind")
 

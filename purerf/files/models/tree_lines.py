@@ -13,9 +13,9 @@ from functools import cache
 from purerf.files.models.numbered_nodes import check_sum_is_one
 from purerf.files.models.strict_json import Document, parse, typed
 from purerf.spec.data import Schema
-from purerf.spec.errors import ModelFileError
 from purerf.spec.predict import Output
 from purerf.spec.questions import AtMost, Question
+from purerf.spec.support.errors import ModelFileError
 from purerf.spec.tree import Branch, Leaf, Tree
 
 BEFORE_TREES, BETWEEN_TREES, AFTER_TREES = ',\n"trees":[\n', ",\n", "\n]\n}\n"

@@ -13,7 +13,7 @@ from attrs import frozen
 from purerf.api.date_spellings import Dates, holds_dates, read_dates
 from purerf.files.tables.cells import MISSING, any_number_in, folded, resembles_number
 from purerf.spec.data import Number
-from purerf.spec.errors import DataError
+from purerf.spec.support.errors import DataError
 
 # Cells such as 12m, 15m and 20m are numbers with a unit, if at least this many differ.
 VALUES_OF_A_UNIT = 3

@@ -9,7 +9,7 @@ from attrs import frozen
 from purerf.files.tables.cells import MISSING, resembles_number
 from purerf.files.tables.names import heading_key
 from purerf.files.tables.records import Record
-from purerf.spec.errors import DataError
+from purerf.spec.support.errors import DataError
 
 LONGEST_TITLE = 30
 SAMPLE_ROWS = 200

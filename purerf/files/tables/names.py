@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 
 from purerf.files.tables.cells import folded
-from purerf.spec.errors import DataError
+from purerf.spec.support.errors import DataError
 
 NAMES_LISTED = 40
 ENDS = {"first": 0, "last": -1}

@@ -10,7 +10,7 @@ from purerf.api.datasets import checked_column
 from purerf.files.tables.cells import number_in, resembles_number
 from purerf.files.tables.columns import Column
 from purerf.spec.data import Number, Value
-from purerf.spec.errors import DataError
+from purerf.spec.support.errors import DataError
 
 OTHER_MARK = {".": ",", ",": "."}
 

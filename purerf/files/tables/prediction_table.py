@@ -14,7 +14,7 @@ from purerf.files.tables.names import find_columns, listing
 from purerf.files.tables.numbers import Notation, finite_numbers, numbers_of
 from purerf.files.tables.sheet import Dialect, Sheet, listed, naming, read_sheet
 from purerf.spec.data import Feature, Row, Schema, Value
-from purerf.spec.errors import DataError
+from purerf.spec.support.errors import DataError
 
 
 @frozen

@@ -16,7 +16,7 @@ from unicodedata import normalize
 
 from purerf.files.atomic import GZIP, FilePath
 from purerf.files.tables.cells import number_in
-from purerf.spec.errors import DataError, ParameterError
+from purerf.spec.support.errors import DataError, ParameterError
 
 STANDARD_INPUT = "-"
 

@@ -12,8 +12,8 @@ from purerf.files.tables.columns import Column, MissingWords
 from purerf.files.tables.layout import layout_of
 from purerf.files.tables.numbers import Notation, notation_of
 from purerf.files.tables.records import STANDARD_INPUT, find_delimiter, read_text, records_in
-from purerf.spec.errors import DataError, ParameterError
-from purerf.spec.table_format import TableFormat, Totals
+from purerf.spec.support.errors import DataError, ParameterError
+from purerf.spec.support.table_format import TableFormat, Totals
 
 
 @frozen

@@ -8,7 +8,7 @@ from purerf.files.tables.columns import Column
 from purerf.files.tables.numbers import Notation, finite_numbers, numbers_of
 from purerf.files.tables.sheet import Sheet
 from purerf.spec.data import Label, Number, Task, Value
-from purerf.spec.errors import DataError
+from purerf.spec.support.errors import DataError
 
 IF_LABELS = " If these are labels, use --task classification."
 EITHER_TASK = "Use --task classification or --task regression."

@@ -18,7 +18,7 @@ from purerf.files.tables.cells import folded
 from purerf.files.tables.numbers import Notation, numbers_of
 from purerf.files.tables.sheet import Sheet
 from purerf.spec.data import Number
-from purerf.spec.errors import DataError
+from purerf.spec.support.errors import DataError
 
 Aggregate: TypeAlias = Callable[[Sequence[float]], float]
 

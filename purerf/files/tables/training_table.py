@@ -15,8 +15,8 @@ from purerf.files.tables.prediction_table import takes_numbers, values_for
 from purerf.files.tables.sheet import Dialect, Sheet, listed, naming, read_sheet
 from purerf.files.tables.totals import without_totals
 from purerf.spec.data import Dataset, Feature, Schema, Task, Value
-from purerf.spec.errors import DataError
-from purerf.spec.table_format import TableFormat, Totals
+from purerf.spec.support.errors import DataError
+from purerf.spec.support.table_format import TableFormat, Totals
 
 
 def read_csv(

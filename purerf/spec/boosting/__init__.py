@@ -1,5 +1,6 @@
 """Boosting: trees are grown one after another, each to correct the trees before it.
 
+    sums          how a boosted model predicts
     losses        what a prediction costs, with its gradient and its hessian
     rounds        the loop, and what each round's trees are to learn
     second_order  XGBoost's gain and leaves, as a criterion

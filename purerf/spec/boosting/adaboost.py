@@ -10,21 +10,33 @@ is the original of Freund and Schapire (1997).
 from collections.abc import Iterator, Sequence
 from itertools import count
 from math import exp, fsum, log
+from typing import Literal, TypeAlias
 
-from attrs import evolve
+from attrs import evolve, frozen
 
-from purerf.spec.arithmetic import exact_sum, weighted_sum
+from purerf.spec.advanced_trees.parameters import TrainingProblem
+from purerf.spec.advanced_trees.solution import Solution, Solver
 from purerf.spec.data import Dataset, usable_rows
-from purerf.spec.forest import forest_problem
-from purerf.spec.logarithms import log2
-from purerf.spec.model import AdaBoost, Stop, Training
-from purerf.spec.predict import Vote, answer, leaf_for
-from purerf.spec.search import Solution, Solver, trees_and_gains
+from purerf.spec.keys import optional_child
+from purerf.spec.predict import answer, leaf_for
+from purerf.spec.support.arithmetic import exact_sum, weighted_sum
+from purerf.spec.support.logarithms import log2
 from purerf.spec.tree import Tree
 
+Stop: TypeAlias = Literal["perfect tree", "no better than chance", "weights vanished"]
 
-def stages(training: Training, data: Dataset, solve: Solver) -> Iterator[AdaBoost]:
-    """The model after each round, until there is a reason to stop.
+
+@frozen
+class Stage:
+    """The trees that are kept after some round, and the reason to stop there if there is one."""
+
+    solutions: tuple[Solution, ...] = ()
+    tree_weights: tuple[float, ...] = ()
+    stopped: Stop | None = None
+
+
+def stages(problem: TrainingProblem, learning_rate: float, solve: Solver) -> Iterator[Stage]:
+    """The stage after each round, until there is a reason to stop.
 
     >>> import math, purerf as rf
     >>> model = rf.fit_adaboost(rf.classification([[0], [1], [2]], "aba"), n_estimators=2)
@@ -33,29 +45,23 @@ def stages(training: Training, data: Dataset, solve: Solver) -> Iterator[AdaBoos
 
     The first tree's error is 1/3, and the second's is 1/4.
     """
-    rows, solutions, tree_weights = usable_rows(data), list[Solution](), list[float]()
-
-    def model(stopped: Stop | None) -> AdaBoost:
-        (trees, gains), vote = trees_and_gains(solutions), Vote("hard", tuple(tree_weights))
-        return AdaBoost(data.schema, trees, vote, training, gains=gains, stopped=stopped)
-
+    data, stage = problem.data, Stage()
     for number in count():
-        solution = solve(forest_problem(training, data, rows, number))
+        solution = solve(evolve(problem, data=data, key=optional_child(problem.key, number)))
         wrong = mistakes(solution.tree, data)
         stopped: Stop | None = None
         if not weighted_sum(data.weights, wrong):
             # Zero error implies an infinite weight, so use a finite one that outvotes the rest.
-            weight, stopped = 1 + 2 * fsum(tree_weights), "perfect tree"
-        elif (weight := tree_weight(data, wrong, training.learning_rate)) <= 0:
-            weight = 0.0 if solutions else 1.0  # It is dropped, unless it is the only tree.
+            weight, stopped = 1 + 2 * fsum(stage.tree_weights), "perfect tree"
+        elif (weight := tree_weight(data, wrong, learning_rate)) <= 0:
+            weight = 0.0 if stage.solutions else 1.0  # It is dropped, unless it is the only tree.
             stopped = "no better than chance"
         else:
             data = reweighted(data, wrong, weight)
-            stopped = None if usable_rows(data) == rows else "weights vanished"
+            stopped = None if usable_rows(data) == problem.bag else "weights vanished"
         if weight > 0:
-            solutions.append(solution)
-            tree_weights.append(weight)
-        yield model(stopped)
+            stage = Stage((*stage.solutions, solution), (*stage.tree_weights, weight))
+        yield evolve(stage, stopped=stopped)
         if stopped:
             return
 

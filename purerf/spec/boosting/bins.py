@@ -11,11 +11,13 @@ from fractions import Fraction
 from itertools import accumulate, pairwise
 from math import ceil
 
-from purerf.spec.arithmetic import scaled
+from purerf.spec.advanced_trees.parameters import Bins
 from purerf.spec.data import Dataset, Number, Samples, Value
 from purerf.spec.limits import Placement
-from purerf.spec.problem import Bins
+from purerf.spec.problem import Node, Problem, every_question
+from purerf.spec.questions import AtMost, OneOf
 from purerf.spec.splits import threshold_between, values_of
+from purerf.spec.support.arithmetic import scaled
 
 
 def bins_of(data: Dataset, max_bins: int, placement: Placement) -> Bins:
@@ -63,3 +65,12 @@ def bin_thresholds(samples: Samples, feature: int, edges: Sequence[Number]) -> l
     """
     occupied_bins = sorted({bisect_left(edges, value) for value in values_of(samples, feature)})
     return [edges[number] for number in occupied_bins[:-1]]
+
+
+def binned_questions(
+    bins: Bins, problem: Problem, node: Node, feature: int
+) -> Sequence[AtMost | OneOf]:
+    """A node's questions about a feature. Categories are not binned."""
+    if problem.data.schema.features[feature].kind == "categorical":
+        return every_question(problem, node, feature)
+    return [AtMost(feature, edge) for edge in bin_thresholds(node.samples, feature, bins[feature])]

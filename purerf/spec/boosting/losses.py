@@ -12,8 +12,8 @@ from typing import ClassVar, Literal, Self
 
 from attrs import frozen
 
-from purerf.spec.arithmetic import exact_sum, weighted_sum
 from purerf.spec.data import Number
+from purerf.spec.support.arithmetic import exact_sum, weighted_sum
 
 
 @frozen

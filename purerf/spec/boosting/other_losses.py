@@ -14,10 +14,10 @@ from typing import Self
 
 from attrs import evolve, frozen
 
-from purerf.spec.arithmetic import exact_sum, weighted_sum
 from purerf.spec.boosting.losses import Loss
 from purerf.spec.data import Number
-from purerf.spec.quantiles import QuantileMethod, quantile
+from purerf.spec.support.arithmetic import exact_sum, weighted_sum
+from purerf.spec.support.quantiles import QuantileMethod, quantile
 
 
 @frozen

@@ -16,12 +16,12 @@ from typing import TypeAlias
 
 from attrs import evolve
 
-from purerf.spec.arithmetic import weighted_sum
+from purerf.spec.advanced_trees.parameters import TrainingProblem
 from purerf.spec.boosting.losses import LogLoss, Loss
 from purerf.spec.boosting.renewal import divided_rows
+from purerf.spec.boosting.sums import linked
 from purerf.spec.data import Bag, Number
-from purerf.spec.problem import TrainingProblem
-from purerf.spec.sums import linked
+from purerf.spec.support.arithmetic import weighted_sum
 from purerf.spec.tree import Branch, Leaf, Tree, fold, leaves, walk
 
 SAFE_STEP = 1.0

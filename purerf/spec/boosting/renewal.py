@@ -5,9 +5,9 @@ from fractions import Fraction
 
 from attrs import evolve, frozen
 
+from purerf.spec.advanced_trees.monotone import Bounds, child_bounds, direction_of
+from purerf.spec.advanced_trees.parameters import TrainingProblem
 from purerf.spec.data import Bag
-from purerf.spec.monotone import Bounds, child_bounds, direction_of
-from purerf.spec.problem import TrainingProblem
 from purerf.spec.questions import Question, goes_left
 from purerf.spec.tree import Leaf, Tree, unfold
 
@@ -30,7 +30,7 @@ def renewed(problem: TrainingProblem, tree: Tree, leaf_value: Callable[[Bag], Fr
             return evolve(node, value=(float(bounds.clip(leaf_value(place.rows))),))
         left, right = divided_rows(problem, node.question, place.rows)
         left_bounds = right_bounds = bounds
-        if direction := direction_of(node.question, problem.limits):
+        if direction := direction_of(node.question, problem.limits.monotonic_cst):
             values = bounds.clip(leaf_value(left)), bounds.clip(leaf_value(right))
             left_bounds, right_bounds = child_bounds(bounds, direction, *values)
         return (

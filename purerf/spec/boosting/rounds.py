@@ -16,18 +16,16 @@ from typing import TypeAlias
 
 from attrs import evolve, frozen
 
-from purerf.spec.arithmetic import exact_sum, weighted_sum
-from purerf.spec.boosting.bins import bins_of
+from purerf.spec.advanced_trees.parameters import TrainingProblem
+from purerf.spec.advanced_trees.solution import Solution, Solver
 from purerf.spec.boosting.losses import Loss
 from purerf.spec.boosting.overshoot import with_overshoot_test
 from purerf.spec.boosting.second_order import TINY, SecondOrder
+from purerf.spec.boosting.sums import Link, Scores, Sum
 from purerf.spec.data import Bag, Dataset, Number, Value, usable_rows
 from purerf.spec.keys import Key, optional_child, permutation, shuffled
-from purerf.spec.model import Training
 from purerf.spec.predict import leaf_for
-from purerf.spec.problem import Bins, TrainingProblem
-from purerf.spec.search import Solution, Solver
-from purerf.spec.sums import Link, Scores, Sum
+from purerf.spec.support.arithmetic import exact_sum, weighted_sum
 from purerf.spec.tree import Tree
 
 # One number for each row of the data.
@@ -38,13 +36,16 @@ Column: TypeAlias = Sequence[float]
 class Booster:
     """What stays the same in every round."""
 
-    training: Training
+    problem: TrainingProblem
+    """What a lone tree would learn from all the rows and features. Each round starts from this."""
     loss: Loss
-    data: Dataset
     combination: Sum
     targets: Sequence[Column]
     """For each score, the encoded targets."""
-    bins: Bins | None
+    learning_rate: float
+    subsample: float = 1.0
+    colsample_bytree: float = 1.0
+    clip_overshoot: bool = False
 
 
 def boost(booster: Booster, solve: Solver) -> Iterator[list[Solution]]:
@@ -64,15 +65,10 @@ def boost(booster: Booster, solve: Solver) -> Iterator[list[Solution]]:
         scores = scores_after(booster, scores, [solution.tree for solution in solutions])
 
 
-def booster_for(training: Training, data: Dataset, combination: Sum | None = None) -> Booster:
-    """Set up boosting. Without a `combination`, the base scores are worked out from the data."""
-    assert training.loss is not None
-    loss, targets, max_bins = training.loss, encoded_targets(data), training.max_bins
-    bins = None if max_bins is None else bins_of(data, max_bins, training.limits.thresholds)
-    if combination is None:
-        link: Link = "logistic" if len(data.schema.labels) == 2 else loss.link
-        combination = Sum(tuple(base_score(loss, link, data, column) for column in targets), link)
-    return Booster(training, loss, data, combination, targets, bins)
+def starting_sum(loss: Loss, data: Dataset) -> Sum:
+    """The link and the base scores of a model of this data."""
+    link: Link = "logistic" if len(data.schema.labels) == 2 else loss.link
+    return Sum(tuple(base_score(loss, link, data, one) for one in encoded_targets(data)), link)
 
 
 def encoded_targets(data: Dataset) -> list[Sequence[Value]]:
@@ -103,7 +99,7 @@ def base_score(loss: Loss, link: Link, data: Dataset, targets: Column) -> float:
 
 def starting_scores(booster: Booster) -> list[Scores]:
     """Each row's scores before the first round."""
-    combination, data = booster.combination, booster.data
+    combination, data = booster.combination, booster.problem.data
     offsets = data.offsets or [()] * len(data.rows)
     return [combination.added(combination.base, offset) for offset in offsets]
 
@@ -112,13 +108,13 @@ def scores_after(booster: Booster, scores: Sequence[Scores], trees: Sequence[Tre
     """Add one round's leaves to each row's scores."""
     return [
         booster.combination.added(before, [leaf_for(tree, row).value[0] for tree in trees])
-        for before, row in zip(scores, booster.data.rows)
+        for before, row in zip(scores, booster.problem.data.rows)
     ]
 
 
 def predictions(booster: Booster, scores: Sequence[Scores]) -> Sequence[Column]:
     """For each score, every row's prediction. Of two classes, only the second has a score."""
-    classes = len(booster.data.schema.labels)
+    classes = len(booster.problem.data.schema.labels)
     outputs = [booster.combination.output(row_scores, classes) for row_scores in scores]
     return list(zip(*outputs))[-len(booster.targets) :]
 
@@ -127,18 +123,16 @@ def round_problems(
     booster: Booster, predicted: Sequence[Column], number: int
 ) -> Iterator[TrainingProblem]:
     """What the trees of one round are to learn: one tree for each score, all on the same rows."""
-    training, data = booster.training, booster.data
-    round_key = optional_child(training.key, number)
-    bag = drawn_rows(usable_rows(data), training.subsample, round_key)
+    whole = booster.problem
+    round_key = optional_child(whole.key, number)
+    bag = drawn_rows(whole.bag, booster.subsample, round_key)
     for index, (targets, outputs) in enumerate(zip(booster.targets, predicted)):
         key = optional_child(round_key, index)
-        features = drawn_features(len(data.schema.features), training.colsample_bytree, key)
-        problem = TrainingProblem(
-            data, training.criterion, training.limits, bag, features, targets, key, booster.bins
-        )
-        if training.clip_overshoot:
+        features = drawn_features(len(whole.features), booster.colsample_bytree, key)
+        problem = evolve(whole, bag=bag, features=features, targets=targets, key=key)
+        if booster.clip_overshoot:
             problem = with_overshoot_test(problem, booster.loss, targets, outputs)
-        yield with_gradients(problem, booster.loss, training.learning_rate, outputs)
+        yield with_gradients(problem, booster.loss, booster.learning_rate, outputs)
 
 
 def with_gradients(

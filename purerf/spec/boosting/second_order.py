@@ -20,17 +20,16 @@ from typing import Self
 
 from attrs import evolve, frozen
 
+from purerf.spec.advanced_trees.monotone import UNBOUNDED, BoundedCriterion, Bounds
 from purerf.spec.data import Label, Samples, weight_of
-from purerf.spec.impurity import Criterion
-from purerf.spec.logarithms import Exact
-from purerf.spec.monotone import UNBOUNDED, Bounds
+from purerf.spec.support.logarithms import Exact
 
 # A leaf whose mean hessian is below this takes no step, which keeps every score finite.
 TINY = Fraction(1, 10**150)
 
 
 @frozen
-class SecondOrder(Criterion):
+class SecondOrder(BoundedCriterion):
     """The criterion for samples whose targets are pairs of a gradient and a hessian.
 
     >>> from purerf.spec.boosting.second_order import SecondOrder

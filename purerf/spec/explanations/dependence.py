@@ -8,9 +8,9 @@ after the link: the prediction, or the class probabilities.
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset, Row, Value
 from purerf.spec.explanations.linear import ExactScores, linear_form, link_of, weighted_mean
-from purerf.spec.model import Model
 from purerf.spec.predict import Output
 
 

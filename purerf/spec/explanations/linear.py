@@ -12,8 +12,8 @@ from typing import TypeAlias
 
 from attrs import evolve, frozen
 
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Row
-from purerf.spec.model import Model
 from purerf.spec.predict import Output, Vote, leaf_for
 from purerf.spec.tree import Branch, Leaf, Tree, fold
 

@@ -14,7 +14,7 @@ from purerf.backends.plan import Binning
 from purerf.check.auditing.bins import spread_of
 from purerf.check.auditing.chance import Count
 from purerf.spec.keys import draws, shuffled
-from purerf.spec.sources import Source
+from purerf.spec.support.source import Source
 
 DOCUMENT = {"format": "purerf", "version": 1, "model": "imported", "features": ["x"]}
 STUMP = [

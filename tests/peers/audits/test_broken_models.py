@@ -267,8 +267,8 @@ def test_a_wrong_bag_is_never_passed_and_never_failed(kind):
 def test_a_forest_whose_trees_have_each_others_bags():
     model, data = trained("forest", 2)
     model = backends.load(model)
-    swapped = evolve(model.training, bags=model.training.bags[::-1])
-    assert "wrong-size" in codes(check.audit(evolve(model, training=swapped), data))
+    swapped = evolve(model.source, bags=model.source.bags[::-1])
+    assert "wrong-size" in codes(check.audit(evolve(model, source=swapped), data))
 
 
 @pytest.mark.parametrize("kind", ["tree", "forest", "lightgbm", "histogram"])
@@ -294,8 +294,8 @@ def test_a_lost_weight_of_the_positive_class():
 def test_a_feature_that_bagging_never_draws():
     model, data = trained("bagging", 0, n_estimators=60, max_features=0.5, max_samples=5)
     model = backends.load(model)
-    rotated = tuple(tuple(feature or 7 for feature in one) for one in model.training.subspaces)
-    report = check.audit(evolve(model, training=evolve(model.training, subspaces=rotated)), data)
+    rotated = tuple(tuple(feature or 7 for feature in one) for one in model.source.subspaces)
+    report = check.audit(evolve(model, source=evolve(model.source, subspaces=rotated)), data)
     assert "the trees drew age 0 times" in report.findings[0].reason
 
 

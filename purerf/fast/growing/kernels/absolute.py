@@ -19,11 +19,11 @@ from purerf.fast.growing.kernels.subsets import subset_options, sums_by_value
 from purerf.fast.growing.problem import Division, PreparedProblem
 from purerf.fast.growing.statistics import Part, Statistics
 from purerf.fast.growing.table import Rows
-from purerf.spec.arithmetic import scaled
+from purerf.spec.advanced_trees.monotone import UNBOUNDED, Bounds, keeps_order
+from purerf.spec.advanced_trees.parameters import TrainingProblem
 from purerf.spec.data import Value
-from purerf.spec.monotone import UNBOUNDED, Bounds, keeps_order
-from purerf.spec.problem import TrainingProblem
 from purerf.spec.questions import IsMissing
+from purerf.spec.support.arithmetic import scaled
 
 FEW_ROWS = 8
 

@@ -13,7 +13,7 @@ from purerf.fast.growing.kernels.orderings import (
 )
 from purerf.fast.growing.problem import Division, PreparedProblem
 from purerf.fast.growing.statistics import Part, Statistics, Sums
-from purerf.spec.monotone import Bounds, direction_of, keeps_order
+from purerf.spec.advanced_trees.monotone import Bounds, direction_of, keeps_order
 from purerf.spec.questions import Question
 
 Problem: TypeAlias = PreparedProblem[Additive]
@@ -62,7 +62,7 @@ def best_division(
     legal = [
         one
         for one in divisions
-        if is_legal(problem, *one[1:], bounds, direction_of(one[0], limits))
+        if is_legal(problem, *one[1:], bounds, direction_of(one[0], limits.monotonic_cst))
     ]
     return max(legal, key=lambda one: statistics.gain(one[1], one[2], bounds), default=None)
 
@@ -77,7 +77,9 @@ def best_option(
         else [
             (question, left)
             for question, left in options
-            if has_legal_sums(problem, total, left, bounds, direction_of(question, problem.limits))
+            if has_legal_sums(
+                problem, total, left, bounds, direction_of(question, problem.limits.monotonic_cst)
+            )
         ]
     )
     if len(legal) <= 1:

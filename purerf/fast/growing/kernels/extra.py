@@ -9,9 +9,9 @@ from purerf.fast.growing.kernels.orderings import Problem
 from purerf.fast.growing.kernels.subsets import subset_options, sums_by_value
 from purerf.fast.growing.problem import Division, as_key
 from purerf.fast.growing.statistics import Part, Sums
+from purerf.spec.advanced_trees.extra_trees import feature_key, random_subset, random_threshold
+from purerf.spec.advanced_trees.monotone import Bounds
 from purerf.spec.data import Number
-from purerf.spec.monotone import Bounds
-from purerf.spec.other_trees.extra import feature_key, random_subset, random_threshold
 from purerf.spec.questions import AtMost, IsMissing
 
 

@@ -20,8 +20,8 @@ from purerf.fast.growing.kernels.orderings import division_between, orderings_of
 from purerf.fast.growing.kernels.score_bounds import Point, Scorer, scorer_for
 from purerf.fast.growing.problem import Division
 from purerf.fast.growing.statistics import Part, Sums
+from purerf.spec.advanced_trees.monotone import Bounds
 from purerf.spec.data import Value
-from purerf.spec.monotone import Bounds
 
 
 class Thresholds(NamedTuple):

@@ -11,7 +11,7 @@ from purerf.fast.growing.problem import Division, PreparedProblem
 from purerf.fast.growing.second_order import Derivatives
 from purerf.fast.growing.statistics import Part, Sums
 from purerf.fast.growing.table import Rows, Table
-from purerf.spec.problem import TrainingProblem
+from purerf.spec.advanced_trees.parameters import TrainingProblem
 from purerf.spec.questions import Question
 
 # The sums of the rows in each bin, feature after feature.

@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from purerf.fast.growing.criteria import Deviances, Entropies, Means
 from purerf.fast.growing.problem import PreparedProblem
-from purerf.spec.monotone import Bounds
+from purerf.spec.advanced_trees.monotone import Bounds
 
 # From a feature, the left side's weight w, its excess d and its score, to the least and the most
 # that it scores. The least is minus infinity if it may be illegal, and the most if it surely is.

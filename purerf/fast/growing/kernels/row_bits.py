@@ -13,7 +13,7 @@ from purerf.fast.growing.criteria import Squares
 from purerf.fast.growing.kernels.extra import drawn_threshold
 from purerf.fast.growing.problem import Division, PreparedProblem
 from purerf.fast.growing.statistics import Part
-from purerf.spec.monotone import Bounds
+from purerf.spec.advanced_trees.monotone import Bounds
 from purerf.spec.questions import AtMost
 
 # Each operation on a set takes time in proportion to the table's rows, however small the node.

@@ -10,8 +10,8 @@ from typing import TypeAlias
 
 from purerf.fast.growing.second_order import Derivatives
 from purerf.fast.growing.statistics import Sums
-from purerf.spec.arithmetic import finite_float
-from purerf.spec.monotone import Bounds
+from purerf.spec.advanced_trees.monotone import Bounds
+from purerf.spec.support.arithmetic import finite_float
 
 MARGIN = 1e-14
 FEW_THRESHOLDS = 4  # Scoring this many takes no longer than scoring the corners of their box.

@@ -8,8 +8,8 @@ from purerf.fast.growing.kernels.exact import Option, Problem, has_legal_sums
 from purerf.fast.growing.problem import PreparedProblem
 from purerf.fast.growing.statistics import Part, Statistics, Sums
 from purerf.fast.growing.table import Rows
+from purerf.spec.advanced_trees.monotone import Bounds
 from purerf.spec.data import Category, Value
-from purerf.spec.monotone import Bounds
 from purerf.spec.questions import IsMissing, OneOf
 from purerf.spec.subsets import FEW_CATEGORIES
 

@@ -23,7 +23,7 @@ from purerf.fast.growing.kernels.orderings import Contender, Ordering
 from purerf.fast.growing.kernels.refinements import Refine
 from purerf.fast.growing.statistics import Sums
 from purerf.fast.growing.table import Rows
-from purerf.spec.monotone import Bounds
+from purerf.spec.advanced_trees.monotone import Bounds
 
 ROUNDING = 2.0**-50
 SLACK = 2.5  # One score may be too high and another too low, so anything over 2 will do.

@@ -10,7 +10,7 @@ from purerf.fast.growing.kernels.exact import best_cut, legal_cuts
 from purerf.fast.growing.kernels.orderings import cuts_of, division_at, orderings_of
 from purerf.fast.growing.problem import Division, PreparedProblem
 from purerf.fast.growing.statistics import Part
-from purerf.spec.monotone import Bounds
+from purerf.spec.advanced_trees.monotone import Bounds
 
 # From this many rows times features, it pays to prepare a node for `sweep_equal_weights`.
 EQUAL_WEIGHTS_FROM = 100

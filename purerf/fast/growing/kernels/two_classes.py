@@ -18,8 +18,8 @@ from purerf.fast.growing.kernels.runs import Cut, Line, cheapest_cuts
 from purerf.fast.growing.problem import Division, PreparedProblem
 from purerf.fast.growing.statistics import Part, Sums
 from purerf.fast.growing.table import Rows, divided_at
+from purerf.spec.advanced_trees.monotone import Bounds
 from purerf.spec.data import Number
-from purerf.spec.monotone import Bounds
 
 # Below this many samples, sorting a node is quicker than screening it first.
 SCREEN_FROM = 120

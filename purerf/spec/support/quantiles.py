@@ -11,14 +11,13 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import Literal, TypeAlias
 
-from purerf.spec.arithmetic import scaled
-from purerf.spec.data import Number
+from purerf.spec.support.arithmetic import scaled
 
 QuantileMethod: TypeAlias = Literal["inverted_cdf", "averaged_inverted_cdf", "linear", "weibull"]
 
 
 def quantile(
-    values: Sequence[Number], weights: Sequence[Number], level: float, method: QuantileMethod
+    values: Sequence[float], weights: Sequence[float], level: float, method: QuantileMethod
 ) -> Fraction:
     """The quantile at a level above 0 and below 1. Every weight must be positive.
 
@@ -30,7 +29,7 @@ def quantile(
     the beginning. A quarter of that stretch lies on 0 and the rest on 10, so its mean is 7.5.
     "weibull" aims at rank 0.25 * (4 + 1) - 1 instead.
 
-    >>> from purerf.spec.quantiles import quantile
+    >>> from purerf.spec.support.quantiles import quantile
     >>> for method in "inverted_cdf", "averaged_inverted_cdf", "linear", "weibull":
     ...     print(float(quantile([0, 10, 20, 30], [1, 1, 1, 1], 0.25, method)))
     0.0

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from purerf.spec.data import Label, Samples, weight_of
 from purerf.spec.impurity import Criterion, mean, probabilities
-from purerf.spec.logarithms import LogSum, ln
+from purerf.spec.support.logarithms import LogSum, ln
 
 
 def median(samples: Samples) -> Fraction:
@@ -14,7 +14,7 @@ def median(samples: Samples) -> Fraction:
     If exactly half is at or below it, the median is halfway between it and the next target.
 
     >>> from purerf.spec.data import toy_samples
-    >>> from purerf.spec.other_criteria import median
+    >>> from purerf.spec.advanced_trees.other_criteria import median
     >>> median(toy_samples("abc", [1, 2, 90])), median(toy_samples("abcd", [1, 2, 4, 90]))
     (Fraction(2, 1), Fraction(3, 1))
     """
@@ -45,7 +45,7 @@ class Poisson(Criterion):
     """Half the mean Poisson deviance: the mean of y ln(y / mean). No target y may be negative.
 
     >>> from purerf.spec.data import toy_samples
-    >>> from purerf.spec.other_criteria import Poisson
+    >>> from purerf.spec.advanced_trees.other_criteria import Poisson
     >>> float(Poisson().impurity(toy_samples("ab", [0, 2])))  # 1/2 * 0 + 1/2 * 2 ln 2
     0.6931471805599453
     """

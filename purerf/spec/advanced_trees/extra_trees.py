@@ -7,21 +7,21 @@ average can be better. They usually skip the bootstrap (Geurts, Ernst and Wehenk
 import sys
 from collections.abc import Sequence
 
-from purerf.spec.arithmetic import scaled
-from purerf.spec.data import Category, Number, Samples
+from purerf.spec.data import Category, Number
 from purerf.spec.keys import Key, child, permutation, words
+from purerf.spec.problem import Node, Problem
 from purerf.spec.questions import AtMost, OneOf
 from purerf.spec.splits import threshold_between, values_of
+from purerf.spec.support.arithmetic import scaled
 
 
-def random_questions(
-    samples: Samples, feature: int, kind: str, node_key: Key
-) -> list[AtMost | OneOf]:
+def random_questions(problem: Problem, node: Node, feature: int) -> list[AtMost | OneOf]:
     """One random threshold or subset, or none if the feature has fewer than two values here."""
-    values, key = values_of(samples, feature), feature_key(node_key, feature)
+    assert node.key is not None
+    values, key = values_of(node.samples, feature), feature_key(node.key, feature)
     if len(values) < 2:
         return []
-    if kind == "numeric":
+    if problem.data.schema.features[feature].kind == "numeric":
         return [AtMost(feature, random_threshold(values[0], values[-1], key))]
     return [OneOf(feature, random_subset(values, key))]
 
@@ -35,7 +35,7 @@ def random_threshold(low: Number, high: Number, key: Key) -> Number:
     """A uniform point from `low` up to `high`, rounded. If rounding moves it outside, `low`.
 
     >>> from purerf.spec.keys import Key, words
-    >>> from purerf.spec.other_trees.extra import random_threshold
+    >>> from purerf.spec.advanced_trees.extra_trees import random_threshold
     >>> random_threshold(0, 2**64, Key(0)) == float(words(Key(0), 1)[0])
     True
     """

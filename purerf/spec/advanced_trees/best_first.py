@@ -5,19 +5,18 @@ So the best-first tree is the top part of the tree that would grow without the l
 is left to define is which of that tree's branches are kept (Shi, 2007).
 """
 
-from purerf.spec.choose import Node
 from purerf.spec.grow import decrease_of, divide, leaf_at, root_of
-from purerf.spec.logarithms import Exact
-from purerf.spec.problem import TrainingProblem
+from purerf.spec.problem import Node, Problem
 from purerf.spec.questions import Question
 from purerf.spec.splits import split_by
+from purerf.spec.support.logarithms import Exact
 from purerf.spec.tree import Branch, Leaf, Tree, unfold
 
 # A subtree of the unlimited tree, and the node at its root.
 Reached = tuple[Tree, Node]
 
 
-def best_first(problem: TrainingProblem, unlimited: Tree, max_leaf_nodes: int) -> Tree:
+def best_first(problem: Problem, unlimited: Tree, max_leaf_nodes: int) -> Tree:
     """Split the best leaf until there are enough leaves. Of equal ones, split the leftmost.
 
     >>> import purerf as rf
@@ -30,11 +29,11 @@ def best_first(problem: TrainingProblem, unlimited: Tree, max_leaf_nodes: int) -
     frontier: list[Reached] = [(unlimited, root_of(problem))]  # The leaves so far, left to right.
 
     def children(branch: Branch, node: Node) -> tuple[Reached, Reached]:
-        left, right = divide(problem, branch.question, node)
+        left, right = divide(branch.question, node)
         return (branch.left, left), (branch.right, right)
 
     def decrease(branch: Branch, node: Node) -> Exact:
-        return decrease_of(problem, node, split_by(branch.question, node.samples))
+        return decrease_of(node, split_by(branch.question, node.samples))
 
     while len(frontier) < max_leaf_nodes:
         options = [

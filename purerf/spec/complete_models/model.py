@@ -3,24 +3,24 @@
 A model that is read from another library is the same kind of value, with a `source`.
 """
 
-from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal, TypeAlias, TypeVar
 
 from attrs import evolve, field, frozen
 
+from purerf.spec.advanced_trees.parameters import Limits
+from purerf.spec.boosting.adaboost import Stop
 from purerf.spec.boosting.losses import Loss
-from purerf.spec.data import Bag, Row, Schema, Value
+from purerf.spec.boosting.sums import Scores, Sum
+from purerf.spec.complete_models.readings import Reading
+from purerf.spec.data import Row, Schema, Value
 from purerf.spec.impurity import Criterion
 from purerf.spec.keys import Key
-from purerf.spec.limits import Limits
 from purerf.spec.predict import Output, Vote, leaf_for, predict_row
-from purerf.spec.sources import Reading, Source
-from purerf.spec.sums import Scores, Sum
+from purerf.spec.support.source import Source
 from purerf.spec.tree import Tree, depth, leaves
 
 Method: TypeAlias = Literal["cart", "residuals", "newton", "adaboost"]
-Stop: TypeAlias = Literal["perfect tree", "no better than chance", "weights vanished"]
 
 
 @frozen
@@ -47,14 +47,8 @@ class Training:
     max_bins: int | None = None
     clip_overshoot: bool = field(default=False, eq=False)
     """Whether boosting clips a step that goes too far. Where none did, the model is the same."""
-
-    # The rest is only for models from other libraries.
     n_estimators: int | None = None
     """How many trees or rounds another library was asked for, if that is known."""
-    bags: tuple[Bag, ...] | None = field(default=None, repr=False)
-    """The rows that another library drew for each tree."""
-    subspaces: tuple[Sequence[int], ...] | None = field(default=None, repr=False)
-    """The features that another library gave to each tree."""
 
 
 @frozen(repr=False)
@@ -154,11 +148,16 @@ class AdaBoost(Model):
 AnyModel = TypeVar("AnyModel", bound=Model)
 
 
+def source_of(model: Model) -> Source:
+    """What is known of a model's library. purerf itself accepts every input."""
+    return model.source or Source()
+
+
 def output_of(model: Model, row: Row, offsets: Scores | None = None) -> Output:
     """The probability of each class, or for regression the predicted number.
 
     >>> import purerf as rf
-    >>> from purerf.spec.model import output_of
+    >>> from purerf.spec.complete_models.model import output_of
     >>> output_of(rf.fit_tree(rf.classification([[0]] * 4, "abbb")), (0,))
     (0.25, 0.75)
     """
@@ -180,13 +179,9 @@ def first_rounds(model: AnyModel, count: int) -> AnyModel:
         combination = evolve(combination, tree_weights=weights and weights[kept])
     elif model.averages_rounds:
         combination = evolve(combination, divisor=count)
-    training = evolve(
-        training,
-        n_estimators=training.n_estimators and count,
-        bags=training.bags and training.bags[kept],
-        subspaces=training.subspaces and training.subspaces[kept],
-    )
-    gains = model.gains and model.gains[kept]
+    training = evolve(training, n_estimators=training.n_estimators and count)
+    source = model.source and model.source.of_first_trees(count * model.trees_per_round)
+    trees, gains = model.trees[kept], model.gains and model.gains[kept]
     return evolve(
-        model, trees=model.trees[kept], combination=combination, training=training, gains=gains
+        model, trees=trees, combination=combination, training=training, source=source, gains=gains
     )

@@ -7,16 +7,15 @@ from math import copysign, inf
 from operator import mul
 from struct import Struct
 
-from purerf.spec.data import Number
-from purerf.spec.logarithms import Exact
+from purerf.spec.support.logarithms import Exact
 
 _FLOAT32 = Struct("<f")
 
 
-def scaled(numbers: Iterable[Number]) -> tuple[list[int], int]:
+def scaled(numbers: Iterable[float]) -> tuple[list[int], int]:
     """The numbers times the least power of two that makes them all whole, and that power.
 
-    >>> from purerf.spec.arithmetic import scaled
+    >>> from purerf.spec.support.arithmetic import scaled
     >>> scaled([0.5, 3, -0.25])
     ([2, 12, -1], 4)
     """
@@ -25,16 +24,16 @@ def scaled(numbers: Iterable[Number]) -> tuple[list[int], int]:
     return [numerator * (scale // denominator) for numerator, denominator in ratios], scale
 
 
-def exact_sum(numbers: Iterable[Number]) -> Fraction:
+def exact_sum(numbers: Iterable[float]) -> Fraction:
     """The sum, without rounding."""
     whole_numbers, scale = scaled(numbers)
     return Fraction(sum(whole_numbers), scale)
 
 
-def weighted_sum(weights: Iterable[Number], numbers: Iterable[Number]) -> Fraction:
+def weighted_sum(weights: Iterable[float], numbers: Iterable[float]) -> Fraction:
     """The sum of the products, without rounding.
 
-    >>> from purerf.spec.arithmetic import weighted_sum
+    >>> from purerf.spec.support.arithmetic import weighted_sum
     >>> weighted_sum([1, 1, 0.5], [1e30, -1e30, 3])
     Fraction(3, 2)
     """
@@ -53,7 +52,7 @@ def finite_float(number: Exact) -> float:
 def float32(number: float) -> float:
     """The nearest float32, ties to even.
 
-    >>> from purerf.spec.arithmetic import float32
+    >>> from purerf.spec.support.arithmetic import float32
     >>> float32(16777217), float32(1e39)
     (16777216.0, inf)
     """

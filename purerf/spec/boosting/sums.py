@@ -11,14 +11,15 @@ Only the links use `exp`, so only their last digits may differ between platforms
 
 from collections.abc import Sequence
 from functools import reduce
-from math import exp, fsum, inf, log1p, nextafter
+from math import exp, fsum, inf, log1p
 from operator import add
 from typing import Literal, TypeAlias
 
 from attrs import frozen
 
-from purerf.spec.arithmetic import float32
-from purerf.spec.predict import Output, winner
+from purerf.spec.predict import Output
+from purerf.spec.support.arithmetic import float32
+from purerf.spec.support.ties import LabelRule, with_ties_broken
 
 Scores: TypeAlias = tuple[float, ...]
 Link: TypeAlias = Literal["identity", "logistic", "softmax", "exp", "softplus", "signed square"]
@@ -28,7 +29,7 @@ Link: TypeAlias = Literal["identity", "logistic", "softmax", "exp", "softplus", 
 class Sum:
     """How leaves add up. The fields after `link` are for the arithmetic of other libraries.
 
-    >>> from purerf.spec.sums import Sum
+    >>> from purerf.spec.boosting.sums import Sum
     >>> combination = Sum(base=(1.0,), link="logistic")
     >>> scores = combination.added(combination.base, [0.5, -1.5])
     >>> scores, combination.output(scores, classes=2)
@@ -43,9 +44,7 @@ class Sum:
     """What divides the scores first, in a model that averages its trees."""
     float32: bool = False
     """Whether each addition, and the output, is rounded to float32."""
-    labels_by: Literal["probabilities", "scores", "scores, ties up"] = "probabilities"
-    """What a library reads its label from, which matters only where probabilities tie.
-    "ties up" gives a score of exactly 0 to the second class."""
+    labels_by: LabelRule = "probabilities"
 
     def added(self, scores: Scores, values: Sequence[float]) -> Scores:
         """The scores after adding the leaf values of one or more whole rounds."""
@@ -66,20 +65,13 @@ class Sum:
             output = 1 - second, second
         if self.float32:
             output = tuple(map(float32, output))
-        if self.labels_by == "probabilities" or len(output) == 1:
-            return output
-        return _favouring(output, self._label_by_scores(means))
-
-    def _label_by_scores(self, scores: Scores) -> int:
-        if len(scores) > 1:
-            return winner(scores)
-        return int(scores[0] >= 0 if self.labels_by == "scores, ties up" else scores[0] > 0)
+        return with_ties_broken(output, means, self.labels_by)
 
 
 def softmax(scores: Sequence[float]) -> Output:
     """Probabilities in proportion to exp(score). Subtracting the highest prevents overflow.
 
-    >>> from purerf.spec.sums import softmax
+    >>> from purerf.spec.boosting.sums import softmax
     >>> softmax([1000.0, 1000.0])
     (0.5, 0.5)
     """
@@ -103,10 +95,3 @@ def linked(link: Link, score: float) -> float:
 
 def _add_in_float32(total: float, value: float) -> float:
     return float32(total + value)  # A double has enough digits for this to round only once.
-
-
-def _favouring(output: Output, label: int) -> Output:
-    """Where a library breaks a tie its own way, that probability is raised by one float step."""
-    if winner(output) == label:
-        return output
-    return *output[:label], nextafter(max(output), inf), *output[label + 1 :]

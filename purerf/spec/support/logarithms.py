@@ -26,7 +26,7 @@ class LogSum:
     """The sum of c * log(n) over the terms (c, n). It mixes with fractions in arithmetic.
 
     >>> from fractions import Fraction
-    >>> from purerf.spec.logarithms import ln, log2
+    >>> from purerf.spec.support.logarithms import ln, log2
     >>> log2(Fraction(6)) - log2(Fraction(3)) == Fraction(1)
     True
     >>> 12 * log2(Fraction(3)) > Fraction(19)  # 3**12 = 531441 and 2**19 = 524288.
@@ -99,7 +99,7 @@ def ln(number: Fraction) -> LogSum:
 def coprime(terms: tuple[Term, ...]) -> list[Term]:
     """The same sum over integers that share no factor, without the terms that are zero.
 
-    >>> from purerf.spec.logarithms import coprime
+    >>> from purerf.spec.support.logarithms import coprime
     >>> sorted(coprime(((1, 12), (-1, 18))))  # 12 / 18 = 2 / 3
     [(-1, 3), (1, 2)]
     """
@@ -137,7 +137,7 @@ def estimate(total: LogSum) -> Fraction:
     because e to a rational power other than 0 is transcendental.
 
     >>> from fractions import Fraction
-    >>> from purerf.spec.logarithms import estimate, log2
+    >>> from purerf.spec.support.logarithms import estimate, log2
     >>> estimate(log2(Fraction(10**50 + 1, 10**50))) > 0
     True
     """

@@ -12,8 +12,8 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise, product
 from math import inf
 
+from purerf.spec.complete_models.model import Model, output_of
 from purerf.spec.data import Row, Value
-from purerf.spec.model import Model, output_of
 from purerf.spec.questions import AtMost, OneOf
 from purerf.spec.tree import Leaf, preorder
 
@@ -27,7 +27,7 @@ def distinct_values(models: Iterable[Model], feature: int) -> list[Value]:
     A threshold stands for all the numbers that are at most it and above the one before.
 
     >>> import purerf as rf
-    >>> from purerf.spec.boxes import distinct_values
+    >>> from purerf.spec.proofs.boxes import distinct_values
     >>> distinct_values([rf.fit_tree(rf.regression([[1], [3], [5]], [0, 1, 2]))], 0)
     [2.0, 4.0, inf, None]
     """
@@ -56,7 +56,7 @@ def is_monotone(model: Model, feature: int, direction: int, output: int = -1) ->
     A missing value has no place in the order, but the other features may be missing.
 
     >>> import purerf as rf
-    >>> from purerf.spec.boxes import is_monotone
+    >>> from purerf.spec.proofs.boxes import is_monotone
     >>> tree = rf.fit_tree(rf.regression([[1], [3], [5]], [0, 1, 2]))
     >>> is_monotone(tree, 0, 1), is_monotone(tree, 0, -1)
     (True, False)

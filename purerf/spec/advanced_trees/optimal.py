@@ -10,11 +10,11 @@ from fractions import Fraction
 
 from attrs import evolve, frozen
 
-from purerf.spec.choose import Node, candidates
+from purerf.spec.choose import candidates
 from purerf.spec.data import weight_of
 from purerf.spec.grow import leaf_at
 from purerf.spec.impurity import probabilities
-from purerf.spec.problem import TrainingProblem
+from purerf.spec.problem import Node, Problem
 from purerf.spec.questions import OneOf
 from purerf.spec.splits import Split, splits_for, values_of
 from purerf.spec.subsets import every_subset
@@ -30,7 +30,7 @@ class ScoredTree:
     leaves: int
 
 
-def best_tree(problem: TrainingProblem, node: Node, depth: int) -> ScoredTree:
+def best_tree(problem: Problem, node: Node, depth: int) -> ScoredTree:
     """A leaf, or a question with the best tree on each side. Of equal trees, `min` takes the first.
 
     >>> import purerf as rf
@@ -48,7 +48,7 @@ def best_tree(problem: TrainingProblem, node: Node, depth: int) -> ScoredTree:
     return min(options, key=lambda option: (option.errors, option.leaves))
 
 
-def every_split(problem: TrainingProblem, node: Node) -> Iterator[Split]:
+def every_split(problem: Problem, node: Node) -> Iterator[Split]:
     """The candidates of greedy growth, but with every subset of the categories."""
     for index, feature in enumerate(problem.data.schema.features):
         if feature.kind == "numeric":

@@ -1,18 +1,14 @@
-"""What a model records about the library that it came from. purerf's own models need none of it."""
+"""Readings: how an imported model converts its inputs. purerf's own models have none."""
 
-from collections.abc import Mapping
 from math import isfinite, trunc
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
-from attrs import field, frozen
+from attrs import frozen
 
-from purerf.spec.arithmetic import float32
 from purerf.spec.data import Category, Value
+from purerf.spec.support.arithmetic import float32
 
 Codes: TypeAlias = Literal["exact", "float32", "truncated", "truncated float32", "known"]
-
-# A value of another library's setting: null, a boolean, a number, text, or a tuple of those.
-Setting: TypeAlias = Any
 
 
 @frozen
@@ -40,30 +36,3 @@ class Reading:
         if self.codes == "truncated" or (self.codes == "truncated float32" and value >= 0):
             return trunc(value) if isfinite(value) else value
         return value
-
-
-@frozen
-class Source:
-    """Where a model came from, and which inputs it takes there."""
-
-    library: str = "unknown"
-    version: str = ""
-    float32_inputs: bool = False
-    """Whether the library rounds its inputs to float32."""
-    float32_only: bool = False
-    """Whether it can only receive float32."""
-    accepts_missing: bool = True
-    accepts_unseen_names: bool = True
-    largest_input: float | None = None
-    """If None, even infinities are accepted."""
-    zero_within: float = 0.0
-    """The library reads a value of at most this size as zero."""
-    easily_lost: str = ""
-    """Something in the model that a converter may overlook, such as early stopping."""
-    settings: tuple[tuple[str, Setting], ...] = ()
-    """Facts about its training that `Training` has no field for, as names and values."""
-    extras: Mapping[str, object] = field(factory=dict, eq=False, repr=False)
-    """What only a live estimator can supply, such as its bin edges. This is not saved."""
-
-    def setting(self, name: str, default: Setting = None) -> Setting:
-        return dict(self.settings).get(name, default)

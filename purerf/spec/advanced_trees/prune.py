@@ -6,14 +6,13 @@ chapter 3). So a branch is kept if its best subtree costs less than a leaf in it
 """
 
 from fractions import Fraction
-from functools import partial
 
 from attrs import frozen
 
 from purerf.spec.data import weight_of
 from purerf.spec.grow import divide, leaf_at, root_of
-from purerf.spec.logarithms import Exact
-from purerf.spec.problem import TrainingProblem
+from purerf.spec.problem import Problem
+from purerf.spec.support.logarithms import Exact
 from purerf.spec.tree import Branch, Tree, walk
 
 
@@ -25,7 +24,7 @@ class Subtree:
     cost: Exact
 
 
-def pruned(problem: TrainingProblem, tree: Tree, alpha: float) -> Tree:
+def pruned(problem: Problem, tree: Tree, alpha: float) -> Tree:
     """The smallest subtree of least cost.
 
     >>> import purerf as rf
@@ -39,7 +38,7 @@ def pruned(problem: TrainingProblem, tree: Tree, alpha: float) -> Tree:
     """
     results: list[Subtree] = []
     # In reverse preorder, the last two results are those of a branch's right and left sides.
-    for subtree, node in reversed(list(walk(tree, root_of(problem), partial(divide, problem)))):
+    for subtree, node in reversed(list(walk(tree, root_of(problem), divide))):
         cover = weight_of(node.samples) / node.root_weight
         impurity = problem.criterion.impurity(node.samples)
         best = Subtree(leaf_at(problem, node), cover * impurity + Fraction(alpha))

@@ -12,13 +12,12 @@ from typing import TypeAlias
 
 from attrs import evolve, frozen
 
-from purerf.spec.choose import Node
 from purerf.spec.data import Sample, Samples, Value, weight_of
 from purerf.spec.grow import leaf_at, must_stop, root_of
-from purerf.spec.logarithms import Exact
-from purerf.spec.problem import TrainingProblem
+from purerf.spec.problem import Node, Problem
 from purerf.spec.questions import IsMissing, OneOf, Question
 from purerf.spec.splits import values_of
+from purerf.spec.support.logarithms import Exact
 from purerf.spec.tree import Leaf, Tree, unfold
 
 # A question about one value, and the samples that have that value.
@@ -44,7 +43,7 @@ def groups_of(samples: Samples, feature: int) -> list[Group]:
     return [*groups, (IsMissing(feature), having[None])] if None in having else groups
 
 
-def grow_id3(problem: TrainingProblem) -> Tree:
+def grow_id3(problem: Problem) -> Tree:
     """Grow until a node is pure, or no feature has two values in it. Ties go to the first feature.
 
     >>> import purerf as rf

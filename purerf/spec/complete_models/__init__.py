@@ -1,0 +1,7 @@
+"""Every extension put together, and the records that fitting returns.
+
+search    the tree for a problem, with whichever extensions it asks for
+readings  how another library converts a value before its trees see it
+model     one record for every kind of model, and its prediction
+training  what each tree of a model was to learn
+"""

@@ -1,0 +1,1 @@
+"""Properties of a model that hold for every row."""
