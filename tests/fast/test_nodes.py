@@ -32,7 +32,7 @@ def assert_same_candidates(search, node, defined, feature):
     problem, weight = search.problem, weight_of(defined.samples)
     # A float gain errs in proportion to the terms that it is a sum of.
     scale = float(weight) * (max(problem.targets) if isinstance(problem.criterion, Poisson) else 1)
-    splits = choose.candidates(problem, defined, feature)
+    splits = choose.candidates(with_extensions(problem), defined, feature)
     legal = [split for split in splits if choose.is_legal(problem, defined, split)]
     found = list(zip(search.candidates(node, feature), search.exact_candidates(node, feature)))
     assert len(found) == len(legal)
@@ -55,8 +55,7 @@ def test_a_path_of_nodes(kind, random):
     problem = problem_of(random, kind)
     with as_if_large(random):
         search = node_search(problem.data)(problem)
-        problem = with_extensions(problem)
-        node, defined = search.root, grow.root_of(problem)
+        node, defined = search.root, grow.root_of(with_extensions(problem))
         while True:
             samples, weight = defined.samples, weight_of(defined.samples)
             assert (search.count(node), search.weight(node)) == (len(samples), weight)
@@ -72,7 +71,7 @@ def test_a_path_of_nodes(kind, random):
                     assert_same_candidates(search, node, defined, feature)
             assert search.is_pure(node) == (len({sample.target for sample in samples}) == 1)
             best = search.best(node, problem.features)
-            split = choose.best_split(problem, defined, problem.features)
+            split = choose.best_split(with_extensions(problem), defined, problem.features)
             assert (best and best.question) == (split and split.question)
             if split is None:
                 break
@@ -87,7 +86,8 @@ def test_a_path_of_nodes(kind, random):
 @given(random=randoms)
 def test_each_step_of_the_pruning_path_begins_at_its_alpha(kind, random):
     problem = problem_of(random, kind)
-    tree, search = grow.grow(problem), node_search(problem.data)(problem)
+    search, problem = node_search(problem.data)(problem), with_extensions(problem)
+    tree = grow.grow(problem)
     steps, prune = pruning_steps(search, tree), pruner(search, tree)
     assert (steps[0].alpha, steps[-1].leaves) == (0, 1)
     for step in steps:

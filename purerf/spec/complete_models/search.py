@@ -49,7 +49,7 @@ def solve(problem: TrainingProblem) -> Solution:
 def with_extensions(problem: TrainingProblem, bounds: Bounds = UNBOUNDED) -> Problem:
     """The problem for the core to grow, with the questions and the criterion that it asks for."""
     limits, labels = problem.limits, problem.data.schema.labels
-    if limits.splitter == "random":
+    if limits.splitter == "random" and problem.key is not None:
         problem = evolve(problem, questions=random_questions)
     elif problem.bins is not None:
         problem = evolve(problem, questions=partial(binned_questions, problem.bins))
