@@ -9,7 +9,7 @@ loss, and no sum of them is ever rounded.
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias, cast
 
 from attrs import field, frozen
 
@@ -21,8 +21,8 @@ Label: TypeAlias = str | int | bool
 Target: TypeAlias = Label | float
 Task: TypeAlias = Literal["classification", "regression"]
 
-# A cell's value: a number, a category or None. Its type depends on its column.
-Value: TypeAlias = Any
+# A cell's value: a number, a category, or None if it is missing.
+Value: TypeAlias = Category | None
 Row: TypeAlias = tuple[Value, ...]
 
 # Some rows, by their positions in the data set. They may repeat, as in the samples of bagging.
@@ -96,6 +96,21 @@ Samples: TypeAlias = Sequence[Sample]
 def usable_rows(data: Dataset) -> Bag:
     """The positions of the rows of positive weight. No model learns from the others."""
     return [index for index, weight in enumerate(data.weights) if weight > 0]
+
+
+def as_number(value: Value) -> Number:
+    """A value that is known to be a number. This and the next two only inform the type checker."""
+    return cast("Number", value)
+
+
+def as_numbers(values: Sequence[Value]) -> Sequence[Number]:
+    """Values that are known to be numbers, as the targets of regression are."""
+    return cast("Sequence[Number]", values)
+
+
+def as_numeric_column(values: Sequence[Value]) -> Sequence[Number | None]:
+    """The values of a numeric feature."""
+    return cast("Sequence[Number | None]", values)
 
 
 def weight_of(samples: Samples) -> Fraction:
