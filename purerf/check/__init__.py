@@ -11,13 +11,13 @@ vectors       cases with their right answers, for those who want no Python
 
 from purerf.backends.adapter import Adapter, Supports
 from purerf.check.auditing.audit import audit
-from purerf.check.cases import vectors
-from purerf.check.comparing.compare import compare
-from purerf.check.explaining.compare import compare_shap
+from purerf.check.comparison.compare import compare
+from purerf.check.comparison.compare_shap import compare_shap
 from purerf.check.kit.conform import as_pytest, conform, obeys, shrink
-from purerf.check.proving.equivalent import equivalent
-from purerf.check.proving.monotone import monotone
+from purerf.check.proofs.equivalent import equivalent
+from purerf.check.proofs.monotone import monotone
 from purerf.check.report import Finding, Report
+from purerf.check.vector_file import vectors
 
 __all__ = [
     "Adapter",

@@ -1,13 +1,17 @@
-"""What every check returns: its findings, and the status that follows from them."""
+"""What every check returns: its findings, the status that follows from them, and their text."""
 
 from collections.abc import Iterable, Mapping
+from textwrap import fill, indent
 from typing import Generic, Literal, TypeAlias, TypeVar
 
-from attrs import evolve, frozen
+from attrs import asdict, evolve, field, frozen
 
+from purerf.show.words import printable
 from purerf.spec.support.errors import ParameterError
 
 Status: TypeAlias = Literal["passed", "failed", "inconclusive"]
+
+WIDTH = 100
 
 HEADLINES: Mapping[Status, str] = {
     "passed": "OK",
@@ -28,6 +32,19 @@ class Finding:
     """False if the finding rests on an assumption, and so may be no fault at all."""
     accepted: str | None = None
     """The user's reason for letting this code through, if one was given."""
+    aside: str = field(default="", eq=False, repr=False)
+    """What is printed in parentheses after the reason, such as how many rows are affected."""
+    details: tuple[tuple[str, str], ...] = field(default=(), eq=False, repr=False)
+    """What is printed below the reason, as labels and texts."""
+
+    def __str__(self) -> str:
+        heading = self.reason[0].upper() + self.reason[1:].removesuffix(".")
+        lines = [f"{heading} ({self.aside})." if self.aside else f"{heading}."]
+        details = [*self.details, ("code", self.code)]
+        if self.accepted is not None:
+            details.append(("accepted", printable(self.accepted)))
+        lines += (f"  {label:<9}{indent(text, ' ' * 11).lstrip()}" for label, text in details)
+        return "\n".join(lines)
 
 
 AnyFinding = TypeVar("AnyFinding", bound=Finding)
@@ -40,6 +57,8 @@ class Report(Generic[AnyFinding]):
     findings: tuple[AnyFinding, ...] = ()
     unchecked: tuple[str, ...] = ()
     """What could decide the verdict and is unknown, each with what the user can supply."""
+    notes: tuple[str, ...] = ()
+    """Remarks that do not decide the verdict, such as the inputs that were not covered."""
 
     @property
     def status(self) -> Status:
@@ -56,6 +75,28 @@ class Report(Generic[AnyFinding]):
 
     def __bool__(self) -> bool:
         return self.ok
+
+    def summary(self) -> str:
+        """What follows the headline."""
+        raise NotImplementedError
+
+    def shown(self) -> Iterable[object]:
+        """The paragraphs between the summary and the remarks."""
+        return self.findings
+
+    def __repr__(self) -> str:
+        remarks = [*(f"Not decided: {what}" for what in self.unchecked), *self.notes]
+        paragraphs = [
+            f"{HEADLINES[self.status]}: {self.summary()}",
+            *map(str, self.shown()),
+            "\n".join(fill(f"{remark}.", WIDTH) for remark in remarks),
+        ]
+        return "\n\n".join(paragraphs).rstrip()
+
+    def as_data(self) -> dict[str, object]:
+        """The report's fields and its status, without the text that is only for printing."""
+        fields = asdict(self, filter=lambda field, _: field.name not in ("aside", "details"))
+        return {"ok": self.ok, "status": self.status, **fields}
 
 
 def checked_accept(accept: object, codes: Iterable[str]) -> Mapping[str, str]:

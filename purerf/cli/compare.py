@@ -11,8 +11,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from attrs import asdict
-
 import purerf as rf
 from purerf.api.parameters import positive
 from purerf.cli import inputs
@@ -75,11 +73,7 @@ def run(options: Namespace) -> int:
 
 def print_report(options: Namespace, report: "Report[AnyFinding]") -> int:
     """Print a report, and return the exit status that it calls for."""
-    if options.json:
-        fields = asdict(report, filter=lambda field, _: field.name != "schema")
-        print(as_json({"ok": report.ok, "status": report.status} | fields), end="")
-    else:
-        print(report)
+    print(as_json(report.as_data()) if options.json else f"{report}\n", end="")
     return EXIT_STATUS[report.status]
 
 
@@ -115,7 +109,7 @@ def _function(options: Namespace, place: str, name: str) -> Callable[[list[Row]]
 
 
 def _program(options: Namespace, model: rf.Model) -> Callable[[list[Row]], object]:
-    from purerf.check.comparing.command import predict_by
+    from purerf.check.comparison.command import predict_by
 
     timeout = TIMEOUT if options.timeout is None else positive("--timeout", options.timeout, 1e6)
     return predict_by(options.program, model.schema, timeout)

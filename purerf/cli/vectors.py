@@ -4,7 +4,6 @@ examples:
   purerf vectors -o vectors.json
 """
 
-import json
 from argparse import ArgumentParser, Namespace
 
 from purerf.cli.outputs import check_output, emit
@@ -15,9 +14,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from purerf.check import vectors  # Only this command needs to load it.
+    from purerf.check.vector_file import PATH  # Only the commands that judge need to load it.
 
     check_output(options)
-    document = vectors()
-    cases = ",\n".join(json.dumps(case, allow_nan=False) for case in document.pop("cases"))
-    emit(options, f'{json.dumps(document)[:-1]}, "cases": [\n{cases}\n]}}\n')
+    emit(options, PATH.read_text(encoding="utf-8"))

@@ -7,7 +7,9 @@ import xgboost
 
 import purerf as rf
 from purerf import check
-from purerf.check.comparing.probes import probes_for
+from purerf.check.inputs.domains import scope_of
+from purerf.check.inputs.probes import probes_for
+from purerf.check.reference import Reference
 from purerf.spec.complete_models.model import first_rounds
 from tests.benchmarks import tables
 from tests.benchmarks.cases import remembered
@@ -43,7 +45,7 @@ def audits():
     yield Comparison(f"{work}, from their file", "XGBoost's fit", saved, fit)
 
     model = rf.backends.load(tables.bundled("diabetes").theirs(n_estimators=36, max_features=None))
-    rows = [probe.row for probe in probes_for(model, False).probes]
+    rows = [probe.row for probe in probes_for(Reference(model), scope_of(model)).probes]
     compare = expecting("passed", check.compare, model, remembered(partial(rf.predict, model)))
     compare()
     work = f"Compare, a forest of diabetes with {len(rows):,} probes"

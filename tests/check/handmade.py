@@ -8,7 +8,7 @@ from attrs import evolve
 from hypothesis import strategies as st
 
 import purerf as rf
-from purerf.check.comparing.reference import Reference
+from purerf.check.reference import with_nodes
 from purerf.spec.boosting.sums import Sum
 from purerf.spec.complete_models.model import Model
 from purerf.spec.complete_models.readings import Reading
@@ -66,17 +66,17 @@ def with_tree(model, index, tree):
 
 
 def with_leaves(model, change):
-    def changed(tree, node):
+    def changed(node):
         return leaf(*map(change, node.value)) if isinstance(node, Leaf) else node
 
-    return Reference(model).with_nodes(changed).model
+    return with_nodes(model, changed)
 
 
 def with_thresholds(model, change):
-    def changed(tree, node):
+    def changed(node):
         return evolve(node, threshold=change(node.threshold)) if isinstance(node, AtMost) else node
 
-    return Reference(model).with_nodes(changed).model
+    return with_nodes(model, changed)
 
 
 def faults(tree):

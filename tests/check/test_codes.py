@@ -73,8 +73,7 @@ def test_inputs_that_are_not_rounded(quantity):
     def change(row):  # It asks `x <= 0.3` of the double.
         return row if isnan(row[0]) else (0 if row[0] <= 0.30000001192092896 else 1,)
 
-    (code,) = compared(quantity, ROUNDING, change)
-    assert code == ("float64-input" if quantity is answers else "threshold")
+    assert compared(quantity, ROUNDING, change) == ["float64-input"]
 
 
 def test_rows_that_are_refused_for_one_kind_of_value():

@@ -10,7 +10,9 @@ from hypothesis import given, settings
 import purerf as rf
 from purerf import check
 from purerf.api.predict import outputs
-from purerf.check.comparing.probes import probes_for
+from purerf.check.inputs.domains import scope_of
+from purerf.check.inputs.probes import probes_for
+from purerf.check.reference import Reference
 from purerf.spec.boosting.sums import Sum
 from purerf.spec.predict import Vote
 from purerf.spec.proofs.boxes import are_equivalent
@@ -224,7 +226,7 @@ def test_a_fault_cannot_hide_between_subtrees_that_nearly_always_agree():
 
 
 def test_a_search_that_is_given_up_is_reported(monkeypatch):
-    monkeypatch.setattr("purerf.check.comparing.probes.MOST_PAIRS", 1)
+    monkeypatch.setattr("purerf.check.inputs.probes.MOST_PAIRS", 1)
     model = summed(split(0, 1, split(1, 1, 0, 1), split(1, 1, 0, 1)))
     assert check.compare(model, serving(model)).status == "inconclusive"
 
@@ -305,7 +307,7 @@ def test_the_work_of_probing_a_chain_grows_in_step_with_its_depth():
         model, count = chain(depth), iter(range(10**9))
         sys.setprofile(lambda *_: next(count))
         try:
-            probes_for(model, False)
+            probes_for(Reference(model), scope_of(model))
         finally:
             sys.setprofile(None)
         return next(count)

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 import purerf as rf
 from purerf import check
 from purerf.api.predict import outputs
-from purerf.check.comparing.reference import distance
+from purerf.check.reference import distance
 from purerf.spec.boosting.sums import Sum
 from purerf.spec.predict import Vote
 from purerf.spec.proofs.boxes import are_equivalent
@@ -35,7 +35,7 @@ from tests.check.handmade import (
 @pytest.fixture
 def as_if_large(monkeypatch):
     """Small models are settled by trying every row. This leaves them to the reasoning instead."""
-    monkeypatch.setattr("purerf.check.proving.equivalent.MOST_MERGING_STEPS", 0)
+    monkeypatch.setattr("purerf.check.inputs.boxes.MOST_MERGING_STEPS", 0)
 
 
 def largest_gap(one, other, rows=EVERY_ROW):
@@ -47,7 +47,7 @@ def largest_gap(one, other, rows=EVERY_ROW):
 @given(pair=tiny_pairs())
 def test_tiny_models_get_the_verdict_of_trying_every_row(steps, pair):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("purerf.check.proving.equivalent.MOST_MERGING_STEPS", steps)
+        patch.setattr("purerf.check.inputs.boxes.MOST_MERGING_STEPS", steps)
         report = check.equivalent(*pair)
     gap = largest_gap(*pair)
     assert report.status == ("failed" if gap > 1e-12 else "passed"), report

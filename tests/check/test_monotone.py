@@ -51,7 +51,7 @@ def assert_is_a_counterexample(model, finding, direction, output=-1):
 def test_tiny_models_get_the_verdict_of_trying_every_row(steps, model, feature, direction):
     labels = model.schema.labels
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("purerf.check.comparing.cells.MOST_MERGING_STEPS", steps)
+        patch.setattr("purerf.check.inputs.boxes.MOST_MERGING_STEPS", steps)
         report = check.monotone(model, {feature: direction}, label=0 if labels else None)
     fall = largest_fall(model, feature, direction, 0)
     if report.status == "inconclusive":  # Softmax can be monotone although its scores are not.

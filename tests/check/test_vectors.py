@@ -11,9 +11,9 @@ from math import exp, inf, nextafter
 import pytest
 
 import purerf as rf
-from purerf.check.cases import fine_points
 from purerf.cli.main import main
 from tests.test_docs import ROOT
+from tests.vectors import fine_points, generated
 
 # The first release had 52 vectors, and this is the digest of the file that it wrote.
 RELEASED = 52, "6417ce4913394ac0e8f374b0aec94006a9c5a70c456e5723c25678029e48916d"
@@ -70,6 +70,11 @@ def test_the_digest(cases, count):
     portable = [rounded(one) if is_inexact(one) else one for one in cases[:count]]
     assert digest(json.dumps(portable)) == DIGESTS[count]
     assert len({case["id"] for case in cases}) == len(cases)
+
+
+def test_the_file_is_what_the_generator_gives(cases):
+    for shipped, made in zip(cases, json.loads(generated())["cases"], strict=True):
+        assert rounded(shipped) == rounded(made) if is_inexact(made) else shipped == made
 
 
 def test_every_group_is_documented(cases):

@@ -108,7 +108,7 @@ OTHER_SIDE = changed(FOREST, question=lambda q: evolve(q, missing_left=not q.mis
         ("float32-threshold", FOREST, explainer(IN_FLOAT32)),
         ("float32-input", FOREST, explainer(FOREST, cell=float32)),
         ("missing-value", FOREST, explainer(OTHER_SIDE)),
-        ("error", FOREST, failing_on_nan),
+        ("missing-value-error", FOREST, failing_on_nan),
         ("nan-answer", FOREST, explainer(FOREST, value=lambda x: float("nan"))),
         ("malformed-answer", FOREST, lambda rows: [[0.0]] * len(rows)),
         ("malformed-answer", SOFTMAX, lambda rows: [[0.0, 0.0]] * len(rows)),

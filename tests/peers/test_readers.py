@@ -13,7 +13,9 @@ from sklearn import model_selection, pipeline, preprocessing
 
 import purerf as rf
 from purerf import backends, check
-from purerf.check.comparing.probes import probes_for
+from purerf.check.inputs.domains import scope_of
+from purerf.check.inputs.probes import probes_for
+from purerf.check.reference import Reference
 from tests.peers.fitted import CATEGORIES, as_input, column, estimator, fitted, itself, table
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -69,7 +71,7 @@ def test_a_library_agrees_with_itself_to_the_bit(kind, classes, form, parameters
     assert report.ok, report
     assert report.reached > 0.9 * report.nodes > 0
 
-    rows = [probe.row for probe in probes_for(ours, False).probes]
+    rows = [probe.row for probe in probes_for(Reference(ours), scope_of(ours)).probes]
     if parameters.get("booster") == "dart":
         rows = [row for row in rows if all(x is None or abs(x) < 1e38 for x in row)]
     scores = np.array(backends.raw_scores(ours, rows))

@@ -13,7 +13,7 @@ from purerf.check.auditing.draws import unlikely_subspaces
 from purerf.check.auditing.report import MATERIAL, AuditFinding
 from purerf.check.auditing.running import audit_span
 from purerf.check.auditing.tasks import tasks_of
-from purerf.check.proving.monotone import monotone
+from purerf.check.proofs.monotone import monotone
 from purerf.fast import fast_search
 from purerf.show.words import counted
 from purerf.spec.boosting.adaboost import mistakes, tree_weight

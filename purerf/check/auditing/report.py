@@ -101,7 +101,6 @@ class AuditReport(Report[AuditFinding]):
     """The gain that bins cost at the roots of the first round, likewise."""
     same_data: bool | None
     """Whether the sizes that the model records fit this data, or None if it records none."""
-    notes: tuple[str, ...]
 
     @property
     def counts(self) -> Counter[Verdict]:

@@ -14,7 +14,7 @@ from purerf.api.settings import NAMES
 from purerf.backends.adapter import Fit, Kind
 from purerf.backends.loading import backend_for
 from purerf.check.auditing.audit import audit
-from purerf.check.comparing.compare import compare
+from purerf.check.comparison.compare import compare
 from purerf.check.kit.law import InconclusiveError, UnsuitableError, ViolationError, expect, only
 from purerf.check.kit.subject import Fitted
 from purerf.fast import fast_search

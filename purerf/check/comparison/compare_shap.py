@@ -1,0 +1,141 @@
+"""Check that an explainer gives a model's SHAP values."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from math import inf
+from typing import Any
+
+from attrs import evolve
+
+from purerf.analysis.shap import rows_from, shap_values
+from purerf.api.datasets import Rows
+from purerf.api.parameters import whole
+from purerf.check.arguments import Precision, checked_arguments
+from purerf.check.comparison.asking import RAISES, ask
+from purerf.check.comparison.causes import CODES
+from purerf.check.comparison.diagnosis import Diagnosed
+from purerf.check.comparison.mismatches import (
+    ComparisonReport,
+    Mismatch,
+    MismatchWording,
+    comparison_report,
+    mismatch_of,
+)
+from purerf.check.comparison.quantity import Trial, UserFunction, partitioned
+from purerf.check.comparison.shap_values import Explanations, shap_causes_of
+from purerf.check.inputs.probes import Probe, probes_for
+from purerf.check.reference import Reference
+from purerf.show.words import counted, printable
+from purerf.spec.complete_models.model import Model
+from purerf.spec.data import Dataset
+from purerf.spec.tree import leaves
+
+# Explaining a row visits every leaf. By default, the probes times the leaves stay within this.
+MOST_VISITS = 10**8
+
+
+def compare_shap(
+    model: object,
+    explain: UserFunction,
+    background: Rows | Dataset | None = None,
+    *,
+    inputs: Precision = "float64",
+    missing: bool | float = True,
+    rows: Rows = (),
+    tolerance: float | None = None,
+    max_probes: int | None = None,
+    accept: Mapping[str, str] | None = None,
+    **given: Any,
+) -> ComparisonReport:
+    """Check that `explain` gives the model's SHAP values, on rows built to test every node.
+
+    `explain` takes a list of tuples, with NaN for a missing number, and returns each row's values
+    in a layout that `docs/explanations.md` lists. If it uses a background, give the same one here.
+    `max_probes` limits the rows that are built. The other parameters are those of `compare`.
+
+    >>> import purerf as rf
+    >>> from purerf import check
+    >>> tree = rf.fit_tree(rf.regression([[0], [1]], [5, 7]))
+    >>> explain = lambda rows: [[1 if x >= 0.5 else -1] for (x,) in rows]
+    >>> [finding.reason for finding in check.compare_shap(tree, explain).findings]
+    ['`<` is used for `<=`']
+    """
+    arguments = checked_arguments(
+        [model],
+        given,
+        missing=missing,
+        inputs=inputs,
+        rows=rows,
+        tolerance=tolerance,
+        accept=accept,
+        codes=CODES,
+    )
+    reference, scope = Reference(arguments.models[0]), arguments.scopes[0]
+    if background is not None and not isinstance(background, Dataset):
+        background = rows_from(reference.model, background)
+    blank = shap_values(reference.model, (), background)  # It has the base values and the names.
+    quantity = Explanations(reference, scope, explain, background, blank.base, arguments.tolerance)
+
+    enough = _probe_limit(reference.model, max_probes)
+    built = probes_for(reference, scope, enough)
+    probes = _accepted_probes(quantity, built.probes)
+    replies = ask(quantity, probes, arguments.own_rows)
+    quantity = quantity.calibrated(replies.trials)
+    wording = MismatchWording("purerf", "theirs", len(arguments.own_rows))
+    causes = shap_causes_of(quantity, replies.trials)
+    findings = [_wrong_value(quantity, found, wording, blank.outputs) for found in causes]
+
+    unchecked, notes = [], list(_notes(quantity, replies.trials))
+    if len(built.probes) >= enough:
+        unchecked.append(
+            f"the nodes beyond the first {counted(enough, 'probe')};"
+            " give a larger max_probes, which takes longer"
+        )
+    if len(probes) < len(built.probes):
+        notes.insert(0, "Not covered: infinities, which the explainer refuses")
+    return comparison_report(quantity, arguments, built, replies, findings, unchecked, notes)
+
+
+def _probe_limit(model: Model, max_probes: int | None) -> int:
+    if max_probes is not None:
+        return whole("max_probes", max_probes, 1)
+    return max(100, MOST_VISITS // sum(len(leaves(tree)) for tree in model.trees))
+
+
+def _accepted_probes(quantity: Explanations, probes: Sequence[Probe]) -> Sequence[Probe]:
+    """Some libraries predict for an infinity and refuse to explain it. That is no wrong value."""
+    infinite, finite = partitioned(probes, lambda probe: inf in probe.row or -inf in probe.row)
+    failures = ask(quantity, infinite[:1]).failures
+    is_refused = any(failure.cause.reason.startswith(RAISES) for _, failure in failures)
+    return finite if is_refused else probes
+
+
+def _wrong_value(
+    quantity: Explanations, found: Diagnosed, wording: MismatchWording, outputs: Sequence[str]
+) -> Mismatch:
+    """The finding shows the value that is furthest off, or else the base value."""
+    schema, (given, _, base) = quantity.reference.schema, found.example.answer
+    (expected,) = quantity.expected([Probe(found.example.row)])
+    feature: int | None = None
+    if errors := quantity.differences(found.example.expecting(expected)):
+        at = max(errors, key=errors.__getitem__)
+        (output, feature), sides = (
+            divmod(at, len(schema.features)),
+            (expected[at], (given or ())[at]),
+        )
+    else:
+        output = quantity.wrong_bases(found.example)[-1]
+        sides = quantity.base[output], (base or ())[output]
+    name = "the base" if feature is None else schema.names[feature]
+    if schema.labels:
+        name += f", for class {outputs[output]}"
+    finding = mismatch_of(quantity.reference, found, wording, *sides, feature)
+    row, *others = finding.details
+    details = row, ("value of", printable(name)), *others
+    return evolve(finding, output=outputs[output], details=details)
+
+
+def _notes(quantity: Explanations, trials: Sequence[Trial]) -> Iterator[str]:
+    if trials and all(trial.answer.base is None for trial in trials):
+        yield "Not covered: the base value, which the explainer did not give"
+    if trials and all(len(trial.answer.numbers or ()) < len(trial.expected) for trial in trials):
+        yield "Not covered: the first class, since the explainer gave only the second"

@@ -1,0 +1,15 @@
+"""Proofs over all inputs: two models are equivalent, and a model is monotone.
+
+`spec.proofs` defines both properties by trying every row that matters. These modules reach the same
+verdicts on large models, by reasoning about one or two trees at a time.
+
+    search           whether a sum of trees is ever positive
+    contrasts        the combinations of scores that decide a model's output
+    monotone_search  how the output moves as one feature rises
+    monotone         the check of that
+    shared_inputs    two models, and the inputs that both accept
+    tree_matching    which tree of one model stands for which of the other
+    differences      what is left when matched trees are subtracted
+    bounding         how large the sum of those differences can be
+    equivalent       the check, and the causes of any difference
+"""

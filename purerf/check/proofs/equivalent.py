@@ -1,0 +1,223 @@
+"""Prove that two models agree on every input, or find a row on which they do not."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from attrs import frozen
+
+from purerf.api.datasets import Rows
+from purerf.api.parameters import whole
+from purerf.check.arguments import Precision, checked_arguments
+from purerf.check.comparison.arithmetic import Arithmetic
+from purerf.check.comparison.asking import ask
+from purerf.check.comparison.causes import CODES, Cause
+from purerf.check.comparison.diagnosis import Diagnosed
+from purerf.check.comparison.mismatches import Mismatch, MismatchWording, in_code_order
+from purerf.check.comparison.predictions import (
+    TIED_LABEL,
+    WRONG_LABEL,
+    Predictions,
+    causes_of,
+    wrong_prediction,
+)
+from purerf.check.comparison.quantity import Trial, partitioned
+from purerf.check.inputs.boxes import BoxedTree, merged
+from purerf.check.inputs.domains import Scope, with_value
+from purerf.check.inputs.ordinary_rows import scattered_rows
+from purerf.check.inputs.probes import Probe, probes_for
+from purerf.check.inputs.values import plainest_row
+from purerf.check.proofs.bounding import TOO_SMALL_A_TOLERANCE, Bound, bound_of, reduced, subtracted
+from purerf.check.proofs.contrasts import arithmetic_error
+from purerf.check.proofs.search import DEFAULT_BUDGET, Budget
+from purerf.check.proofs.shared_inputs import BothValues, ModelPair, pair_of
+from purerf.check.report import Report
+from purerf.check.tolerance import FLOAT32_ROUNDING
+from purerf.show.words import printable
+from purerf.spec.complete_models.model import source_of
+from purerf.spec.data import Row, Value
+from purerf.spec.support.errors import ParameterError
+
+# The cause of a counterexample is tested on about this many probes.
+EVIDENCE = 1000
+
+OTHER_WAYS = "whether the models differ in other ways as well"
+
+
+@frozen(kw_only=True, repr=False)
+class EquivalenceReport(Report[Mismatch]):
+    """The result of `check.equivalent`. Print it to read it."""
+
+    bound: float | None
+    """The most that the outputs can differ by, on any row that no finding's cause affects. It is
+    None if nothing was proven."""
+    own_rows: int
+    """How many rows the user gave."""
+
+    def summary(self) -> str:
+        if self.bound is None:
+            return "the models differ." if self.findings else "no difference was found."
+        agree = f"agree to within {_rounded_up(self.bound)}" if self.bound else "agree exactly"
+        if self.findings:
+            return f"the models differ. Apart from the causes below, they {agree}."
+        return f"the models {agree} on every input that both accept."
+
+
+def _rounded_up(bound: float) -> str:
+    """Two digits, and still a bound."""
+    return f"{bound:.2g}" if float(f"{bound:.2g}") >= bound else f"{bound * 1.05:.2g}"
+
+
+def equivalent(
+    one: object,
+    other: object,
+    *,
+    inputs: Precision | None = None,
+    missing: bool | float = True,
+    rows: Rows = (),
+    tolerance: float | None = None,
+    accept: Mapping[str, str] | None = None,
+    budget: int = DEFAULT_BUDGET,
+    **given: Any,
+) -> EquivalenceReport:
+    """Prove that two models agree on every input that both accept, or find a row that differs.
+
+    Each is anything that `backends.load` reads. By default their leaves may differ by rounding, and
+    `report.bound` is the most that the outputs can then differ by. The other keywords are those of
+    `compare`. `inputs` is "float32" by default if either model can receive nothing else. Trees that
+    have no counterpart in the other model are searched as a sum. `budget` is how many boxes of rows
+    that search may look at. If it runs out, the report is inconclusive.
+
+    These two trees predict 1 and 500 at x = 22:
+
+    >>> import purerf as rf
+    >>> from purerf import check
+    >>> one = rf.fit_tree(rf.regression([[0], [10], [20]], [0, 1, 1]))
+    >>> other = rf.fit_tree(rf.regression([[0], [10], [20], [22], [24]], [0, 1, 1, 500, 1]))
+    >>> check.equivalent(one, one).ok, check.equivalent(one, other).findings[0].row
+    (True, (22.0,))
+    """
+    arguments = checked_arguments(
+        [one, other],
+        given,
+        missing=missing,
+        inputs=inputs,
+        rows=rows,
+        tolerance=tolerance,
+        accept=accept,
+        codes=CODES,
+    )
+    pair = pair_of(arguments.models, arguments.scopes)
+    # Either model may add in float32, and their leaves may differ by a few roundings besides.
+    arithmetic = Arithmetic(arguments.tolerance, 2 * FLOAT32_ROUNDING)
+    quantity = Predictions(pair.one, pair.scope, pair.predict, arithmetic)
+    bound, causes = _proof(pair, quantity, arguments.own_rows, Budget(whole("budget", budget, 0)))
+    wording = MismatchWording("first", "second", len(arguments.own_rows), counts_rows=False)
+    findings = (wrong_prediction(pair.one, found, wording) for found in _joined(causes))
+    return EquivalenceReport(
+        findings=in_code_order(findings, arguments.accept),
+        unchecked=(bound.doubt,) if bound.doubt else (),
+        notes=tuple(_notes(pair, bound.size)),
+        bound=bound.size,
+        own_rows=len(arguments.own_rows),
+    )
+
+
+def _notes(pair: ModelPair, bound: float | None) -> Iterator[str]:
+    if bound and pair.one.schema.labels:
+        margin = _rounded_up(2 * bound)
+        yield f"Rounding can change a label only where two probabilities are within {margin}"
+    yield from pair.scope.notes()
+    if names := [column.one.feature.name for column in pair.columns if column.translation]:
+        yield f"The categories of {', '.join(map(printable, names))} were matched with their codes"
+
+
+def _proof(
+    pair: ModelPair, quantity: Predictions, own_rows: Sequence[Row], budget: Budget
+) -> tuple[Bound, list[Diagnosed]]:
+    """Once a cause is found that affects only special values, the proof goes on without them."""
+    scattered = filter(pair.accepts, scattered_rows(pair.one, pair.scope))
+    examples, listed = _trials(quantity, scattered, own_rows), pair.listed()
+    values = pair.values(listed)
+    remainders, causes, agreed = subtracted(pair, values), list[Diagnosed](), list[Trial]()
+    while True:
+        remainders = [reduced(pair, values, remainder) for remainder in remainders]
+        bound = bound_of(pair, values, remainders, quantity.arithmetic, budget)
+        exhaustive = _trials(quantity, _every_row(pair, values))
+        right, wrong = partitioned([*exhaustive, *examples], quantity.is_right)
+        wrong[:0] = _trials(quantity, (_simplified(pair, quantity, row) for row in bound.rows))
+        if wrong and not causes:
+            also_right, also_wrong = partitioned(_probed(pair, quantity), quantity.is_right)
+            right, wrong = right + also_right, wrong + also_wrong
+        agreed += right
+        found = causes_of(quantity, wrong, agreed)
+        causes += found
+        if any(not one.touches and one.cause not in (TIED_LABEL, WRONG_LABEL) for one in found):
+            return Bound(doubt=OTHER_WAYS), causes
+        if not bound.rows and all(map(quantity.agrees, exhaustive)):
+            if exhaustive:
+                return _largest_gap(pair, exhaustive, quantity.arithmetic.tolerance), causes
+            if bound.size is not None:
+                return bound, causes
+        if (fewer := _untouched(pair.scope, listed, found)) == listed:
+            return Bound(doubt=bound.doubt or OTHER_WAYS), causes
+        listed, values, examples = fewer, pair.values(fewer), []
+
+
+def _trials(quantity: Predictions, rows: Iterable[Row], own: Iterable[Row] = ()) -> Sequence[Trial]:
+    replies = ask(quantity, map(Probe, dict.fromkeys(rows)), own)
+    for _, failure in replies.failures:
+        raise ParameterError(f"the second model cannot predict: {failure.message}")
+    return replies.trials
+
+
+def _probed(pair: ModelPair, quantity: Predictions) -> Sequence[Trial]:
+    probes = probes_for(pair.one, pair.own_scope, EVIDENCE).probes
+    return _trials(quantity, filter(pair.accepts, (probe.row for probe in probes)))
+
+
+def _every_row(pair: ModelPair, values: BothValues) -> list[Row]:
+    """One row for each combination of leaves that any row reaches, or none if they are too many."""
+    sides = zip((pair.one, pair.other), values)
+    nodes = merged(BoxedTree(nodes, own) for side, own in sides for nodes in side.nodes)
+    return [plainest_row(values[0], box) for box in nodes or () if isinstance(box, dict)]
+
+
+def _largest_gap(pair: ModelPair, exhaustive: Sequence[Trial], tolerance: float | None) -> Bound:
+    """The bound from trying every row. Libraries add in float32 in orders of their own."""
+    sides, gap = (pair.one, pair.other), max(trial.gap for trial in exhaustive)
+    if len({source_of(side.model).library for side in sides}) > 1:
+        gap += sum(arithmetic_error(side) for side in sides if side.as_sum.float32)
+    if tolerance is not None and gap > tolerance:
+        return Bound(doubt=TOO_SMALL_A_TOLERANCE)
+    return Bound(gap)
+
+
+def _simplified(pair: ModelPair, quantity: Predictions, row: Row) -> Row:
+    """Give each feature its usual value, for as long as at least half of the gap remains."""
+    least = pair.gap(row) / 2
+    for feature, domain in enumerate(pair.scope.domains):
+        if (plainer := with_value(row, feature, domain.usual)) != row:
+            gap = pair.gap(plainer)
+            if gap >= least and gap > quantity.arithmetic.allowed(pair.one, plainer):
+                row = plainer
+    return row
+
+
+def _untouched(
+    scope: Scope, listed: Sequence[Sequence[Value]], found: Sequence[Diagnosed]
+) -> list[list[Value]]:
+    """The values that none of some causes affects."""
+    tests = [one.touches for one in found if one.touches]
+    return [
+        [v for v in values if v == domain.usual or not any(test(domain, v) for test in tests)]
+        for domain, values in zip(scope.domains, listed)
+    ]
+
+
+def _joined(causes: Iterable[Diagnosed]) -> Iterable[Diagnosed]:
+    """A cause that was found twice keeps its first example."""
+    by_cause: dict[Cause, Diagnosed] = {}
+    for found in causes:
+        known = by_cause.get(found.cause, found._replace(trials=()))
+        by_cause[found.cause] = known._replace(trials=[*known.trials, *found.trials])
+    return by_cause.values()
