@@ -21,6 +21,9 @@ Label: TypeAlias = str | int | bool
 Target: TypeAlias = Label | float
 Task: TypeAlias = Literal["classification", "regression"]
 
+# What a tree learns for one row. In second-order boosting, that is a gradient and a hessian.
+TreeTarget: TypeAlias = Target | tuple[float, float]
+
 # A cell's value: a number, a category, or None if it is missing.
 Value: TypeAlias = Category | None
 Row: TypeAlias = tuple[Value, ...]
@@ -86,8 +89,18 @@ class Sample:
     """One row as a tree sees it. A row that is drawn twice is two samples."""
 
     row: Row
-    target: Value
+    target: TreeTarget
     weight: Fraction = Fraction(1)
+
+    @property
+    def label(self) -> Label:
+        """The target in classification."""
+        return cast("Label", self.target)
+
+    @property
+    def number(self) -> Fraction:
+        """The target in regression, as an exact fraction."""
+        return Fraction(cast("Number", self.target))
 
 
 Samples: TypeAlias = Sequence[Sample]
@@ -99,7 +112,7 @@ def usable_rows(data: Dataset) -> Bag:
 
 
 def as_number(value: Value) -> Number:
-    """A value that is known to be a number. This and the next two only inform the type checker."""
+    """A value that is known to be a number. Each `as_` function only informs the type checker."""
     return cast("Number", value)
 
 
@@ -113,11 +126,16 @@ def as_numeric_column(values: Sequence[Value]) -> Sequence[Number | None]:
     return cast("Sequence[Number | None]", values)
 
 
+def as_numeric_rows(rows: Sequence[Row]) -> Sequence[Sequence[Number]]:
+    """Rows that are known to hold only numbers."""
+    return cast("Sequence[Sequence[Number]]", rows)
+
+
 def weight_of(samples: Samples) -> Fraction:
     """The total weight of some samples."""
     return sum((sample.weight for sample in samples), Fraction(0))
 
 
-def toy_samples(values: Iterable[Value], targets: Iterable[Value]) -> Samples:
+def toy_samples(values: Iterable[Value], targets: Iterable[TreeTarget]) -> Samples:
     """Samples with one feature and a weight of 1, for the examples in these modules."""
     return [Sample((value,), target) for value, target in zip(values, targets)]

@@ -12,14 +12,14 @@ from typing import ClassVar
 
 from attrs import frozen
 
-from purerf.spec.data import Label, Samples, Task, Value, weight_of
+from purerf.spec.data import Label, Samples, Task, TreeTarget, weight_of
 from purerf.spec.splits import Split
 from purerf.spec.support.logarithms import Exact, LogSum, log2
 
 
-def probabilities(samples: Samples) -> Mapping[Value, Fraction]:
+def probabilities(samples: Samples) -> Mapping[TreeTarget, Fraction]:
     """For each distinct target, the fraction of the samples' weight that has it."""
-    weights: dict[Value, Fraction] = defaultdict(Fraction)
+    weights: dict[TreeTarget, Fraction] = defaultdict(Fraction)
     for sample in samples:
         weights[sample.target] += sample.weight
     total = weight_of(samples)
@@ -28,7 +28,7 @@ def probabilities(samples: Samples) -> Mapping[Value, Fraction]:
 
 def mean(samples: Samples) -> Fraction:
     """The weighted mean of numeric targets."""
-    return sum(sample.weight * Fraction(sample.target) for sample in samples) / weight_of(samples)
+    return sum(sample.weight * sample.number for sample in samples) / weight_of(samples)
 
 
 @frozen
@@ -90,7 +90,7 @@ class SquaredError(Criterion):
 
     def impurity(self, samples: Samples) -> Fraction:
         center = mean(samples)
-        errors = (sample.weight * (Fraction(sample.target) - center) ** 2 for sample in samples)
+        errors = (sample.weight * (sample.number - center) ** 2 for sample in samples)
         return sum(errors) / weight_of(samples)
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from attrs import frozen
 
-from purerf.spec.data import Bag, Dataset, Sample, Samples, Value
+from purerf.spec.data import Bag, Dataset, Number, Sample, Samples, TreeTarget
 from purerf.spec.impurity import Criterion
 from purerf.spec.keys import Key
 from purerf.spec.limits import GrowthLimits
@@ -49,12 +49,17 @@ class Problem:
     """The rows that the tree learns from."""
     features: Sequence[int]
     """The features that it may ask about."""
-    targets: Sequence[Value]
+    targets: Sequence[TreeTarget]
     """A target for each row of the data."""
     key: Key | None = None
     """The source of its random draws, if it makes any."""
     questions: QuestionSource = every_question
     """What a node may ask about a feature."""
+
+    @property
+    def numeric_targets(self) -> Sequence[Number]:
+        """The targets in regression."""
+        return cast("Sequence[Number]", self.targets)
 
 
 def samples_of(problem: Problem) -> Samples:

@@ -55,4 +55,5 @@ def goes_left(question: Question, row: Row) -> bool:
         return question.missing_left
     if isinstance(question, OneOf):
         return value in question.members
-    return bool(value <= question.threshold)
+    assert not isinstance(value, str)  # Only a numeric feature has thresholds.
+    return value <= question.threshold

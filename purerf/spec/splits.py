@@ -13,7 +13,7 @@ from math import isinf
 
 from attrs import evolve, frozen
 
-from purerf.spec.data import Number, Samples, Value, weight_of
+from purerf.spec.data import Category, Number, Samples, as_numbers, weight_of
 from purerf.spec.limits import Placement
 from purerf.spec.questions import AtMost, IsMissing, OneOf, Question, goes_left
 
@@ -34,14 +34,15 @@ def split_by(question: Question, samples: Samples) -> Split:
     return Split(question, left, right)
 
 
-def values_of(samples: Samples, feature: int) -> list[Value]:
+def values_of(samples: Samples, feature: int) -> list[Category]:
     """The distinct values of a feature in ascending order, without the missing value."""
-    return sorted({sample.row[feature] for sample in samples} - {None})
+    values = {sample.row[feature] for sample in samples}
+    return sorted(value for value in values if value is not None)
 
 
 def thresholds(samples: Samples, feature: int, placement: Placement) -> list[Number]:
     """One threshold between each two neighbouring values of a feature."""
-    neighbours = pairwise(values_of(samples, feature))
+    neighbours = pairwise(as_numbers(values_of(samples, feature)))
     return [threshold_between(below, above, placement) for below, above in neighbours]
 
 

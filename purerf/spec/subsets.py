@@ -29,7 +29,7 @@ def subsets(samples: Samples, feature: int, criterion: Criterion) -> Iterator[Se
     """
     categories = values_of(samples, feature)
     is_classification = criterion.task == "classification"
-    labels = sorted({sample.target for sample in samples}) if is_classification else []
+    labels = sorted({sample.label for sample in samples}) if is_classification else []
     if len(labels) > 2 and len(categories) <= FEW_CATEGORIES:
         yield from every_subset(categories)
         return

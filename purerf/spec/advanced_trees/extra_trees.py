@@ -7,7 +7,7 @@ average can be better. They usually skip the bootstrap (Geurts, Ernst and Wehenk
 import sys
 from collections.abc import Sequence
 
-from purerf.spec.data import Category, Number
+from purerf.spec.data import Category, Number, as_number
 from purerf.spec.keys import Key, child, permutation, words
 from purerf.spec.problem import Node, Problem
 from purerf.spec.questions import AtMost, OneOf
@@ -22,7 +22,7 @@ def random_questions(problem: Problem, node: Node, feature: int) -> list[AtMost 
     if len(values) < 2:
         return []
     if problem.data.schema.features[feature].kind == "numeric":
-        return [AtMost(feature, random_threshold(values[0], values[-1], key))]
+        return [AtMost(feature, random_threshold(as_number(values[0]), as_number(values[-1]), key))]
     return [OneOf(feature, random_subset(values, key))]
 
 

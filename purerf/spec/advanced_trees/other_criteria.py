@@ -1,11 +1,17 @@
 """Two more criteria for regression: absolute error resists outliers, and Poisson suits counts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from typing import cast
 
-from purerf.spec.data import Label, Samples, weight_of
+from purerf.spec.data import Label, Number, Samples, weight_of
 from purerf.spec.impurity import Criterion, mean, probabilities
 from purerf.spec.support.logarithms import LogSum, ln
+
+
+def distribution(samples: Samples) -> Mapping[Number, Fraction]:
+    """The `probabilities` of targets that are numbers."""
+    return cast("Mapping[Number, Fraction]", probabilities(samples))
 
 
 def median(samples: Samples) -> Fraction:
@@ -18,7 +24,7 @@ def median(samples: Samples) -> Fraction:
     >>> median(toy_samples("abc", [1, 2, 90])), median(toy_samples("abcd", [1, 2, 4, 90]))
     (Fraction(2, 1), Fraction(3, 1))
     """
-    fraction_of, so_far = probabilities(samples), Fraction(0)
+    fraction_of, so_far = distribution(samples), Fraction(0)
     targets = iter(sorted(fraction_of))
     while so_far < Fraction(1, 2):
         target = next(targets)
@@ -34,7 +40,7 @@ class AbsoluteError(Criterion):
 
     def impurity(self, samples: Samples) -> Fraction:
         center = median(samples)
-        errors = (sample.weight * abs(Fraction(sample.target) - center) for sample in samples)
+        errors = (sample.weight * abs(sample.number - center) for sample in samples)
         return sum(errors) / weight_of(samples)
 
     def leaf_value(self, samples: Samples, labels: Sequence[Label] = ()) -> tuple[Fraction, ...]:
@@ -54,7 +60,7 @@ class Poisson(Criterion):
 
     def impurity(self, samples: Samples) -> LogSum:
         center = mean(samples)
-        positive = [(Fraction(y), p) for y, p in probabilities(samples).items() if y > 0]
+        positive = [(Fraction(y), p) for y, p in distribution(samples).items() if y > 0]
         return sum((p * y * ln(y / center) for y, p in positive), LogSum(natural=True))
 
     def allows_side(self, samples: Samples) -> bool:

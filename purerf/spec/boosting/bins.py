@@ -12,7 +12,7 @@ from itertools import accumulate, pairwise
 from math import ceil
 
 from purerf.spec.advanced_trees.parameters import Bins
-from purerf.spec.data import Dataset, Number, Samples, Value
+from purerf.spec.data import Dataset, Number, Samples, as_numbers
 from purerf.spec.limits import Placement
 from purerf.spec.problem import Node, Problem, every_question
 from purerf.spec.questions import AtMost, OneOf
@@ -30,7 +30,7 @@ def bins_of(data: Dataset, max_bins: int, placement: Placement) -> Bins:
 
 
 def bin_edges(
-    values: Sequence[Value], weights: Sequence[int], max_bins: int, placement: Placement
+    values: Sequence[Number | None], weights: Sequence[int], max_bins: int, placement: Placement
 ) -> tuple[Number, ...]:
     """Give each distinct value a bin if there are enough. Otherwise divide the weight evenly.
 
@@ -63,7 +63,8 @@ def bin_thresholds(samples: Samples, feature: int, edges: Sequence[Number]) -> l
     >>> bin_thresholds(toy_samples([1, 2, 6], "abc"), 0, (2.5, 4.5))
     [2.5]
     """
-    occupied_bins = sorted({bisect_left(edges, value) for value in values_of(samples, feature)})
+    values = as_numbers(values_of(samples, feature))
+    occupied_bins = sorted({bisect_left(edges, value) for value in values})
     return [edges[number] for number in occupied_bins[:-1]]
 
 

@@ -22,7 +22,7 @@ from purerf.spec.boosting.losses import Loss
 from purerf.spec.boosting.overshoot import with_overshoot_test
 from purerf.spec.boosting.second_order import TINY, SecondOrder
 from purerf.spec.boosting.sums import Link, Scores, Sum
-from purerf.spec.data import Bag, Dataset, Number, Value, usable_rows
+from purerf.spec.data import Bag, Dataset, Number, as_numbers, usable_rows
 from purerf.spec.keys import Key, optional_child, permutation, shuffled
 from purerf.spec.predict import leaf_for
 from purerf.spec.support.arithmetic import exact_sum, weighted_sum
@@ -71,11 +71,11 @@ def starting_sum(loss: Loss, data: Dataset) -> Sum:
     return Sum(tuple(base_score(loss, link, data, one) for one in encoded_targets(data)), link)
 
 
-def encoded_targets(data: Dataset) -> list[Sequence[Value]]:
+def encoded_targets(data: Dataset) -> list[Column]:
     """A class's score has the target 1 or 0. Two classes need only one score, for the second."""
     labels = data.schema.labels
     if not labels:
-        return [data.targets]
+        return [as_numbers(data.targets)]
     scored = labels[1:] if len(labels) == 2 else labels
     return [[int(target == label) for target in data.targets] for label in scored]
 
@@ -139,14 +139,15 @@ def with_gradients(
     problem: TrainingProblem, loss: Loss, learning_rate: float, outputs: Column
 ) -> TrainingProblem:
     """Turn the problem of predicting the targets into that of improving on the present outputs."""
+    targets = problem.numeric_targets
     if loss.renews_leaves:
         weights = problem.data.weights
-        errors = [target - output for target, output in zip(problem.targets, outputs)]
+        errors = [target - output for target, output in zip(targets, outputs)]
         loss = loss.for_round(pick(errors, problem.bag), pick(weights, problem.bag))
         step = partial(renewed_step, loss, Fraction(learning_rate), errors, weights)
         problem = evolve(problem, leaf_value=step)
-    gradients = list(map(loss.gradient, problem.targets, outputs))
-    hessians = list(map(loss.hessian, problem.targets, outputs))
+    gradients = list(map(loss.gradient, targets, outputs))
+    hessians = list(map(loss.hessian, targets, outputs))
     if isinstance(problem.criterion, SecondOrder):
         criterion = evolve(problem.criterion, learning_rate=learning_rate)
         return evolve(problem, criterion=criterion, targets=list(zip(gradients, hessians)))

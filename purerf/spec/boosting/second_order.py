@@ -16,12 +16,13 @@ node's weight, is the gain that XGBoost and LightGBM report:
 
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Self
+from typing import Self, cast
 
 from attrs import evolve, frozen
 
 from purerf.spec.advanced_trees.monotone import UNBOUNDED, BoundedCriterion, Bounds
 from purerf.spec.data import Label, Samples, weight_of
+from purerf.spec.problem import Problem
 from purerf.spec.support.logarithms import Exact
 
 # A leaf whose mean hessian is below this takes no step, which keeps every score finite.
@@ -102,7 +103,12 @@ def sums_of(samples: Samples) -> tuple[Fraction, Fraction]:
     """G and H: the weighted sums of the samples' gradients and of their hessians."""
     gradient_sum = hessian_sum = Fraction(0)
     for sample in samples:
-        gradient, hessian = sample.target
+        gradient, hessian = cast("tuple[float, float]", sample.target)
         gradient_sum += sample.weight * Fraction(gradient)
         hessian_sum += sample.weight * Fraction(hessian)
     return gradient_sum, hessian_sum
+
+
+def gradient_pairs(problem: Problem) -> Sequence[tuple[float, float]]:
+    """The targets of a second-order problem: each row's gradient and hessian."""
+    return cast("Sequence[tuple[float, float]]", problem.targets)

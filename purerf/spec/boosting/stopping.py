@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from math import fsum, inf, isfinite
 
 from purerf.spec.boosting.losses import Loss
-from purerf.spec.data import Dataset, Value, usable_rows
+from purerf.spec.data import Dataset, as_number, usable_rows
 from purerf.spec.predict import Output
 
 
@@ -13,8 +13,8 @@ def held_out_losses(
 ) -> Iterator[float]:
     """After each round, the weighted sum of the rows' losses."""
     rows, labels = usable_rows(data), data.schema.labels
-    targets: list[Sequence[Value]] = [
-        [int(target == label) for label in labels] if labels else [target]
+    targets = [
+        [int(target == label) for label in labels] if labels else [as_number(target)]
         for target in data.targets
     ]
     for number, outputs in enumerate(outputs_by_round):

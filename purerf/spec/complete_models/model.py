@@ -13,7 +13,7 @@ from purerf.spec.boosting.adaboost import Stop
 from purerf.spec.boosting.losses import Loss
 from purerf.spec.boosting.sums import Scores, Sum
 from purerf.spec.complete_models.readings import Reading
-from purerf.spec.data import Row, Schema, Value
+from purerf.spec.data import Category, Row, Schema
 from purerf.spec.impurity import Criterion
 from purerf.spec.keys import Key
 from purerf.spec.predict import Output, Vote, leaf_for, predict_row
@@ -96,7 +96,7 @@ class Model:
         return tuple(values)
 
     @cached_property
-    def _categories(self) -> list[frozenset[Value]]:
+    def _categories(self) -> list[frozenset[Category]]:
         return [frozenset(feature.categories) for feature in self.schema.features]
 
     def __repr__(self) -> str:

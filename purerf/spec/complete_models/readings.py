@@ -25,12 +25,14 @@ class Reading:
     names: tuple[Category, ...] = ()
     """The feature's categories in the order of the library's own codes, if it has names."""
 
-    def of(self, value: Value, known: frozenset[Value]) -> Value:
+    def of(self, value: Category, known: frozenset[Category]) -> Value:
         """The value as the trees see it, given the feature's categories."""
+        if self.codes == "known" and value not in known:
+            return None
+        if isinstance(value, str):
+            return value
         if self.missing_between and self.missing_between[0] <= value <= self.missing_between[1]:
             return None
-        if self.codes == "known":
-            return value if value in known else None
         if self.codes in ("float32", "truncated float32"):
             value = float32(value)
         if self.codes == "truncated" or (self.codes == "truncated float32" and value >= 0):

@@ -14,7 +14,7 @@ from purerf.spec.boosting.bins import bins_of
 from purerf.spec.boosting.rounds import Booster
 from purerf.spec.boosting.sums import Sum
 from purerf.spec.complete_models.model import DecisionTree, Model, Training
-from purerf.spec.data import Dataset, Value, usable_rows
+from purerf.spec.data import Dataset, Target, usable_rows
 from purerf.spec.forest import bagged
 from purerf.spec.predict import Vote
 
@@ -23,7 +23,7 @@ def with_class_weights(training: Training, data: Dataset) -> Dataset:
     """Multiply each row's weight by its class's weight, rounded. This precedes all training."""
     if training.class_weight is None:
         return data
-    factor: dict[Value, float] = dict(zip(data.schema.labels, training.class_weight))
+    factor: dict[Target, float] = dict(zip(data.schema.labels, training.class_weight))
     weights = [weight * factor.get(target, 0) for weight, target in zip(data.weights, data.targets)]
     return evolve(data, weights=tuple(weights))
 

@@ -10,15 +10,15 @@ definitions leave that out, and so hold for models whose `readings` field is emp
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise, product
-from math import inf
+from math import inf, nan
 
 from purerf.spec.complete_models.model import Model, output_of
 from purerf.spec.data import Row, Value
 from purerf.spec.questions import AtMost, OneOf
 from purerf.spec.tree import Leaf, preorder
 
-# No question lists this, so it stands for every category that none lists.
-OTHER_CATEGORY = object()
+# NaN equals no category, so it stands for every category that no question lists.
+OTHER_CATEGORY = nan
 
 
 def distinct_values(models: Iterable[Model], feature: int) -> list[Value]:
