@@ -19,7 +19,7 @@ from attrs import frozen
 
 from purerf.fast.explaining.nodes import Recursion, evaluate
 from purerf.spec.boosting.sums import Scores
-from purerf.spec.data import Row, Value
+from purerf.spec.data import Row, Value, as_numbers
 from purerf.spec.explanations.linear import LinearForm, WeightedTree
 from purerf.spec.predict import Output
 from purerf.spec.questions import AtMost, Question, goes_left
@@ -39,6 +39,7 @@ class GridAxis:
     def __init__(self, feature: int, values: Sequence[Value]) -> None:
         self.feature, self.values, self.every = feature, values, (1 << len(values)) - 1
         self._present = [at for at, value in enumerate(values) if value is not None]
+        self._numbers = as_numbers([value for value in values if value is not None])
         self._missing = sum(1 << at for at, value in enumerate(values) if value is None)
 
     def going_left(self, question: Question) -> int:
@@ -47,7 +48,7 @@ class GridAxis:
             blanks = (None,) * self.feature
             answers = (goes_left(question, (*blanks, value)) for value in self.values)
             return sum(answer << at for at, answer in enumerate(answers))
-        count = bisect_right(self._present, question.threshold, key=self.values.__getitem__)
+        count = bisect_right(self._numbers, question.threshold)
         below = (2 << self._present[count - 1]) - 1 if count else 0
         return below | self._missing if question.missing_left else below & ~self._missing
 

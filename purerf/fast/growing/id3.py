@@ -38,7 +38,8 @@ def id3_tree(problem: TrainingProblem) -> Tree:
         column, having = prepared.table.columns[feature], defaultdict[Value, Rows](list)
         for row in rows:
             having[column[row]].append(row)
-        values = [None] * (None in having) + sorted(having.keys() - {None}, reverse=True)
+        categories = sorted([value for value in having if value is not None], reverse=True)
+        values = [None, *categories] if None in having else categories
         return [
             (
                 IsMissing(feature) if value is None else OneOf(feature, frozenset([value])),

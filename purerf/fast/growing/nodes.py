@@ -160,7 +160,7 @@ class NodeSearch:
     ) -> Iterator[tuple[Number, Number | None, bool | None, Part, Part]]:
         """The sides list their rows only if the criterion needs those."""
         prepared, part = self.search.problem, node[:2]
-        edges, missing = prepared.table.edges[feature], prepared.missing_sums(node.rows, feature)
+        table, missing = prepared.table, prepared.missing_sums(node.rows, feature)
         direction = direction_of(AtMost(feature, 0), self.problem.limits.monotonic_cst)
         orderings = orderings_of(prepared, part, [feature]) if node.rows else []
         cuts = [cut for ordering in orderings for cut in every_cut(prepared, ordering)]
@@ -171,8 +171,8 @@ class NodeSearch:
                 sides = division_at(prepared, part, cut)[1:]
             if is_legal(prepared, *sides, node.bounds, direction):
                 below, above = keys[order[position - 1]], keys[order[position]]
-                if edges is not None:
-                    below, above = edges[below], edges[above] if above < len(edges) else inf
+                if table.edges[feature] is not None:
+                    below, above = table.edge_at[feature][below], table.edge_at[feature][above]
                 yield below, above, missing_left if missing else None, *sides
         if missing and missing != node.sums:
             sides = prepared.divided(part, IsMissing(feature))[1:]

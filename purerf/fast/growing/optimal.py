@@ -104,8 +104,7 @@ class _Search:
         problem, (rows, total) = self.problem, part
         missing = problem.missing_sums(rows, feature)
         if feature in problem.table.categorical:
-            sums = sums_by_value(problem, rows, feature)
-            sums.pop(None, None)
+            sums, _ = sums_by_value(problem, rows, feature)
             for members in map(frozenset, every_subset(sorted(sums))):
                 yield from subset_options(
                     problem.statistics, total, feature, members, sums, missing

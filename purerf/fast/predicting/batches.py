@@ -17,7 +17,7 @@ from typing import TypeAlias
 
 from attrs import frozen
 
-from purerf.spec.data import Row, Value
+from purerf.spec.data import Row, Value, as_numbers
 from purerf.spec.predict import Output
 from purerf.spec.questions import AtMost, OneOf, Question
 from purerf.spec.tree import Leaf, Tree, preorder
@@ -78,7 +78,7 @@ class FeatureQuestions:
     def _at_most(self, values: Sequence[Value], present: RowSet, missing: RowSet) -> list[RowSet]:
         """For each threshold, the rows whose value is at most that."""
         numbers = [0 if value is None else value for value in values] if missing else values
-        places = array("I", map(bisect_left, repeat(self.thresholds), numbers))
+        places = array("I", map(bisect_left, repeat(self.thresholds), as_numbers(numbers)))
         between = _sets_by_position(places, len(self.thresholds) + 1, present)
         return list(accumulate(between, _union))
 

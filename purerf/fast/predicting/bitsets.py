@@ -17,7 +17,7 @@ from operator import and_, getitem, or_
 from attrs import frozen
 
 from purerf.fast.predicting.walks import Walk
-from purerf.spec.data import Number, Row
+from purerf.spec.data import Number
 
 # Memory is the square of this, in bits.
 MOST_LEAVES = 8192
@@ -34,7 +34,7 @@ class Bitsets:
     ballots: list[tuple[int, int]]
     """Each packed ballot, and the leaves that cast it."""
 
-    def summed(self, row: Row) -> int:
+    def summed(self, row: Sequence[Number]) -> int:
         places = map(bisect_left, self.thresholds, row)
         reached: int = reduce(and_, map(getitem, self.survivors, places))
         total = 0

@@ -12,7 +12,7 @@ from purerf.fast.predicting.bitsets import Bitsets, bitsets_of
 from purerf.fast.predicting.walks import added, prepare, probe_of, summed
 from purerf.spec.boosting.sums import Scores, Sum
 from purerf.spec.complete_models.model import Model
-from purerf.spec.data import Row
+from purerf.spec.data import Row, as_numeric_rows
 from purerf.spec.predict import Output, Vote
 from purerf.spec.tree import leaves
 
@@ -37,7 +37,7 @@ class Predictor:
             scores = self.scores(combination, rows, [combination.base] * len(rows), complete)
             return [combination.output(one, len(self._schema.labels)) for one in scores]
         if self.bitsets and complete:
-            totals = list(map(self.bitsets.summed, rows))
+            totals = list(map(self.bitsets.summed, as_numeric_rows(rows)))
         elif self.prefers_batches(len(rows)):
             output = cache(prepared.output)  # Pure leaves have few distinct sums.
             batches = (self._ballots(rows[batch], complete) for batch in _batches(rows))

@@ -21,7 +21,7 @@ from purerf.fast.growing.statistics import Part, Statistics
 from purerf.fast.growing.table import Rows
 from purerf.spec.advanced_trees.monotone import UNBOUNDED, Bounds, keeps_order
 from purerf.spec.advanced_trees.parameters import TrainingProblem
-from purerf.spec.data import Value
+from purerf.spec.data import Category
 from purerf.spec.questions import IsMissing
 from purerf.spec.support.arithmetic import scaled
 
@@ -36,7 +36,7 @@ class Distances(Statistics):
 
     def __init__(self, problem: TrainingProblem, capacity: int) -> None:
         super().__init__(problem, capacity)
-        self.whole_targets, self.scale = scaled(self.targets)
+        self.whole_targets, self.scale = scaled(problem.numeric_targets)
         self.last_gain: tuple[Rows | None, int] = None, 0
         """The left side of the kernel's last split and twice its gain, which the loop asks for."""
 
@@ -142,13 +142,13 @@ class _Node:
                     break
         return best
 
-    def _by_category(self, ranks: list[int], keys: Sequence[Value]) -> list[int]:
+    def _by_category(self, ranks: list[int], keys: Sequence[Category]) -> list[int]:
         """Group the rows by category, and sort the groups by their medians."""
-        groups = defaultdict[Value, list[int]](list)
+        groups = defaultdict[Category, list[int]](list)
         for rank in ranks:
             groups[keys[rank]].append(rank)
 
-        def median(category: Value) -> int:
+        def median(category: Category) -> int:
             return twice_median(groups[category], self.ranked.targets, self.ranked.weights)
 
         return [rank for one in sorted(sorted(groups), key=median) for rank in groups[one]]
@@ -204,7 +204,6 @@ def _division(
         below, above = node.rows[best.present[best.cut - 1]], node.rows[best.present[best.cut]]
         return division_between(problem, part, feature, keys[below], keys[above], missing_left)
     members = frozenset([keys[node.rows[rank]] for rank in best.present[: best.cut]])
-    sums = sums_by_value(problem, part[0], feature)
-    missing = sums.pop(None, 0)
+    sums, missing = sums_by_value(problem, part[0], feature)
     options = subset_options(problem.statistics, part[1], feature, members, sums, missing)
     return problem.divided(part, *options[0 if missing_left else -1])

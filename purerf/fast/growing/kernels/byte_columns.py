@@ -11,7 +11,7 @@ from itertools import pairwise, repeat
 
 from attrs import frozen
 
-from purerf.spec.data import Number, Value
+from purerf.spec.data import Number
 
 MISSING = 255  # The bin of a missing value.
 ROWS_IN_A_BIN = 4  # With fewer, more bins would cost more to find than they save.
@@ -73,7 +73,7 @@ class ByteTable:
 
 
 def byte_table(
-    columns: Sequence[Sequence[Value]], categorical: Container[int], incomplete: Container[int]
+    columns: Sequence[Sequence[Number]], categorical: Container[int], incomplete: Container[int]
 ) -> ByteTable:
     """Bin every numeric column."""
     height = len(columns[0])

@@ -48,7 +48,7 @@ def drawn_threshold(low: Number, high: Number, node_key: bytes, feature: int) ->
 def _threshold(
     problem: Problem, part: Part, feature: int, missing: Sums, key: bytes
 ) -> list[Option]:
-    (rows, total), column = part, problem.table.columns[feature]
+    (rows, total), column = part, problem.table.numbers[feature]
     if missing:
         rows = [row for row in rows if column[row] == column[row]]
     values = [column[row] for row in rows]
@@ -64,8 +64,7 @@ def _threshold(
 
 
 def _subset(problem: Problem, part: Part, feature: int, missing: Sums, key: bytes) -> list[Option]:
-    sums = sums_by_value(problem, part[0], feature)
-    sums.pop(None, None)
+    sums, _ = sums_by_value(problem, part[0], feature)
     if len(sums) < 2:
         return []
     members = random_subset(sorted(sums), feature_key(as_key(key), feature))

@@ -21,7 +21,7 @@ from purerf.fast.growing.kernels.score_bounds import Point, Scorer, scorer_for
 from purerf.fast.growing.problem import Division
 from purerf.fast.growing.statistics import Part, Sums
 from purerf.spec.advanced_trees.monotone import Bounds
-from purerf.spec.data import Value
+from purerf.spec.data import Number
 
 
 class Thresholds(NamedTuple):
@@ -33,7 +33,7 @@ class Thresholds(NamedTuple):
     """The sums of the rows that are left of every threshold, and not in `running`."""
     running: Sequence[Sums]
     """The sums of the other rows up to each key."""
-    keys: Iterable[Value]
+    keys: Iterable[Number]
     """They may be read only once. Most features have no contender, and never need them."""
     direction: int
 

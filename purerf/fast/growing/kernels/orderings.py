@@ -7,7 +7,7 @@ from typing import TypeAlias
 from purerf.fast.growing.problem import Division, PreparedProblem
 from purerf.fast.growing.statistics import Part, Statistics, Sums
 from purerf.fast.growing.table import Rows, divided_at
-from purerf.spec.data import Value
+from purerf.spec.data import Number
 from purerf.spec.questions import AtMost
 from purerf.spec.splits import threshold_between
 
@@ -18,7 +18,7 @@ Problem: TypeAlias = PreparedProblem[Statistics]
 
 # A feature, its sort keys, rows in ascending order of those, the sums of the rows that are left
 # of all these, and whether missing values are on the left.
-Ordering: TypeAlias = tuple[int, Sequence[Value], Rows, Sums, bool]
+Ordering: TypeAlias = tuple[int, Sequence[Number], Rows, Sums, bool]
 
 # The float score of a threshold, its ordering, and the first row to its right.
 Contender: TypeAlias = tuple[float, Ordering, int]
@@ -118,7 +118,7 @@ def in_order_of_ties(cuts: list[Cut], features: Sequence[int]) -> list[Cut]:
     """By feature, then by threshold, then with missing values on the left first."""
     place = {feature: place for place, feature in enumerate(features)}
 
-    def precedence(cut: Cut) -> tuple[int, Value, bool]:
+    def precedence(cut: Cut) -> tuple[int, Number, bool]:
         _, (feature, keys, order, _, missing_left), position = cut
         return place[feature], keys[order[position]], not missing_left
 
@@ -142,23 +142,23 @@ def division_between(
     problem: Problem,
     part: Part,
     feature: int,
-    below: Value,
-    above: Value,
+    below: Number,
+    above: Number,
     missing_left: bool,
     left_sums: Sums | None = None,
 ) -> Division:
     """The question that tells two neighbouring sort keys apart, and its two sides."""
-    edges = problem.table.edges[feature]
-    question = AtMost(feature, below if edges is None else edges[below], missing_left)
-    _, left, right = problem.divided(part, question, left_sums)
+    table = problem.table
+    threshold = below if table.edges[feature] is None else table.edge_at[feature][below]
+    _, left, right = problem.divided(part, AtMost(feature, threshold, missing_left), left_sums)
     return at_most(problem, feature, below, above, missing_left, left, right), left, right
 
 
 def at_most(
     problem: Problem,
     feature: int,
-    below: Value,
-    above: Value,
+    below: Number,
+    above: Number,
     missing_left: bool,
     left: Part,
     right: Part,
@@ -173,8 +173,8 @@ def at_most(
     if not missing_left and (not missing or missing.isdisjoint(right[0])):
         weight_field = problem.statistics.weight_field
         missing_left = left[1] & weight_field >= right[1] & weight_field
-    if (edges := table.edges[feature]) is not None:
-        return AtMost(feature, edges[below], missing_left)
+    if table.edges[feature] is not None:
+        return AtMost(feature, table.edge_at[feature][below], missing_left)
     threshold, placement = (below + above) / 2 + 0.0, problem.limits.thresholds
     if placement != "midpoint" or type(below) is not type(above) or not below <= threshold < above:
         threshold = threshold_between(below, above, placement)

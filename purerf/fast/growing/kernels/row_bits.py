@@ -44,8 +44,8 @@ class RowBits:
         self.least = max(problem.least_count, problem.least_weight)
         self.class_rows, self.class_sums = [0] * statistics.classes, [0] * statistics.classes
         for row in rows:
-            self.class_rows[statistics.targets[row]] |= 1 << row
-            self.class_sums[statistics.targets[row]] = problem.row_sums[row]
+            self.class_rows[statistics.class_of[row]] |= 1 << row
+            self.class_sums[statistics.class_of[row]] = problem.row_sums[row]
         # Two nodes that share a row are nested, so a node is known by its first row and its size.
         self.nodes = {(rows[0], len(rows)): sum(self.class_rows)}
 

@@ -17,11 +17,10 @@ from purerf.spec.subsets import FEW_CATEGORIES
 def best_subset(problem: Problem, part: Part, feature: int, bounds: Bounds) -> Option | None:
     """The first best legal question about a categorical feature."""
     (rows, total), statistics = part, problem.statistics
-    sums = sums_by_value(problem, rows, feature)
-    if len(sums) == 1:
+    sums, missing = sums_by_value(problem, rows, feature)
+    if len(sums) < (1 if missing else 2):
         return None
 
-    missing = sums.pop(None, 0)
     lefts, members_at = _family(statistics, total, sums)
     if missing:
         lefts = [left + extra for left in lefts for extra in (missing, 0)] + [missing]
@@ -40,14 +39,15 @@ def best_subset(problem: Problem, part: Part, feature: int, bounds: Bounds) -> O
 
 def sums_by_value(
     problem: PreparedProblem[Statistics], rows: Rows, feature: int
-) -> dict[Value, Sums]:
-    """The sums of the rows that have each value. For a missing category the value is None."""
+) -> tuple[dict[Category, Sums], Sums]:
+    """The sums of the rows that have each category, and of the rows that have none."""
     column, row_sums = problem.table.columns[feature], problem.row_sums
     sums: dict[Value, Sums] = {}
     for row in rows:
         value = column[row]
         sums[value] = sums.get(value, 0) + row_sums[row]
-    return sums
+    missing = sums.pop(None, 0)
+    return sums, missing  # type: ignore[return-value]  # None is no longer a key.
 
 
 def subset_options(

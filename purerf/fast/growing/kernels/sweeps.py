@@ -133,7 +133,7 @@ def sweep_gini(
     score is off by under 8 paddings, and one that trails by some amount cannot catch up until
     half that much weight has moved.
     """
-    statistics, weights, classes = floats.statistics, floats.weights, floats.statistics.targets
+    statistics, weights, classes = floats.statistics, floats.weights, floats.statistics.class_of
     totals = tuple(_class_weights(statistics, total))
     whole = sum(totals)
     padding = (rows + len(totals)) * ROUNDING * whole + UNDERFLOW
@@ -168,7 +168,7 @@ def sweep_counts(
     The two sums of squared class weights are updated as rows move. They are whole numbers under
     2**53, so they are exact, and a near tie within an ordering is decided here, in integers.
     """
-    statistics, weights, classes = floats.statistics, floats.weights, floats.statistics.targets
+    statistics, weights, classes = floats.statistics, floats.weights, floats.statistics.class_of
     totals, whole = statistics.amounts(total), float(statistics.weight(total))
     all_squares, floor, found = float(sum(map(mul, totals, totals))), -1.0, list[Contender]()
     nearly = 1 - SLACK * ROUNDING  # A score is off by under half of `ROUNDING` of itself.
@@ -217,7 +217,7 @@ def sweep_entropy(
     Each of those 2k + 2 arguments is off by under 2 paddings, and between 1e-100 and 2**60 the
     slope of f is under 400. The logarithms' own error is far smaller.
     """
-    statistics, weights, classes = floats.statistics, floats.weights, floats.statistics.targets
+    statistics, weights, classes = floats.statistics, floats.weights, floats.statistics.class_of
     totals = _class_weights(statistics, total)
     whole = sum(totals)
     padding = (rows + len(totals)) * ROUNDING * whole + UNDERFLOW

@@ -70,7 +70,7 @@ class TwoClasses:
     ) -> Iterator[Line]:
         table, gather, (all0, all1) = self.table, itemgetter(*rows), totals
         for feature in features:
-            values = gather(table.columns[feature])
+            values = gather(table.numbers[feature])
             if feature in table.missing_rows:
                 zeros = sorted([value for value in values[:all0] if value == value])
                 ones = sorted([value for value in values[all0:] if value == value])
@@ -95,7 +95,7 @@ class TwoClasses:
                 zeros = [bins.lowest[0]] * codes.count(0, 0, totals[0])
                 ones, low = [bins.lowest[0]] * codes.count(0, totals[0]), 1
             inside = codes.translate(marking(low, high))
-            values = list(map(table.columns[feature].__getitem__, compress(rows, inside)))
+            values = list(map(table.numbers[feature].__getitem__, compress(rows, inside)))
             count0 = inside.count(1, 0, totals[0])
             zeros += sorted(values[:count0])
             ones += sorted(values[count0:])
@@ -106,7 +106,7 @@ class TwoClasses:
         _, (feature, missing_left, zeros, ones, base0, base1), i, j = cut
         below = max(zeros[i - 1 : i] + ones[j - 1 : j])
         above = min(zeros[i : i + 1] + ones[j : j + 1])
-        column = table.columns[feature]
+        column = table.numbers[feature]
         if binned:
             bins = table.as_bytes.columns[feature]
             mask = left_of(below, missing_left, bins, binned[feature], rows, column)
