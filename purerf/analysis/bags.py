@@ -20,7 +20,7 @@ from purerf.fast import fast_search, probe_of, summed, walk_of
 from purerf.spec.advanced_trees.other_criteria import Poisson
 from purerf.spec.complete_models.model import Forest, Model, source_of
 from purerf.spec.complete_models.training import tree_problem, with_class_weights
-from purerf.spec.data import Bag, Dataset, Row, Schema, Value
+from purerf.spec.data import Bag, Dataset, Row, Schema, as_numbers
 from purerf.spec.forest import bagged
 from purerf.spec.impurity import Entropy, Gini, SquaredError
 from purerf.spec.predict import Output
@@ -114,7 +114,8 @@ def _is_the_mean(value: Output, schema: Schema, data: Dataset, bag: Bag) -> bool
 
 def _is_within_targets(value: Output, schema: Schema, data: Dataset, bag: Bag) -> bool:
     """Libraries differ in how they weight a bag, so this check does not depend on the weights."""
-    targets: set[Value] = {data.targets[row] for row in bag}
+    targets = {data.targets[row] for row in bag}
     if schema.labels:
         return targets == {label for label, probability in zip(schema.labels, value) if probability}
-    return isclose(value[0], min(max(value[0], min(targets)), max(targets)))
+    numbers = as_numbers(list(targets))
+    return isclose(value[0], min(max(value[0], min(numbers)), max(numbers)))

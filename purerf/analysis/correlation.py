@@ -13,7 +13,7 @@ from purerf.analysis.validation import Fit
 from purerf.api import parameters
 from purerf.api.parameters import NO_KEY
 from purerf.api.workers import Progress
-from purerf.spec.data import Dataset, Value, usable_rows
+from purerf.spec.data import Dataset, Number, as_numbers, usable_rows
 from purerf.spec.keys import Key, child
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class Correlations(Mapping[tuple[str, str], float]):
     def __init__(self, data: Dataset, ranked: bool) -> None:
         rows = [data.rows[row] for row in usable_rows(data)]
         self._ranked = ranked
-        self._columns: dict[str, Sequence[Value]] = {
+        self._columns: dict[str, Sequence[Number | None]] = {
             feature.name: column if ranked else [None if x in (inf, -inf) else x for x in column]
             for feature, column in zip(data.schema.features, zip(*rows))
             if feature.kind == "numeric"
@@ -42,7 +42,7 @@ class Correlations(Mapping[tuple[str, str], float]):
         self._directions = {
             name: direction
             for name, column in self._columns.items()
-            if None not in column and (direction := _direction(column, ranked))
+            if None not in column and (direction := _direction(as_numbers(column), ranked))
         }
 
     def __getitem__(self, pair: tuple[str, str]) -> float:
@@ -99,7 +99,7 @@ def _cosine(one: Sequence[float], other: Sequence[float]) -> float:
     return cosine if cosine > -1 else -1.0
 
 
-def _direction(values: Sequence[Value], ranked: bool) -> tuple[float, ...]:
+def _direction(values: Sequence[Number], ranked: bool) -> tuple[float, ...]:
     """The values centred and scaled to length 1, or nothing if they are too few or all equal."""
     if len(values) < FEWEST_ROWS or min(values) == max(values):
         return ()
@@ -111,7 +111,7 @@ def _direction(values: Sequence[Value], ranked: bool) -> tuple[float, ...]:
     return tuple([number / length for number in centred]) if length else ()
 
 
-def _ranks(values: Sequence[Value]) -> list[float]:
+def _ranks(values: Sequence[Number]) -> list[float]:
     """Each value's position in ascending order. Equal values get the mean of their positions."""
     rank, below = {}, 0
     for value, equals in groupby(sorted(values)):

@@ -14,7 +14,7 @@ from purerf.api.datasets import position_of
 from purerf.api.predict import check_model
 from purerf.fast.explaining import Grid, GridAxis, mean_of_curves
 from purerf.spec.complete_models.model import Model
-from purerf.spec.data import Dataset, Number, Row, Schema, Value
+from purerf.spec.data import Dataset, Number, Row, Schema, Value, as_numbers
 from purerf.spec.explanations.linear import linear_form, link_of
 from purerf.spec.predict import Output
 from purerf.spec.questions import AtMost, OneOf
@@ -117,8 +117,9 @@ def partial_dependence(
 
 
 def _positions(features: str | int | Iterable[str | int], schema: Schema) -> list[int]:
-    is_one = isinstance(features, str) or not isinstance(features, Iterable)
-    listed = [features] if is_one else list(features)  # type: ignore[arg-type]
+    if isinstance(features, str) or not isinstance(features, Iterable):
+        features = [features]
+    listed = list(features)
     positions = [position_of(feature, schema.names) for feature in listed]
     if not 1 <= len(positions) <= 2 or len(set(positions)) < len(positions):
         raise ParameterError(
@@ -131,14 +132,15 @@ def _axis(model: Model, schema: Schema, rows: Sequence[Row], position: int) -> A
     feature, column = schema.features[position], {row[position] for row in rows}
     nodes = [node for tree in model.trees for node in preorder(tree)]
     asked = [node for node in nodes if not isinstance(node, Leaf) and node.feature == position]
-    missing, present = (None,) * (None in column), column - {None}
+    present = [value for value in column if value is not None]
+    missing = [None] if None in column else []
     if feature.kind == "categorical":
         named = {one for node in asked if isinstance(node, OneOf) for one in node.members}
         categories = sorted({*feature.categories, *named, *present})
         return Axis(feature.name, feature.kind, (), (*categories, *missing), None)
     cuts = {node.threshold for node in asked if isinstance(node, AtMost)}
     thresholds = sorted({*cuts, *_edges_of_missing(model, position)} - {inf})
-    finite = [value for value in present if abs(value) < inf]
+    finite = [value for value in as_numbers(present) if abs(value) < inf]
     span = (min(finite), max(finite)) if finite else None
     above = [value for value in finite if not thresholds or value > thresholds[-1]]
     values = (*thresholds, max(above, default=inf), *missing)

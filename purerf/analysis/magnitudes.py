@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from fractions import Fraction
 from math import inf, isinf
-from typing import SupportsFloat
 
-from purerf.spec.data import Dataset, Value
+from purerf.spec.data import Dataset, as_numbers
 from purerf.spec.support.errors import DataError
+from purerf.spec.support.logarithms import Exact
 
 # The square of a smaller difference is too close to the smallest float to keep its digits.
 SMALLEST_RANGE = 1e-150
@@ -21,15 +22,15 @@ TOO_SMALL = (
 )
 
 
-def rounded(number: Value) -> float:
+def rounded(number: Exact | float) -> float:
     """The nearest float, which past the largest one is infinite."""
     try:
         return float(number)
     except OverflowError:
-        return inf if number > 0 else -inf
+        return inf if number > Fraction(0) else -inf
 
 
-def finite(number: SupportsFloat) -> float:
+def finite(number: Exact | float) -> float:
     """The nearest float, for a number that goes into further arithmetic."""
     if isinf(nearest := rounded(number)):
         raise DataError(TOO_LARGE)
@@ -47,6 +48,6 @@ def refusing_overflow() -> Iterator[None]:
 
 def check_squares_differ(data: Dataset) -> None:
     """If every squared error were zero, all models and all features would seem alike."""
-    targets: tuple[Value, ...] = data.targets
+    targets = as_numbers(data.targets)
     if data.task == "regression" and 0 < max(targets) - min(targets) < SMALLEST_RANGE:
         raise DataError(TOO_SMALL)

@@ -15,7 +15,7 @@ from purerf.api import parameters
 from purerf.api.datasets import position_of
 from purerf.api.predict import outputs
 from purerf.spec.complete_models.model import Model
-from purerf.spec.data import Dataset, Row, Schema, Target, Value
+from purerf.spec.data import Dataset, Row, Schema, Target, Value, as_number
 from purerf.spec.predict import Output
 from purerf.spec.questions import AtMost, Question, goes_left
 from purerf.spec.support.errors import DataError
@@ -88,7 +88,7 @@ def decision_regions(
 def _points(data: Dataset, across: int, up: int) -> tuple[Point, ...]:
     features = data.schema.features[across], data.schema.features[up]
     points = tuple(
-        Point(row[across], row[up], target)
+        Point(as_number(row[across]), as_number(row[up]), target)
         for row, target in zip(data.rows, data.targets)
         if not {row[across], row[up]} & {None, inf, -inf}
     )

@@ -6,17 +6,17 @@ from fractions import Fraction
 from itertools import compress
 from math import inf, isinf, isnan, log, nan
 from operator import eq
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, cast
 
 from attrs import evolve
 
 from purerf.analysis.magnitudes import check_squares_differ, finite, rounded
 from purerf.api import datasets, parameters
 from purerf.api.cells import as_list
-from purerf.api.predict import check_model, checked_rows, outputs, rows_of
+from purerf.api.predict import check_model, checked_rows, feature_positions, outputs, rows_of
 from purerf.spec.boosting.sums import Scores, Sum
 from purerf.spec.complete_models.model import GradientBoosting, Model
-from purerf.spec.data import Dataset, Label, Number, Row, Schema, Target, Task, Value
+from purerf.spec.data import Dataset, Label, Number, Row, Schema, Target, Task, as_numbers
 from purerf.spec.predict import Output, answer
 from purerf.spec.support.arithmetic import exact_sum, scaled, weighted_sum
 from purerf.spec.support.errors import DataError, ParameterError
@@ -37,8 +37,8 @@ LEAST_PROBABILITY = 2.0**-52
 class _Cases(NamedTuple):
     """Checked columns of equal length."""
 
-    targets: Sequence[Value]
-    predictions: Sequence[Value]
+    targets: Sequence[Target]
+    predictions: Sequence[Target]
     weights: Sequence[Number]
 
 
@@ -65,9 +65,11 @@ def confusion_matrix(
     """
     cases = _checked("classification", targets, predictions, weights)
     (whole_weights, scale), totals = scaled(cases.weights), Counter[tuple[Label, Label]]()
-    for pair, weight in zip(zip(cases.targets, cases.predictions), whole_weights):
+    true_labels = cast("Sequence[Label]", cases.targets)
+    predicted_labels = cast("Sequence[Label]", cases.predictions)
+    for pair, weight in zip(zip(true_labels, predicted_labels), whole_weights):
         totals[pair] += weight
-    labels, zero = sorted({*cases.targets, *cases.predictions}), 0 if scale == 1 else 0.0
+    labels, zero = sorted({*true_labels, *predicted_labels}), 0 if scale == 1 else 0.0
     matrix: dict[Label, dict[Label, Number]] = {one: dict.fromkeys(labels, zero) for one in labels}
     for (true, predicted), total in totals.items():
         matrix[true][predicted] = total if scale == 1 else rounded(Fraction(total, scale))
@@ -95,7 +97,7 @@ def log_loss(
                 f"row {row}: expected {len(labels)} probabilities from 0 to 1, not {given}"
             )
     checked = datasets.checked_targets("classification", true, len(rows))
-    return _log_loss(_Cases(checked, rows, datasets.checked_weights(weights, len(rows))), labels)
+    return _log_loss(checked, rows, datasets.checked_weights(weights, len(rows)), labels)
 
 
 def mean_squared_error(
@@ -148,7 +150,9 @@ def in_model_columns(model: Model, data: Dataset) -> Dataset:
     """The data with the model's features only, in the model's order, and under its own names."""
     check_model(model)
     parameters.check_dataset(data)
-    (features,) = rows_of(model, evolve(data, rows=(data.schema.features,)))
+    features = data.schema.features
+    if (positions := feature_positions(model, data)) is not None:
+        features = tuple(features[position] for position in positions)
     if len(features) != len(model.schema.features):
         raise DataError(
             f"the model has {len(model.schema.features)} features, and the data has {len(features)}"
@@ -202,24 +206,25 @@ def measure(metric: Metric, schema: Schema, data: Dataset, given: Sequence[Outpu
     kept_rows = [(y, output, weight) for y, output, weight in rows if output and weight]
     if not kept_rows:
         return nan
-    kept = _Cases(*zip(*kept_rows))
+    targets, kept_outputs, weights = zip(*kept_rows)
     if metric == "log_loss":
-        return _log_loss(kept, schema.labels)
-    cases = kept._replace(predictions=[answer(schema, output) for output in kept.predictions])
+        return _log_loss(targets, kept_outputs, weights, schema.labels)
+    cases = _Cases(targets, [answer(schema, output) for output in kept_outputs], weights)
     if metric == "accuracy":
         return _accuracy(cases)
-    if any(map(isinf, cases.predictions)):  # An exponential link can overflow.
+    if any(map(isinf, as_numbers(cases.predictions))):  # An exponential link can overflow.
         return inf if metric in LOSSES else -inf
     return _r2(cases) if metric == "r2" else rounded(_squared_error(cases))
 
 
 def best_constant(schema: Schema, data: Dataset, rows: Sequence[int]) -> Output:
     """The output of a model that reads no feature: these rows' class frequencies, or their mean."""
-    targets: list[Value] = [data.targets[row] for row in rows]
+    targets = [data.targets[row] for row in rows]
     weights = [data.weights[row] for row in rows]
     if not schema.labels:
-        return (float(targets[0] if len(set(targets)) == 1 else _mean(weights, targets)),)
-    whole_weights, totals = scaled(weights)[0], Counter[Label]()
+        numbers = as_numbers(targets)
+        return (float(numbers[0] if len(set(numbers)) == 1 else _mean(weights, numbers)),)
+    whole_weights, totals = scaled(weights)[0], Counter[Target]()
     for target, weight in zip(targets, whole_weights):
         totals[target] += weight
     total = totals.total()
@@ -259,21 +264,26 @@ def _accuracy(cases: _Cases) -> float:
 
 
 def _squared_error(cases: _Cases) -> Fraction:
-    numbers, scale = scaled([*cases.targets, *cases.predictions])
+    numbers, scale = scaled(as_numbers([*cases.targets, *cases.predictions]))
     errors = [(a - b) ** 2 for a, b in zip(numbers, numbers[len(cases.targets) :])]
     return _mean(cases.weights, errors) / scale**2
 
 
 def _r2(cases: _Cases) -> float:
     mean_square = _squared_error(cases._replace(predictions=[0] * len(cases.targets)))
-    variance = mean_square - _mean(cases.weights, cases.targets) ** 2
+    variance = mean_square - _mean(cases.weights, as_numbers(cases.targets)) ** 2
     return rounded(1 - _squared_error(cases) / variance) if variance else nan
 
 
-def _log_loss(cases: _Cases, labels: Sequence[Label]) -> float:
-    position = {label: index for index, label in enumerate(labels)}
+def _log_loss(
+    targets: Sequence[Target],
+    rows: Sequence[Output],
+    weights: Sequence[Number],
+    labels: Sequence[Label],
+) -> float:
+    position: dict[Target, int] = {label: index for index, label in enumerate(labels)}
     of_truth = [
         probabilities[position[label]] if label in position else 0
-        for label, probabilities in zip(cases.targets, cases.predictions)
+        for label, probabilities in zip(targets, rows)
     ]
-    return float(_mean(cases.weights, [-log(max(p, LEAST_PROBABILITY)) for p in of_truth]))
+    return float(_mean(weights, [-log(max(p, LEAST_PROBABILITY)) for p in of_truth]))

@@ -20,7 +20,7 @@ from purerf.api import parameters
 from purerf.api.parameters import NO_KEY
 from purerf.api.predict import outputs
 from purerf.spec.complete_models.model import Forest, Model
-from purerf.spec.data import Dataset, Label, Value
+from purerf.spec.data import Dataset, Label, as_number
 from purerf.spec.keys import Key, child
 from purerf.spec.predict import Output
 from purerf.spec.support.errors import ParameterError
@@ -102,8 +102,9 @@ def bias_variance(
     """
     labels = _labels(training_sets, test)
     by_model = [_aligned(model, test, labels) for model in _models(fit, training_sets, key)]
-    truth: list[tuple[Value, ...]] = [
-        tuple(target == label for label in labels) or (target,) for target in test.targets
+    truth = [
+        tuple(target == label for label in labels) or (as_number(target),)
+        for target in test.targets
     ]
     error, variance = _scatter(by_model, truth, test) / len(by_model), _variance(by_model, test)
     return BiasVariance(error, error - variance, variance)

@@ -11,10 +11,13 @@ from decimal import Decimal
 from math import inf
 from numbers import Real
 from reprlib import repr as brief
-from typing import Any
+from typing import Any, TypeAlias
 
 from purerf.spec.data import Dataset, Number, Row, Value
 from purerf.spec.support.errors import DataError
+
+# A cell's value before a date is turned into a Unix time.
+PlainValue: TypeAlias = Value | date
 
 
 def frame_names(rows: object) -> list[str] | None:
@@ -93,7 +96,7 @@ def check_width(rows: list[Row], column_count: int) -> None:
             )
 
 
-def plain(value: Any, row: int, column: str) -> Value:
+def plain(value: object, row: int, column: str) -> PlainValue:
     """A bool, an int, a float, a str or a date. None, NaN and pandas' NA all become None.
 
     >>> from decimal import Decimal
@@ -103,7 +106,9 @@ def plain(value: Any, row: int, column: str) -> Value:
     """
     if type(value) is float:
         return value if value == value else None
-    if value is None or type(value) in (bool, str) or (type(value) is int and abs(value) < 2**64):
+    if value is None or type(value) is str or type(value) is bool:
+        return value
+    if type(value) is int and abs(value) < 2**64:
         return value
     if type(value).__name__ in ("NAType", "NaTType", "MaskedConstant"):
         return None

@@ -4,21 +4,32 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date
 from itertools import compress
 from math import inf, isinf, isnan
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from attrs import evolve
 
-from purerf.api.cells import as_list, as_rows, check_width, column_names, plain
+from purerf.api.cells import PlainValue, as_list, as_rows, check_width, column_names, plain
 from purerf.api.date_spellings import in_seconds, is_date_column
-from purerf.spec.data import Dataset, Feature, Number, Schema, Task, Value
+from purerf.spec.data import (
+    Category,
+    Dataset,
+    Feature,
+    Label,
+    Number,
+    Schema,
+    Target,
+    Task,
+    as_numbers,
+)
 from purerf.spec.support.errors import DataError
 
-Rows: TypeAlias = Iterable[Value]
+# The caller's rows, which are yet to be checked.
+Rows: TypeAlias = Iterable[object]
 
 
 def classification(
     rows: Rows,
-    labels: Iterable[Value],
+    labels: Iterable[object],
     names: Iterable[str] | None = None,
     weights: Iterable[float] | None = None,
     *,
@@ -70,7 +81,7 @@ def default_names(column_count: int) -> tuple[str, ...]:
 def _dataset(
     task: Task,
     rows: Rows,
-    targets: Iterable[Value],
+    targets: Iterable[object],
     names: Iterable[str] | None,
     weights: Iterable[float] | None,
     categorical: Collection[str | int],
@@ -97,8 +108,8 @@ def _dataset(
 
 def dataset_of(
     task: Task,
-    columns: Mapping[str, Sequence[Value]],
-    targets: Iterable[Value],
+    columns: Mapping[str, Sequence[PlainValue]],
+    targets: Iterable[object],
     weights: Iterable[float] | None,
     *,
     categorical: Collection[str],
@@ -115,7 +126,8 @@ def dataset_of(
         else _feature(name, column, name in categorical, row_weights)
         for name, column in columns.items()
     )
-    labels = set(compress(row_targets, row_weights)) if task == "classification" else ()
+    weighted_targets = compress(row_targets, row_weights)
+    labels = cast("set[Label]", set(weighted_targets)) if task == "classification" else ()
     return Dataset(Schema(features, tuple(sorted(labels)), target), rows, row_targets, row_weights)
 
 
@@ -148,10 +160,10 @@ def _declared(rows: object, categorical: Collection[str | int], names: Sequence[
     return {names[position_of(column, names)] for column in listed} | {*compress(names, by_type)}
 
 
-def checked_column(column: Sequence[Value], name: str) -> Sequence[Value]:
+def checked_column(column: Sequence[object], name: str) -> Sequence[PlainValue]:
     """One column's values, as all numbers, all dates or all text. None is a missing value."""
     if _is_plain(column):
-        return column
+        return cast("Sequence[PlainValue]", column)
     place = f"column {name!r}"
     values = [plain(value, row, place) for row, value in enumerate(column)]
     types = set(map(type, values)) - {type(None)}
@@ -164,21 +176,23 @@ def checked_column(column: Sequence[Value], name: str) -> Sequence[Value]:
     if len(types) > 1 or bool in types:
         # One type sorts faster than two. An int stays an int if no float can hold it.
         whole = float if float in types else int
-        return [v if v is None or whole(v) != v else whole(v) for v in values]
+        numbers = cast("list[Number | None]", values)
+        return [v if v is None or whole(v) != v else whole(v) for v in numbers]
     return values
 
 
-def _is_plain(values: Sequence[Value]) -> bool:
+def _is_plain(values: Sequence[object]) -> bool:
     """A quick test that the values are of one plain type or None, so that none needs converting."""
     types = set(map(type, values)) - {type(None)}
+    numbers = cast("Iterable[Number]", filter(None, values))
     if types == {float}:
-        return not isnan(sum(filter(None, values)))
+        return not isnan(sum(numbers))
     if types == {int}:
-        return max(map(abs, filter(None, values)), default=0) < 2**1023
+        return max(map(abs, numbers), default=0) < 2**1023
     return types <= {str}
 
 
-def _mixed(values: Sequence[Value], place: str, types: list[type], what: str) -> DataError:
+def _mixed(values: Sequence[PlainValue], place: str, types: list[type], what: str) -> DataError:
     """Point to the first value of the rarer kind, which is the likely mistake."""
     present = [(row, value) for row, value in enumerate(values) if value is not None]
     kinds = [
@@ -192,27 +206,26 @@ def _mixed(values: Sequence[Value], place: str, types: list[type], what: str) ->
 
 
 def _feature(
-    name: str, column: Sequence[Value], declared: bool, weights: Sequence[Number]
+    name: str, column: Sequence[PlainValue], declared: bool, weights: Sequence[Number]
 ) -> Feature:
     first = next((value for value in column if value is not None), None)
-    if isinstance(first, str):
-        return Feature(name, "categorical", tuple(sorted({*compress(column, weights)} - {None})))
-    if not declared:
+    if not declared and not isinstance(first, str):
         return Feature(name)
     if isinstance(first, date):
         raise DataError(f"column {name!r} holds dates, which can be categories only as text")
-    for row, value in enumerate(column):
-        if value is not None and isinf(value):
-            raise DataError(f"row {row}, column {name!r}: {value} cannot be a category")
-    categories = sorted({*compress(column, weights)} - {None})
+    if not isinstance(first, str):
+        for row, value in enumerate(column):
+            if isinstance(value, float) and isinf(value):
+                raise DataError(f"row {row}, column {name!r}: {value} cannot be a category")
+    categories = sorted(cast("set[Category]", {*compress(column, weights)} - {None}))
     return Feature(name, "categorical", tuple(map(_whole_as_int, categories)))
 
 
-def _whole_as_int(value: Value) -> Value:
+def _whole_as_int(value: Category) -> Category:
     return int(value) if type(value) is float and value.is_integer() else value
 
 
-def _one_for_each_row(items: object, what: str, row_count: int) -> list[Value]:
+def _one_for_each_row(items: object, what: str, row_count: int) -> list[Target]:
     values = as_list(items, f"{what}s")
     if len(values) != row_count:
         hint = "; pass the column itself, not its name" if isinstance(items, str) else ""
@@ -228,7 +241,7 @@ def _one_for_each_row(items: object, what: str, row_count: int) -> list[Value]:
     return values
 
 
-def checked_targets(task: Task, targets: object, row_count: int) -> tuple[Value, ...]:
+def checked_targets(task: Task, targets: object, row_count: int) -> tuple[Target, ...]:
     """One finite number, or one label, for each row."""
     if task == "regression":
         values = _one_for_each_row(targets, "target", row_count)
@@ -256,7 +269,7 @@ def checked_weights(weights: object, row_count: int) -> tuple[Number, ...]:
             raise DataError(f"row {row}: the weight {value!r} is not a finite number of 0 or more")
     if not any(values):
         raise DataError("every weight is zero")
-    return tuple(values)
+    return tuple(as_numbers(values))
 
 
 def with_offsets(data: Dataset, offsets: object) -> Dataset:
@@ -275,12 +288,13 @@ def checked_offsets(offsets: object, row_count: int, scores: int) -> tuple[tuple
     return tuple(_row_offsets(given, row, scores) for row, given in enumerate(listed))
 
 
-def _row_offsets(given: Value, row: int, scores: int) -> tuple[float, ...]:
-    several = isinstance(given, Iterable) and not isinstance(given, str)
-    values = [plain(value, row, "offset") for value in (given if several else [given])]
+def _row_offsets(given: object, row: int, scores: int) -> tuple[float, ...]:
+    listed = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    values = [plain(value, row, "offset") for value in listed]
     if len(values) != scores:
         needed = "one number" if scores == 1 else f"{scores} numbers, one for each class"
         raise DataError(f"row {row}: the offset must be {needed}, not {given!r}")
-    if not all(isinstance(value, int | float) and not isinf(value) for value in values):
+    numbers = [float(one) for one in values if isinstance(one, int | float) and not isinf(one)]
+    if len(numbers) < scores:
         raise DataError(f"row {row}: the offset {given!r} is missing or is not a finite number")
-    return tuple(map(float, values))
+    return tuple(numbers)

@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import date, datetime
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from attrs import frozen
 
+from purerf.api.cells import PlainValue
 from purerf.api.dates import seconds_of
 from purerf.spec.data import Number, Value
 from purerf.spec.support.errors import DataError
@@ -100,13 +101,17 @@ def read_dates(texts: Collection[str], date_format: str | None, fault: Fault, re
     return Dates(seconds, date_format if stated else order or date_format)
 
 
-def is_date_column(values: Sequence[Value]) -> bool:
+def is_date_column(values: Sequence[PlainValue]) -> bool:
     """Whether a column that is all of one type holds dates, as objects or as text."""
     first = next((value for value in values if value is not None), None)
-    return holds_dates(set(values) - {None}) if isinstance(first, str) else isinstance(first, date)
+    if isinstance(first, str):
+        return holds_dates(cast("set[str]", set(values) - {None}))
+    return isinstance(first, date)
 
 
-def in_seconds(values: Sequence[Value], name: str, date_format: str | None = None) -> list[Value]:
+def in_seconds(
+    values: Sequence[PlainValue], name: str, date_format: str | None = None
+) -> list[Value]:
     """A column of the caller's rows, with each date, as an object or as text, as its Unix time."""
 
     def fault(text: str, problem: str) -> DataError:
@@ -114,7 +119,7 @@ def in_seconds(values: Sequence[Value], name: str, date_format: str | None = Non
 
     remedy = "Convert the column to dates first, or name it in categorical=."
     texts = dict.fromkeys(value for value in values if isinstance(value, str))
-    seconds = read_dates(texts, date_format, fault, remedy).seconds
+    seconds = dict[Value, Value](read_dates(texts, date_format, fault, remedy).seconds.items())
     return [
         seconds_of(value) if isinstance(value, date) else seconds.get(value, value)
         for value in values

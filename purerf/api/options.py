@@ -13,7 +13,7 @@ from purerf.spec.boosting.losses import Loss
 from purerf.spec.boosting.other_losses import PoissonLoss
 from purerf.spec.complete_models.model import Training
 from purerf.spec.complete_models.training import with_class_weights
-from purerf.spec.data import Dataset, Number, Value, usable_rows
+from purerf.spec.data import Dataset, Number, Target, as_numbers, usable_rows
 from purerf.spec.impurity import Criterion, Gini
 from purerf.spec.keys import Key
 from purerf.spec.limits import Placement
@@ -22,6 +22,7 @@ from purerf.spec.support.errors import DataError, ParameterError
 from purerf.spec.support.quantiles import QuantileMethod
 
 MaxFeatures: TypeAlias = int | float | Literal["auto", "sqrt", "log2", "all"] | None
+ClassWeights: TypeAlias = Mapping[str, float] | Mapping[int, float] | Mapping[bool, float]
 
 
 class SharedOptions(TypedDict, total=False):
@@ -34,8 +35,8 @@ class SharedOptions(TypedDict, total=False):
     min_samples_leaf: int | float
     min_weight_fraction_leaf: float
     thresholds: Placement
-    monotonic_cst: Sequence[int] | Mapping[Value, int] | None
-    class_weight: Literal["balanced"] | Mapping[Value, float] | None
+    monotonic_cst: Sequence[int] | Mapping[str, int] | Mapping[int, int] | None
+    class_weight: Literal["balanced"] | ClassWeights | None
 
 
 class TreeOptions(SharedOptions, total=False):
@@ -93,7 +94,7 @@ def balanced_weights(data: Dataset) -> list[float]:
     >>> balanced_weights(rf.classification([[0]] * 5, "abbbb"))
     [2.5, 0.625]
     """
-    weights_of: dict[Value, list[Number]] = defaultdict(list)
+    weights_of: dict[Target, list[Number]] = defaultdict(list)
     for target, weight in zip(data.targets, data.weights):
         weights_of[target].append(weight)
     totals = [exact_sum(weights_of[label]) for label in data.schema.labels]
@@ -133,7 +134,7 @@ def check_targets(training: Training, data: Dataset) -> None:
         loss, what = PoissonLoss(), "criterion"
     if loss is None or data.schema.labels:
         return
-    targets: Sequence[Value] = data.targets
+    targets = as_numbers(data.targets)
     for row in usable_rows(data):
         if not loss.accepts(targets[row]):
             raise DataError(

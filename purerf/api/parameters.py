@@ -68,7 +68,7 @@ def count_or_fraction(name: str, value: object, most: int, what: str) -> int:
     )
 
 
-def one_of(name: str, value: Option, options: Collection[Option]) -> Option:
+def one_of(name: str, value: object, options: Collection[Option]) -> Option:
     """One of a few named options."""
     for option in options:
         if value == option:

@@ -13,11 +13,11 @@ from purerf.api.rows import NUMBERS, checked_cell, in_model_order, plain_types, 
 from purerf.fast import Predictor, added, probe_of, summed
 from purerf.spec.boosting.sums import Scores, Sum
 from purerf.spec.complete_models.model import Model
-from purerf.spec.data import Dataset, Row, Target, Value
+from purerf.spec.data import Dataset, Row, Target, as_numeric_rows
 from purerf.spec.predict import Output, Vote, answer
 from purerf.spec.support.errors import DataError, ParameterError
 
-Offsets = Iterable[Value] | None
+Offsets = Iterable[float | Iterable[float]] | None
 
 
 def predict(model: Model, rows: Rows, offsets: Offsets = None) -> list[Target]:
@@ -191,14 +191,21 @@ def _starting_scores(model: Model, count: int, offsets: Offsets) -> list[Scores]
 
 def rows_of(model: Model, data: Dataset) -> Sequence[Row]:
     """A data set's rows in the order of the model's features, matched by name if both have any."""
+    if (positions := feature_positions(model, data)) is None:
+        return data.rows
+    return [tuple([row[position] for position in positions]) for row in data.rows]
+
+
+def feature_positions(model: Model, data: Dataset) -> list[int] | None:
+    """Where a data set has each of the model's features. None if its order stays as it is."""
     ours, theirs = model.schema.names, data.schema.names
     if ours == theirs or ours == default_names(len(ours)) or theirs == default_names(len(theirs)):
-        return data.rows
+        return None
     position = {name: index for index, name in enumerate(spelled_as_in(model.schema, theirs))}
     for name in ours:
         if name not in position:
             raise DataError(f"the model has the feature {name!r}, which the data lacks")
-    return [tuple([row[position[name]] for name in ours]) for row in data.rows]
+    return [position[name] for name in ours]
 
 
 def checked_rows(model: Model, rows: Rows) -> list[Row]:
@@ -235,6 +242,6 @@ def _are_numbers(table: Sequence[Row]) -> bool:
     """The usual case, tested for a whole table at once. One NaN makes the whole sum NaN."""
     try:
         cell_types = map(type, chain.from_iterable(table))
-        return NUMBERS.issuperset(cell_types) and not isnan(sum(map(sum, table)))
+        return NUMBERS.issuperset(cell_types) and not isnan(sum(map(sum, as_numeric_rows(table))))
     except OverflowError:
         return False

@@ -1,6 +1,7 @@
 """Check the rows to predict on against a model's schema."""
 
 from collections.abc import Sequence
+from datetime import date
 from operator import attrgetter
 from reprlib import repr as brief
 
@@ -28,13 +29,13 @@ def checked_cell(row: int, value: Value, feature: Feature, types: frozenset[type
     if value is None or (type(value) in types and value == value and feature.kind == "numeric"):
         return value
     place = f"column {feature.name!r}"
-    value = plain(value, row, place)
-    if value is None or type(value) in types:
-        return value
-    if isinstance(value, bool) and (category := _category_for(value, feature)):
+    cell = plain(value, row, place)
+    if cell is None or (type(cell) in types and not isinstance(cell, date)):
+        return cell
+    if isinstance(cell, bool) and (category := _category_for(cell, feature)):
         return category
     expected = "text" if str in types else "numbers"
-    raise DataError(f"row {row}, {place}: the model was trained on {expected}, not {value!r}")
+    raise DataError(f"row {row}, {place}: the model was trained on {expected}, not {cell!r}")
 
 
 def _category_for(truth: bool, feature: Feature) -> str | None:

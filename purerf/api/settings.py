@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
 from math import ceil, isqrt
 from numbers import Integral
-from typing import Any, TypeAlias, get_args
+from typing import Any, TypeAlias, TypeVar, cast, get_args
 
 from attrs import asdict, evolve, fields_dict
 
@@ -19,14 +19,15 @@ from purerf.api.parameters import between, count_or_fraction, not_negative, one_
 from purerf.spec.advanced_trees.parameters import Limits, Splitter
 from purerf.spec.boosting.second_order import SecondOrder
 from purerf.spec.complete_models.model import Method, Training
-from purerf.spec.data import Schema, Task, Value
+from purerf.spec.data import Schema, Task
 from purerf.spec.impurity import Criterion
 from purerf.spec.limits import Placement
 from purerf.spec.support.errors import DataError, ParameterError
 from purerf.spec.support.quantiles import QuantileMethod
 
-Settings: TypeAlias = Mapping[str, Value]
+Settings: TypeAlias = Mapping[str, object]
 Check: TypeAlias = Callable[[str, Any], object]
+AnyRecord = TypeVar("AnyRecord", Limits, Training, SecondOrder)
 
 # These methods grow regression trees on the gradients of a loss, whatever the model's task.
 WITH_A_LOSS = ("residuals", "newton")
@@ -94,12 +95,12 @@ def amended(training: Training, schema: Schema, settings: Settings) -> Training:
     3
     """
     check_names(settings, NAMES)
-    given: dict[str, Value] = {
+    given = {
         name: CHECKS[name](name, value) if name in CHECKS else value
         for name, value in settings.items()
     }
     if given.get("max_features") is not None:
-        fraction = given.get("colsample_bytree", training.colsample_bytree)
+        fraction = cast("float", given.get("colsample_bytree", training.colsample_bytree))
         available = max(1, int(fraction * len(schema.features)))
         task = "regression" if given.get("method", training.method) in WITH_A_LOSS else schema.task
         given["max_features"] = feature_count(given["max_features"], available, task)
@@ -107,9 +108,9 @@ def amended(training: Training, schema: Schema, settings: Settings) -> Training:
         given["monotonic_cst"] = _directions(given["monotonic_cst"], schema)
     if "class_weight" in given:
         given["class_weight"] = _class_weights(given["class_weight"], schema)
-    limits = evolve(training.limits, **_only(given, fields_dict(Limits)))
+    limits = _replaced(training.limits, _only(given, fields_dict(Limits)))
     plain = _only(given, fields_dict(Training).keys() - {"criterion", "loss"})
-    return _with_objectives(evolve(training, limits=limits, **plain), schema, given)
+    return _with_objectives(_replaced(training, {"limits": limits, **plain}), schema, given)
 
 
 def check_names(settings: Settings, known: Collection[str]) -> None:
@@ -118,8 +119,13 @@ def check_names(settings: Settings, known: Collection[str]) -> None:
         raise ParameterError(f"there is no parameter {unknown[0]!r}{hint_for(unknown[0], known)}")
 
 
-def _only(settings: Settings, names: Iterable[str]) -> dict[str, Value]:
+def _only(settings: Settings, names: Iterable[str]) -> dict[str, object]:
     return {name: settings[name] for name in names if name in settings}
+
+
+def _replaced(record: AnyRecord, checked: Settings) -> AnyRecord:
+    """Each setting's check has given it the type of its field, which a type checker cannot see."""
+    return evolve(record, **checked)  # type: ignore[arg-type]
 
 
 def _with_objectives(training: Training, schema: Schema, given: Settings) -> Training:
@@ -129,13 +135,13 @@ def _with_objectives(training: Training, schema: Schema, given: Settings) -> Tra
         raise ParameterError(f"{used[0]} is a parameter of second-order boosting only")
     criterion = _criterion(training, "regression" if method in WITH_A_LOSS else schema.task, given)
     if isinstance(criterion, SecondOrder):
-        criterion = evolve(criterion, **penalties)
-    loss, loss_fields = given.get("loss", training.loss), _only(given, LOSS_CHECKS)
+        criterion = _replaced(criterion, penalties)
+    loss, loss_fields = None, _only(given, LOSS_CHECKS)
     if method in WITH_A_LOSS:
-        loss = checked_loss(loss, schema.task, method, loss_fields)
+        loss = checked_loss(given.get("loss", training.loss), schema.task, method, loss_fields)
     elif given.get("loss") is not None or loss_fields:
         raise ParameterError("only gradient boosting and second-order boosting have a loss")
-    return evolve(training, criterion=criterion, loss=loss if method in WITH_A_LOSS else None)
+    return evolve(training, criterion=criterion, loss=loss)
 
 
 def _criterion(training: Training, task: Task, given: Settings) -> Criterion:
@@ -161,7 +167,7 @@ def feature_count(max_features: object, available: int, task: Task) -> int:
     return max(1, counts[one_of("max_features, if it is not a number,", max_features, counts)])
 
 
-def with_counts(settings: Settings, rows: int) -> dict[str, Value]:
+def with_counts(settings: Settings, rows: int) -> dict[str, object]:
     """Turn size limits that are given as fractions of the rows into counts, rounding up."""
     counted = dict(settings)
     for name, least in [("min_samples_split", 2), ("min_samples_leaf", 1)]:
@@ -171,7 +177,7 @@ def with_counts(settings: Settings, rows: int) -> dict[str, Value]:
     return counted
 
 
-def _directions(given: Value, schema: Schema) -> tuple[int, ...]:
+def _directions(given: object, schema: Schema) -> tuple[int, ...]:
     """A direction for each feature, from a list or a dictionary. It is () if all are 0."""
     count = len(schema.features)
     if isinstance(given, Mapping):
@@ -198,7 +204,7 @@ def _directions(given: Value, schema: Schema) -> tuple[int, ...]:
     return directions if any(directions) else ()
 
 
-def _class_weights(given: Value, schema: Schema) -> tuple[float, ...] | None:
+def _class_weights(given: object, schema: Schema) -> tuple[float, ...] | None:
     """A weight for each label, from a dictionary or from a list in the order of the labels."""
     if given is None:
         return None
@@ -215,7 +221,7 @@ def _class_weights(given: Value, schema: Schema) -> tuple[float, ...] | None:
     return tuple(not_negative("each class_weight", weight) for weight in given)
 
 
-def settings_of(training: Training) -> dict[str, Value]:
+def settings_of(training: Training) -> dict[str, object]:
     """Every setting of a record of training, as `amended` takes them."""
     criterion, loss = training.criterion, training.loss
     settings = {"criterion": name_of(criterion), **asdict(training.limits)}

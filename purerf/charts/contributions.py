@@ -30,7 +30,7 @@ from purerf.charts.style import (
     output_position,
 )
 from purerf.show.words import PICTURE_DIGITS, Wording, counted, printable
-from purerf.spec.data import Feature, Label, Value
+from purerf.spec.data import Feature, Label, Number, Value, as_numeric_column
 from purerf.spec.support.errors import ParameterError
 
 # A swarm counts its dots in this many columns, and spreads them over this fraction of a row.
@@ -178,7 +178,7 @@ class Swarm(NamedTuple):
 def _swarms(feature: Feature, column: Sequence[Value], amounts: Sequence[float]) -> list[Swarm]:
     """One line for a number. Categories have a line each, from the highest mean to the lowest."""
     if feature.kind == "numeric":
-        return [Swarm(printable(feature.name), amounts, _ranks(column), GREY)]
+        return [Swarm(printable(feature.name), amounts, _ranks(as_numeric_column(column)), GREY)]
     by_category = defaultdict(list)
     for category, amount in zip(column, amounts):
         by_category[category].append(amount)
@@ -191,7 +191,7 @@ def _swarms(feature: Feature, column: Sequence[Value], amounts: Sequence[float])
     return [Swarm(name, own, [None] * len(own), GREEN) for name, own in lines]
 
 
-def _ranks(column: Sequence[Value]) -> list[float | None]:
+def _ranks(column: Sequence[Number | None]) -> list[float | None]:
     """Each value's rank in its column, from 0 to 1. A missing value has none."""
     present = sorted(value for value in column if value is not None)
 

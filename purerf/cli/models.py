@@ -3,10 +3,11 @@
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import cast
 
 import purerf as rf
 from purerf.api.objectives import CRITERIA, checked_criterion, checked_loss
-from purerf.api.options import LossOptions, check_targets
+from purerf.api.options import LossOptions, TreeOptions, check_targets
 from purerf.api.settings import Settings
 from purerf.cli.inputs import tell, training_data
 from purerf.cli.parameters import (
@@ -72,18 +73,19 @@ def _fit(name: str, given: Settings, data: rf.Dataset, key: rf.Key, **running: o
     parameters = {**kind.defaults, **{n: value for n, value in given.items() if n not in STOPPING}}
     if parameters.get("ccp_alpha") == "cv":
         del parameters["ccp_alpha"]
-        parameters["ccp_alpha"] = rf.choose_ccp_alpha(data, key, **parameters).alpha
+        choice = rf.choose_ccp_alpha(data, key, **cast("TreeOptions", parameters))
+        parameters["ccp_alpha"] = choice.alpha
     keys = [key] if kind.is_forest or not DRAWING.isdisjoint(parameters) else []
     if STOPPING.isdisjoint(given):
         return kind.function(data, *keys, **parameters, **running)
-    held_out = given.get("held_out", HELD_OUT)
+    held_out = cast("rf.Dataset | float", given.get("held_out", HELD_OUT))
     if not isinstance(held_out, rf.Dataset):
         try:
             data, held_out = rf.train_test_split(data, child(child(key, OTHER_DRAWS), 2), held_out)
         except rf.ParameterError as error:
             raise rf.ParameterError(str(error).replace("test_size", "--held-out")) from None
     model = kind.function(data, *keys, **parameters, **running)
-    return rf.stop_early(model, held_out, patience=given.get("patience"))
+    return rf.stop_early(model, held_out, patience=cast("int | None", given.get("patience")))
 
 
 def constant_fit(options: Namespace, data: rf.Dataset) -> Callable[..., rf.Model]:

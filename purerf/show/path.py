@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from purerf.api.predict import checked_rows
 from purerf.show.words import continues_fork, outcome, side_words, tree_of
 from purerf.spec.complete_models.model import Model
-from purerf.spec.data import Value
 from purerf.spec.questions import goes_left
 from purerf.spec.tree import Branch, Leaf
 
 
-def decision_path(model: Model, row: Iterable[Value], *, tree: int = 0) -> list[str]:
+def decision_path(model: Model, row: Iterable[object], *, tree: int = 0) -> list[str]:
     """The conditions that a row meets on its way down one tree, and then its leaf.
 
     >>> import purerf as rf

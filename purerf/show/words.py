@@ -6,7 +6,7 @@ from purerf.api.dates import date_text
 from purerf.api.parameters import whole
 from purerf.api.predict import check_model
 from purerf.spec.complete_models.model import DecisionTree, Forest, Model
-from purerf.spec.data import Feature, Schema, Value
+from purerf.spec.data import Feature, Schema, Value, as_number
 from purerf.spec.predict import Vote, answer
 from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
 from purerf.spec.support.errors import ParameterError
@@ -54,7 +54,7 @@ class Wording:
     name_target: bool = False
     """Whether a regression leaf says what its number is."""
 
-    def number(self, value: float) -> str:
+    def number(self, value: Value) -> str:
         """A number in this wording.
 
         >>> from purerf.show.words import Wording
@@ -70,7 +70,8 @@ class Wording:
 
     def value(self, feature: Feature, value: Value) -> str:
         """A feature's value, which is a category, a number or a date."""
-        return date_text(value) if feature.dates and value is not None else self.number(value)
+        is_date = feature.dates and value is not None
+        return date_text(as_number(value)) if is_date else self.number(value)
 
 
 EXACT = Wording()

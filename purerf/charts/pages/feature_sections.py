@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from math import fsum, isfinite
+from math import fsum, inf
 
 from attrs import evolve
 
@@ -121,7 +121,7 @@ def _closer_look(study: Study) -> Iterator[Html]:
         figures.append(figure(chart, f"The gain of each threshold of {pair[0]}"))
     if len(pair) == 2:
         plane = rf.select_features(data, pair)
-        if drawn := sum(None not in row and all(map(isfinite, row)) for row in plane.rows):
+        if drawn := sum({None, inf, -inf}.isdisjoint(row) for row in plane.rows):
             yield text("p", _about_the_map(plane, drawn))
             forest = rf.fit_forest(plane, child(study.key, 7), n_estimators=30, min_samples_leaf=3)
             title, found = "A forest on just two features", rf.decision_regions(forest, plane, 0, 1)

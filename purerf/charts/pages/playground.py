@@ -15,7 +15,7 @@ from purerf.charts.pages import html
 from purerf.charts.pages.html import NARROW, Html, beside, element, figure, frame, text
 from purerf.charts.style import Chart, rounded
 from purerf.spec.complete_models.model import Model
-from purerf.spec.data import Dataset, Sample, Samples
+from purerf.spec.data import Dataset, Sample, Samples, as_number
 from purerf.spec.impurity import Entropy, gain
 from purerf.spec.keys import Key, child
 from purerf.spec.questions import AtMost
@@ -63,9 +63,13 @@ def playground(key: Key, progress: Progress | None = None) -> str:
 def first_points(key: Key) -> list[Dataset]:
     """The points of each problem for the first question, with x rounded to its strip's centre."""
     return [
-        evolve(data, rows=tuple(((floor(x * STRIPS) + 0.5) / STRIPS, y) for x, y in data.rows))
+        evolve(data, rows=tuple((_strip_centre(as_number(x)), y) for x, y in data.rows))
         for data in (rf.noisy_diagonal(key, FEW_ROWS), rf.xor(key, FEW_ROWS))
     ]
+
+
+def _strip_centre(x: float) -> float:
+    return (floor(x * STRIPS) + 0.5) / STRIPS
 
 
 def _one_question(sets: Sequence[Dataset]) -> Iterator[Html]:

@@ -8,7 +8,7 @@ from attrs import frozen
 
 from purerf.files.tables.columns import Column
 from purerf.files.tables.numbers import Notation, numbers_of
-from purerf.spec.data import Value
+from purerf.spec.data import Number, Value, as_numbers
 
 # Fewer rows than this cannot show that a column holds mere names or row numbers.
 FEW_ROWS = 10
@@ -62,7 +62,7 @@ def _categories(column: Column, note: str | None = None) -> Parsed:
     return Parsed(texts, "categories", note)
 
 
-def _numbers(numbers: Sequence[Value], name: str, unnamed: bool) -> Parsed:
+def _numbers(numbers: Sequence[Number | None], name: str, unnamed: bool) -> Parsed:
     if all(number is None for number in numbers):
         return Parsed(None, note=f"Left out {name}: it is empty.")
     may_count = unnamed or (
@@ -72,7 +72,7 @@ def _numbers(numbers: Sequence[Value], name: str, unnamed: bool) -> Parsed:
         if unnamed and len(set(numbers)) == len(numbers):
             note = f"Left out {name}: it holds row numbers. To keep it, give it a heading."
             return Parsed(None, note=note)
-        if len(numbers) >= FEW_ROWS and all(b == a + 1 for a, b in pairwise(numbers)):
+        if len(numbers) >= FEW_ROWS and all(b == a + 1 for a, b in pairwise(as_numbers(numbers))):
             note = f"Kept {name}, which counts the rows. If it is an ID, use --drop {name}."
             return Parsed(numbers, note=note)
     return Parsed(numbers)

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 from math import isinf
+from typing import cast
 
 from attrs import frozen
 
 from purerf.api.datasets import checked_column
 from purerf.files.tables.cells import number_in, resembles_number
 from purerf.files.tables.columns import Column
-from purerf.spec.data import Number, Value
+from purerf.spec.data import Number, as_numbers
 from purerf.spec.support.errors import DataError
 
 OTHER_MARK = {".": ",", ",": "."}
@@ -95,18 +96,19 @@ def numbers_of(column: Column, notation: Notation, advice: str = "") -> Sequence
         for cell, number in by_cell.items():
             if number is None:
                 raise _not_a_number(column, cell, notation, advice)
-        numbers = checked_column(list(map(by_cell.get, column.cells)), column.name)
+        checked = checked_column(list(map(by_cell.get, column.cells)), column.name)
+        numbers = cast("Sequence[Number | None]", checked)
     sentinels = column.words.numbers
     return [None if number in sentinels else number for number in numbers] if sentinels else numbers
 
 
 def finite_numbers(column: Column, notation: Notation, advice: str = "") -> Sequence[Number]:
     """A number for every row."""
-    numbers: Sequence[Value] = numbers_of(column, notation, advice)
+    numbers = numbers_of(column, notation, advice)
     for cell, number in zip(column.cells, numbers):
         if number is None or isinf(number):
             raise column.fault(cell, "is not a finite number.")
-    return numbers
+    return as_numbers(numbers)
 
 
 def _not_a_number(column: Column, cell: str, notation: Notation, advice: str) -> DataError:

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from typing import cast
 
 from attrs import frozen
 
-from purerf.api.datasets import checked_column, default_names
+from purerf.api.datasets import default_names
 from purerf.api.labels import labels_by_text
 from purerf.files.atomic import FilePath
 from purerf.files.tables.cells import TRUTHS, folded
@@ -13,7 +14,7 @@ from purerf.files.tables.columns import Column
 from purerf.files.tables.names import find_columns, listing
 from purerf.files.tables.numbers import Notation, finite_numbers, numbers_of
 from purerf.files.tables.sheet import Dialect, Sheet, listed, naming, read_sheet
-from purerf.spec.data import Feature, Row, Schema, Value
+from purerf.spec.data import Category, Feature, Row, Schema, Value
 from purerf.spec.support.errors import DataError
 
 
@@ -142,7 +143,8 @@ def values_for(
     if not takes_numbers(feature):
         return _categories([str(category) for category in feature.categories], column)
     if not column.plain_numbers and all(cell.lower() in TRUTHS for cell in column.present_counts):
-        return checked_column([TRUTHS.get(cell.lower()) for cell in column.cells], column.name)
+        number_of = {word: int(truth) for word, truth in TRUTHS.items()}
+        return [number_of.get(cell.lower()) for cell in column.cells]
     return numbers_of(column, notation)
 
 
@@ -162,8 +164,8 @@ def _unseen(feature: Feature, values: Sequence[Value]) -> list[str]:
     unseen = set(values) - {None, *feature.categories} if feature.kind != "numeric" else set()
     if not unseen:
         return []
-    count = sum(map(unseen.__contains__, values))
+    count, example = sum(map(unseen.__contains__, values)), min(cast("set[Category]", unseen))
     return [
-        f"{feature.name!r} has a category that training never saw, such as {min(unseen)!r}, in"
+        f"{feature.name!r} has a category that training never saw, such as {example!r}, in"
         f" {count} of {len(values)} rows."
     ]

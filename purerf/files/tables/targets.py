@@ -7,7 +7,7 @@ from purerf.files.tables.cells import TRUTHS, any_number_in
 from purerf.files.tables.columns import Column
 from purerf.files.tables.numbers import Notation, finite_numbers, numbers_of
 from purerf.files.tables.sheet import Sheet
-from purerf.spec.data import Label, Number, Task, Value
+from purerf.spec.data import Label, Number, Task, Value, as_numbers
 from purerf.spec.support.errors import DataError
 
 IF_LABELS = " If these are labels, use --task classification."
@@ -65,13 +65,11 @@ def labels_of(column: Column, notation: Notation, known: Sequence[Label]) -> Seq
         and all(c.lower() in TRUTHS for c in column.present_counts)
     ):
         return [TRUTHS.get(cell.lower()) for cell in column.cells]
-    numbers: dict[str, Value] = {
-        cell: notation.number(cell) for cell in dict.fromkeys(column.cells)
-    }
+    numbers = {cell: notation.number(cell) for cell in dict.fromkeys(column.cells)}
     if None in numbers.values() or any(cell[0] == "0" and cell[1:2].isdigit() for cell in numbers):
         column.check_spellings()
         return column.as_categories()
-    if all(number % 1 == 0 for number in numbers.values()):
+    if all(number % 1 == 0 for number in as_numbers(list(numbers.values()))):
         return [numbers[cell] for cell in column.cells]
     first: dict[Value, str] = {}
     for cell, number in numbers.items():
@@ -86,8 +84,8 @@ def labels_of(column: Column, notation: Notation, known: Sequence[Label]) -> Seq
 
 def weights_of(column: Column, notation: Notation) -> Sequence[Number]:
     """A weight for every row."""
-    weights: Sequence[Value] = numbers_of(column, notation)
+    weights = numbers_of(column, notation)
     for cell, weight in zip(column.cells, weights):
         if weight is None or weight < 0 or isinf(weight):
             raise column.fault(cell, "is not a weight, which is a finite number of 0 or more.")
-    return weights
+    return as_numbers(weights)
