@@ -69,12 +69,13 @@ def holds_dates(texts: Collection[str], date_format: str | None = None) -> bool:
     """
     others = 0
     for text in texts:
-        others += not (
+        if not (
             _in_format(text, date_format)
             or _unambiguous(text)
             or _by_order(text)
             or _SHORT_YEAR.fullmatch(text)
-        )
+        ):
+            others += 1
         if 2 * others >= len(texts):
             return False
     return bool(texts)
@@ -152,7 +153,7 @@ def _moment(spelling: re.Pattern[str], text: str) -> datetime | None:
     parts = match.groupdict("")
     hour = int(parts["hour"] or 0)
     if parts["half"]:
-        hour = hour % 12 + 12 * (parts["half"].lower() == "pm")
+        hour = hour % 12 + (12 if parts["half"].lower() == "pm" else 0)
     day = f"{parts['year']}-{_month_number(parts['month']):02}-{parts.get('day', '1'):0>2}"
     try:
         return datetime.fromisoformat(f"{day}T{hour:02}{parts['minutes']}{parts['zone']}")

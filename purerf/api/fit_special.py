@@ -78,7 +78,7 @@ def _steps(data: Dataset, depth: int) -> int:
     rows = [data.rows[row] for row in usable_rows(data)]
     questions, last_level = 0, len(rows) * len(data.schema.features)
     for feature, column in zip(data.schema.features, zip(*rows)):
-        present, sides = len(set(column) - {None}), 1 + (None in column)
+        present, sides = len(set(column) - {None}), 2 if None in column else 1
         if feature.kind == "numeric":
             questions += sides * present
         else:

@@ -84,7 +84,7 @@ def _feature_table(
     spreads: Mapping[str, Spread], impurity: Mapping[str, float], groups: Sequence[Sequence[str]]
 ) -> str:
     group_of = {name: str(number) for number, group in enumerate(groups, 1) for name in group}
-    rows = [["Feature", "Shuffled", "Deviation", "Impurity", "Group" * bool(groups)]]
+    rows = [["Feature", "Shuffled", "Deviation", "Impurity", "Group" if groups else ""]]
     for name in _ranked(spreads):
         measured = [figure(spreads[name].mean), figure(spreads[name].deviation)]
         by_impurity = f"{impurity[name]:.3f}" if name in impurity else ""

@@ -176,7 +176,7 @@ def parameters_by_model(options: Namespace, models: Sequence[str]) -> dict[str, 
         takers = [model for model in models if model in able]
         if able and not takers:
             raise rf.ParameterError(
-                f"{flag(name)}{' cv' * by_validation} does not apply to --model"
+                f"{flag(name)}{' cv' if by_validation else ''} does not apply to --model"
                 f" {' or '.join(models)}; it is for {', '.join(able)}"
             )
         for model in takers:

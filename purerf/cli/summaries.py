@@ -23,7 +23,8 @@ def table_rows(data: Dataset) -> list[list[str]]:
     categorical = [feature.name for feature in features if feature.kind == "categorical"]
     kinds = f"{len(features) - len(dates) - len(categorical)} numeric"
     kinds += f", {len(dates)} of dates ({_some(dates)})" if dates else ""
-    kinds += f", {len(categorical)} categorical" + f" ({_some(categorical)})" * bool(categorical)
+    kinds += f", {len(categorical)} categorical"
+    kinds += f" ({_some(categorical)})" if categorical else ""
     missing = sum(row.count(None) for row in data.rows)
     gaps = f", with {counted(missing, 'missing value')}" if missing else ""
     holds = (
@@ -38,7 +39,7 @@ def table_rows(data: Dataset) -> list[list[str]]:
 
 def _some(items: Sequence[object]) -> str:
     shown = [printable(str(item)) for item in items[:SHOWN]]
-    return ", ".join(shown + ["..."] * (len(items) > SHOWN))
+    return ", ".join([*shown, "..."] if len(items) > SHOWN else shown)
 
 
 def comparison_rows(validation: Validation) -> list[list[str]]:

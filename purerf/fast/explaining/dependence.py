@@ -47,7 +47,7 @@ class GridAxis:
         if not isinstance(question, AtMost):
             blanks = (None,) * self.feature
             answers = (goes_left(question, (*blanks, value)) for value in self.values)
-            return sum(answer << at for at, answer in enumerate(answers))
+            return sum(1 << at for at, answer in enumerate(answers) if answer)
         count = bisect_right(self._numbers, question.threshold)
         below = (2 << self._present[count - 1]) - 1 if count else 0
         return below | self._missing if question.missing_left else below & ~self._missing

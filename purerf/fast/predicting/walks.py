@@ -111,12 +111,8 @@ def walk_of(tree: Tree, feature_count: int, on_leaf: Callable[[Leaf], Total]) ->
         if isinstance(question, IsMissing):
             return question.feature, Missing(), left, right
         if isinstance(question, AtMost):
-            return (
-                question.feature + feature_count * question.missing_left,
-                question.threshold,
-                left,
-                right,
-            )
+            slot = feature_count + question.feature if question.missing_left else question.feature
+            return slot, question.threshold, left, right
         # A set finds the one `nan` object by identity.
         members = question.members | {nan} if question.missing_left else question.members
         return question.feature, Members(members), left, right

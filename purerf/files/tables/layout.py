@@ -58,7 +58,7 @@ def layout_of(
     if not header:
         _check_title(filled[:start], first, predicting=predicting)
 
-    body = filled[start + header :]
+    body = filled[start + 1 :] if header else filled[start:]
     if predicting:
         above = first.line if header else first.line - 1 if start else 0
         body = _with_empty_rows([r for r in records if r.line > above], len(first.cells))
@@ -137,7 +137,7 @@ def _is_header(first: Record, body: Sequence[Record], keys: set[str]) -> bool:
     names_a_number = any(resembles_number(cells[index]) for index in named)
     if votes == {False} and not names_a_number and not _counts_columns(cells):
         return False
-    hint = ", or if it should have several columns, --delimiter" * (len(cells) == 1)
+    hint = ", or if it should have several columns, --delimiter" if len(cells) == 1 else ""
     raise DataError(
         f"line {first.line} could be a header or data; use --header or --no-header{hint}"
     )

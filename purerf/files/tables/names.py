@@ -44,7 +44,8 @@ def _only(wanted: str, matches: Sequence[int], names: Sequence[str]) -> int:
 
 def listing(names: Sequence[str]) -> str:
     """Names for a message."""
-    return ", ".join([*map(repr, names[:NAMES_LISTED]), *["..."] * (len(names) > NAMES_LISTED)])
+    shown = ", ".join(map(repr, names[:NAMES_LISTED]))
+    return f"{shown}, ..." if len(names) > NAMES_LISTED else shown
 
 
 def select_columns(wanted: Sequence[str | int], names: Sequence[str]) -> list[int]:

@@ -99,10 +99,12 @@ def _regularity(sample: str, delimiter: str) -> int:
     if delimiter in sample:
         with suppress(DataError):
             for record in islice(records_in(sample, delimiter), SAMPLE_RECORDS):
-                sizes[len(record.cells)] += any(record.cells)
+                if any(record.cells):
+                    sizes[len(record.cells)] += 1
     agreeing = max((count for size, count in sizes.items() if size > 1), default=0)
     # With nothing to go on the file has one column, and the comma is the usual guess.
-    return 2 * agreeing if 2 * agreeing >= sizes.total() > 0 else int(delimiter == ",")
+    guess = 1 if delimiter == "," else 0
+    return 2 * agreeing if 2 * agreeing >= sizes.total() > 0 else guess
 
 
 def records_in(text: str, delimiter: str) -> Iterator[Record]:

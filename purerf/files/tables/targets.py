@@ -28,7 +28,8 @@ def rows_with_a_target(sheet: Sheet, target: int) -> Sheet:
     if not any(present):
         raise DataError(f"the target column {column.name!r} is empty")
     count, line = present.count(False), column.lines[present.index(False)]
-    note = f"Left out {count} row{'s' * (count > 1)} without a target, the first on line {line}."
+    rows = "rows" if count > 1 else "row"
+    note = f"Left out {count} {rows} without a target, the first on line {line}."
     return sheet.with_rows(present, note)
 
 

@@ -124,7 +124,9 @@ class _Node:
             sequence = present + missing if missing_right else missing + present
             medians: Medians | None = ([], []) if direction else None
             errors, first = self.errors(sequence, medians), 0 if missing_right else len(missing)
-            ceiling = best.error + (best.place == place) if best else inf
+            ceiling = best.error if best else inf
+            if best and best.place == place:  # Within a feature, an equal error may win the tie.
+                ceiling += 1
             if min(errors) >= ceiling:
                 continue
             # Cut `index` leaves `index + 1` rows on the left. Try the cuts from the best down.

@@ -98,9 +98,10 @@ def marking(low: int, high: int) -> bytes:
 
 
 # For each side that missing values may take and each bin, the `marking` of the bins up to it.
-_UP_TO = [
-    [marking(0, end + 1)[:MISSING] + side for end in range(MISSING)] for side in (b"\0", b"\1")
-]
+_UP_TO = {
+    missing_left: [marking(0, end + 1)[:MISSING] + mark for end in range(MISSING)]
+    for missing_left, mark in [(False, b"\0"), (True, b"\1")]
+}
 
 
 def left_of(

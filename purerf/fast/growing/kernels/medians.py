@@ -18,7 +18,8 @@ def twice_median(rows: Sequence[int], targets: Sequence[int], weights: Sequence[
     """Twice the weighted median of some rows, which are in ascending order of target."""
     running = list(accumulate(map(weights.__getitem__, rows)))
     lower = bisect_left(running, (running[-1] + 1) // 2)
-    return targets[rows[lower]] + targets[rows[lower + (2 * running[lower] == running[-1])]]
+    upper = lower + 1 if 2 * running[lower] == running[-1] else lower
+    return targets[rows[lower]] + targets[rows[upper]]
 
 
 class RankedRows:
