@@ -1,7 +1,7 @@
 """Features that carry the same information, and importance with one of each group kept."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations, groupby, repeat
+from itertools import combinations, groupby
 from math import dist, fsum, hypot, inf
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
@@ -31,7 +31,7 @@ class Correlations(Mapping[tuple[str, str], float]):
     A table of 3,000 columns has nine million pairs, and this stores none of them.
     """
 
-    def __init__(self, data: Dataset, ranked: bool) -> None:
+    def __init__(self, data: Dataset, *, ranked: bool) -> None:
         rows = [data.rows[row] for row in usable_rows(data)]
         self._ranked = ranked
         self._columns: dict[str, Sequence[Number | None]] = {
@@ -42,7 +42,7 @@ class Correlations(Mapping[tuple[str, str], float]):
         self._directions = {
             name: direction
             for name, column in self._columns.items()
-            if None not in column and (direction := _direction(as_numbers(column), ranked))
+            if None not in column and (direction := _direction(as_numbers(column), ranked=ranked))
         }
 
     def __getitem__(self, pair: tuple[str, str]) -> float:
@@ -73,7 +73,7 @@ class Correlations(Mapping[tuple[str, str], float]):
     def _on_common_rows(self, one: str, other: str) -> float:
         pairs = zip(self._columns.get(one, ()), self._columns.get(other, ()))
         columns = zip(*[pair for pair in pairs if None not in pair])
-        directions = list(map(_direction, columns, repeat(self._ranked)))
+        directions = [_direction(column, ranked=self._ranked) for column in columns]
         return _cosine(*directions) if directions and all(directions) else 0.0
 
 
@@ -99,7 +99,7 @@ def _cosine(one: Sequence[float], other: Sequence[float]) -> float:
     return cosine if cosine > -1 else -1.0
 
 
-def _direction(values: Sequence[Number], ranked: bool) -> tuple[float, ...]:
+def _direction(values: Sequence[Number], *, ranked: bool) -> tuple[float, ...]:
     """The values centred and scaled to length 1, or nothing if they are too few or all equal."""
     if len(values) < FEWEST_ROWS or min(values) == max(values):
         return ()

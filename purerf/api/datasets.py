@@ -123,7 +123,7 @@ def dataset_of(
     features = tuple(
         Feature(name, dates=True)
         if name in dates
-        else _feature(name, column, name in categorical, row_weights)
+        else _feature(name, column, row_weights, declared=name in categorical)
         for name, column in columns.items()
     )
     weighted_targets = compress(row_targets, row_weights)
@@ -206,7 +206,7 @@ def _mixed(values: Sequence[PlainValue], place: str, types: list[type], what: st
 
 
 def _feature(
-    name: str, column: Sequence[PlainValue], declared: bool, weights: Sequence[Number]
+    name: str, column: Sequence[PlainValue], weights: Sequence[Number], *, declared: bool
 ) -> Feature:
     first = next((value for value in column if value is not None), None)
     if not declared and not isinstance(first, str):

@@ -96,7 +96,7 @@ def _cached(model: Model) -> _Cached:
     if id(model) not in _cache:
         check_model(model)
         types = list(map(plain_types, model.schema.features))
-        _cache[id(model)] = _Cached(Predictor(model), types, set(types) == {NUMBERS})
+        _cache[id(model)] = _Cached(Predictor(model), types, all_numbers=set(types) == {NUMBERS})
         finalize(model, _cache.pop, id(model), None)
     return _cache[id(model)]
 
@@ -108,15 +108,16 @@ def predictor_of(model: Model) -> Predictor:
 
 def outputs(model: Model, rows: Rows, offsets: Offsets = None) -> list[Output]:
     """`spec.complete_models.model.output_of` for each row. One that is not finite is an error."""
-    predictor = predictor_of(model)
+    check_model(model)
     if isinstance(model.combination, Vote) and offsets is None:
-        return predictor.outputs(*_checked(model, rows))
+        return unchecked_outputs(model, rows)
     return _linked(model, _sum_of(model), raw_scores(model, rows, offsets))
 
 
 def unchecked_outputs(model: Model, rows: Rows) -> list[Output]:
     """The outputs even if they are infinite, as those of a backend under test may be."""
-    return predictor_of(model).outputs(*_checked(model, rows))
+    checked, complete = _checked(model, rows)
+    return predictor_of(model).outputs(checked, complete=complete)
 
 
 def _linked(model: Model, combination: Sum, scores: Sequence[Scores]) -> list[Output]:
@@ -152,7 +153,8 @@ def raw_scores(model: Model, rows: Rows, offsets: Offsets = None) -> list[Scores
     """
     checked, complete = _checked(model, rows)
     starts = _starting_scores(model, len(checked), offsets)
-    return _finite_scores(predictor_of(model).scores(_sum_of(model), checked, starts, complete))
+    scores = predictor_of(model).scores(_sum_of(model), checked, starts, complete=complete)
+    return _finite_scores(scores)
 
 
 def staged_outputs(model: Model, rows: Rows, offsets: Offsets = None) -> Iterator[list[Output]]:

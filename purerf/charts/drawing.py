@@ -43,7 +43,9 @@ def tree(
 
     Numbers are rounded for reading. `mention_missing` says which side missing values take.
     """
-    wording = evolve(picture_wording(tree_of(model, tree), mention_missing), name_target=True)
+    wording = evolve(
+        picture_wording(tree_of(model, tree), mention_missing=mention_missing), name_target=True
+    )
     lines = list(rule_lines(model, tree, max_depth, wording))
     lines[0] = lines[0]._replace(condition="all rows")
     remarks = [_remark(line, report, tree, max_depth) for line in lines]

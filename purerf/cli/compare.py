@@ -84,7 +84,7 @@ def _function_named(other: str | None) -> tuple[str, str] | None:
     return (place, name) if is_function else None
 
 
-def _check_options(options: Namespace, is_function: bool) -> None:
+def _check_options(options: Namespace, *, is_function: bool) -> None:
     if (options.other is None) != bool(options.program):
         raise rf.ParameterError("give either OTHER or, after --, a command")
     if options.one_row and not is_function:

@@ -120,7 +120,7 @@ OPTIONS = {
 COUNTS = ("max_depth", "max_leaf_nodes", "max_bins", "patience")
 
 
-def add_parameter_options(parser: ArgumentParser, several: bool = False) -> None:
+def add_parameter_options(parser: ArgumentParser, *, several: bool = False) -> None:
     """The options of the models. One that is not given leaves no attribute behind."""
     add = parser.add_argument_group("the model", argument_default=SUPPRESS).add_argument
     if several:

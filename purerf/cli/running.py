@@ -15,11 +15,11 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 
-def add_running_options(parser: ArgumentParser, with_json: bool = True) -> None:
+def add_running_options(parser: ArgumentParser, *, with_json: bool = True) -> None:
     """The options of every command that takes a while."""
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="random seed (default: 0)")
     add_jobs_option(parser)
-    add_printing_options(parser, with_json)
+    add_printing_options(parser, with_json=with_json)
 
 
 def add_jobs_option(parser: ArgumentParser) -> None:
@@ -28,7 +28,7 @@ def add_jobs_option(parser: ArgumentParser) -> None:
     parser.add_argument("--jobs", type=int, default=1, metavar="N", help=meaning)
 
 
-def add_printing_options(parser: ArgumentParser, with_json: bool = True) -> None:
+def add_printing_options(parser: ArgumentParser, *, with_json: bool = True) -> None:
     """The options of every command that shows a progress bar."""
     group = parser.add_argument_group("printing")
     if with_json:

@@ -23,5 +23,5 @@ def decision_path(model: Model, row: Iterable[object], *, tree: int = 0) -> list
         question, answer = node.question, goes_left(node.question, checked)
         node = node.left if answer else node.right
         if answer or isinstance(node, Leaf) or not continues_fork(model, question, node.question):
-            steps.append(side_words(model, question, answer))
+            steps.append(side_words(model, question, yes=answer))
     return [*steps, outcome(model, node)]

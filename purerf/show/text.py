@@ -70,16 +70,16 @@ def rule_lines(
 
     def divide(question: Question, side: _Side) -> tuple[_Side, _Side]:
         level = side.level if is_continuation(side, question) else side.level + 1
-        return _Side(level, question, True), _Side(level, question, False)
+        return _Side(level, question, answer=True), _Side(level, question, answer=False)
 
-    nodes = walk(tree_of(model, tree), _Side(0, None, True), divide)
+    nodes = walk(tree_of(model, tree), _Side(0, None, answer=True), divide)
     for position, (node, side) in enumerate(nodes):
         if limit is not None and side.level > limit:
             continue
         if isinstance(node, Leaf) or not is_continuation(side, node.question):
             words = "always"
             if side.question is not None:
-                words = side_words(model, side.question, side.answer, wording)
+                words = side_words(model, side.question, wording, yes=side.answer)
             is_last = isinstance(node, Leaf) or side.level == limit
             ending = outcome(model, node, wording) if is_last else None
             yield Line(side.level, position, node, words, ending)

@@ -78,15 +78,15 @@ EXACT = Wording()
 PICTURE_DIGITS = 5
 
 
-def picture_wording(tree: Tree, mention_missing: bool = False) -> Wording:
+def picture_wording(tree: Tree, *, mention_missing: bool = False) -> Wording:
     """Numbers rounded for reading, with enough digits to tell a feature's thresholds apart."""
     thresholds = {(q.feature, q.threshold) for q in preorder(tree) if isinstance(q, AtMost)}
     for digits in range(PICTURE_DIGITS, 17):
-        wording = Wording(digits, mention_missing)
+        wording = Wording(digits, mention_missing=mention_missing)
         rounded = {(feature, wording.number(threshold)) for feature, threshold in thresholds}
         if len(rounded) == len(thresholds):
             return wording
-    return Wording(None, mention_missing)
+    return Wording(None, mention_missing=mention_missing)
 
 
 def condition(
@@ -124,10 +124,10 @@ def continues_fork(model: Model, refused: Question | None, following: Question) 
     return is_multiway(model) and refused is not None and refused.feature == following.feature
 
 
-def side_words(model: Model, question: Question, yes: bool, wording: Wording = EXACT) -> str:
+def side_words(model: Model, question: Question, wording: Wording = EXACT, *, yes: bool) -> str:
     """`condition`, or in an ID3 tree, the category that takes this side."""
     if not is_multiway(model):
-        return condition(model.schema, question, yes, wording)
+        return condition(model.schema, question, yes=yes, wording=wording)
     name = printable(model.schema.features[question.feature].name)
     if not yes:
         return f"any other {name}"

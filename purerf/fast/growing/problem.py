@@ -31,7 +31,7 @@ class PreparedProblem(Generic[Kind]):
     """The table, the statistics of the tree's rows, and the limits on a side's size."""
 
     def __init__(
-        self, problem: TrainingProblem, table: Table, statistics: Kind, merge_repeats: bool
+        self, problem: TrainingProblem, table: Table, statistics: Kind, *, merge_repeats: bool
     ) -> None:
         """With `merge_repeats`, a row that was drawn twice is listed once, with twice the sums."""
         self.table, self.statistics, self.limits = table, statistics, problem.limits

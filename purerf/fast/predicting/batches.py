@@ -53,7 +53,7 @@ class FeatureQuestions:
         self.places = {threshold: place for place, threshold in enumerate(self.thresholds)}
         self.asks_membership = any(isinstance(one, OneOf) for one in questions.values())
 
-    def answers(self, values: Sequence[Value], complete: bool) -> dict[int, RowSet]:
+    def answers(self, values: Sequence[Value], *, complete: bool) -> dict[int, RowSet]:
         """For each question, the rows for which `spec.questions.goes_left` holds."""
         every_row, missing = 2 ** len(values) - 1, 0
         if not complete:
@@ -90,14 +90,14 @@ class FlatForest:
     trees: list[FlatTree]
     features: dict[int, FeatureQuestions]
 
-    def value_numbers(self, rows: Sequence[Row], complete: bool) -> Iterator[Sequence[int]]:
+    def value_numbers(self, rows: Sequence[Row], *, complete: bool) -> Iterator[Sequence[int]]:
         """For each tree, the number of the value that each row reaches.
 
         If `complete`, no value is missing.
         """
         answers: dict[int, RowSet] = {}
         for feature, questions in self.features.items():
-            answers |= questions.answers(list(map(itemgetter(feature), rows)), complete)
+            answers |= questions.answers(list(map(itemgetter(feature), rows)), complete=complete)
         for tree in self.trees:
             yield _positions_by_row(_rows_by_value(tree, answers, 2 ** len(rows) - 1), len(rows))
 

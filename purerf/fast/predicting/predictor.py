@@ -27,39 +27,43 @@ class Predictor:
         self.prepared = prepare(model)
         self._trees, self._combination, self._schema = model.trees, model.combination, model.schema
 
-    def outputs(self, rows: Sequence[Row], complete: bool) -> list[Output]:
+    def outputs(self, rows: Sequence[Row], *, complete: bool) -> list[Output]:
         """The output for each row, which has been checked and read.
 
         `complete` is true if the caller knows that no value is missing.
         """
         combination, prepared = self._combination, self.prepared
         if not isinstance(combination, Vote):
-            scores = self.scores(combination, rows, [combination.base] * len(rows), complete)
+            scores = self.scores(
+                combination, rows, [combination.base] * len(rows), complete=complete
+            )
             return [combination.output(one, len(self._schema.labels)) for one in scores]
         if self.bitsets and complete:
             totals = list(map(self.bitsets.summed, as_numeric_rows(rows)))
         elif self.prefers_batches(len(rows)):
             output = cache(prepared.output)  # Pure leaves have few distinct sums.
-            batches = (self._ballots(rows[batch], complete) for batch in _batches(rows))
+            batches = (self._ballots(rows[batch], complete=complete) for batch in _batches(rows))
             return [output(total) for batch in batches for total in batch]
         else:
-            totals = [summed(prepared.walks, probe, 0) for probe in _probes(rows, complete)]
+            totals = [
+                summed(prepared.walks, probe, 0) for probe in _probes(rows, complete=complete)
+            ]
         return list(map(prepared.output, totals))
 
     def scores(
-        self, combination: Sum, rows: Sequence[Row], starts: Sequence[Scores], complete: bool
+        self, combination: Sum, rows: Sequence[Row], starts: Sequence[Scores], *, complete: bool
     ) -> list[Scores]:
         """Each row's raw scores, given those that it starts from."""
         if self.prefers_batches(len(rows)):
             sums = (
-                self._sums(combination, rows[batch], starts[batch], complete)
+                self._sums(combination, rows[batch], starts[batch], complete=complete)
                 for batch in _batches(rows)
             )
             return [scores for batch in sums for scores in batch]
         walks = self.prepared.walks
         return [
             added(combination, start, summed(walks, probe, []))
-            for probe, start in zip(_probes(rows, complete), starts)
+            for probe, start in zip(_probes(rows, complete=complete), starts)
         ]
 
     def prefers_batches(self, count: int) -> bool:
@@ -82,24 +86,26 @@ class Predictor:
     def _flat(self) -> FlatForest:
         return flattened(self._trees)
 
-    def _ballots(self, rows: Sequence[Row], complete: bool) -> Iterator[int]:
+    def _ballots(self, rows: Sequence[Row], *, complete: bool) -> Iterator[int]:
         columns = [
             itemgetter(*numbers)(list(map(total_of, tree.values)))
             for tree, total_of, numbers in zip(
                 self._flat.trees,
                 self.prepared.leaf_totals,
-                self._flat.value_numbers(rows, complete),
+                self._flat.value_numbers(rows, complete=complete),
             )
         ]
         return map(sum, zip(*columns))
 
     def _sums(
-        self, combination: Sum, rows: Sequence[Row], starts: Sequence[Scores], complete: bool
+        self, combination: Sum, rows: Sequence[Row], starts: Sequence[Scores], *, complete: bool
     ) -> Iterator[Scores]:
         """`Sum.added` for a column of rows at a time, so the order of the additions is kept."""
         columns: list[Sequence[float]] = list(zip(*starts))
         turns = cycle(range(len(columns)))
-        for tree, numbers in zip(self._flat.trees, self._flat.value_numbers(rows, complete)):
+        for tree, numbers in zip(
+            self._flat.trees, self._flat.value_numbers(rows, complete=complete)
+        ):
             for_each_row = itemgetter(*numbers)
             for values, turn in zip(zip(*tree.values), turns):
                 sums = list(map(add, columns[turn], for_each_row(values)))
@@ -107,7 +113,7 @@ class Predictor:
         return zip(*columns)
 
 
-def _probes(rows: Sequence[Row], complete: bool) -> Iterator[Row]:
+def _probes(rows: Sequence[Row], *, complete: bool) -> Iterator[Row]:
     return map(add, rows, rows) if complete else map(probe_of, rows)
 
 

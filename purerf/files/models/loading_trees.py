@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from functools import partial
 from reprlib import repr as brief
-from typing import Any
 
 from purerf.files.models.numbered_nodes import Node, check_sum_is_one, checked_tree, each_tree
-from purerf.files.models.strict_json import fields, index, number, numbers, typed
+from purerf.files.models.strict_json import Document, fields, index, number, numbers, typed
 from purerf.files.models.tree_lines import Line, line_reader
 from purerf.spec.data import Category, Schema
 from purerf.spec.predict import Output
@@ -19,7 +18,7 @@ _BRANCH = ("feature", "missing", "left", "right")
 
 
 def trees_from(
-    document: dict[str, Any], schema: Schema, count: int, lenient: bool = False
+    document: Document, schema: Schema, count: int, *, lenient: bool = False
 ) -> tuple[Tree, ...]:
     """The trees of a saved model, which should be so many.
 
@@ -35,12 +34,12 @@ def trees_from(
     if isinstance(listed[0], Line):
         value_from = partial(_value, schema=schema, lenient=lenient)
         question_from = partial(_question, schema=schema, categories=categories)
-        return tuple(map(line_reader(schema, value_from, question_from, lenient), listed))
-    return tuple(each_tree(lambda nodes: _tree(nodes, schema, categories, lenient), listed))
+        return tuple(map(line_reader(schema, value_from, question_from, imported=lenient), listed))
+    return tuple(each_tree(lambda nodes: _tree(nodes, schema, categories, lenient=lenient), listed))
 
 
 def _tree(
-    value: object, schema: Schema, categories: Sequence[frozenset[Category]], lenient: bool
+    value: object, schema: Schema, categories: Sequence[frozenset[Category]], *, lenient: bool
 ) -> Tree:
     nodes = typed(value, list, "its nodes")
     if not nodes:
@@ -49,7 +48,8 @@ def _tree(
     def node_at(position: int) -> Node:
         node = typed(nodes[position], dict, "it")
         if "value" in node:
-            return _leaf({"count": 0, "cover": 0} | node if lenient else node, schema, lenient)
+            leaf = {"count": 0, "cover": 0} | node if lenient else node
+            return _leaf(leaf, schema, lenient=lenient)
         question = _question({"missing": "right"} | node if lenient else node, schema, categories)
         size = len(nodes)
         return question, index(node["left"], size, "left"), index(node["right"], size, "right")
@@ -60,13 +60,13 @@ def _tree(
     return tree
 
 
-def _leaf(node: dict[str, Any], schema: Schema, lenient: bool) -> Leaf:
+def _leaf(node: Document, schema: Schema, *, lenient: bool) -> Leaf:
     fields(node, _LEAF, "the leaf")
-    value = _value(node["value"], schema, lenient)
+    value = _value(node["value"], schema, lenient=lenient)
     return Leaf(value, typed(node["count"], int, "count"), float(number(node["cover"], "cover")))
 
 
-def _value(given: object, schema: Schema, lenient: bool) -> Output:
+def _value(given: object, schema: Schema, *, lenient: bool) -> Output:
     size = len(typed(given, list, "value")) if lenient else len(schema.labels)
     value = numbers(given, "value", size or 1)
     if schema.labels:
@@ -76,7 +76,7 @@ def _value(given: object, schema: Schema, lenient: bool) -> Output:
 
 
 def _question(
-    node: dict[str, Any], schema: Schema, categories: Sequence[frozenset[Category]]
+    node: Document, schema: Schema, categories: Sequence[frozenset[Category]]
 ) -> Question:
     position = index(node.get("feature"), len(schema.features), "feature")
     test = "threshold" if schema.features[position].kind == "numeric" else "members"

@@ -47,6 +47,7 @@ def line_reader(
     schema: Schema,
     value_from: Callable[[object], Output],
     question_from: Callable[[Document], Question],
+    *,
     imported: bool,
 ) -> Callable[[Line], Tree]:
     """A reader of one model's trees. The two functions check a leaf's value and a branch."""

@@ -25,7 +25,7 @@ class Parsed:
     date_format: str | None = None
 
 
-def parsed(column: Column, notation: Notation, date_format: str | None, unnamed: bool) -> Parsed:
+def parsed(column: Column, notation: Notation, date_format: str | None, *, unnamed: bool) -> Parsed:
     """Read a column that the user said nothing about. `unnamed` means that it lacks a heading."""
     name = repr(column.name)
     advice = f" To read the column as categories, use --categorical {name}."
@@ -39,7 +39,7 @@ def parsed(column: Column, notation: Notation, date_format: str | None, unnamed:
     if (code := column.leading_zero_cell()) is not None:
         note = f"The leading zero of {code} makes {name} codes. For numbers, use --numeric {name}."
         return _categories(column, note)
-    return _numbers(numbers_of(column, notation, advice), name, unnamed)
+    return _numbers(numbers_of(column, notation, advice), name, unnamed=unnamed)
 
 
 def _is_season(cell: str) -> bool:
@@ -62,7 +62,7 @@ def _categories(column: Column, note: str | None = None) -> Parsed:
     return Parsed(texts, "categories", note)
 
 
-def _numbers(numbers: Sequence[Number | None], name: str, unnamed: bool) -> Parsed:
+def _numbers(numbers: Sequence[Number | None], name: str, *, unnamed: bool) -> Parsed:
     if all(number is None for number in numbers):
         return Parsed(None, note=f"Left out {name}: it is empty.")
     may_count = unnamed or (

@@ -28,9 +28,9 @@ class Layout:
 
 def layout_of(
     records: Sequence[Record],
-    header: bool | None,
     wanted: Collection[str],
     *,
+    header: bool | None,
     recorded_header: bool | None = None,
     predicting: bool = False,
     categories: Collection[str] = (),
@@ -68,7 +68,7 @@ def layout_of(
             )
     if not body:
         raise DataError("the file has a header but no rows")
-    rows = [_fitted(record, first, header) for record in body]
+    rows = [_fitted(record, first, header=header) for record in body]
     return Layout(header, first.cells if header else [""] * len(first.cells), rows, tuple(notes))
 
 
@@ -163,7 +163,7 @@ def _stands_out(cell: str, below: Sequence[str]) -> bool | None:
     return True if not below or 4 * len(set(present)) <= len(present) else None
 
 
-def _fitted(record: Record, first: Record, header: bool) -> Record:
+def _fitted(record: Record, first: Record, *, header: bool) -> Record:
     """A row with as many cells as the first. Only empty ones at the end may come and go."""
     line, cells = record
     count = len(first.cells)

@@ -43,7 +43,8 @@ class Notation:
         """The number that a cell spells in this notation, if any.
 
         >>> from purerf.files.tables.numbers import Notation
-        >>> [one.number("1.234") for one in (Notation("."), Notation(",", True), Notation())]
+        >>> notations = Notation("."), Notation(",", thousands=True), Notation()
+        >>> [notation.number("1.234") for notation in notations]
         [1.234, 1234, None]
         """
         mark = self.decimal or "."
@@ -112,7 +113,7 @@ def finite_numbers(column: Column, notation: Notation, advice: str = "") -> Sequ
 
 
 def _not_a_number(column: Column, cell: str, notation: Notation, advice: str) -> DataError:
-    marks = [mark for mark in OTHER_MARK if Notation(mark, True).number(cell) is not None]
+    marks = [mark for mark in OTHER_MARK if Notation(mark, thousands=True).number(cell) is not None]
     if len(marks) == 2 and re.fullmatch(_AMBIGUOUS, cell):
         return column.fault(
             cell,

@@ -46,7 +46,7 @@ def read_rows(
     The options are those of `read_csv`. They default to what `schema.table` records.
     """
     dialect = Dialect(
-        encoding, delimiter, decimal, header, missing, not_missing, date_format, schema.table
+        encoding, delimiter, decimal, missing, not_missing, date_format, schema.table, header=header
     )
     recorded = schema.table.offsets if schema.table else ()
     offset_names = listed(recorded if offsets is None else offsets)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, compress
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from purerf.api.parameters import one_of
 from purerf.files.atomic import FilePath
@@ -23,7 +23,7 @@ class Dialect:
     encoding: str
     delimiter: str | None
     decimal: str | None
-    header: bool | None
+    header: bool | None = field(kw_only=True)
     missing: Collection[str]
     not_missing: Collection[str]
     date_format: str | None
@@ -78,7 +78,7 @@ class Sheet:
         if self.dialect.decimal is not None:
             return Notation(self.dialect.decimal, thousands=True)
         table = self.dialect.recorded
-        recorded = Notation(table.decimal, table.thousands) if table else Notation()
+        recorded = Notation(table.decimal, thousands=table.thousands) if table else Notation()
         delimiter = self.delimiter if len(self.columns) > 1 else None
         # Version 2 recorded no delimiter. Either mark is common between semicolons.
         is_alike = table is None or delimiter == (table.delimiter or ";")
@@ -112,8 +112,8 @@ def read_sheet(
         )
     layout = layout_of(
         list(records_in(text, delimiter)),
-        dialect.header,
         wanted,
+        header=dialect.header,
         recorded_header=recorded.header if recorded else None,
         predicting=predicting,
         categories=categories,

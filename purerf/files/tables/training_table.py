@@ -52,7 +52,15 @@ def read_csv(
     recorded = like.table if like else None
     totals = totals or (recorded.totals if recorded else None)
     dialect = Dialect(
-        encoding, delimiter, decimal, header, missing, not_missing, date_format, recorded, totals
+        encoding,
+        delimiter,
+        decimal,
+        missing,
+        not_missing,
+        date_format,
+        recorded,
+        totals,
+        header=header,
     )
     with naming(path):
         wanted = [target] if isinstance(target, str) else []
@@ -158,7 +166,7 @@ def _feature(sheet: Sheet, index: int, roles: Roles, notation: Notation) -> Pars
             return Parsed(values, "dates", date_format=sheet.dialect.date_format_of(feature.name))
         return Parsed(values, "numbers" if feature.kind == "numeric" else "categories")
     unnamed = column.name.startswith("Unnamed: ") or (sheet.header and index in sheet.unnamed)
-    return parsed(column, notation, sheet.dialect.date_format, unnamed)
+    return parsed(column, notation, sheet.dialect.date_format, unnamed=unnamed)
 
 
 def _table_format(

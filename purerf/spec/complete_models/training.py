@@ -54,7 +54,7 @@ def booster_for(training: Training, data: Dataset, combination: Sum | None = Non
         training.learning_rate,
         training.subsample,
         training.colsample_bytree,
-        training.clip_overshoot,
+        clip_overshoot=training.clip_overshoot,
     )
 
 

@@ -31,7 +31,7 @@ class ByteColumn:
     """Whether the lowest value has a bin of its own, and over a quarter of the rows."""
 
 
-def byte_column(column: Sequence[Number], complete: bool) -> ByteColumn:
+def byte_column(column: Sequence[Number], *, complete: bool) -> ByteColumn:
     """Cut a column at its quantiles. A value that fills a bin shares it with no larger one.
 
     >>> from purerf.fast.growing.kernels.byte_columns import byte_column
@@ -49,7 +49,8 @@ def byte_column(column: Sequence[Number], complete: bool) -> ByteColumn:
         bins = bytes([found if value == value else MISSING for found, value in zip(bins, column)])
     spans = pairwise([*starts, len(ordered)])
     constant = tuple([ordered[start] == ordered[stop - 1] for start, stop in spans])
-    return ByteColumn(bins, lowest, constant, constant[0] and 4 * bins.count(0) > len(bins))
+    is_sparse = constant[0] and 4 * bins.count(0) > len(bins)
+    return ByteColumn(bins, lowest, constant, is_sparse=is_sparse)
 
 
 def _bin_starts(ordered: Sequence[Number]) -> list[int]:

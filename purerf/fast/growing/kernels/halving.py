@@ -44,7 +44,8 @@ def best_by_halving(
     """The first best legal threshold on some numeric features."""
     total, statistics = part[1], problem.statistics
     every = list(_thresholds_of(problem, part, features))
-    scorer = scorer_for(statistics, total, bounds, any(one.direction for one in every))
+    has_direction = any(one.direction for one in every)
+    scorer = scorer_for(statistics, total, bounds, has_direction=has_direction)
     contenders, found = _contenders(problem, total, every, scorer), []
     keys = {number: list(every[number].keys) for number in dict(contenders)}
     for number, index in contenders:

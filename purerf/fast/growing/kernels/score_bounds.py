@@ -129,7 +129,9 @@ class ClippedScorer(Scorer):
         return min(bound, float(max(scores) + max(doubts)))
 
 
-def scorer_for(statistics: Derivatives, total: Sums, bounds: Bounds, has_direction: bool) -> Scorer:
+def scorer_for(
+    statistics: Derivatives, total: Sums, bounds: Bounds, *, has_direction: bool
+) -> Scorer:
     """The quickest scorer that is right for a node."""
     if statistics.l1 or has_direction or statistics.step_limits(bounds):
         return ClippedScorer(statistics, total, bounds)
