@@ -22,11 +22,12 @@ Group: TypeAlias = tuple[Question, Part]
 
 @frozen
 class _Place:
-    """A node, and once it is being split, the groups that it has yet to ask about, last first."""
+    """A node, and once it is being split, its groups and how many of them it has asked about."""
 
     part: Part
     depth: int
     groups: list[Group] | None = None
+    asked: int = 0
 
 
 def id3_tree(problem: TrainingProblem) -> Tree:
@@ -38,8 +39,8 @@ def id3_tree(problem: TrainingProblem) -> Tree:
         column, having = prepared.table.columns[feature], defaultdict[Value, Rows](list)
         for row in rows:
             having[column[row]].append(row)
-        categories = sorted([value for value in having if value is not None], reverse=True)
-        values = [None, *categories] if None in having else categories
+        categories = sorted([value for value in having if value is not None])
+        values = [*categories, None] if None in having else categories
         return [
             (
                 IsMissing(feature) if value is None else OneOf(feature, frozenset([value])),
@@ -62,9 +63,10 @@ def id3_tree(problem: TrainingProblem) -> Tree:
             if not (options := [groups for groups in by_feature if len(groups) > 1]):
                 return search.leaf(place.part, UNBOUNDED)
             groups = min(options, key=entropy_left)
-        if not groups:
+        if place.asked == len(groups):
             return evolve(search.leaf(place.part, UNBOUNDED), count=0, cover=0.0)
-        question, part = groups.pop()
-        return question, _Place(part, place.depth + 1), _Place(place.part, place.depth, groups)
+        question, part = groups[place.asked]
+        rest = _Place(place.part, place.depth, groups, place.asked + 1)
+        return question, _Place(part, place.depth + 1), rest
 
     return unfold(step, _Place(prepared.root, 0))

@@ -16,7 +16,7 @@ from math import dist, hypot, inf, log2
 from operator import mul
 from typing import TypeAlias
 
-from attrs import frozen
+from attrs import define
 
 from purerf.fast.growing.criteria import Means
 from purerf.fast.growing.kernels.orderings import Contender, Ordering
@@ -34,7 +34,7 @@ UNDERFLOW = 1e-100  # Far more than can be lost by sums and squares that sink to
 Swept: TypeAlias = tuple[list[Contender], float]
 
 
-@frozen
+@define
 class FloatRows:
     """The weight and the amount of each row as floats, times the row's repeats."""
 
