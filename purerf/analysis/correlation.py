@@ -19,7 +19,7 @@ from purerf.spec.keys import Key, child
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-Method: TypeAlias = Literal["spearman", "pearson"]
+CorrelationMethod: TypeAlias = Literal["spearman", "pearson"]
 
 # Any two points lie on a line, so a correlation over a handful of rows means nothing.
 FEWEST_ROWS = 5
@@ -77,7 +77,7 @@ class Correlations(Mapping[tuple[str, str], float]):
         return _cosine(*directions) if directions and all(directions) else 0.0
 
 
-def feature_correlations(data: Dataset, method: Method = "spearman") -> Correlations:
+def feature_correlations(data: Dataset, method: CorrelationMethod = "spearman") -> Correlations:
     """The correlation of each two numeric features, in both orders, ignoring the weights.
 
     Trees depend only on order, so the default correlates ranks. Each pair uses the rows that have

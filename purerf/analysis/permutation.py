@@ -40,7 +40,7 @@ from purerf.spec.support.errors import DataError, ParameterError
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-Groups: TypeAlias = Mapping[str, Iterable[str | int]]
+FeatureGroups: TypeAlias = Mapping[str, Iterable[str | int]]
 
 
 def permutation_importance(
@@ -49,7 +49,7 @@ def permutation_importance(
     key: Key = NO_KEY,
     *,
     n_repeats: int = 5,
-    groups: Groups | None = None,
+    groups: FeatureGroups | None = None,
     out_of_bag: bool = False,
     metric: Metric | None = None,
     executor: "Executor | None" = None,
@@ -82,7 +82,7 @@ def permutation_importance(
     return dict(zip(named, run_jobs(job, len(named), executor, progress=progress)))
 
 
-def _positions(groups: Groups | None, names: Sequence[str]) -> dict[str, set[int]]:
+def _positions(groups: FeatureGroups | None, names: Sequence[str]) -> dict[str, set[int]]:
     if groups is None:
         return {name: {position} for position, name in enumerate(names)}
     if not isinstance(groups, Mapping) or any(isinstance(one, str) for one in groups.values()):

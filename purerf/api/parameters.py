@@ -9,7 +9,7 @@ from purerf.spec.data import Dataset
 from purerf.spec.keys import Key
 from purerf.spec.support.errors import ParameterError
 
-Option = TypeVar("Option")
+Permitted = TypeVar("Permitted")
 
 # The default of a required key, so that leaving it out gets a better message than Python's own.
 NO_KEY = cast(Key, None)
@@ -68,7 +68,7 @@ def count_or_fraction(name: str, value: object, most: int, what: str) -> int:
     )
 
 
-def one_of(name: str, value: object, options: Collection[Option]) -> Option:
+def one_of(name: str, value: object, options: Collection[Permitted]) -> Permitted:
     """One of a few named options."""
     for option in options:
         if value == option:

@@ -80,7 +80,7 @@ def _check_has_labels(model: Model) -> None:
 
 
 @frozen
-class _Cached:
+class _PreparedModel:
     """A model as `purerf.fast` runs it, and the types that each feature takes as they are."""
 
     predictor: Predictor
@@ -89,14 +89,16 @@ class _Cached:
 
 
 # A model never changes, so it is prepared once. Its entry is removed when the model is freed.
-_cache: dict[int, _Cached] = {}
+_cache: dict[int, _PreparedModel] = {}
 
 
-def _cached(model: Model) -> _Cached:
+def _cached(model: Model) -> _PreparedModel:
     if id(model) not in _cache:
         check_model(model)
         types = list(map(plain_types, model.schema.features))
-        _cache[id(model)] = _Cached(Predictor(model), types, all_numbers=set(types) == {NUMBERS})
+        _cache[id(model)] = _PreparedModel(
+            Predictor(model), types, all_numbers=set(types) == {NUMBERS}
+        )
         finalize(model, _cache.pop, id(model), None)
     return _cache[id(model)]
 

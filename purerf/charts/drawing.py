@@ -21,7 +21,7 @@ from purerf.charts.style import (
     wrapped,
 )
 from purerf.check.auditing.report import AuditReport
-from purerf.show.text import Line, rule_lines
+from purerf.show.text import RuleLine, rule_lines
 from purerf.show.words import counted, picture_wording, tree_of
 from purerf.spec.complete_models.model import Model
 from purerf.spec.tree import Branch, preorder
@@ -73,7 +73,7 @@ def tree(
     return titled(_layers(base, MARKER + max(ends), tops[-1]), title, width)
 
 
-def _remark(line: Line, report: AuditReport | None, tree: int, max_depth: int) -> str:
+def _remark(line: RuleLine, report: AuditReport | None, tree: int, max_depth: int) -> str:
     """What the audit found at this node, or in the subtree that it stands for."""
     if report is None:
         return ""
@@ -88,7 +88,7 @@ def _remark(line: Line, report: AuditReport | None, tree: int, max_depth: int) -
     return f" ← {first.verdict}: {where}{first.reason}{more}"
 
 
-def _parents(lines: Sequence[Line]) -> list[int]:
+def _parents(lines: Sequence[RuleLine]) -> list[int]:
     """A line's parent is the latest line one level up. The root is its own parent."""
     latest_at_level, parents = {-1: 0}, []
     for number, line in enumerate(lines):

@@ -29,7 +29,7 @@ from purerf.charts.style import (
 )
 from purerf.show.words import printable
 
-Setting = TypeVar("Setting")
+SweptValue = TypeVar("SweptValue")
 
 
 def sweep(
@@ -84,7 +84,7 @@ def curves(
 
 
 def correlation(
-    found: Mapping[Setting, TreeCorrelation],
+    found: Mapping[SweptValue, TreeCorrelation],
     metric: str = "score",
     *,
     note: str = "",

@@ -30,7 +30,7 @@ NEWTON = (
 
 
 @frozen
-class Kind:
+class ModelChoice:
     """A kind of model, as `--model` names it."""
 
     function: Callable[..., rf.Model]
@@ -45,15 +45,15 @@ class Kind:
 
 
 KINDS = {
-    "forest": Kind(rf.fit_forest, FOREST, 100),
-    "bagging": Kind(rf.fit_forest, FOREST, 100, {"max_features": None}),
-    "extra-trees": Kind(rf.fit_extra_trees, FOREST, 100),
-    "boosting": Kind(rf.fit_gradient_boosting, GRADIENT, 100),
-    "newton-boosting": Kind(rf.fit_newton_boosting, NEWTON, 100),
-    "adaboost": Kind(rf.fit_adaboost, TREE | ROUNDS, 50),
-    "tree": Kind(rf.fit_tree, TREE),
-    "id3": Kind(rf.fit_id3, ["max_depth"]),
-    "optimal": Kind(rf.fit_optimal_tree, ["max_depth", "thresholds"]),
+    "forest": ModelChoice(rf.fit_forest, FOREST, 100),
+    "bagging": ModelChoice(rf.fit_forest, FOREST, 100, {"max_features": None}),
+    "extra-trees": ModelChoice(rf.fit_extra_trees, FOREST, 100),
+    "boosting": ModelChoice(rf.fit_gradient_boosting, GRADIENT, 100),
+    "newton-boosting": ModelChoice(rf.fit_newton_boosting, NEWTON, 100),
+    "adaboost": ModelChoice(rf.fit_adaboost, TREE | ROUNDS, 50),
+    "tree": ModelChoice(rf.fit_tree, TREE),
+    "id3": ModelChoice(rf.fit_id3, ["max_depth"]),
+    "optimal": ModelChoice(rf.fit_optimal_tree, ["max_depth", "thresholds"]),
 }
 
 

@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from purerf.show.text import Line, rule_lines
+from purerf.show.text import RuleLine, rule_lines
 from purerf.show.words import (
     Wording,
     condition,
@@ -38,7 +38,7 @@ def to_dot(model: Model, *, tree: int = 0, max_depth: int | None = None) -> str:
     """
     wording = picture_wording(tree_of(model, tree))
     statements = list(STYLE)
-    latest: dict[int, Line] = {}  # A node's parent is the latest one on the level above.
+    latest: dict[int, RuleLine] = {}  # A node's parent is the latest one on the level above.
     for line in rule_lines(model, tree, max_depth, wording):
         latest[line.level] = line
         statements.append(f"{line.position} [{_node(model, line, wording)}]")
@@ -50,7 +50,7 @@ def to_dot(model: Model, *, tree: int = 0, max_depth: int | None = None) -> str:
     return "digraph tree {\n" + "".join(f"  {statement};\n" for statement in statements) + "}"
 
 
-def _node(model: Model, line: Line, wording: Wording) -> str:
+def _node(model: Model, line: RuleLine, wording: Wording) -> str:
     if isinstance(line.node, Leaf) or line.outcome is not None:
         return f"label={quoted(line.outcome or '')}, style=rounded"
     question = line.node.question
@@ -59,7 +59,7 @@ def _node(model: Model, line: Line, wording: Wording) -> str:
     return f"label={quoted(condition(model.schema, question, wording=wording))}"
 
 
-def _edge(model: Model, parent: Line, child: Line) -> str:
+def _edge(model: Model, parent: RuleLine, child: RuleLine) -> str:
     if is_multiway(model):
         return f"label={quoted(child.condition)}"
     question, is_yes = cast(Branch, parent.node).question, child.position == parent.position + 1

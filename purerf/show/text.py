@@ -35,7 +35,7 @@ def _indent(level: int) -> str:
     return "|  " * (level - 1)
 
 
-class Line(NamedTuple):
+class RuleLine(NamedTuple):
     """A node that is shown."""
 
     level: int
@@ -60,7 +60,7 @@ class _Side(NamedTuple):
 
 def rule_lines(
     model: Model, tree: int = 0, max_depth: int | None = None, wording: Wording = EXACT
-) -> Iterator[Line]:
+) -> Iterator[RuleLine]:
     """The nodes of one tree down to `max_depth`, in preorder."""
     limit = None if max_depth is None else whole("max_depth", max_depth, 0)
 
@@ -82,4 +82,4 @@ def rule_lines(
                 words = side_words(model, side.question, wording, yes=side.answer)
             is_last = isinstance(node, Leaf) or side.level == limit
             ending = outcome(model, node, wording) if is_last else None
-            yield Line(side.level, position, node, words, ending)
+            yield RuleLine(side.level, position, node, words, ending)

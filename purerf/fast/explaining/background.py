@@ -16,16 +16,18 @@ from functools import cache
 from itertools import repeat
 from math import comb
 
-from purerf.fast.explaining.nodes import Contributions, Groups, Node, Recursion, Tip, evaluate
+from purerf.fast.explaining.nodes import Contributions, Groups, Recursion, ShapNode, Tip, evaluate
 
 
 def background_contributions(
-    root: Node, groups: Groups, background: Groups, weights: Sequence[float]
+    root: ShapNode, groups: Groups, background: Groups, weights: Sequence[float]
 ) -> Contributions:
     """`weights` are those of the background's groups, and add up to 1."""
     totals: Contributions = {}
 
-    def visit(node: Node, path: list[int], own: list[int], others: list[int]) -> Recursion[None]:
+    def visit(
+        node: ShapNode, path: list[int], own: list[int], others: list[int]
+    ) -> Recursion[None]:
         """For each group, bit i of `own` or `others` is set if the feature `path[i]` fails."""
         if isinstance(node, Tip):
             if node.values:

@@ -25,15 +25,15 @@ from math import cos, pi
 from operator import add, itemgetter, mul, sub
 from typing import NamedTuple, TypeAlias
 
-from purerf.fast.explaining.nodes import Contributions, Groups, Node, Recursion, Tip, evaluate
+from purerf.fast.explaining.nodes import Contributions, Groups, Recursion, ShapNode, Tip, evaluate
 
 # For each score that is not zero throughout a subtree, its mean at each point for each group.
-Means: TypeAlias = dict[int, Iterable[float]]
+ScoreMeans: TypeAlias = dict[int, Iterable[float]]
 
 ZEROS = repeat(0.0)
 
 
-class Point(NamedTuple):
+class QuadraturePoint(NamedTuple):
     """A value of t, and its weight in the integral."""
 
     t: float
@@ -49,12 +49,14 @@ class Earlier(NamedTuple):
     """A byte for each group, which is 1 if the group followed the path at all of them."""
 
 
-def cover_contributions(root: Node, groups: Groups, points: Sequence[Point]) -> Contributions:
+def cover_contributions(
+    root: ShapNode, groups: Groups, points: Sequence[QuadraturePoint]
+) -> Contributions:
     """Each list below has an entry for every group at the first point, then at the second..."""
     size, totals = groups.size, dict[tuple[int, int], list[float]]()
     unasked, path = Earlier(1.0, int.from_bytes(b"\1" * size)), dict[int, Earlier]()
 
-    def visit(node: Node, reach: list[float]) -> Recursion[Means]:
+    def visit(node: ShapNode, reach: list[float]) -> Recursion[ScoreMeans]:
         if isinstance(node, Tip):
             return {score: repeat(value) for score, value in node.values.items()}
         earlier, (p, q) = path.get(node.feature, unasked), node.fractions()
@@ -71,7 +73,7 @@ def cover_contributions(root: Node, groups: Groups, points: Sequence[Point]) -> 
         right = yield visit(node.right, [] if right_is_leaf else list(map(sub, reach, left_reach)))
         path[node.feature] = earlier
 
-        means: Means = {}
+        means: ScoreMeans = {}
         for score in sorted(left.keys() | right.keys()):
             ones, others = left.get(score, ZEROS), right.get(score, ZEROS)
             old = totals.get((node.feature, score), ZEROS)
@@ -87,7 +89,7 @@ def cover_contributions(root: Node, groups: Groups, points: Sequence[Point]) -> 
 
 
 def _chances_and_factors(
-    points: Sequence[Point], z: float, p: float, q: float, states: bytes
+    points: Sequence[QuadraturePoint], z: float, p: float, q: float, states: bytes
 ) -> tuple[list[float], list[float]]:
     """The chance of going left, and the point's weight times (a - p) z / f^2, with q = 1 - p.
 
@@ -112,10 +114,10 @@ def _summed_over_points(numbers: list[float], size: int) -> list[float]:
     return total
 
 
-def points_for(root: Node) -> tuple[Point, ...]:
+def points_for(root: ShapNode) -> tuple[QuadraturePoint, ...]:
     """Enough points for the most distinct features on any path."""
 
-    def most_features(node: Node, asked: frozenset[int]) -> Recursion[int]:
+    def most_features(node: ShapNode, asked: frozenset[int]) -> Recursion[int]:
         if isinstance(node, Tip):
             return len(asked)
         asked |= {node.feature}
@@ -126,7 +128,7 @@ def points_for(root: Node) -> tuple[Point, ...]:
 
 
 @cache
-def gauss_legendre(count: int) -> tuple[Point, ...]:
+def gauss_legendre(count: int) -> tuple[QuadraturePoint, ...]:
     """Points that integrate, from 0 to 1, every polynomial of degree less than twice the count.
 
     >>> from purerf.fast.explaining.cover import gauss_legendre
@@ -143,5 +145,5 @@ def gauss_legendre(count: int) -> tuple[Point, ...]:
                 previous, value = value, following
             derivative = count * (previous - x * value) / ((1 - x) * (1 + x))
             x -= value / derivative
-        points.append(Point((1 + x) / 2, 1 / ((1 - x) * (1 + x) * derivative**2)))
+        points.append(QuadraturePoint((1 + x) / 2, 1 / ((1 - x) * (1 + x) * derivative**2)))
     return tuple(points)

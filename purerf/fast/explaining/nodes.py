@@ -29,8 +29,8 @@ class Fork(NamedTuple):
     cover: float
     feature: int
     question: int
-    left: "Node"
-    right: "Node"
+    left: "ShapNode"
+    right: "ShapNode"
 
     def fractions(self) -> tuple[float, float]:
         """How the cover divides between the left side and the right."""
@@ -39,26 +39,26 @@ class Fork(NamedTuple):
         return self.left.cover / self.cover, self.right.cover / self.cover
 
 
-Node: TypeAlias = Tip | Fork
+ShapNode: TypeAlias = Tip | Fork
 
 
-def prepare(tree: Tree, offsets: dict[int, float]) -> tuple[Node, list[Question]]:
+def prepare(tree: Tree, offsets: dict[int, float]) -> tuple[ShapNode, list[Question]]:
     """The tree and its distinct questions. Leaves keep the positions in `offsets`, less those."""
     questions: dict[Question, int] = {}
 
-    def on_leaf(leaf: Leaf) -> Node:
+    def on_leaf(leaf: Leaf) -> ShapNode:
         value = leaf.value
         kept = {at: value[at] - offset for at, offset in offsets.items() if value[at] != offset}
         return Tip(leaf.cover, kept)
 
-    def on_branch(question: Question, left: Node, right: Node) -> Node:
+    def on_branch(question: Question, left: ShapNode, right: ShapNode) -> ShapNode:
         position = questions.setdefault(question, len(questions))
         return Fork(left.cover + right.cover, question.feature, position, left, right)
 
     return fold(tree, on_leaf, on_branch), list(questions)
 
 
-class Table:
+class ColumnTable:
     """At least one row, stored by columns."""
 
     def __init__(self, rows: Sequence[Row]) -> None:
@@ -87,7 +87,7 @@ class Groups(NamedTuple):
     """For each question, a byte for each group: 1 for left and 0 for right."""
 
 
-def group_rows(questions: Sequence[Question], table: Table) -> Groups:
+def group_rows(questions: Sequence[Question], table: ColumnTable) -> Groups:
     """Group some rows by at least one question."""
     by_question = b"".join(map(table.answers, questions))
     by_row = [by_question[stride] for stride in table.strides]

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 from purerf.fast.explaining.background import background_contributions
 from purerf.fast.explaining.cover import cover_contributions, points_for
-from purerf.fast.explaining.nodes import Contributions, Groups, Table, group_rows, prepare
+from purerf.fast.explaining.nodes import ColumnTable, Contributions, Groups, group_rows, prepare
 from purerf.spec.data import Row
 from purerf.spec.explanations.linear import ExactScores, LinearForm
 from purerf.spec.predict import Output, leaf_for
@@ -59,7 +59,7 @@ def contributions(
     form: LinearForm, rows: Sequence[Row], background: Background | None
 ) -> list[RowValues]:
     """The values of at least one row. No row's values depend on which rows come with it."""
-    table, others = Table(rows), background and Table(background.rows)
+    table, others = ColumnTable(rows), background and ColumnTable(background.rows)
     mirrored = _has_two_probabilities(form)
     totals: Contributions = {}
     for term in form.terms:

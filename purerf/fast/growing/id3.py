@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 
 from purerf.fast.growing.search import prepared_data
 from purerf.fast.growing.statistics import Part
-from purerf.fast.growing.table import Rows
+from purerf.fast.growing.table import RowList
 from purerf.spec.advanced_trees.monotone import UNBOUNDED
 from purerf.spec.advanced_trees.parameters import TrainingProblem
 from purerf.spec.data import Value
@@ -17,16 +17,16 @@ from purerf.spec.support.logarithms import Exact
 from purerf.spec.tree import Leaf, Tree, unfold
 
 # A question about one value, and the rows that have that value.
-Group: TypeAlias = tuple[Question, Part]
+CategoryRows: TypeAlias = tuple[Question, Part]
 
 
 @frozen
-class _Place:
+class _PendingNode:
     """A node, and once it is being split, its groups and how many of them it has asked about."""
 
     part: Part
     depth: int
-    groups: list[Group] | None = None
+    groups: list[CategoryRows] | None = None
     asked: int = 0
 
 
@@ -35,8 +35,8 @@ def id3_tree(problem: TrainingProblem) -> Tree:
     search = prepared_data(problem.data).search(problem)
     prepared, limits = search.problem, problem.limits
 
-    def groups_of(rows: Rows, feature: int) -> list[Group]:
-        column, having = prepared.table.columns[feature], defaultdict[Value, Rows](list)
+    def groups_of(rows: RowList, feature: int) -> list[CategoryRows]:
+        column, having = prepared.table.columns[feature], defaultdict[Value, RowList](list)
         for row in rows:
             having[column[row]].append(row)
         categories = sorted([value for value in having if value is not None])
@@ -49,11 +49,11 @@ def id3_tree(problem: TrainingProblem) -> Tree:
             for value in values
         ]
 
-    def entropy_left(groups: list[Group]) -> Exact:
+    def entropy_left(groups: list[CategoryRows]) -> Exact:
         parts = (prepared.statistics.impurity(part, UNBOUNDED) for _, part in groups)
         return sum(parts, Fraction(0))
 
-    def step(place: _Place) -> Leaf | tuple[Question, _Place, _Place]:
+    def step(place: _PendingNode) -> Leaf | tuple[Question, _PendingNode, _PendingNode]:
         (rows, sums), groups = place.part, place.groups
         if groups is None:
             too_small = sums & prepared.statistics.mask < limits.min_samples_split
@@ -66,7 +66,7 @@ def id3_tree(problem: TrainingProblem) -> Tree:
         if place.asked == len(groups):
             return evolve(search.leaf(place.part, UNBOUNDED), count=0, cover=0.0)
         question, part = groups[place.asked]
-        rest = _Place(place.part, place.depth, groups, place.asked + 1)
-        return question, _Place(part, place.depth + 1), rest
+        rest = _PendingNode(place.part, place.depth, groups, place.asked + 1)
+        return question, _PendingNode(part, place.depth + 1), rest
 
-    return unfold(step, _Place(prepared.root, 0))
+    return unfold(step, _PendingNode(prepared.root, 0))

@@ -13,7 +13,7 @@ from attrs import frozen
 from purerf.fast.growing.problem import Division, as_key
 from purerf.fast.growing.search import TreeSearch
 from purerf.fast.growing.statistics import Part, Sums
-from purerf.fast.growing.table import Rows
+from purerf.fast.growing.table import RowList
 from purerf.spec.advanced_trees.monotone import UNBOUNDED, Bounds
 from purerf.spec.advanced_trees.parameters import TrainingProblem
 from purerf.spec.advanced_trees.solution import needs_gains
@@ -45,7 +45,7 @@ class GrownTree:
     tree: Tree
     gains: list[Exact]
     """Each branch's gain times its weight, if the problem needs gains."""
-    leaf_rows: list[Rows]
+    leaf_rows: list[RowList]
 
 
 def grow(problem: TrainingProblem, search: TreeSearch) -> GrownTree:

@@ -11,7 +11,7 @@ from typing import TypeAlias
 from attrs import frozen
 
 from purerf.fast.growing.criteria import Squares
-from purerf.fast.growing.kernels.exact import Option
+from purerf.fast.growing.kernels.exact import Proposal
 from purerf.fast.growing.kernels.orderings import Cut, division_at, orderings_of
 from purerf.fast.growing.kernels.subsets import subset_options, sums_by_value
 from purerf.fast.growing.problem import Division, PreparedProblem
@@ -24,21 +24,21 @@ from purerf.spec.subsets import every_subset
 from purerf.spec.tree import Branch, Leaf, Tree
 
 # The whole weight of a tree's errors, and its number of leaves.
-Cost: TypeAlias = tuple[int, int]
+TreeCost: TypeAlias = tuple[int, int]
 
 # A candidate's place in the order of ties.
-Place: TypeAlias = tuple[int, int, int]
+TieOrder: TypeAlias = tuple[int, int, int]
 
 
 def optimal_tree(problem: TrainingProblem) -> Tree:
     """The best tree within the problem's `max_depth`."""
     statistics, table = Squares(problem, len(problem.bag)), table_of(problem.data)
     prepared = PreparedProblem(problem, table, statistics, merge_repeats=True)
-    return _Search(prepared).tree(prepared.root, problem.limits.max_depth or 0)
+    return _OptimalSearch(prepared).tree(prepared.root, problem.limits.max_depth or 0)
 
 
 @frozen
-class _Search:
+class _OptimalSearch:
     problem: PreparedProblem[Squares]
 
     def tree(self, part: Part, depth: int) -> Tree:
@@ -59,7 +59,7 @@ class _Search:
         amounts = self.problem.statistics.amounts(sums)
         return sum(amounts) - max(amounts)
 
-    def _cost(self, part: Part, left: Sums, candidate: Question | Cut, depth: int) -> Cost:
+    def _cost(self, part: Part, left: Sums, candidate: Question | Cut, depth: int) -> TreeCost:
         """The cost of the best tree that starts with a candidate."""
         if depth == 1:
             return self._errors(left) + self._errors(part[1] - left), 2
@@ -67,11 +67,11 @@ class _Search:
         one, other = (self._best(side, depth - 1)[0] for side in sides)
         return one[0] + other[0], one[1] + other[1]
 
-    def _best(self, part: Part, depth: int) -> tuple[Cost, Place, Question | Cut | None]:
+    def _best(self, part: Part, depth: int) -> tuple[TreeCost, TieOrder, Question | Cut | None]:
         problem, statistics = self.problem, self.problem.statistics
         table, row_sums = problem.table, problem.row_sums
         weight_field = statistics.weight_field
-        best: tuple[Cost, Place, Question | Cut | None]
+        best: tuple[TreeCost, TieOrder, Question | Cut | None]
         best = (self._errors(part[1]), 1), (-1, 0, 0), None
         perfect = 0, sum(map(bool, statistics.amounts(part[1])))
         for feature in range(len(table.columns) if depth else 0):
@@ -99,7 +99,7 @@ class _Search:
                     best = cost, (feature, len(row_sums), 0), question
         return best
 
-    def _other_options(self, part: Part, feature: int) -> Iterator[Option]:
+    def _other_options(self, part: Part, feature: int) -> Iterator[Proposal]:
         """Every subset, and "is it missing?"."""
         problem, (rows, total) = self.problem, part
         missing = problem.missing_sums(rows, feature)

@@ -8,7 +8,7 @@ from operator import mul
 from typing import Generic, TypeAlias, TypeVar
 
 from purerf.fast.growing.statistics import Part, Statistics, Sums
-from purerf.fast.growing.table import Rows, Table
+from purerf.fast.growing.table import RowList, Table
 from purerf.spec.advanced_trees.monotone import Bounds
 from purerf.spec.advanced_trees.parameters import TrainingProblem
 from purerf.spec.keys import Key
@@ -17,7 +17,7 @@ from purerf.spec.questions import Question
 # A node with a sixth of the table's rows is put in order by picking them out of the table's order.
 PICKING_RATIO = 6
 
-Kind = TypeVar("Kind", bound=Statistics, covariant=True)
+AnyStatistics = TypeVar("AnyStatistics", bound=Statistics, covariant=True)
 Summand = TypeVar("Summand", int, float)
 
 # A question and its two sides. It is a bare tuple because the loop makes one for every branch.
@@ -27,11 +27,16 @@ Division: TypeAlias = tuple[Question, Part, Part]
 Kernel: TypeAlias = Callable[[Part, Sequence[int], Bounds, bytes], Division | None]
 
 
-class PreparedProblem(Generic[Kind]):
+class PreparedProblem(Generic[AnyStatistics]):
     """The table, the statistics of the tree's rows, and the limits on a side's size."""
 
     def __init__(
-        self, problem: TrainingProblem, table: Table, statistics: Kind, *, merge_repeats: bool
+        self,
+        problem: TrainingProblem,
+        table: Table,
+        statistics: AnyStatistics,
+        *,
+        merge_repeats: bool,
     ) -> None:
         """With `merge_repeats`, a row that was drawn twice is listed once, with twice the sums."""
         self.table, self.statistics, self.limits = table, statistics, problem.limits
@@ -57,11 +62,11 @@ class PreparedProblem(Generic[Kind]):
         """Multiply a number for each row by that row's repeats."""
         return list(map(mul, numbers, self.repeats)) if self.repeats else numbers
 
-    def with_repeats(self, rows: Rows) -> Rows:
+    def with_repeats(self, rows: RowList) -> RowList:
         """Some rows, each as often as the bag holds it."""
         return [row for row in rows for _ in range(self.repeats[row])] if self.repeats else rows
 
-    def members(self, rows: Rows) -> list[bool] | None:
+    def members(self, rows: RowList) -> list[bool] | None:
         """Which rows of the table are these, if picking them out beats sorting them."""
         if not self._lists_rows_once or len(rows) * PICKING_RATIO < len(self.row_sums):
             return None
@@ -70,10 +75,10 @@ class PreparedProblem(Generic[Kind]):
             members[row] = True
         return members
 
-    def sums_of(self, rows: Rows) -> Sums:
+    def sums_of(self, rows: RowList) -> Sums:
         return sum(map(self.row_sums.__getitem__, rows))
 
-    def missing_sums(self, rows: Rows, feature: int) -> Sums:
+    def missing_sums(self, rows: RowList, feature: int) -> Sums:
         """The statistics of the rows that lack a feature."""
         missing = self.table.missing_rows.get(feature)
         return self.sums_of(list(filter(missing.__contains__, rows))) if missing else 0

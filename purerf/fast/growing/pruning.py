@@ -20,12 +20,12 @@ from purerf.spec.tree import Leaf, Tree, unfold, walk
 
 
 @frozen(eq=False, repr=False)
-class Link:
+class WeakLink:
     """A branch, and the leaf that replaces it once alpha reaches its effective alpha."""
 
     question: Question
-    left: "Link | Leaf"
-    right: "Link | Leaf"
+    left: "WeakLink | Leaf"
+    right: "WeakLink | Leaf"
     leaf: Leaf
     effective_alpha: Exact
     size: int
@@ -45,14 +45,14 @@ class PruningStep:
 class WeakestLinks:
     """A tree in which every branch knows its effective alpha."""
 
-    root: Link | Leaf
+    root: WeakLink | Leaf
     search: NodeSearch
 
     def pruned(self, alpha: float) -> Tree:
         """The smallest subtree of least cost. A branch that only repays its cost is pruned."""
         cost = Fraction(alpha)
 
-        def step(node: Link | Leaf) -> Leaf | tuple[Question, Link | Leaf, Link | Leaf]:
+        def step(node: WeakLink | Leaf) -> Leaf | tuple[Question, WeakLink | Leaf, WeakLink | Leaf]:
             if isinstance(node, Leaf):
                 return node
             is_kept = node.effective_alpha > cost
@@ -73,13 +73,13 @@ class WeakestLinks:
         steps.setdefault(0.0, PruningStep(0.0, leaves, max(0.0, finite_float(impurity))))
         return tuple(reversed(steps.values()))
 
-    def _pruned_first(self) -> list[Link]:
+    def _pruned_first(self) -> list[WeakLink]:
         """The links that are pruned before any above them, weakest first."""
-        found: list[Link] = []
-        pending: list[tuple[Link | Leaf, Link | None]] = [(self.root, None)]
+        found: list[WeakLink] = []
+        pending: list[tuple[WeakLink | Leaf, WeakLink | None]] = [(self.root, None)]
         while pending:
             node, weakest = pending.pop()
-            if isinstance(node, Link):
+            if isinstance(node, WeakLink):
                 if weakest is None or node.effective_alpha < weakest.effective_alpha:
                     found.append(weakest := node)
                 pending += (node.left, weakest), (node.right, weakest)
@@ -111,7 +111,7 @@ def _weakest_links(search: NodeSearch, tree: Tree) -> WeakestLinks:
         for subtree, node in walk(tree, search.root, divide)
     ]
     # Each result is a subtree, and those of its links that are pruned before any above them.
-    results: list[tuple[Link | Leaf, list[Link]]] = []
+    results: list[tuple[WeakLink | Leaf, list[WeakLink]]] = []
     for subtree, leaf in reversed(places):
         if isinstance(subtree, Leaf):
             results.append((leaf, []))
@@ -122,12 +122,14 @@ def _weakest_links(search: NodeSearch, tree: Tree) -> WeakestLinks:
         while below and not size * below[-1].effective_alpha < decrease:
             link = below.pop()
             decrease, size = decrease + link.size * link.effective_alpha, size + link.size
-        below.append(Link(subtree.question, left, right, leaf, Fraction(1, size) * decrease, size))
+        below.append(
+            WeakLink(subtree.question, left, right, leaf, Fraction(1, size) * decrease, size)
+        )
         results.append((below[-1], below))
     return WeakestLinks(results[0][0], search)
 
 
-def _merged(one: list[Link], other: list[Link]) -> list[Link]:
+def _merged(one: list[WeakLink], other: list[WeakLink]) -> list[WeakLink]:
     """Merge two lists that are in order of effective alpha."""
     shorter, longer = sorted((one, other), key=len)
     for link in shorter:

@@ -28,7 +28,7 @@ REQUIRED_SETTINGS = (
 
 
 @frozen
-class Kind:
+class SavedKind:
     """One value of a saved model's `model` field."""
 
     model_class: type[Model]
@@ -42,14 +42,16 @@ class Kind:
 
 _BOOSTING = ("n_estimators", "learning_rate", "subsample")
 
-KINDS: Mapping[str, Kind] = {
-    "tree": Kind(DecisionTree, "cart", "tree"),
-    "forest": Kind(Forest, "cart", "forest", ("n_estimators", "max_samples", "voting")),
-    "gradient_boosting": Kind(
+KINDS: Mapping[str, SavedKind] = {
+    "tree": SavedKind(DecisionTree, "cart", "tree"),
+    "forest": SavedKind(Forest, "cart", "forest", ("n_estimators", "max_samples", "voting")),
+    "gradient_boosting": SavedKind(
         GradientBoosting, "residuals", "boosting", _BOOSTING, ("base", "link")
     ),
-    "newton_boosting": Kind(GradientBoosting, "newton", "boosting", _BOOSTING, ("base", "link")),
-    "adaboost": Kind(
+    "newton_boosting": SavedKind(
+        GradientBoosting, "newton", "boosting", _BOOSTING, ("base", "link")
+    ),
+    "adaboost": SavedKind(
         AdaBoost,
         "adaboost",
         "adaboost",

@@ -30,7 +30,7 @@ from purerf.spec.support.errors import ModelFileError
 from purerf.spec.support.source import Setting, Source
 from purerf.spec.tree import Tree, leaves
 
-Record = TypeVar("Record", Sum, Source, Reading)
+ImportedRecord = TypeVar("ImportedRecord", Sum, Source, Reading)
 
 _CLASSES = {kind.imported_as: kind.model_class for kind in KINDS.values()}
 
@@ -91,7 +91,9 @@ def _sum(document: Document, schema: Schema, trees: tuple[Tree, ...]) -> Sum:
     return combination
 
 
-def _record(kind: type[Record], value: object, what: str, **checked: Setting) -> Record:
+def _record(
+    kind: type[ImportedRecord], value: object, what: str, **checked: Setting
+) -> ImportedRecord:
     """An attrs class from an object that may leave out any field that has a default."""
     given, types = typed(value, dict, what), get_type_hints(kind)
     names = [name for name, field in fields_dict(kind).items() if field.repr]

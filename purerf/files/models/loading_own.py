@@ -8,7 +8,7 @@ from purerf.api.fit import checked_vote
 from purerf.api.objectives import SavedLoss
 from purerf.api.parameters import one_of, whole
 from purerf.api.settings import amended
-from purerf.files.models.kinds import REQUIRED_SETTINGS, Kind
+from purerf.files.models.kinds import REQUIRED_SETTINGS, SavedKind
 from purerf.files.models.loading_trees import trees_from
 from purerf.files.models.schema import schema_from
 from purerf.files.models.strict_json import Document, fields, numbers, typed
@@ -25,7 +25,7 @@ from purerf.spec.support.errors import ModelFileError
 FIELDS = ("format", "version", "model", "task", "target", "labels", "features", "trees")
 
 
-def own_model(document: Document, kind: Kind) -> Model:
+def own_model(document: Document, kind: SavedKind) -> Model:
     """The model, without its gains."""
     known = [*FIELDS, "table", "parameters", "key", *kind.fields]
     fields({"table": None} | document, known, "the model")
@@ -52,7 +52,7 @@ def own_model(document: Document, kind: Kind) -> Model:
     return AdaBoost(schema, trees, Vote("hard", tree_weights), training, stopped=stopped)
 
 
-def _settings(document: Document, kind: Kind) -> Document:
+def _settings(document: Document, kind: SavedKind) -> Document:
     settings = dict(typed(document["parameters"], dict, "parameters"))
     for name in (*REQUIRED_SETTINGS, *kind.settings):
         if name not in settings:

@@ -6,7 +6,7 @@ from reprlib import repr as brief
 
 from purerf.files.models.numbered_nodes import Node, check_sum_is_one, checked_tree, each_tree
 from purerf.files.models.strict_json import Document, fields, index, number, numbers, typed
-from purerf.files.models.tree_lines import Line, line_reader
+from purerf.files.models.tree_lines import TreeLine, line_reader
 from purerf.spec.data import Category, Schema
 from purerf.spec.predict import Output
 from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
@@ -31,7 +31,7 @@ def trees_from(
             f"there are {len(listed)} trees, and there should be {count or 'some'}"
         )
     categories = [frozenset(feature.categories) for feature in schema.features]
-    if isinstance(listed[0], Line):
+    if isinstance(listed[0], TreeLine):
         value_from = partial(_value, schema=schema, lenient=lenient)
         question_from = partial(_question, schema=schema, categories=categories)
         return tuple(map(line_reader(schema, value_from, question_from, imported=lenient), listed))

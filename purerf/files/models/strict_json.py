@@ -10,7 +10,7 @@ from typing import Any, TypeAlias, TypeVar
 from purerf.spec.data import Number
 from purerf.spec.support.errors import ModelFileError
 
-Kind = TypeVar("Kind")
+JsonType = TypeVar("JsonType")
 
 # A parsed JSON object, whose fields are yet to be checked.
 Document: TypeAlias = dict[str, Any]
@@ -40,7 +40,7 @@ def _distinct_fields(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return fields
 
 
-def typed(value: object, kind: type[Kind], what: str) -> Kind:
+def typed(value: object, kind: type[JsonType], what: str) -> JsonType:
     """A value of exactly this type, so that `true` is not taken for 1."""
     if type(value) is not kind:
         raise ModelFileError(f"{what} must be {_NAMES[kind]}, not {brief(value)}")

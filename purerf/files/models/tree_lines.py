@@ -27,20 +27,20 @@ _LEAF = re.compile(rf'"value":(\[[-+.,e0-9]*\]),"count":({_WHOLE}),"cover":({_FL
 _AT_MOST = re.compile(rf'"feature":({_WHOLE}),"threshold":(-?{_FLOAT}),"missing":"(left|right)"')
 
 
-class Line(str):
+class TreeLine(str):
     """The text of one tree."""
 
     __slots__ = ()
 
 
 def document_with_lines(text: str) -> Document:
-    """The parsed file, with a `Line` in place of each tree."""
+    """The parsed file, with a `TreeLine` in place of each tree."""
     header, _, trees = text.partition(BEFORE_TREES)
     if not trees.endswith(AFTER_TREES):
         raise _other_layout()
     document = typed(parse(header + BEFORE_TREES + AFTER_TREES), dict, "the model")
     lines = trees.removesuffix(AFTER_TREES).split(BETWEEN_TREES)
-    return document | {"trees": list(map(Line, lines))}
+    return document | {"trees": list(map(TreeLine, lines))}
 
 
 def line_reader(
@@ -49,7 +49,7 @@ def line_reader(
     question_from: Callable[[Document], Question],
     *,
     imported: bool,
-) -> Callable[[Line], Tree]:
+) -> Callable[[TreeLine], Tree]:
     """A reader of one model's trees. The two functions check a leaf's value and a branch."""
     numeric = {str(at): at for at, one in enumerate(schema.features) if one.kind == "numeric"}
     value_of = cache(lambda text: value_from(_list(text)))
@@ -68,7 +68,7 @@ def line_reader(
             return AtMost(numeric[match[1]], float(match[2]), match[3] == "left")
         return question_from(typed(parse(f'{{{text},"left":0,"right":0}}'), dict, "it"))
 
-    def tree_of(line: Line) -> Tree:
+    def tree_of(line: TreeLine) -> Tree:
         """As in `from_preorder`, a branch comes just after its two sides in reverse order."""
         nodes = line[2:-2].split("},{")
         subtrees: list[Tree] = []

@@ -40,7 +40,7 @@ class MissingWords:
 
 
 @frozen
-class Column:
+class TextColumn:
     """The cells of one column. Its errors give the line, and the option that would help."""
 
     name: str

@@ -6,7 +6,7 @@ from typing import Literal
 
 from attrs import frozen
 
-from purerf.files.tables.columns import Column
+from purerf.files.tables.columns import TextColumn
 from purerf.files.tables.numbers import Notation, numbers_of
 from purerf.spec.data import Number, Value, as_numbers
 
@@ -25,7 +25,9 @@ class Parsed:
     date_format: str | None = None
 
 
-def parsed(column: Column, notation: Notation, date_format: str | None, *, unnamed: bool) -> Parsed:
+def parsed(
+    column: TextColumn, notation: Notation, date_format: str | None, *, unnamed: bool
+) -> Parsed:
     """Read a column that the user said nothing about. `unnamed` means that it lacks a heading."""
     name = repr(column.name)
     advice = f" To read the column as categories, use --categorical {name}."
@@ -48,7 +50,7 @@ def _is_season(cell: str) -> bool:
     return year.isdecimal() and end == f"{(int(year) + 1) % 100:02}"
 
 
-def _categories(column: Column, note: str | None = None) -> Parsed:
+def _categories(column: TextColumn, note: str | None = None) -> Parsed:
     name, texts = repr(column.name), column.as_categories()
     present = len(texts) - texts.count(None)
     distinct = len(set(texts) - {None})

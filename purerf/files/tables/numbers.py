@@ -9,7 +9,7 @@ from attrs import frozen
 
 from purerf.api.datasets import checked_column
 from purerf.files.tables.cells import number_in, resembles_number
-from purerf.files.tables.columns import Column
+from purerf.files.tables.columns import TextColumn
 from purerf.spec.data import Number, as_numbers
 from purerf.spec.support.errors import DataError
 
@@ -56,7 +56,7 @@ class Notation:
 
 
 def notation_of(
-    columns: Sequence[Column], delimiter: str | None, recorded: Notation, *, is_alike: bool
+    columns: Sequence[TextColumn], delimiter: str | None, recorded: Notation, *, is_alike: bool
 ) -> Notation:
     """The notation of a file's numeric columns.
 
@@ -82,13 +82,13 @@ def notation_of(
     return recorded
 
 
-def _may_separate_thousands(column: Column) -> bool:
+def _may_separate_thousands(column: TextColumn) -> bool:
     """A program that writes 950 without a fraction would not write 2.5 as 2.500."""
     whole = any(cell.lstrip("-").isdecimal() for cell in column.present_counts)
     return whole and any("." in cell and cell.endswith("0") for cell in column.present_counts)
 
 
-def numbers_of(column: Column, notation: Notation, advice: str = "") -> Sequence[Number | None]:
+def numbers_of(column: TextColumn, notation: Notation, advice: str = "") -> Sequence[Number | None]:
     """The cells as numbers, with None for the missing ones. `advice` ends any error."""
     other_marks = OTHER_MARK[notation.decimal] if notation.decimal else ".,"
     numbers = None if any(mark in column.joined for mark in other_marks) else column.plain_numbers
@@ -103,7 +103,7 @@ def numbers_of(column: Column, notation: Notation, advice: str = "") -> Sequence
     return [None if number in sentinels else number for number in numbers] if sentinels else numbers
 
 
-def finite_numbers(column: Column, notation: Notation, advice: str = "") -> Sequence[Number]:
+def finite_numbers(column: TextColumn, notation: Notation, advice: str = "") -> Sequence[Number]:
     """A number for every row."""
     numbers = numbers_of(column, notation, advice)
     for cell, number in zip(column.cells, numbers):
@@ -112,7 +112,7 @@ def finite_numbers(column: Column, notation: Notation, advice: str = "") -> Sequ
     return as_numbers(numbers)
 
 
-def _not_a_number(column: Column, cell: str, notation: Notation, advice: str) -> DataError:
+def _not_a_number(column: TextColumn, cell: str, notation: Notation, advice: str) -> DataError:
     marks = [mark for mark in OTHER_MARK if Notation(mark, thousands=True).number(cell) is not None]
     if len(marks) == 2 and re.fullmatch(_AMBIGUOUS, cell):
         return column.fault(

@@ -10,7 +10,7 @@ from purerf.api.datasets import default_names
 from purerf.api.labels import labels_by_text
 from purerf.files.atomic import FilePath
 from purerf.files.tables.cells import TRUTHS, folded
-from purerf.files.tables.columns import Column
+from purerf.files.tables.columns import TextColumn
 from purerf.files.tables.names import find_columns, listing
 from purerf.files.tables.numbers import Notation, finite_numbers, numbers_of
 from purerf.files.tables.sheet import Dialect, Sheet, listed, naming, read_sheet
@@ -134,7 +134,7 @@ def takes_numbers(feature: Feature) -> bool:
 
 
 def values_for(
-    feature: Feature, column: Column, notation: Notation, dialect: Dialect
+    feature: Feature, column: TextColumn, notation: Notation, dialect: Dialect
 ) -> Sequence[Value]:
     """A column's cells as values of one of a model's features."""
     if feature.dates:
@@ -148,7 +148,7 @@ def values_for(
     return numbers_of(column, notation)
 
 
-def _categories(categories: Sequence[str], column: Column) -> list[str | None]:
+def _categories(categories: Sequence[str], column: TextColumn) -> list[str | None]:
     """The text "male" is the model's "Male", unless the model tells such spellings apart."""
     known, alike = set(categories), defaultdict(list)
     for category in categories:

@@ -8,7 +8,7 @@ from attrs import evolve, field, frozen
 
 from purerf.api.parameters import one_of
 from purerf.files.atomic import FilePath
-from purerf.files.tables.columns import Column, MissingWords
+from purerf.files.tables.columns import MissingWords, TextColumn
 from purerf.files.tables.layout import layout_of
 from purerf.files.tables.numbers import Notation, notation_of
 from purerf.files.tables.records import STANDARD_INPUT, find_delimiter, read_text, records_in
@@ -63,7 +63,7 @@ class Sheet:
     dialect: Dialect
     delimiter: str
     header: bool
-    columns: tuple[Column, ...]
+    columns: tuple[TextColumn, ...]
     unnamed: frozenset[int]
     count: int
     """The number of columns, not counting those at the end that have no heading and no values."""
@@ -121,7 +121,9 @@ def read_sheet(
     lines, words = [record.line for record in layout.rows], dialect.words()
     cells = tuple(chain.from_iterable(record.cells for record in layout.rows))
     columns = tuple(
-        Column(heading or f"column{index + 1}", cells[index :: len(layout.headings)], lines, words)
+        TextColumn(
+            heading or f"column{index + 1}", cells[index :: len(layout.headings)], lines, words
+        )
         for index, heading in enumerate(layout.headings)
     )
     unnamed = frozenset(index for index, heading in enumerate(layout.headings) if not heading)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import isinf
 
 from purerf.files.tables.cells import TRUTHS, any_number_in
-from purerf.files.tables.columns import Column
+from purerf.files.tables.columns import TextColumn
 from purerf.files.tables.numbers import Notation, finite_numbers, numbers_of
 from purerf.files.tables.sheet import Sheet
 from purerf.spec.data import Label, Number, Task, Value, as_numbers
@@ -33,7 +33,7 @@ def rows_with_a_target(sheet: Sheet, target: int) -> Sheet:
     return sheet.with_rows(present, note)
 
 
-def task_of(column: Column, notation: Notation) -> Task:
+def task_of(column: TextColumn, notation: Notation) -> Task:
     """Text, codes or two whole numbers are labels, and fractions are a quantity."""
     if not column.is_numeric:
         return "classification"
@@ -53,7 +53,7 @@ def task_of(column: Column, notation: Notation) -> Task:
     return "classification"
 
 
-def labels_of(column: Column, notation: Notation, known: Sequence[Label]) -> Sequence[Value]:
+def labels_of(column: TextColumn, notation: Notation, known: Sequence[Label]) -> Sequence[Value]:
     """Whole numbers are ints, unless they are codes such as 01 that would lose their spelling.
 
     If a model's labels are `known`, the cells are read as labels of that type.
@@ -83,7 +83,7 @@ def labels_of(column: Column, notation: Notation, known: Sequence[Label]) -> Seq
     return [cell.replace(notation.decimal or ".", ".") for cell in column.cells]
 
 
-def weights_of(column: Column, notation: Notation) -> Sequence[Number]:
+def weights_of(column: TextColumn, notation: Notation) -> Sequence[Number]:
     """A weight for every row."""
     weights = numbers_of(column, notation)
     for cell, weight in zip(column.cells, weights):

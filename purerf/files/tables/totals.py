@@ -67,7 +67,7 @@ def without_totals(sheet: Sheet) -> Sheet:
 
 
 @frozen
-class Label:
+class TotalWord:
     """A cell with a word such as "total" in it, and the rows that have that cell."""
 
     aggregate: Aggregate
@@ -76,7 +76,7 @@ class Label:
     """Whether it is on only one row, and says "total" and no more."""
 
 
-def _labels_in(sheet: Sheet) -> Iterator[Label]:
+def _labels_in(sheet: Sheet) -> Iterator[TotalWord]:
     for column in sheet.columns:
         if column.plain_numbers:
             continue
@@ -89,7 +89,7 @@ def _labels_in(sheet: Sheet) -> Iterator[Label]:
                 rows[folded(cell)].append(row)
             for cell in filter(words.search, rows):
                 is_plain = aggregate is sum and len(rows[cell]) == 1 and words.fullmatch(cell)
-                yield Label(aggregate, rows[cell], bool(is_plain))
+                yield TotalWord(aggregate, rows[cell], is_plain_total=bool(is_plain))
 
 
 @frozen
@@ -130,7 +130,7 @@ def _numbers_in(sheet: Sheet) -> list[Numbers]:
 
 
 def _named_totals(
-    labels: Sequence[Label], columns: Sequence[Numbers], height: int
+    labels: Sequence[TotalWord], columns: Sequence[Numbers], height: int
 ) -> Iterator[int]:
     """A label such as "Total loss" or "Average" counts only if most of its rows bear it out."""
     groups = _groups_by_row({row for label in labels for row in label.rows}, height)
@@ -179,7 +179,7 @@ def _unnamed_totals(columns: Sequence[Numbers]) -> Iterator[int]:
 
 
 def _is_certain(
-    rows: Collection[int], labels: Sequence[Label], columns: Sequence[Numbers], height: int
+    rows: Collection[int], labels: Sequence[TotalWord], columns: Sequence[Numbers], height: int
 ) -> bool:
     """Whether there is one such row, it is called the total, and all its numbers bear that out."""
     if not any(label.is_plain_total and list(rows) == label.rows for label in labels):

@@ -65,22 +65,22 @@ def cover_game(form: LinearForm, row: Row) -> Game:
     return lambda present: form.total(_expected(term.tree, row, present) for term in form.terms)
 
 
-class _Subtree(NamedTuple):
+class _Averaged(NamedTuple):
     cover: Fraction
     expected: ExactScores
 
 
 def _expected(tree: Tree, row: Row, present: frozenset[int]) -> ExactScores:
-    def on_leaf(leaf: Leaf) -> _Subtree:
-        return _Subtree(Fraction(leaf.cover), tuple(map(Fraction, leaf.value)))
+    def on_leaf(leaf: Leaf) -> _Averaged:
+        return _Averaged(Fraction(leaf.cover), tuple(map(Fraction, leaf.value)))
 
-    def on_branch(question: Question, left: _Subtree, right: _Subtree) -> _Subtree:
+    def on_branch(question: Question, left: _Averaged, right: _Averaged) -> _Averaged:
         cover = left.cover + right.cover
         if question.feature in present:
-            return _Subtree(cover, left.expected if goes_left(question, row) else right.expected)
+            return _Averaged(cover, left.expected if goes_left(question, row) else right.expected)
         # If no training row came here, the two sides count equally.
         weights = [left.cover, right.cover] if cover else [1, 1]
-        return _Subtree(cover, weighted_mean([left.expected, right.expected], weights))
+        return _Averaged(cover, weighted_mean([left.expected, right.expected], weights))
 
     return fold(tree, on_leaf, on_branch).expected
 

@@ -18,7 +18,7 @@ from purerf.fast.growing.kernels.orderings import division_between
 from purerf.fast.growing.kernels.subsets import subset_options, sums_by_value
 from purerf.fast.growing.problem import Division, PreparedProblem
 from purerf.fast.growing.statistics import Part, Statistics
-from purerf.fast.growing.table import Rows
+from purerf.fast.growing.table import RowList
 from purerf.spec.advanced_trees.monotone import UNBOUNDED, Bounds, keeps_order
 from purerf.spec.advanced_trees.parameters import TrainingProblem
 from purerf.spec.data import Category
@@ -37,14 +37,14 @@ class Distances(Statistics):
     def __init__(self, problem: TrainingProblem, capacity: int) -> None:
         super().__init__(problem, capacity)
         self.whole_targets, self.scale = scaled(problem.numeric_targets)
-        self.last_gain: tuple[Rows | None, int] = None, 0
+        self.last_gain: tuple[RowList | None, int] = None, 0
         """The left side of the kernel's last split and twice its gain, which the loop asks for."""
 
-    def _twice_median(self, rows: Rows) -> int:
+    def _twice_median(self, rows: RowList) -> int:
         rows = sorted(rows, key=self.whole_targets.__getitem__)
         return twice_median(rows, self.whole_targets, self.weights)
 
-    def _twice_error(self, rows: Rows) -> int:
+    def _twice_error(self, rows: RowList) -> int:
         if len(rows) < 2:
             return 0
         targets, weights, middle = self.whole_targets, self.weights, self._twice_median(rows)
@@ -85,10 +85,10 @@ class _Best(NamedTuple):
     """The rows that have a value, in order."""
 
 
-class _Node:
+class _RankedNode:
     """A node's distinct rows, numbered from 1 in ascending order of target."""
 
-    def __init__(self, problem: PreparedProblem[Distances], rows: Rows, bounds: Bounds) -> None:
+    def __init__(self, problem: PreparedProblem[Distances], rows: RowList, bounds: Bounds) -> None:
         statistics, repeats = problem.statistics, Counter(rows)
         self.problem, self.bounds = problem, bounds
         distinct = sorted(repeats, key=statistics.whole_targets.__getitem__)
@@ -182,7 +182,7 @@ def best_by_medians(
     key: bytes,
 ) -> Division | None:
     """The first best legal split on features of any kind."""
-    node, best = _Node(problem, part[0], bounds), None
+    node, best = _RankedNode(problem, part[0], bounds), None
     # No split does better than the best cut in order of target, which a small node often reaches.
     least = min(node.errors(node.ranks)) if 2 < len(node.ranks) <= FEW_ROWS else 0
     for place, feature in enumerate(features):
@@ -197,7 +197,7 @@ def best_by_medians(
 
 
 def _division(
-    problem: PreparedProblem[Distances], part: Part, feature: int, node: _Node, best: _Best
+    problem: PreparedProblem[Distances], part: Part, feature: int, node: _RankedNode, best: _Best
 ) -> Division:
     if best.cut == len(best.present):
         return problem.divided(part, IsMissing(feature))

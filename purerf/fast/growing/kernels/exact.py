@@ -16,10 +16,10 @@ from purerf.fast.growing.statistics import Part, Statistics, Sums
 from purerf.spec.advanced_trees.monotone import Bounds, direction_of, keeps_order
 from purerf.spec.questions import Question
 
-Problem: TypeAlias = PreparedProblem[Additive]
+AdditiveProblem: TypeAlias = PreparedProblem[Additive]
 
 # A question, and the sums of its left side.
-Option: TypeAlias = tuple[Question, Sums]
+Proposal: TypeAlias = tuple[Question, Sums]
 
 
 def is_legal(
@@ -44,19 +44,19 @@ def is_legal(
 
 
 def has_legal_sums(
-    problem: Problem, total: Sums, left: Sums, bounds: Bounds, direction: int = 0
+    problem: AdditiveProblem, total: Sums, left: Sums, bounds: Bounds, direction: int = 0
 ) -> bool:
     """`is_legal` for a criterion that does not need the rows."""
     return is_legal(problem, ([], left), ([], total - left), bounds, direction)
 
 
 def best_division(
-    problem: PreparedProblem[Statistics], part: Part, options: Sequence[Option], bounds: Bounds
+    problem: PreparedProblem[Statistics], part: Part, options: Sequence[Proposal], bounds: Bounds
 ) -> Division | None:
     """The first legal option of highest gain, and its two sides."""
     statistics, limits = problem.statistics, problem.limits
     if isinstance(statistics, Additive):
-        best = best_option(cast(Problem, problem), part[1], options, bounds)
+        best = best_option(cast(AdditiveProblem, problem), part[1], options, bounds)
         return problem.divided(part, *best) if best else None
     divisions = [problem.divided(part, question) for question, _ in options]
     legal = [
@@ -68,8 +68,8 @@ def best_division(
 
 
 def best_option(
-    problem: Problem, total: Sums, options: Sequence[Option], bounds: Bounds
-) -> Option | None:
+    problem: AdditiveProblem, total: Sums, options: Sequence[Proposal], bounds: Bounds
+) -> Proposal | None:
     """The first legal option of highest gain."""
     legal = (
         options
@@ -87,7 +87,9 @@ def best_option(
     return legal[problem.statistics.first_best(total, [left for _, left in legal], bounds)]
 
 
-def legal_cuts(problem: Problem, total: Sums, cuts: Sequence[Cut], bounds: Bounds) -> list[Cut]:
+def legal_cuts(
+    problem: AdditiveProblem, total: Sums, cuts: Sequence[Cut], bounds: Bounds
+) -> list[Cut]:
     """The cuts that `is_legal` accepts."""
     directions = problem.limits.monotonic_cst
     return [
@@ -100,7 +102,7 @@ def legal_cuts(problem: Problem, total: Sums, cuts: Sequence[Cut], bounds: Bound
 
 
 def best_cut(
-    problem: Problem, part: Part, features: Sequence[int], cuts: list[Cut], bounds: Bounds
+    problem: AdditiveProblem, part: Part, features: Sequence[int], cuts: list[Cut], bounds: Bounds
 ) -> Division | None:
     """The first best of some legal cuts, which come in the order of their orderings."""
     if len(cuts) <= 1:
@@ -112,7 +114,7 @@ def best_cut(
 
 
 def try_every_threshold(
-    problem: Problem, part: Part, features: Sequence[int], bounds: Bounds, key: bytes
+    problem: AdditiveProblem, part: Part, features: Sequence[int], bounds: Bounds, key: bytes
 ) -> Division | None:
     """The kernel for a node in which floats cannot be trusted to rule any threshold out."""
     orderings = orderings_of(problem, part, features)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from hashlib import shake_128
 from math import isfinite
 
-from purerf.fast.growing.kernels.exact import Option, best_division
-from purerf.fast.growing.kernels.orderings import Problem
+from purerf.fast.growing.kernels.exact import Proposal, best_division
+from purerf.fast.growing.kernels.orderings import KernelProblem
 from purerf.fast.growing.kernels.subsets import subset_options, sums_by_value
 from purerf.fast.growing.problem import Division, as_key
 from purerf.fast.growing.statistics import Part, Sums
@@ -16,10 +16,10 @@ from purerf.spec.questions import AtMost, IsMissing
 
 
 def best_random(
-    problem: Problem, part: Part, features: Sequence[int], bounds: Bounds, key: bytes
+    problem: KernelProblem, part: Part, features: Sequence[int], bounds: Bounds, key: bytes
 ) -> Division | None:
     """The first best legal question of those that the features draw."""
-    (rows, total), table, options = part, problem.table, list[Option]()
+    (rows, total), table, options = part, problem.table, list[Proposal]()
     for feature in features:
         missing = problem.missing_sums(rows, feature) if feature in table.missing_rows else 0
         if missing != total:
@@ -46,8 +46,8 @@ def drawn_threshold(low: Number, high: Number, node_key: bytes, feature: int) ->
 
 
 def _threshold(
-    problem: Problem, part: Part, feature: int, missing: Sums, key: bytes
-) -> list[Option]:
+    problem: KernelProblem, part: Part, feature: int, missing: Sums, key: bytes
+) -> list[Proposal]:
     (rows, total), column = part, problem.table.numbers[feature]
     if missing:
         rows = [row for row in rows if column[row] == column[row]]
@@ -63,7 +63,9 @@ def _threshold(
     return [(AtMost(feature, threshold, True), left + missing), (AtMost(feature, threshold), left)]
 
 
-def _subset(problem: Problem, part: Part, feature: int, missing: Sums, key: bytes) -> list[Option]:
+def _subset(
+    problem: KernelProblem, part: Part, feature: int, missing: Sums, key: bytes
+) -> list[Proposal]:
     sums, _ = sums_by_value(problem, part[0], feature)
     if len(sums) < 2:
         return []

@@ -17,14 +17,14 @@ from typing import NamedTuple
 from purerf.fast.growing.kernels.exact import has_legal_sums
 from purerf.fast.growing.kernels.histograms import BinnedProblem
 from purerf.fast.growing.kernels.orderings import division_between, orderings_of
-from purerf.fast.growing.kernels.score_bounds import Point, Scorer, scorer_for
+from purerf.fast.growing.kernels.score_bounds import Scored, Scorer, scorer_for
 from purerf.fast.growing.problem import Division
 from purerf.fast.growing.statistics import Part, Sums
 from purerf.spec.advanced_trees.monotone import Bounds
 from purerf.spec.data import Number
 
 
-class Thresholds(NamedTuple):
+class FeatureThresholds(NamedTuple):
     """The thresholds of one feature in one node, with the missing values on one side."""
 
     feature: int
@@ -65,7 +65,7 @@ def best_by_halving(
 
 def _thresholds_of(
     problem: BinnedProblem, part: Part, features: Sequence[int]
-) -> Iterator[Thresholds]:
+) -> Iterator[FeatureThresholds]:
     directions, unbinned = problem.limits.monotonic_cst, []
     for feature in features:
         if problem.has_histogram(part[0], feature):
@@ -76,7 +76,7 @@ def _thresholds_of(
             missing, running = sums.pop(), list(accumulate(filter(None, sums)))
             for start in (missing, 0) if missing else (0,):
                 occupied = compress(count(), sums)
-                yield Thresholds(feature, start > 0, start, running, occupied, direction)
+                yield FeatureThresholds(feature, start > 0, start, running, occupied, direction)
         else:
             unbinned.append(feature)
     for feature, column, order, start, missing_left in orderings_of(problem, part, unbinned):
@@ -86,10 +86,12 @@ def _thresholds_of(
             is_last = [*map(ne, keys, islice(keys, 1, None)), True]
             keys, running = list(compress(keys, is_last)), list(compress(running, is_last))
         direction = directions[feature] if directions else 0
-        yield Thresholds(feature, missing_left, start, running, keys, direction)
+        yield FeatureThresholds(feature, missing_left, start, running, keys, direction)
 
 
-def _legal_range(problem: BinnedProblem, total: Sums, thresholds: Thresholds) -> tuple[int, int]:
+def _legal_range(
+    problem: BinnedProblem, total: Sums, thresholds: FeatureThresholds
+) -> tuple[int, int]:
     """The first and the last threshold whose two sides are large enough.
 
     Every field rises with the threshold, so each limit is found by bisection.
@@ -112,12 +114,12 @@ def _legal_range(problem: BinnedProblem, total: Sums, thresholds: Thresholds) ->
 
 
 def _contenders(
-    problem: BinnedProblem, total: Sums, every: Sequence[Thresholds], scorer: Scorer
+    problem: BinnedProblem, total: Sums, every: Sequence[FeatureThresholds], scorer: Scorer
 ) -> list[tuple[int, int]]:
     """The thresholds that might be best, each as a position in `every` and an index in that."""
     point_at, bound_between, floor = scorer.point, scorer.bound, -sys.float_info.max
     seen: list[tuple[float, int, int]] = []
-    ranges: list[tuple[float, int, int, int, Point, Point]] = []
+    ranges: list[tuple[float, int, int, int, Scored, Scored]] = []
     for number, thresholds in enumerate(every):
         first, last = _legal_range(problem, total, thresholds)
         if first <= last:

@@ -10,7 +10,7 @@ from typing import TypeAlias
 from purerf.fast.growing.problem import Division, PreparedProblem
 from purerf.fast.growing.second_order import Derivatives
 from purerf.fast.growing.statistics import Part, Sums
-from purerf.fast.growing.table import Rows, Table
+from purerf.fast.growing.table import RowList, Table
 from purerf.spec.advanced_trees.parameters import TrainingProblem
 from purerf.spec.questions import Question
 
@@ -38,8 +38,10 @@ class BinnedProblem(PreparedProblem[Derivatives]):
         self._every_cell = list(range(self._size))  # A range would make its ints again each time.
         bins = sum(span.stop - span.start for span in self._spans.values())
         self._fewest_rows = bins / (len(binned) or 1) / BINS_PER_ROW
-        self._histograms: dict[int, tuple[Rows, Histogram]] = {}
-        self._relatives: dict[int, tuple[Rows, Rows, Rows]] = {}  # A node, its parent, its sibling.
+        self._histograms: dict[int, tuple[RowList, Histogram]] = {}
+        self._relatives: dict[
+            int, tuple[RowList, RowList, RowList]
+        ] = {}  # A node, its parent, its sibling.
 
     def divided(self, part: Part, question: Question, left_sums: Sums | None = None) -> Division:
         division = super().divided(part, question, left_sums)
@@ -48,20 +50,20 @@ class BinnedProblem(PreparedProblem[Derivatives]):
             self._relatives[id(larger)] = larger, part[0], smaller
         return division
 
-    def missing_sums(self, rows: Rows, feature: int) -> Sums:
+    def missing_sums(self, rows: RowList, feature: int) -> Sums:
         if feature in self.table.missing_rows and self.has_histogram(rows, feature):
             return self.bin_sums(rows, feature)[-1]
         return super().missing_sums(rows, feature)
 
-    def has_histogram(self, rows: Rows, feature: int) -> bool:
+    def has_histogram(self, rows: RowList, feature: int) -> bool:
         """Whether a histogram is worth making for a node, and covers a feature."""
         return feature in self._spans and len(rows) >= self._fewest_rows
 
-    def bin_sums(self, rows: Rows, feature: int) -> list[Sums]:
+    def bin_sums(self, rows: RowList, feature: int) -> list[Sums]:
         """The sums of each of a feature's bins, and last those of its missing values."""
         return self._histogram(rows)[self._spans[feature]]
 
-    def _histogram(self, rows: Rows) -> Histogram:
+    def _histogram(self, rows: RowList) -> Histogram:
         known = self._histograms
         if id(rows) in known:
             return known[id(rows)][1]
@@ -76,7 +78,7 @@ class BinnedProblem(PreparedProblem[Derivatives]):
         known[id(rows)] = rows, histogram
         return histogram
 
-    def _take_away(self, histogram: Histogram, rows: Rows) -> None:
+    def _take_away(self, histogram: Histogram, rows: RowList) -> None:
         """Turn a parent's histogram into a child's, touching only the bins of the other's rows."""
         if len(rows) >= self._fewest_rows:
             other = self._histogram(rows)
@@ -88,7 +90,7 @@ class BinnedProblem(PreparedProblem[Derivatives]):
                 for cell in self._cells[row]:
                     histogram[cell] -= sums
 
-    def _added_up(self, rows: Rows) -> Histogram:
+    def _added_up(self, rows: RowList) -> Histogram:
         histogram, cells, row_sums = [0] * self._size, self._cells, self.row_sums
         for row in rows:
             sums = row_sums[row]

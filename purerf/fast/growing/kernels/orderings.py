@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from purerf.fast.growing.problem import Division, PreparedProblem
 from purerf.fast.growing.statistics import Part, Statistics, Sums
-from purerf.fast.growing.table import Rows, divided_at
+from purerf.fast.growing.table import RowList, divided_at
 from purerf.spec.data import Number
 from purerf.spec.questions import AtMost
 from purerf.spec.splits import threshold_between
@@ -14,11 +14,11 @@ from purerf.spec.splits import threshold_between
 # In a smaller node, it is quickest to sort all the rows and to sweep them all.
 SHORTCUTS_FROM = 64
 
-Problem: TypeAlias = PreparedProblem[Statistics]
+KernelProblem: TypeAlias = PreparedProblem[Statistics]
 
 # A feature, its sort keys, rows in ascending order of those, the sums of the rows that are left
 # of all these, and whether missing values are on the left.
-Ordering: TypeAlias = tuple[int, Sequence[Number], Rows, Sums, bool]
+Ordering: TypeAlias = tuple[int, Sequence[Number], RowList, Sums, bool]
 
 # The float score of a threshold, its ordering, and the first row to its right.
 Contender: TypeAlias = tuple[float, Ordering, int]
@@ -27,7 +27,7 @@ Contender: TypeAlias = tuple[float, Ordering, int]
 Cut: TypeAlias = tuple[Sums, Ordering, int]
 
 
-def orderings_of(problem: Problem, part: Part, features: Sequence[int]) -> list[Ordering]:
+def orderings_of(problem: KernelProblem, part: Part, features: Sequence[int]) -> list[Ordering]:
     """Orderings that hold every threshold whose two sides are large enough, and no other."""
     (rows, _), table = part, problem.table
     if len(rows) >= SHORTCUTS_FROM or problem.has_size_limits or table.missing_rows:
@@ -40,7 +40,9 @@ def orderings_of(problem: Problem, part: Part, features: Sequence[int]) -> list[
     return orderings
 
 
-def _orderings_in_general(problem: Problem, part: Part, features: Sequence[int]) -> list[Ordering]:
+def _orderings_in_general(
+    problem: KernelProblem, part: Part, features: Sequence[int]
+) -> list[Ordering]:
     (rows, total), table = part, problem.table
     orderings: list[Ordering] = []
     members = problem.members(rows) if len(rows) >= SHORTCUTS_FROM else None
@@ -69,7 +71,7 @@ def _orderings_in_general(problem: Problem, part: Part, features: Sequence[int])
     return orderings
 
 
-def _trimmed(problem: Problem, ordering: Ordering, end: Sums) -> list[Ordering]:
+def _trimmed(problem: KernelProblem, ordering: Ordering, end: Sums) -> list[Ordering]:
     """Drop rows from both ends until every threshold is legal in size. `end` lies to the right."""
     if not problem.has_size_limits:
         return [ordering]
@@ -83,7 +85,7 @@ def _trimmed(problem: Problem, ordering: Ordering, end: Sums) -> list[Ordering]:
     return [(feature, keys, order[first : last + 1], start, missing_left)] if first < last else []
 
 
-def every_cut(problem: Problem, ordering: Ordering) -> Iterator[Cut]:
+def every_cut(problem: KernelProblem, ordering: Ordering) -> Iterator[Cut]:
     """The thresholds of an ordering, in ascending order."""
     _, keys, order, left, _ = ordering
     row_sums, previous = problem.row_sums, keys[order[0]]
@@ -94,7 +96,7 @@ def every_cut(problem: Problem, ordering: Ordering) -> Iterator[Cut]:
         left += row_sums[row]
 
 
-def cuts_of(problem: Problem, contenders: list[Contender], floor: float) -> list[Cut]:
+def cuts_of(problem: KernelProblem, contenders: list[Contender], floor: float) -> list[Cut]:
     """The contenders that reach the floor, with their exact sums.
 
     Those of one ordering come in order, so however many there are, one pass adds them all up.
@@ -125,7 +127,7 @@ def in_order_of_ties(cuts: list[Cut], features: Sequence[int]) -> list[Cut]:
     return sorted(cuts, key=precedence)
 
 
-def division_at(problem: Problem, part: Part, cut: Cut) -> Division:
+def division_at(problem: KernelProblem, part: Part, cut: Cut) -> Division:
     """A cut's question and its two sides."""
     rows, total = part
     sums, (feature, keys, order, _, missing_left), position = cut
@@ -139,7 +141,7 @@ def division_at(problem: Problem, part: Part, cut: Cut) -> Division:
 
 
 def division_between(
-    problem: Problem,
+    problem: KernelProblem,
     part: Part,
     feature: int,
     below: Number,
@@ -155,7 +157,7 @@ def division_between(
 
 
 def at_most(
-    problem: Problem,
+    problem: KernelProblem,
     feature: int,
     below: Number,
     above: Number,

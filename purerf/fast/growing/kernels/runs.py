@@ -18,16 +18,16 @@ from purerf.spec.data import Number
 Line: TypeAlias = tuple[int, bool, list[Number], list[Number], int, int]
 
 # The cost of a threshold, its line, and how many of the line's zeros and ones are left of it.
-Cut: TypeAlias = tuple[float, Line, int, int]
+LineCut: TypeAlias = tuple[float, Line, int, int]
 
 
 def cheapest_cuts(
     lines: Iterable[Line], totals: Sequence[int], cost: screen.Cost, least: int
-) -> list[Cut]:
+) -> list[LineCut]:
     """In order, the legal thresholds at the ends of runs that are within rounding of the best."""
     all0, all1 = totals
     margin, ceiling = screen.MARGIN * (all0 + all1), inf
-    found: list[Cut] = []
+    found: list[LineCut] = []
     for line in lines:
         _, _, zeros, ones, base0, base1 = line
         i, j, end0, end1 = 0, 0, len(zeros), len(ones)

@@ -18,7 +18,7 @@ FEW_THRESHOLDS = 4  # Scoring this many takes no longer than scoring the corners
 
 # The least and the most that a threshold may score, followed by whatever `bound` needs of it.
 # The least is minus infinity if the threshold may be out of order, and the most if it surely is.
-Point: TypeAlias = tuple[float, float, float, float, float, float, float, float, float]
+Scored: TypeAlias = tuple[float, float, float, float, float, float, float, float, float]
 
 
 class Scorer:
@@ -36,7 +36,7 @@ class Scorer:
         self.mean = statistics.gradient(total) / (self.whole or 1)
         self.error = MARGIN * (statistics.absolute_gradient(total) + statistics.l1)
 
-    def point(self, left: Sums, direction: int, floor: float) -> Point:
+    def point(self, left: Sums, direction: int, floor: float) -> Scored:
         """The score for these sums on the left. If the most is under the floor, it may be loose."""
         statistics, error = self.statistics, self.error
         hessian = (left >> statistics.hessian_at & statistics.hessian_mask) + statistics.l2
@@ -59,7 +59,7 @@ class Scorer:
             b,
         )
 
-    def bound(self, first: Point, last: Point, count: int, direction: int, floor: float) -> float:
+    def bound(self, first: Scored, last: Scored, count: int, direction: int, floor: float) -> float:
         """The most that one of the `count` thresholds between two others may score."""
         size = 0.5 * (first[2] + last[2] + last[4] - first[4])
         return size * size / (first[3] if first[3] < last[3] else last[3])
@@ -94,7 +94,7 @@ class ClippedScorer(Scorer):
         doubt = error * (sizes + abs(self.mean) + error / a + error / b) + MARGIN * squares
         return score / (a + b), doubt / (a + b), one, other
 
-    def point(self, left: Sums, direction: int, floor: float) -> Point:
+    def point(self, left: Sums, direction: int, floor: float) -> Scored:
         point = super().point(left, direction, floor)
         if point[1] < floor:
             return point
@@ -109,7 +109,7 @@ class ClippedScorer(Scorer):
             )
         return least, most, *point[2:]
 
-    def bound(self, first: Point, last: Point, count: int, direction: int, floor: float) -> float:
+    def bound(self, first: Scored, last: Scored, count: int, direction: int, floor: float) -> float:
         bound = super().bound(first, last, count, direction, floor)
         if bound < floor or count <= FEW_THRESHOLDS:
             return bound

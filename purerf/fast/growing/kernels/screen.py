@@ -34,7 +34,7 @@ Window: TypeAlias = tuple[Choice, int, int, int, int]
 
 # A bound on the cost, a window, the counts of each class that are left of every threshold, and
 # the bins of each class up to the window's end.
-Span: TypeAlias = tuple[float, Choice, int, int, int, int, int, int, bytes, bytes]
+BoundedWindow: TypeAlias = tuple[float, Choice, int, int, int, int, int, int, bytes, bytes]
 
 _FROM = [bytes(range(edge, 256)) for edge in range(256)]
 
@@ -115,12 +115,14 @@ def surviving_windows(
     return _joined(small, ceiling, gap=(all0 + all1) // 8)
 
 
-def _whole_columns(columns: dict[int, bytes], bins: Sequence[ByteColumn], all0: int) -> list[Span]:
+def _whole_columns(
+    columns: dict[int, bytes], bins: Sequence[ByteColumn], all0: int
+) -> list[BoundedWindow]:
     """The first spans of each choice, in the order of a heap.
 
     A sparse column's lowest value gets a span of its own, so that no halving has to pass over it.
     """
-    spans: list[Span] = []
+    spans: list[BoundedWindow] = []
     for place, (feature, column) in enumerate(columns.items()):
         zeros, ones, end = column[:all0], column[all0:], len(bins[feature].constant)
         sides = [(False, 0, 0)]

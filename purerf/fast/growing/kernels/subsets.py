@@ -4,17 +4,19 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import accumulate, compress
 
 from purerf.fast.growing.criteria import Additive
-from purerf.fast.growing.kernels.exact import Option, Problem, has_legal_sums
+from purerf.fast.growing.kernels.exact import AdditiveProblem, Proposal, has_legal_sums
 from purerf.fast.growing.problem import PreparedProblem
 from purerf.fast.growing.statistics import Part, Statistics, Sums
-from purerf.fast.growing.table import Rows
+from purerf.fast.growing.table import RowList
 from purerf.spec.advanced_trees.monotone import Bounds
 from purerf.spec.data import Category, Value
 from purerf.spec.questions import IsMissing, OneOf
 from purerf.spec.subsets import FEW_CATEGORIES
 
 
-def best_subset(problem: Problem, part: Part, feature: int, bounds: Bounds) -> Option | None:
+def best_subset(
+    problem: AdditiveProblem, part: Part, feature: int, bounds: Bounds
+) -> Proposal | None:
     """The first best legal question about a categorical feature."""
     (rows, total), statistics = part, problem.statistics
     sums, missing = sums_by_value(problem, rows, feature)
@@ -38,7 +40,7 @@ def best_subset(problem: Problem, part: Part, feature: int, bounds: Bounds) -> O
 
 
 def sums_by_value(
-    problem: PreparedProblem[Statistics], rows: Rows, feature: int
+    problem: PreparedProblem[Statistics], rows: RowList, feature: int
 ) -> tuple[dict[Category, Sums], Sums]:
     """The sums of the rows that have each category, and of the rows that have none."""
     column, row_sums = problem.table.columns[feature], problem.row_sums
@@ -57,7 +59,7 @@ def subset_options(
     members: frozenset[Category],
     sums: Mapping[Category, Sums],
     missing: Sums,
-) -> list[Option]:
+) -> list[Proposal]:
     """One subset, with the missing values on each side if there are any."""
     left = sum(map(sums.__getitem__, members))
     sides = [(True, left + missing), (False, left)] if missing else [(None, left)]
@@ -75,7 +77,7 @@ def _with_lighter_members(
     members: frozenset[Category],
     categories: Iterable[Category],
     missing_left: bool | None,
-) -> Option:
+) -> Proposal:
     """Make the members the lighter side. `missing_left` is None if no value is missing."""
     excess = (left & statistics.weight_field) - (total - left & statistics.weight_field)
     if missing_left is None:

@@ -22,7 +22,7 @@ from purerf.fast.growing.criteria import Means
 from purerf.fast.growing.kernels.orderings import Contender, Ordering
 from purerf.fast.growing.kernels.refinements import Refine
 from purerf.fast.growing.statistics import Sums
-from purerf.fast.growing.table import Rows
+from purerf.fast.growing.table import RowList
 from purerf.spec.advanced_trees.monotone import Bounds
 
 ROUNDING = 2.0**-50
@@ -89,7 +89,7 @@ def sweep_amounts(
 
 
 def sweep_equal_weights(
-    floats: FloatRows, total: Sums, rows: Rows, orderings: list[Ordering]
+    floats: FloatRows, total: Sums, rows: RowList, orderings: list[Ordering]
 ) -> Swept:
     """`sweep_amounts` for rows of weight 1, in half the operations for each row and feature.
 

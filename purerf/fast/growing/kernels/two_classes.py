@@ -14,10 +14,10 @@ from purerf.fast.growing.kernels import screen
 from purerf.fast.growing.kernels.byte_columns import left_of, marking
 from purerf.fast.growing.kernels.exact import try_every_threshold
 from purerf.fast.growing.kernels.orderings import at_most
-from purerf.fast.growing.kernels.runs import Cut, Line, cheapest_cuts
+from purerf.fast.growing.kernels.runs import Line, LineCut, cheapest_cuts
 from purerf.fast.growing.problem import Division, PreparedProblem
 from purerf.fast.growing.statistics import Part, Sums
-from purerf.fast.growing.table import Rows, divided_at
+from purerf.fast.growing.table import RowList, divided_at
 from purerf.spec.advanced_trees.monotone import Bounds
 from purerf.spec.data import Number
 
@@ -66,7 +66,7 @@ class TwoClasses:
         return count | (count | (zeros | ones << bits) << bits) << bits
 
     def _whole_lines(
-        self, rows: Rows, features: Sequence[int], totals: Sequence[int]
+        self, rows: RowList, features: Sequence[int], totals: Sequence[int]
     ) -> Iterator[Line]:
         table, gather, (all0, all1) = self.table, itemgetter(*rows), totals
         for feature in features:
@@ -81,7 +81,7 @@ class TwoClasses:
                 yield feature, False, sorted(values[:all0]), sorted(values[all0:]), 0, 0
 
     def _screened_lines(
-        self, rows: Rows, binned: dict[int, bytes], totals: Sequence[int]
+        self, rows: RowList, binned: dict[int, bytes], totals: Sequence[int]
     ) -> Iterator[Line]:
         table = self.table
         windows = screen.surviving_windows(
@@ -101,7 +101,7 @@ class TwoClasses:
             ones += sorted(values[count0:])
             yield feature, missing_left, zeros, ones, base0, base1
 
-    def _divide(self, part: Part, cut: Cut, binned: dict[int, bytes]) -> Division:
+    def _divide(self, part: Part, cut: LineCut, binned: dict[int, bytes]) -> Division:
         (rows, total), table = part, self.table
         _, (feature, missing_left, zeros, ones, base0, base1), i, j = cut
         below = max(zeros[i - 1 : i] + ones[j - 1 : j])
@@ -118,7 +118,7 @@ class TwoClasses:
         return at_most(self.problem, feature, below, above, missing_left, left, right), left, right
 
 
-def _precedence(cut: Cut, features: Sequence[int]) -> tuple[int, float, bool]:
+def _precedence(cut: LineCut, features: Sequence[int]) -> tuple[int, float, bool]:
     """The order of ties: by feature, then by threshold, then with missing values left first."""
     _, (feature, missing_left, zeros, ones, _, _), i, j = cut
     return features.index(feature), min(zeros[i : i + 1] + ones[j : j + 1]), not missing_left
