@@ -45,7 +45,7 @@ from purerf.api.fit_boosted import (
     fit_newton_boosting,
     stop_early,
 )
-from purerf.api.fit_special import fit_id3, fit_optimal_tree
+from purerf.api.fit_id3_and_optimal import fit_id3, fit_optimal_tree
 from purerf.api.predict import predict, predict_proba, staged_predict, staged_predict_proba
 from purerf.fast import fast_search
 from purerf.files.example import breast_cancer

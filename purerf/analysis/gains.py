@@ -2,7 +2,7 @@
 
 from attrs import frozen
 
-from purerf.analysis.magnitudes import rounded
+from purerf.analysis.float_range import rounded
 from purerf.api.datasets import position_of
 from purerf.api.options import checked_training
 from purerf.fast import node_search

@@ -10,7 +10,7 @@ from fractions import Fraction
 from math import dist, frexp, fsum, ldexp, log
 from typing import NamedTuple, TypeAlias
 
-from purerf.analysis.magnitudes import (
+from purerf.analysis.float_range import (
     SMALLEST_RANGE,
     TOO_LARGE,
     TOO_SMALL,

@@ -9,8 +9,8 @@ from typing import Unpack
 
 from attrs import evolve, field, frozen
 
-from purerf.analysis.magnitudes import TOO_LARGE, check_squares_differ
-from purerf.analysis.mapping import FrozenMapping
+from purerf.analysis.float_range import TOO_LARGE, check_squares_differ
+from purerf.analysis.frozen_mapping import FrozenMapping
 from purerf.analysis.sampling import fold_rows
 from purerf.analysis.scores import LOSSES, Metric, comparable, metric_for, score
 from purerf.analysis.spread import Spread, spread_of

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple, TypeAlias, cast
 
 from attrs import evolve
 
-from purerf.analysis.magnitudes import check_squares_differ, finite, rounded
+from purerf.analysis.float_range import check_squares_differ, finite, rounded
 from purerf.api import datasets, parameters
 from purerf.api.cells import as_list
 from purerf.api.predict import check_model, checked_rows, feature_positions, outputs, rows_of

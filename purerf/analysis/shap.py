@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from attrs import evolve, frozen
 
-from purerf.analysis.magnitudes import rounded
+from purerf.analysis.float_range import rounded
 from purerf.analysis.scores import in_model_columns
 from purerf.api.datasets import Rows, default_names
 from purerf.api.predict import check_model, plain_rows, rows_of

@@ -5,7 +5,7 @@ from math import hypot, nan, sqrt
 
 from attrs import field, frozen
 
-from purerf.analysis.magnitudes import finite
+from purerf.analysis.float_range import finite
 from purerf.spec.support.arithmetic import exact_sum
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
 
 from attrs import frozen
 
-from purerf.analysis.mapping import FrozenMapping
+from purerf.analysis.frozen_mapping import FrozenMapping
 from purerf.analysis.sampling import fold_rows, held_out
 from purerf.analysis.scores import LOSSES, Metric, comparable, metric_for_comparing, score
 from purerf.analysis.spread import Spread, spread_of

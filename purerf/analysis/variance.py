@@ -11,7 +11,7 @@ from math import dist, fsum, nan
 
 from attrs import evolve, frozen
 
-from purerf.analysis.magnitudes import check_squares_differ, finite, refusing_overflow
+from purerf.analysis.float_range import check_squares_differ, finite, refusing_overflow
 from purerf.analysis.out_of_bag import as_vote
 from purerf.analysis.scores import for_scoring, measure, metric_for, offsets_for
 from purerf.analysis.spread import spread_of

@@ -12,7 +12,7 @@ import altair as alt
 
 from purerf.analysis.shap import ShapValues
 from purerf.api.parameters import whole
-from purerf.charts.rows import named_rows
+from purerf.charts.row_layout import named_rows
 from purerf.charts.style import (
     BLACK,
     BLUE,

@@ -11,7 +11,7 @@ import altair as alt
 
 from purerf.analysis.dependence import Axis, PartialDependence
 from purerf.api.parameters import whole
-from purerf.charts.rows import named_rows
+from purerf.charts.row_layout import named_rows
 from purerf.charts.style import (
     BLUE,
     GREY,

@@ -7,7 +7,7 @@ import altair as alt
 from purerf.analysis.spread import Spread
 from purerf.api.datasets import default_names
 from purerf.api.parameters import whole
-from purerf.charts.rows import named_rows
+from purerf.charts.row_layout import named_rows
 from purerf.charts.scores import band
 from purerf.charts.style import (
     BLACK,

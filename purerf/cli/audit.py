@@ -11,7 +11,7 @@ from argparse import ArgumentParser, Namespace
 from attrs import asdict
 
 from purerf.cli import inputs
-from purerf.cli.accepting import accepted, add_accept_option
+from purerf.cli.accept_option import accepted, add_accept_option
 from purerf.cli.outputs import EXIT_STATUS, as_json
 from purerf.cli.running import add_jobs_option, add_printing_options, progress_bar, workers
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import purerf as rf
 from purerf.api.parameters import positive
 from purerf.cli import inputs
-from purerf.cli.accepting import accepted, add_accept_option
+from purerf.cli.accept_option import accepted, add_accept_option
 from purerf.cli.outputs import EXIT_STATUS, as_json
 from purerf.spec.data import Row
 

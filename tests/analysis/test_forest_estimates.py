@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import purerf as rf
-from purerf.analysis.magnitudes import rounded
+from purerf.analysis.float_range import rounded
 from purerf.spec.complete_models.training import training_problems, tree_problem
 from purerf.spec.data import weight_of
 from purerf.spec.forest import out_of_bag_rows

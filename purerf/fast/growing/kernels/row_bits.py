@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from itertools import compress
 
 from purerf.fast.growing.criteria import Squares
-from purerf.fast.growing.kernels.extra import drawn_threshold
+from purerf.fast.growing.kernels.extra_trees import drawn_threshold
 from purerf.fast.growing.problem import Division, PreparedProblem
 from purerf.fast.growing.statistics import Part
 from purerf.spec.advanced_trees.monotone import Bounds
