@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, groupby
 from math import dist, fsum, hypot, inf
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 from purerf.analysis.permutation import permutation_importance
 from purerf.analysis.sampling import select_features
@@ -12,12 +12,9 @@ from purerf.analysis.spread import Spread
 from purerf.analysis.validation import Fit
 from purerf.api import parameters
 from purerf.api.parameters import NO_KEY
-from purerf.api.workers import Progress
+from purerf.api.workers import OptionalExecutor, Progress
 from purerf.spec.data import Dataset, Number, as_numbers, usable_rows
 from purerf.spec.keys import Key, child
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 CorrelationMethod: TypeAlias = Literal["spearman", "pearson"]
 
@@ -165,7 +162,7 @@ def representative_importance(
     threshold: float = 0.8,
     n_repeats: int = 5,
     metric: Metric | None = None,
-    executor: "Executor | None" = None,
+    executor: OptionalExecutor = None,
     progress: Progress | None = None,
 ) -> dict[str, Spread]:
     """Fit again on one feature from each of `correlated_groups`, and shuffle those one by one.

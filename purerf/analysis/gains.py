@@ -47,14 +47,12 @@ def threshold_gains(
     if data.schema.features[position].kind != "numeric":
         name = data.schema.names[position]
         raise ParameterError(f"{name!r} is categorical, so it has no thresholds")
-    problem = tree_problem(training, data)
-    search = node_search(data)(problem)
-    has_missing = any(data.rows[row][position] is None for row in problem.bag)
+    search = node_search(data)(tree_problem(training, data))
     per_weight = 1 / search.weight(search.root)
     return [
         ThresholdGain(
             threshold_between(below, above, thresholds),
-            missing_left if has_missing else None,
+            missing_left,
             rounded(per_weight * gain),
             below,
             above,

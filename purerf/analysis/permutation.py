@@ -8,7 +8,7 @@ together, as a group.
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, compress, islice
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from attrs import frozen
 
@@ -29,16 +29,13 @@ from purerf.analysis.spread import Spread, spread_of
 from purerf.api import parameters
 from purerf.api.parameters import NO_KEY
 from purerf.api.predict import predictor_of
-from purerf.api.workers import Progress, run_jobs
+from purerf.api.workers import OptionalExecutor, Progress, run_jobs
 from purerf.fast.explaining import Shuffler
 from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset, Row, usable_rows
 from purerf.spec.keys import Key, child, shuffled
 from purerf.spec.predict import Output
 from purerf.spec.support.errors import DataError, ParameterError
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 FeatureGroups: TypeAlias = Mapping[str, Iterable[str | int]]
 
@@ -52,7 +49,7 @@ def permutation_importance(
     groups: FeatureGroups | None = None,
     out_of_bag: bool = False,
     metric: Metric | None = None,
-    executor: "Executor | None" = None,
+    executor: OptionalExecutor = None,
     progress: Progress | None = None,
 ) -> dict[str, Spread]:
     """How much worse the score gets for each feature, or for each named group.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import chain
 from math import isfinite
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 from attrs import evolve, frozen
 
@@ -12,7 +12,7 @@ from purerf.analysis.float_range import rounded
 from purerf.analysis.scores import in_model_columns
 from purerf.api.datasets import Rows, default_names
 from purerf.api.predict import check_model, plain_rows, rows_of
-from purerf.api.workers import Progress, run_jobs
+from purerf.api.workers import OptionalExecutor, Progress, run_jobs
 from purerf.fast.explaining import (
     Background,
     RowValues,
@@ -26,9 +26,6 @@ from purerf.spec.data import Dataset, Row, Schema, usable_rows
 from purerf.spec.explanations.linear import LinearForm, linear_form, link_of
 from purerf.spec.predict import Output
 from purerf.spec.support.errors import DataError, ParameterError
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 Quantity: TypeAlias = Literal["prediction", "class probability", "raw score"]
 
@@ -65,7 +62,7 @@ def shap_values(
     rows: Rows | Dataset,
     background: Rows | Dataset | None = None,
     *,
-    executor: "Executor | None" = None,
+    executor: OptionalExecutor = None,
     progress: Progress | None = None,
 ) -> ShapValues:
     """The Shapley values that `purerf.spec.explanations.shapley` defines, to within rounding.

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from math import sqrt
 from operator import sub
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from attrs import frozen
 
@@ -13,16 +13,13 @@ from purerf.analysis.sampling import fold_rows, held_out
 from purerf.analysis.scores import LOSSES, Metric, comparable, metric_for_comparing, score
 from purerf.analysis.spread import Spread, spread_of
 from purerf.api.parameters import NO_KEY
-from purerf.api.workers import Progress, run_jobs
+from purerf.api.workers import OptionalExecutor, Progress, run_jobs
 from purerf.files.models.saving import dumps
 from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset
 from purerf.spec.keys import Key, child
 from purerf.spec.support.errors import ParameterError
 from purerf.spec.tree import leaves
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 Result = TypeVar("Result")
 
@@ -71,7 +68,7 @@ def cross_validate(
     n_splits: int = 5,
     n_repeats: int = 1,
     metric: Metric | None = None,
-    executor: "Executor | None" = None,
+    executor: OptionalExecutor = None,
     progress: Progress | None = None,
 ) -> Validation:
     """Fit and score each named model on each fold. `progress` counts the fits.
@@ -115,7 +112,7 @@ def sweep(
     n_splits: int = 5,
     n_repeats: int = 1,
     metric: Metric | None = None,
-    executor: "Executor | None" = None,
+    executor: OptionalExecutor = None,
     progress: Progress | None = None,
 ) -> list[SweepPoint]:
     """Validate `fit(data, key, parameter=value)` for each value, on the same folds and keys.
@@ -155,7 +152,7 @@ def over_folds(
     data: Dataset,
     key: Key,
     folds: list[list[int]],
-    executor: "Executor | None" = None,
+    executor: OptionalExecutor = None,
     progress: Progress | None = None,
 ) -> list[list[Result]]:
     """Each task's result on each fold. All the tasks get the same key on one fold."""

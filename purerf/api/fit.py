@@ -1,13 +1,13 @@
 """Fit a tree or a forest. `TreeOptions` lists the parameters that they share."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any, Unpack, get_args
+from typing import Any, Unpack, get_args
 
 from attrs import evolve
 
 from purerf.api.options import TreeOptions, checked_training
 from purerf.api.parameters import NO_KEY, check_key, count_or_fraction, one_of, whole
-from purerf.api.workers import Progress, run_jobs
+from purerf.api.workers import OptionalExecutor, Progress, run_jobs
 from purerf.fast import fast_search
 from purerf.spec.advanced_trees.parameters import TrainingProblem
 from purerf.spec.advanced_trees.solution import Solution, Solver, trees_and_gains
@@ -19,9 +19,6 @@ from purerf.spec.forest import bagged
 from purerf.spec.keys import Key
 from purerf.spec.predict import Vote, Voting
 from purerf.spec.support.errors import ParameterError
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 
 def fit_tree(
@@ -57,7 +54,7 @@ def fit_forest(
     max_samples: int | float | None = None,
     voting: Voting = "soft",
     search: Search = fast_search,
-    executor: "Executor | None" = None,
+    executor: OptionalExecutor = None,
     batches: int | None = None,
     progress: Progress | None = None,
     **options: Unpack[TreeOptions],

@@ -12,6 +12,9 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
+# This is text, so that a program without workers never has to import `concurrent.futures`.
+OptionalExecutor: TypeAlias = "Executor | None"
+
 # Called with the number of jobs that have just finished, as `tqdm.update` expects.
 Progress: TypeAlias = Callable[[int], object]
 
@@ -19,7 +22,7 @@ Progress: TypeAlias = Callable[[int], object]
 def run_jobs(
     job: Callable[[int], Result],
     count: int,
-    executor: "Executor | None" = None,
+    executor: OptionalExecutor = None,
     batches: int | None = None,
     progress: Progress | None = None,
 ) -> list[Result]:

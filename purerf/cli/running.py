@@ -5,14 +5,10 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from purerf.api.parameters import whole
-from purerf.api.workers import Progress
+from purerf.api.workers import OptionalExecutor, Progress
 from purerf.spec.support.errors import InputError
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 
 def add_running_options(parser: ArgumentParser, *, with_json: bool = True) -> None:
@@ -55,7 +51,7 @@ def progress_bar(options: Namespace, total: int, unit: str) -> Iterator[Progress
 
 
 @contextmanager
-def workers(options: Namespace) -> Iterator["Executor | None"]:
+def workers(options: Namespace) -> Iterator[OptionalExecutor]:
     """A pool of `--jobs` processes, or None for one. They all end when the block does."""
     jobs = (os.cpu_count() or 1) if options.jobs == -1 else whole("--jobs", options.jobs, 1)
     if jobs == 1:

@@ -15,18 +15,16 @@ from purerf.fast.growing.optimal import optimal_tree
 from purerf.fast.growing.pruning import PruningStep, pruner, pruning_steps
 from purerf.fast.growing.solving import fast_search
 from purerf.fast.predicting.predictor import Predictor
-from purerf.fast.predicting.walks import Prepared, Total, Walk, added, probe_of, summed, walk_of
+from purerf.fast.predicting.walks import Walk, added, probe_of, summed, walk_of
 
 __all__ = [
     "Candidate",
     "Node",
     "NodeSearch",
     "Predictor",
-    "Prepared",
     "PruningStep",
     "ScoreColumns",
     "Split",
-    "Total",
     "Walk",
     "added",
     "fast_boost",

@@ -1,16 +1,11 @@
 """The report: one page about what trees make of a table."""
 
-from typing import TYPE_CHECKING
-
-from purerf.api.workers import Progress
+from purerf.api.workers import OptionalExecutor, Progress
 from purerf.charts.pages import feature_sections, html, model_sections, table_section
 from purerf.charts.pages.html import Html
 from purerf.charts.pages.study import Study
 from purerf.spec.data import Dataset
 from purerf.spec.keys import Key
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 SECTIONS = (
     table_section.what_was_read,
@@ -27,7 +22,7 @@ def report(
     key: Key,
     source: str,
     *,
-    executor: "Executor | None" = None,
+    executor: OptionalExecutor = None,
     progress: Progress | None = None,
 ) -> str:
     """The page, as HTML. `source` names the table, and `progress` counts the `SECTIONS`."""

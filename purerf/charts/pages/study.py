@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 from math import sqrt
-from typing import TYPE_CHECKING
 
 from attrs import evolve, frozen
 
@@ -12,12 +11,10 @@ from purerf.analysis.sampling import fold_rows
 from purerf.analysis.scores import metric_for
 from purerf.analysis.spread import Spread, spread_of
 from purerf.analysis.validation import Difference, Fit, Validation, over_folds
+from purerf.api.workers import OptionalExecutor
 from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset, usable_rows
 from purerf.spec.keys import Key, child
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 TREES, FOLDS = 100, 5
 MOST_BOOSTED_CLASSES = 10
@@ -45,7 +42,7 @@ class Study:
     key: Key
     source: str
     """Where the table came from, such as its file's name."""
-    executor: "Executor | None"
+    executor: OptionalExecutor
 
     @cached_property
     def data(self) -> Dataset:
