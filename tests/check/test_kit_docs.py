@@ -2,6 +2,7 @@
 
 import re
 import sys
+from itertools import product
 
 import pytest
 from attrs import fields_dict
@@ -20,10 +21,14 @@ def page(name):
 
 
 def test_every_law_has_its_sentence():
-    rows = dict(re.findall(r"^\| `(\w+)` \| (.*?) \|", page("laws"), re.M))
-    assert {name: text.replace("\\", "") for name, text in rows.items()} == {
-        name: law.sentence for name, law in every_law().items()
-    }
+    """Laws that differ in one phrase share a row, which has that phrase in italics."""
+    patterns = {}
+    for names, text in re.findall(r"^\| (`.*?`) \| (.*?) \|", page("laws"), re.M):
+        parts = re.split(r"\*[a-z ]+\*", text.replace("\\", ""))
+        patterns |= dict.fromkeys(re.findall(r"\w+", names), ".+".join(map(re.escape, parts)))
+    assert patterns.keys() == every_law().keys()
+    for name, law in every_law().items():
+        assert re.fullmatch(patterns[name], law.sentence), name
 
 
 @pytest.mark.parametrize("record", [check.Adapter, check.Supports, Sizes, backends.Profile])
@@ -39,8 +44,10 @@ def test_every_name_that_can_be_declared_is_listed():
     ] == []
 
 
-def test_the_table_of_known_deviations():
-    listed = set(re.findall(r"^\| `([\w-]+)` \| `(\w+)` \|", page("conformance"), re.M))
+def test_the_list_of_faults_has_every_law_that_an_adapter_breaks():
+    listed = set()
+    for adapters, laws in re.findall(r"Kit, on ([^:]+):([^(]+)", page("faults")):
+        listed.update(product(re.findall(r"`(.+?)`", adapters), re.findall(r"`(.+?)`", laws)))
     assert listed == {(name, law) for name, one in every_adapter().items() for law in one.known}
 
 
