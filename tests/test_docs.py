@@ -64,6 +64,27 @@ def test_links(page):
             assert re.search(rf"(def|class) {label.strip('`')}\b", text_of(path)), label
 
 
+@each_page
+def test_links_to_sections(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)\)", text_of(page)):
+        headings = re.findall(r"^#+ (.*)", text_of(page.parent / target if target else page), re.M)
+        anchors = [re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings]
+        assert anchor in anchors, f"{target}#{anchor}"
+
+
+def test_each_fault_links_to_a_test_that_exists():
+    faults = text_of(ROOT / "docs" / "faults.md")
+    links = re.findall(r'^\[([\w-]+)\]: (\S+)\s+"(\w+)"', faults, re.M)
+    assert {label for label, _, _ in links} == set(re.findall(r"\[test\]\[(.+?)\]", faults))
+    for _, target, name in links:
+        assert f"def {name}(" in text_of(ROOT / "docs" / target), name
+
+
+def test_the_contents_list_every_page():
+    listed = set(re.findall(r"\]\(([\w-]+\.md)\)", text_of(ROOT / "docs" / "README.md")))
+    assert listed | {"README.md"} == {page.name for page in (ROOT / "docs").glob("*.md")}
+
+
 def test_every_public_name_is_documented():
     manual = "".join(map(text_of, PAGES))
     assert [name for name in purerf.__all__ if not re.search(rf"`(rf\.)?{name}\b", manual)] == []
