@@ -6,9 +6,9 @@ from typing import Any, Generic, TypeAlias, TypeVar
 from attrs import field, frozen
 
 from purerf.api.datasets import Rows
-from purerf.backends.plan import Plan
-from purerf.backends.planning import handed_over_plan
 from purerf.backends.profile import DOUBLE_PRECISION, Profile
+from purerf.backends.replay import Replay
+from purerf.backends.replaying import handed_over_replay
 from purerf.spec.complete_models.model import Method, Model
 from purerf.spec.data import Dataset, Schema
 from purerf.spec.support.errors import ParameterError, UnsupportedError
@@ -63,7 +63,7 @@ class Backend:
     """What its readers take that decides how a model predicts, and that no other reader takes."""
     profiles: Mapping[tuple[int, int], Profile] = field(factory=lambda: {(0, 0): DOUBLE_PRECISION})
     """Its conventions, under the first version that each profile is for."""
-    plan: Callable[[Model, Dataset, Profile], Plan] = handed_over_plan
+    replay: Callable[[Model, Dataset, Profile], Replay] = handed_over_replay
     """How it would train a model on a table, for an audit."""
     method_profiles: Mapping[Method, Profile] = field(factory=dict)
     """The conventions of a method of training that shares no code with its others."""

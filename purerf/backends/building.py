@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from math import fsum, inf, isfinite
 from reprlib import repr as brief
 from struct import error as struct_error
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from purerf.api.datasets import checked_names, checked_targets
 from purerf.api.imported import with_settings
@@ -13,7 +13,7 @@ from purerf.api.settings import Settings
 from purerf.files.models.numbered_nodes import Node, checked_tree
 from purerf.spec.advanced_trees.solution import Solution
 from purerf.spec.boosting.sums import Sum
-from purerf.spec.complete_models.model import Model, Training
+from purerf.spec.complete_models.model import Model, Training, source_of
 from purerf.spec.complete_models.readings import Reading
 from purerf.spec.data import Category, Feature, Label, Schema
 from purerf.spec.impurity import Gini, SquaredError
@@ -152,7 +152,7 @@ def labels_of(classes: Any) -> tuple[Label, ...]:
         raise UnsupportedError(f"these classes cannot be labels: {error}") from None
     if list(labels) != sorted(set(labels)):
         raise UnsupportedError("classes that are not in ascending order are not supported")
-    return labels
+    return cast("tuple[Label, ...]", labels)
 
 
 def imported(
@@ -179,7 +179,7 @@ def imported(
 def without_training(model: Model, reason: str, given: Settings) -> Model:
     """Record why a model's training cannot be audited."""
     if given:
-        library = (model.source or Source()).library
+        library = (source_of(model)).library
         raise ParameterError(f"a model from {library} takes no parameter {min(given)!r}")
     # The method says that the leaves are not means, so no gains are derived from them.
     return with_settings(model, {"refused": reason, "method": "newton"})

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from attrs import evolve
+
 from purerf.api.imported import with_settings
 from purerf.backends import catboost, lightgbm, onnx, scikit_learn, xgboost
 from purerf.backends.backend import TABLE, Backend, Given, IdleKeywordError, Table
@@ -161,4 +163,5 @@ def profile_for(model: Model) -> Profile:
     if backend is None:
         return DOUBLE_PRECISION
     by_version = backend.profile_at(model.source.version)
-    return backend.method_profiles.get(model.training.method, by_version)
+    profile = backend.method_profiles.get(model.training.method, by_version)
+    return evolve(profile, single_inputs=model.source.float32_inputs)

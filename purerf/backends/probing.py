@@ -13,12 +13,11 @@ from math import inf, isclose, isfinite, nan, nextafter
 
 from purerf.api.cells import as_list
 from purerf.spec.boosting.sums import Sum
-from purerf.spec.complete_models.model import Model, output_of
+from purerf.spec.complete_models.model import Model, output_of, source_of
 from purerf.spec.data import Category, Row, Value
 from purerf.spec.keys import Key, draws
 from purerf.spec.questions import AtMost
 from purerf.spec.support.errors import UnsupportedError
-from purerf.spec.support.source import Source
 from purerf.spec.tree import preorder
 
 PROBE_COUNT = 32
@@ -38,7 +37,7 @@ def confirm(
     `predict` takes lists, with NaN for a missing value. If `as_codes`, it takes a named category
     as the library's code for it. For two labels it may give the second probability alone.
     """
-    source, combination = model.source or Source(), model.combination
+    source, combination = source_of(model), model.combination
     codes = {one.feature: one.names for one in model.readings if one.names and as_codes}
     rows = _probes(model, source.accepts_missing)
     ours = [output_of(model, row) for row in rows]

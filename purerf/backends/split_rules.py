@@ -18,28 +18,30 @@ from purerf.spec.data import Value
 NUDGES = (1 - 1e-6, 1 + 1e-6)
 
 
-class Sums(NamedTuple):
+class RowSums(NamedTuple):
     """Some rows' count, and the weighted sums of their gradients and of their hessians."""
 
     size: int = 0
     gradient: float = 0.0
     hessian: float = 0.0
 
-    def plus(self, other: "Sums", sign: int = 1) -> "Sums":
+    def plus(self, other: "RowSums", sign: int = 1) -> "RowSums":
         size, gradient, hessian = self
-        return Sums(size + sign * other[0], gradient + sign * other[1], hessian + sign * other[2])
+        return RowSums(
+            size + sign * other[0], gradient + sign * other[1], hessian + sign * other[2]
+        )
 
-    def minus(self, other: "Sums") -> "Sums":
+    def minus(self, other: "RowSums") -> "RowSums":
         return self.plus(other, -1)
 
 
-def total_of(parts: Iterable[Sums]) -> Sums:
+def total_of(parts: Iterable[RowSums]) -> RowSums:
     """The sums of several groups of rows together."""
-    sizes, gradients, hessians = zip(Sums(), *parts)
-    return Sums(sum(sizes), fsum(gradients), fsum(hessians))
+    sizes, gradients, hessians = zip(RowSums(), *parts)
+    return RowSums(sum(sizes), fsum(gradients), fsum(hessians))
 
 
-class Range(NamedTuple):
+class StepBounds(NamedTuple):
     """The monotone bounds on a step."""
 
     low: float = -inf
@@ -49,14 +51,14 @@ class Range(NamedTuple):
 class Site(NamedTuple):
     """A node, as far as the gain of its splits depends on it."""
 
-    sums: Sums
-    bounds: Range
+    sums: RowSums
+    bounds: StepBounds
     is_root: bool
 
 
 # Given a feature and the sums of each of its categories in a node, with None for missing, the
 # subsets that the library certainly tried. Limits on weight are left to the caller.
-Subsets: TypeAlias = Callable[[int, Mapping[Value, Sums]], Iterator[Sequence[Value]]]
+Subsets: TypeAlias = Callable[[int, Mapping[Value, RowSums]], Iterator[Sequence[Value]]]
 
 
 @frozen
@@ -69,7 +71,7 @@ class SplitRules:
         """Whether `gain` can differ from the definition's at one of a node's thresholds."""
         return False
 
-    def gain(self, site: Site, feature: int, left: Sums, direction: int = 0) -> float:
+    def gain(self, site: Site, feature: int, left: RowSums, direction: int = 0) -> float:
         """The gain of a split, or minus infinity if its sides are out of the given order."""
         right, penalty = site.sums.minus(left), self.side_penalty(feature)
         left_step, right_step = (self.step(side, site.bounds, penalty) for side in (left, right))
@@ -82,7 +84,7 @@ class SplitRules:
         """The L2 penalty on the two sides of a split on this feature."""
         return self.criterion.reg_lambda
 
-    def step(self, sums: Sums, bounds: Range, penalty: float) -> float:
+    def step(self, sums: RowSums, bounds: StepBounds, penalty: float) -> float:
         """The best step for some rows, within its limits."""
         divisor, largest = sums.hessian + penalty, self.criterion.max_delta_step or inf
         step = -self.shrunk(sums.gradient) / divisor if divisor > 0 else 0.0
@@ -92,7 +94,7 @@ class SplitRules:
         """A sum of gradients, moved toward zero by the L1 penalty."""
         return copysign(max(abs(gradient) - self.criterion.reg_alpha, 0), gradient)
 
-    def score(self, sums: Sums, step: float, penalty: float) -> float:
+    def score(self, sums: RowSums, step: float, penalty: float) -> float:
         """Twice what a step takes off the penalised loss of some rows."""
         linear = sums.gradient * step + self.criterion.reg_alpha * abs(step)
         return -(2 * linear + (sums.hessian + penalty) * step * step)
@@ -103,7 +105,12 @@ class SplitRules:
         return self.score(site.sums, self.step(site.sums, site.bounds, penalty), penalty)
 
     def smaller_sides(
-        self, feature: int, bins: Mapping[int | None, Sums], last_left: int, missing_left: bool
+        self,
+        feature: int,
+        bins: Mapping[int | None, RowSums],
+        last_left: int,
+        *,
+        missing_left: bool,
     ) -> Sequence[Sequence[int]]:
         """For a library that estimates counts: what it may take the smaller side's count to be.
 
@@ -113,13 +120,13 @@ class SplitRules:
         return ()
 
 
-def certain_prefixes(keys: Sequence[float], sums: Sequence[Sums]) -> list[bool]:
+def certain_prefixes(keys: Sequence[float], sums: Sequence[RowSums]) -> list[bool]:
     """Given sorted categories' keys and sums, whether each prefix is certain despite rounding.
 
     It is not if it ends inside a run of near ties, unless all of the run's sums are alike.
 
-    >>> from purerf.backends.split_rules import Sums, certain_prefixes
-    >>> certain_prefixes([-1, 2, 2], [Sums(1, -1, 1), Sums(1, 2, 1), Sums(2, 4, 2)])
+    >>> from purerf.backends.split_rules import RowSums, certain_prefixes
+    >>> certain_prefixes([-1, 2, 2], [RowSums(1, -1, 1), RowSums(1, 2, 1), RowSums(2, 4, 2)])
     [True, False, True]
     """
     is_tie = [*(isclose(*pair, rel_tol=1e-5, abs_tol=1e-9) for pair in pairwise(keys)), False]

@@ -37,14 +37,16 @@ class Finding:
     details: tuple[tuple[str, str], ...] = field(default=(), eq=False, repr=False)
     """What is printed below the reason, as labels and texts."""
 
+    def heading(self) -> str:
+        sentence = self.reason[0].upper() + self.reason[1:].removesuffix(".")
+        return f"{sentence} ({self.aside})." if self.aside else f"{sentence}."
+
     def __str__(self) -> str:
-        heading = self.reason[0].upper() + self.reason[1:].removesuffix(".")
-        lines = [f"{heading} ({self.aside})." if self.aside else f"{heading}."]
         details = [*self.details, ("code", self.code)]
         if self.accepted is not None:
             details.append(("accepted", printable(self.accepted)))
-        lines += (f"  {label:<9}{indent(text, ' ' * 11).lstrip()}" for label, text in details)
-        return "\n".join(lines)
+        lines = (f"  {label:<9}{indent(text, ' ' * 11).lstrip()}" for label, text in details)
+        return "\n".join([self.heading(), *lines])
 
 
 AnyFinding = TypeVar("AnyFinding", bound=Finding)

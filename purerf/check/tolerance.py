@@ -1,5 +1,9 @@
 """Every bound that decides whether a difference is rounding or a fault, and why it is so large."""
 
+from fractions import Fraction
+from math import exp, log, sqrt
+from typing import NamedTuple
+
 # The most that one rounding can change a number by, relative to its size.
 FLOAT32_ROUNDING = 2.0**-24
 FLOAT64_ROUNDING = 2.0**-53
@@ -74,3 +78,130 @@ def leaf_noise(largest_leaf: float) -> float:
     However large the other leaves are, they excuse no more than the ninth decimal place.
     """
     return min(DOUBLE_ROUNDING * largest_leaf, 1e-9)
+
+
+# The audit. Each `rounding` below is a profile's, and so is relative to what is added up.
+
+# Casts, gaps and rounding may lose this fraction of the root's impurity, and no more. It would
+# change R squared in the third decimal place, which is the last that people compare models by.
+MATERIAL = 0.001
+
+# The chance that a family of tests of chance blames a sound model. An audit has at most three
+# families, so a million audits raise one false alarm with a chance of under 1%.
+FALSE_ALARM = 1e-9
+
+
+def impurity_error(rounding: Fraction, weight: Fraction, term: Fraction) -> Fraction:
+    """A CART gain is a difference of sums, in which each unit of weight adds at most `term`."""
+    return rounding * weight * term
+
+
+class RoundedSums(NamedTuple):
+    """A second-order node's sums, with the sizes that their rounding is in proportion to."""
+
+    gradient: float
+    divisor: float
+    """The sum of the hessians, and the L2 penalty."""
+    gradient_size: float
+    divisor_size: float
+    """What the divisor's rounding is in proportion to, besides the divisor itself."""
+
+
+def step_error(rounding: float, sums: RoundedSums) -> float:
+    """A step is G / H. Its error, times H, is the error in G plus the step times that in H."""
+    step = abs(sums.gradient) / sums.divisor
+    return rounding * (sums.gradient_size + step * sums.divisor_size) / sums.divisor
+
+
+def score_error(rounding: float, sums: RoundedSums, gain: float) -> float:
+    """A gain is the sides' scores less the node's, and a score is the square of G / sqrt(H).
+
+    An error e in that ratio moves a score s by 2 e sqrt(s) + e ** 2. The error in H, and storing
+    the score, move it in proportion to itself.
+    """
+    score = sums.gradient**2 / sums.divisor + gain
+    relative = rounding * (1 + sums.divisor_size / sums.divisor)
+    error = rounding * sums.gradient_size / sqrt(sums.divisor)
+    return relative * score + 2 * error * sqrt(score) + error**2
+
+
+def class_step_error(step: float, rate: float) -> float:
+    """Probabilities that round to 0 or 1 can void a step, or make it that of a pure leaf.
+
+    A pure leaf's step is 1 / p, which is at most 2 for the class that is already the likelier.
+    """
+    return abs(step) + 2 * rate
+
+
+def side_weight_error(rounding: float, size: float, node_weight: float) -> float:
+    """A side's weight is a sum of this size, or else the node's weight less the other side's.
+
+    Libraries subtract in doubles, so the node's weight adds only a thousandth as much rounding.
+    """
+    return rounding * (size + node_weight / 1000)
+
+
+def adds_up_exactly(hessian: float) -> bool:
+    """Multiples of 1/1024, such as whole weights, add up without rounding in any library."""
+    return hessian * 1024 % 1 == 0
+
+
+def cover_error(cover: float) -> float:
+    """Files keep a weight to six digits or in float32, and one side's is the rest of its parent's.
+
+    So a leaf's cover is right to four digits, or to a float32 rounding or two of the whole.
+    """
+    return 1e-4 * cover + 2 * FLOAT32_ROUNDING
+
+
+def float32_midpoint_error(middle: float) -> float:
+    """The midpoint of two float32 values is rounded to one, and a reader moves it by one step."""
+    return 4 * FLOAT32_ROUNDING * abs(middle) + 2.0**-148
+
+
+def float32_resolves(low: float, high: float) -> bool:
+    """Whether a range holds over 8,000 float32 values, so that draws from it are nearly even."""
+    return high - low > 1e-3 * max(abs(low), abs(high))
+
+
+def stored_base_error(rounding: float, base: float, link: str) -> float:
+    """A base score that is kept in the leaves is cast to float32, and then added to each step.
+
+    Under a link it is a logarithm, so the rounding of the mean moves it in proportion to 1.
+    """
+    size = abs(base) if link == "identity" else abs(base) + 1
+    return min(rounding, 4 * FLOAT32_ROUNDING) * size
+
+
+def mean_base_error(rounding: float, base: float, deviation: float) -> float:
+    """A mean or a quantile is rounded when it is kept, and its terms were when they were added up.
+
+    Libraries find it by one boosting step in float32, which may cost one more decimal digit.
+    """
+    return rounding * (abs(base) + 10 * deviation)
+
+
+def linked_base_error(rounding: float, base: float) -> float:
+    """Likewise for a logarithm of a mean, whose terms deviate by about the mean itself."""
+    return 10 * rounding * (1 + abs(base))
+
+
+def probability_base_error(base: float) -> float:
+    """A base that is kept as a float32 probability p moves by its rounding over 1 - p.
+
+    That divisor is about exp(-base), and is no less than the rounding. A few operations round it.
+    """
+    return 4 * FLOAT32_ROUNDING * exp(min(base, -log(FLOAT32_ROUNDING)))
+
+
+def tree_weight_error(rounding: float, weight: float) -> float:
+    """AdaBoost's row weights are rounded again in every round. This covers a thousand rounds."""
+    return 1000 * rounding * (1 + abs(weight))
+
+
+# Weights that went through float32 agree to six digits.
+WEIGHT_DIGITS = 1e-6
+
+# A tree's weight in AdaBoost is about twice its lead over chance, relative to chance. Rounding the
+# weights of a million rows in doubles can make a lead of this size.
+USELESS_TREE = 1e-9

@@ -8,8 +8,6 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from attrs import asdict
-
 from purerf.cli import inputs
 from purerf.cli.accept_option import accepted, add_accept_option
 from purerf.cli.outputs import EXIT_STATUS, as_json
@@ -38,6 +36,5 @@ def run(options: Namespace) -> int:
         report = check.audit(
             model, data, profile=profile, accept=accept, executor=pool, progress=progress
         )
-    summary = {"status": report.status, "ok": report.ok, "counts": dict(report.counts)}
-    print(as_json(summary | asdict(report)) if options.json else f"{report}\n", end="")
+    print(as_json(report.as_data()) if options.json else f"{report}\n", end="")
     return EXIT_STATUS[report.status]

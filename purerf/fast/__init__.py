@@ -10,7 +10,7 @@ Other packages import only the names below, and `explaining`.
 
 from purerf.fast.boosting import ScoreColumns, fast_boost
 from purerf.fast.growing.id3 import id3_tree
-from purerf.fast.growing.nodes import Candidate, Node, NodeSearch, Split, node_search
+from purerf.fast.growing.nodes import Candidate, NodeRows, NodeSearch, NodeSplit, node_search
 from purerf.fast.growing.optimal import optimal_tree
 from purerf.fast.growing.pruning import PruningStep, pruner, pruning_steps
 from purerf.fast.growing.solving import fast_search
@@ -19,12 +19,12 @@ from purerf.fast.predicting.walks import Walk, added, probe_of, summed, walk_of
 
 __all__ = [
     "Candidate",
-    "Node",
+    "NodeRows",
     "NodeSearch",
+    "NodeSplit",
     "Predictor",
     "PruningStep",
     "ScoreColumns",
-    "Split",
     "Walk",
     "added",
     "fast_boost",

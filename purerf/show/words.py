@@ -90,7 +90,7 @@ def picture_wording(tree: Tree, *, mention_missing: bool = False) -> Wording:
 
 
 def condition(
-    schema: Schema, question: Question, yes: bool = True, wording: Wording = EXACT
+    schema: Schema, question: Question, wording: Wording = EXACT, *, yes: bool = True
 ) -> str:
     """What holds for the rows on one side of a question.
 

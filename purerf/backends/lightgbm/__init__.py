@@ -3,9 +3,9 @@
 import re
 
 from purerf.backends.backend import TABLE, Backend, Format, unreadable
-from purerf.backends.lightgbm.planning import plan_of
 from purerf.backends.lightgbm.profiles import PROFILES
 from purerf.backends.lightgbm.reading import LIBRARY, read, read_live
+from purerf.backends.lightgbm.replay import replay_of
 
 _DUMP = (
     "this is the output of LightGBM's dump_model(), which LightGBM itself cannot load; save the"
@@ -25,5 +25,5 @@ BACKEND = Backend(
     documents=(unreadable(lambda document: "tree_info" in document, _DUMP),),
     keywords=("category_columns", TABLE),
     profiles=PROFILES,
-    plan=plan_of,
+    replay=replay_of,
 )

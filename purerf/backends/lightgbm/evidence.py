@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import repeat
 from typing import NamedTuple
 
-from purerf.api.cells import as_rows, frame_names, plain
+from purerf.api.cells import PlainValue, as_rows, frame_names, plain
 from purerf.api.datasets import Rows
 from purerf.api.rows import spelled_as_in
 from purerf.backends.backend import Table
@@ -47,11 +47,11 @@ def _sample(cells: Sequence[Value], has_category_type: bool) -> Sample:
     return Sample(frozenset(map(_comparable, values)), has_category_type)
 
 
-def _comparable(value: Value) -> float | str:
+def _comparable(value: PlainValue) -> float | str:
     """A file's cells arrive as text, so "10" and 10 must be equal."""
     try:
-        return float(value)
-    except (TypeError, ValueError):
+        return float(value if isinstance(value, int | float) else str(value))
+    except ValueError:
         return str(value)
 
 

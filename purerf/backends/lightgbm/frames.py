@@ -19,7 +19,7 @@ from purerf.backends.building import CategoryNames, require
 from purerf.backends.lightgbm.evidence import samples_of, suited_columns
 from purerf.backends.lightgbm.text import Text
 from purerf.backends.lightgbm.trees import numeric_branches
-from purerf.spec.data import Category, Value
+from purerf.spec.data import Category, as_numbers
 from purerf.spec.support.errors import DataError, ModelFileError, ParameterError, UnsupportedError
 
 
@@ -96,13 +96,13 @@ def _as_shown(
     return matches[0] if len(matches) == 1 else None
 
 
-def _categories(values: list[Value]) -> list[Category]:
+def _categories(values: list[Category]) -> list[Category]:
     """purerf takes True and False as the numbers 1 and 0."""
     types = set(map(type, values))
     if not (types <= {str} or types <= {int, float, bool}):
         raise UnsupportedError("a column whose categories mix text and numbers is not supported")
     require(len(set(values)) == len(values), "a category is repeated")
-    require(types == {str} or all(map(isfinite, values)), "a category is not finite")
+    require(types == {str} or all(map(isfinite, as_numbers(values))), "a category is not finite")
     return [int(value) if type(value) is bool else value for value in values]
 
 

@@ -12,10 +12,10 @@ from typing import Literal
 from attrs import evolve, frozen
 
 from purerf.api.objectives import SavedLoss
-from purerf.api.settings import Settings
+from purerf.backends.lightgbm.training import LightGBMFacts
 from purerf.backends.losses import LibraryLoss, interpolated_quantile
-from purerf.backends.plan import Plan
-from purerf.backends.planning import is_weighted, parts_of
+from purerf.backends.replay import Replay
+from purerf.backends.replaying import is_weighted, parts_of
 from purerf.spec.boosting.losses import LogLoss, Loss
 from purerf.spec.boosting.other_losses import AbsoluteLoss, PoissonLoss, QuantileLoss
 from purerf.spec.data import Number
@@ -35,21 +35,21 @@ class FairLoss(Loss):
         return (self.scale / (abs(prediction - target) + self.scale)) ** 2
 
 
-def loss_of(plan: Plan, facts: Settings) -> LibraryLoss:
+def loss_of(replay: Replay, facts: LightGBMFacts) -> LibraryLoss:
     """The loss that a model's objective stands for."""
-    loss, (_, combination, _) = plan.model.training.loss, parts_of(plan)
+    loss, (_, combination, _) = replay.model.training.loss, parts_of(replay)
     assert loss is not None
     if isinstance(loss, SavedLoss) and combination.link in ("logistic", "softmax"):
         loss = LogLoss()
-    elif isinstance(loss, SavedLoss) and facts.get("objective") == "fair":
-        loss = FairLoss(facts["fair_c"])
+    elif isinstance(loss, SavedLoss) and facts.objective == "fair":
+        loss = FairLoss(facts.fair_c)
     if combination.link == "softmax":
         return LibraryLoss(loss, hessian_factor=len(combination.base) / (len(combination.base) - 1))
     if combination.link == "logistic":
-        return _logistic(plan, loss, combination.scale, facts.get("positive_weight", 1))
+        return _logistic(replay, loss, combination.scale, facts.positive_weight)
     if type(loss) is PoissonLoss:
-        return LibraryLoss(loss, hessian_factor=exp(facts["poisson_max_delta_step"]))
-    rule = weighted_quantile if is_weighted(plan.data) else interpolated_quantile("linear")
+        return LibraryLoss(loss, hessian_factor=exp(facts.poisson_max_delta_step))
+    rule = weighted_quantile if is_weighted(replay.data) else interpolated_quantile("linear")
     if isinstance(loss, AbsoluteLoss):
         return LibraryLoss(loss, gradient_at_tie=0.0, quantile=partial(rule, 0.5))
     if isinstance(loss, QuantileLoss):
@@ -60,13 +60,13 @@ def loss_of(plan: Plan, facts: Settings) -> LibraryLoss:
 
 
 def _logistic(
-    plan: Plan, loss: Loss, sigmoid: float, positive_weight: float | Literal["balanced"]
+    replay: Replay, loss: Loss, sigmoid: float, positive_weight: float | Literal["balanced"]
 ) -> LibraryLoss:
     """`is_unbalance` raises the weight of the rarer class. The base score ignores these weights."""
     weight = 1.0
     if positive_weight == "balanced":
-        counts = Counter(plan.data.targets)
-        negative, positive = (max(counts[label], 1) for label in plan.data.schema.labels)
+        counts = Counter(replay.data.targets)
+        negative, positive = (max(counts[label], 1) for label in replay.data.schema.labels)
         weight, positive_weight = max(1, positive / negative), negative / positive
     return LibraryLoss(loss, sigmoid * weight, sigmoid**2 * weight, positive_weight)
 

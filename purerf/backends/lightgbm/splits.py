@@ -5,12 +5,13 @@ from itertools import islice
 
 from attrs import frozen
 
+from purerf.backends.lightgbm.training import LightGBMFacts
 from purerf.backends.split_rules import (
     NUDGES,
-    Range,
+    RowSums,
     Site,
     SplitRules,
-    Sums,
+    StepBounds,
     certain_prefixes,
     total_of,
 )
@@ -19,7 +20,7 @@ from purerf.spec.data import Value
 
 @frozen
 class LightGBMRules(SplitRules):
-    """The parameters have LightGBM's names."""
+    """The rules of one model on one table."""
 
     min_data_in_leaf: int
     categories: Mapping[int, Sequence[Value]]
@@ -27,32 +28,33 @@ class LightGBMRules(SplitRules):
     has_missing: frozenset[int]
     """The features that have a missing value anywhere in the table."""
     omits_first_bin: frozenset[int]
-    max_cat_to_onehot: int
-    max_cat_threshold: int
-    min_data_per_group: int
-    cat_smooth: float
-    cat_l2: float
+    facts: LightGBMFacts
 
     def departs(self, site: Site) -> bool:
-        return site.bounds != Range()
+        return site.bounds != StepBounds()
 
-    def score(self, sums: Sums, step: float, penalty: float) -> float:
+    def score(self, sums: RowSums, step: float, penalty: float) -> float:
         """The gradient is shrunk by the L1 penalty even where a bound reverses the step."""
         return -(2 * self.shrunk(sums.gradient) * step + (sums.hessian + penalty) * step * step)
 
     def node_score(self, site: Site) -> float:
         """The node's own score ignores its bounds."""
-        return super().node_score(site._replace(bounds=Range()))
+        return super().node_score(site._replace(bounds=StepBounds()))
 
     def side_penalty(self, feature: int) -> float:
         is_sorted = feature in self.categories and not self._is_one_hot(feature)
-        return self.criterion.reg_lambda + self.cat_l2 * is_sorted
+        return self.criterion.reg_lambda + (self.facts.cat_l2 if is_sorted else 0)
 
     def _is_one_hot(self, feature: int) -> bool:
-        return len(self.categories[feature]) + 1 <= self.max_cat_to_onehot
+        return len(self.categories[feature]) + 1 <= self.facts.max_cat_to_onehot
 
     def smaller_sides(
-        self, feature: int, bins: Mapping[int | None, Sums], last_left: int, missing_left: bool
+        self,
+        feature: int,
+        bins: Mapping[int | None, RowSums],
+        last_left: int,
+        *,
+        missing_left: bool,
     ) -> Sequence[Sequence[int]]:
         """A bin's count is estimated from its fraction of the hessians, and rounded.
 
@@ -61,7 +63,7 @@ class LightGBMRules(SplitRules):
         """
         total = total_of(bins.values())
 
-        def smaller(from_right: bool, nudge: float) -> int:
+        def smaller(nudge: float, *, from_right: bool) -> int:
             counts = {number: _count(sums, total, nudge) for number, sums in bins.items()}
             missing = counts.pop(None, 0)
             passed = sum(n for number, n in counts.items() if number and number > last_left)
@@ -73,15 +75,15 @@ class LightGBMRules(SplitRules):
 
         scans = [True, False] if feature in self.has_missing else [True]
         return [
-            [smaller(from_right, nudge) for nudge in NUDGES]
+            [smaller(nudge, from_right=from_right) for nudge in NUDGES]
             for from_right in ([missing_left] if None in bins else scans)
         ]
 
-    def subsets(self, feature: int, sums: Mapping[Value, Sums]) -> Iterator[Sequence[Value]]:
+    def subsets(self, feature: int, sums: Mapping[Value, RowSums]) -> Iterator[Sequence[Value]]:
         """Few categories are tried one at a time. Missing and rare values are never members."""
         family = self._one_hot_subsets if self._is_one_hot(feature) else self._ends
         total = total_of(sums.values())
-        binned = {one: sums.get(one, Sums()) for one in self.categories[feature]}
+        binned = {one: sums.get(one, RowSums()) for one in self.categories[feature]}
         low, high = (
             list(family(binned, {one: _count(binned[one], total, nudge) for one in binned}, total))
             for nudge in NUDGES
@@ -89,22 +91,22 @@ class LightGBMRules(SplitRules):
         return (members for members in low if members in high)
 
     def _one_hot_subsets(
-        self, sums: Mapping[Value, Sums], counts: Mapping[Value, int], total: Sums
+        self, sums: Mapping[Value, RowSums], counts: Mapping[Value, int], total: RowSums
     ) -> Iterator[list[Value]]:
         least = self.min_data_in_leaf
         return ([one] for one in sums if least <= counts[one] <= total.size - least)
 
     def _ends(
-        self, sums: Mapping[Value, Sums], counts: Mapping[Value, int], total: Sums
+        self, sums: Mapping[Value, RowSums], counts: Mapping[Value, int], total: RowSums
     ) -> Iterator[list[Value]]:
         """Sort the common categories by their smoothed step, and take up to half from each end."""
         keys = {
-            one: sums[one].gradient / (sums[one].hessian + self.cat_smooth or 1)
+            one: sums[one].gradient / (sums[one].hessian + self.facts.cat_smooth or 1)
             for one in sums
-            if counts[one] >= self.cat_smooth
+            if counts[one] >= self.facts.cat_smooth
         }
         ascending = sorted(keys, key=keys.__getitem__)
-        longest = min(self.max_cat_threshold, (len(ascending) + 1) // 2)
+        longest = min(self.facts.max_cat_threshold, (len(ascending) + 1) // 2)
         for order in ascending, ascending[::-1]:
             certain = certain_prefixes([keys[one] for one in order], [sums[one] for one in order])
             count, hessian, since_last = 0, 0.0, 0
@@ -113,14 +115,14 @@ class LightGBMRules(SplitRules):
                 hessian += sums[one].hessian
                 if count < self.min_data_in_leaf or hessian < self.criterion.min_child_weight:
                     continue
-                if total.size - count < max(self.min_data_in_leaf, self.min_data_per_group):
+                if total.size - count < max(self.min_data_in_leaf, self.facts.min_data_per_group):
                     break
-                if since_last >= self.min_data_per_group:
+                if since_last >= self.facts.min_data_per_group:
                     if not certain[length - 1]:  # Later candidates depend on this one.
                         break
                     since_last = 0
                     yield order[:length]
 
 
-def _count(part: Sums, total: Sums, nudge: float) -> int:
+def _count(part: RowSums, total: RowSums, nudge: float) -> int:
     return int(nudge * total.size * part.hessian / (total.hessian or 1) + 0.5)

@@ -3,21 +3,25 @@
 import json
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal, TypeAlias
+
+from attrs import fields, frozen
 
 from purerf.api.imported import with_settings
-from purerf.api.settings import Settings
 from purerf.backends.backend import Given
-from purerf.backends.lightgbm.text import Text
-from purerf.backends.recording import (
+from purerf.backends.facts import (
+    Facts,
     first_in_use,
     with_class_weight,
     with_directions,
     with_facts,
     with_recorded,
 )
+from purerf.backends.lightgbm.text import Text
 from purerf.spec.complete_models.model import Model
 from purerf.spec.support.errors import ParameterError
+
+_Numbers: TypeAlias = Mapping[str, float]
 
 # The parameters that `Training` has fields for: purerf's name, and the default.
 _MAPPED: Mapping[str, tuple[str, float]] = {
@@ -32,29 +36,48 @@ _MAPPED: Mapping[str, tuple[str, float]] = {
     "max_delta_step": ("max_delta_step", 0.0),
     "feature_fraction": ("colsample_bytree", 1.0),
 }
-# The numbers that only an audit needs, with their defaults. They keep LightGBM's names.
-FACTS: Settings = {
-    "num_iterations": 100,
-    "bagging_fraction": 1.0,
-    "pos_bagging_fraction": 1.0,
-    "neg_bagging_fraction": 1.0,
-    "bagging_freq": 0,
-    "bagging_seed": 3,
-    "feature_fraction_bynode": 1.0,
-    "feature_fraction_seed": 2,
-    "max_bin": 255,
-    "min_data_in_bin": 3,
-    "bin_construct_sample_cnt": 200_000,
-    "data_random_seed": 1,
-    "max_cat_to_onehot": 4,
-    "max_cat_threshold": 32,
-    "min_data_per_group": 100,
-    "cat_smooth": 10.0,
-    "cat_l2": 10.0,
-    "poisson_max_delta_step": 0.7,
-    "fair_c": 1.0,
+
+
+@frozen(kw_only=True)
+class LightGBMFacts(Facts):
+    """The numbers come first, with LightGBM's names and defaults."""
+
+    num_iterations: int = 100
+    bagging_fraction: float = 1.0
+    pos_bagging_fraction: float = 1.0
+    neg_bagging_fraction: float = 1.0
+    bagging_freq: int = 0
+    bagging_seed: int = 3
+    feature_fraction_bynode: float = 1.0
+    feature_fraction_seed: int = 2
+    max_bin: int = 255
+    min_data_in_bin: int = 3
+    bin_construct_sample_cnt: int = 200_000
+    data_random_seed: int = 1
+    max_cat_to_onehot: int = 4
+    max_cat_threshold: int = 32
+    min_data_per_group: int = 100
+    cat_smooth: float = 10.0
+    cat_l2: float = 10.0
+    poisson_max_delta_step: float = 0.7
+    fair_c: float = 1.0
+
+    objective: str = ""
+    positive_weight: float | Literal["balanced"] = 1
+    base_in_leaves: bool = False
+    max_bin_by_feature: tuple[int, ...] = ()
+    unusable: tuple[int, ...] = ()
+    """The features that it records as impossible to split."""
+    ordered: tuple[int, ...] = ()
+    """The ordered categories, which it splits as numbers."""
+    from_estimator: bool = False
+    stops_unrecorded: bool = False
+
+
+_NUMBERS: Mapping[str, Any] = {
+    one.name: one.default for one in fields(LightGBMFacts) if one.type in (int, float)
 }
-_OTHERS: Settings = {
+_OTHERS: _Numbers = {
     "alpha": 0.9,
     "tweedie_variance_power": 1.5,
     "scale_pos_weight": 1.0,
@@ -62,7 +85,7 @@ _OTHERS: Settings = {
     "boost_from_average": 1,
     "early_stopping_round": 0,
 }
-_DEFAULTS = {name: default for name, (_, default) in _MAPPED.items()} | {**FACTS, **_OTHERS}
+_DEFAULTS = {name: default for name, (_, default) in _MAPPED.items()} | {**_NUMBERS, **_OTHERS}
 
 # These change training in ways that the audit does not follow, unless they are empty or zero.
 _UNSUPPORTED = (
@@ -85,29 +108,30 @@ def with_training(model: Model, text: Text, live: Any, given: Given) -> Model:
     ours = {name: value for name, value in given.items() if name not in _DEFAULTS}
     numbers = _numbers(text.parameters, given)
     objective, *options = text.header.get("objective", "custom").split()
-    settings = _settings(numbers, objective, bool(model.schema.labels))
+    settings = _settings(numbers, objective, has_labels=bool(model.schema.labels))
     model = with_recorded(model, settings, _refusal(text.parameters, numbers, objective, options))
     model = with_directions(model, _listed(text.parameters.get("monotone_constraints", "")))
     model = with_class_weight(model, ours.pop("class_weight", getattr(live, "class_weight", None)))
     infos = text.header["feature_infos"].split()
-    positive_weight = "balanced" if numbers["is_unbalance"] else numbers["scale_pos_weight"]
-    model = with_facts(
-        model,
-        **{name: numbers[name] for name in FACTS},
+    numeric: dict[str, Any] = {name: numbers[name] for name in _NUMBERS}
+    if objective == "binary":
+        is_balanced = numbers["is_unbalance"]
+        numeric["positive_weight"] = "balanced" if is_balanced else numbers["scale_pos_weight"]
+    facts = LightGBMFacts(
+        **numeric,
         objective=objective,
-        positive_weight=positive_weight if objective == "binary" else None,
         base_in_leaves=bool(numbers["boost_from_average"]) and objective != "custom",
         max_bin_by_feature=_listed(text.parameters.get("max_bin_by_feature", "")),
         groups=_groups(text.parameters.get("interaction_constraints", "")),
         unusable=tuple(index for index, info in enumerate(infos) if info == "none"),
         ordered=tuple(one.feature for one in model.readings if infos[one.feature][0] == "["),
         from_estimator=hasattr(live, "booster_"),
-        assumed=None if text.parameters else _assumed(given),
+        assumed="" if text.parameters else _assumed(given),
     )
-    return with_settings(_with_rounds(model, numbers, live, given), ours)
+    return with_settings(_with_rounds(with_facts(model, facts), numbers, live, given), ours)
 
 
-def _numbers(recorded: Mapping[str, str], given: Given) -> Settings:
+def _numbers(recorded: Mapping[str, str], given: Given) -> _Numbers:
     numbers = {name: type(one)(recorded.get(name, one)) for name, one in _DEFAULTS.items()}
     for name in given.keys() & _DEFAULTS.keys():
         value = -1 if (name, given[name]) == ("max_depth", None) else given[name]
@@ -117,7 +141,7 @@ def _numbers(recorded: Mapping[str, str], given: Given) -> Settings:
     return numbers
 
 
-def _settings(numbers: Settings, objective: str, has_labels: bool) -> dict[str, object]:
+def _settings(numbers: _Numbers, objective: str, *, has_labels: bool) -> dict[str, object]:
     settings = {ours: numbers[name] for name, (ours, _) in _MAPPED.items()}
     loss = _LOSSES.get(objective, f"custom:{objective}")
     if has_labels != (loss == "log_loss"):
@@ -140,7 +164,7 @@ def _settings(numbers: Settings, objective: str, has_labels: bool) -> dict[str, 
 
 
 def _refusal(
-    recorded: Mapping[str, str], numbers: Settings, objective: str, options: list[str]
+    recorded: Mapping[str, str], numbers: _Numbers, objective: str, options: list[str]
 ) -> str:
     method = recorded.get("monotone_constraints_method", "basic")
     is_monotone = recorded.get("monotone_constraints", "").strip("0,")
@@ -161,7 +185,7 @@ def _refusal(
     )
 
 
-def _with_rounds(model: Model, numbers: Settings, live: Any, given: Given) -> Model:
+def _with_rounds(model: Model, numbers: _Numbers, live: Any, given: Given) -> Model:
     """Only a booster that was trained here says whether a callback stopped it early."""
     if "n_estimators" in given or "num_iterations" in given:
         return with_settings(model, {"n_estimators": numbers["num_iterations"] or None})
@@ -170,7 +194,7 @@ def _with_rounds(model: Model, numbers: Settings, live: Any, given: Given) -> Mo
     if stopped_early or numbers["num_iterations"] < model.rounds:  # Or it continued another.
         return model
     model = with_recorded(model, {"n_estimators": numbers["num_iterations"]})
-    return with_facts(model, stops_unrecorded=best < 0)
+    return with_facts(model, LightGBMFacts(stops_unrecorded=best < 0))
 
 
 def _listed(text: str) -> tuple[int, ...]:

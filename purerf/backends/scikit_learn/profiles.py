@@ -8,7 +8,6 @@ from purerf.backends.profile import Profile
 _TREES = Profile(
     "scikit-learn 1.8 and later",
     versions=("1.9", "1.10"),
-    single_inputs=True,
     smallest_gap=float32(1e-7),
     smallest_impurity=2.0**-52,
     smallest_gain=0.0,  # It means to take a gain of zero, but may round one to less.

@@ -6,10 +6,10 @@ from attrs import frozen
 
 from purerf.backends.split_rules import (
     NUDGES,
-    Range,
+    RowSums,
     Site,
     SplitRules,
-    Sums,
+    StepBounds,
     certain_prefixes,
     total_of,
 )
@@ -19,7 +19,7 @@ from purerf.spec.data import Value
 _SUPPORT = 10
 
 
-def tree_subsets(feature: int, sums: Mapping[Value, Sums]) -> Iterator[Sequence[Value]]:
+def tree_subsets(feature: int, sums: Mapping[Value, RowSums]) -> Iterator[Sequence[Value]]:
     """A tree's prefixes by mean target, as in the specification, but with ties in no set order."""
     means = {one: sums[one].gradient / sums[one].hessian for one in sums if one is not None}
     order = sorted(means, key=means.__getitem__)
@@ -34,9 +34,9 @@ class HistogramRules(SplitRules):
     """The rules of HistGradientBoosting."""
 
     def departs(self, site: Site) -> bool:
-        return site.is_root or site.bounds != Range()
+        return site.is_root or site.bounds != StepBounds()
 
-    def score(self, sums: Sums, step: float, penalty: float) -> float:
+    def score(self, sums: RowSums, step: float, penalty: float) -> float:
         """This equals the definition's score only where no bound clips the step."""
         return -sums.gradient * step
 
@@ -44,7 +44,7 @@ class HistogramRules(SplitRules):
         """The root is taken to have a step of zero, so it is split even at a loss."""
         return 0.0 if site.is_root else super().node_score(site)
 
-    def subsets(self, feature: int, sums: Mapping[Value, Sums]) -> Iterator[Sequence[Value]]:
+    def subsets(self, feature: int, sums: Mapping[Value, RowSums]) -> Iterator[Sequence[Value]]:
         """Sort the common categories, with missing as one, and take up to half from each end."""
         total = total_of(sums.values())
         counts = {one: sums[one].hessian * total.size / (total.hessian or 1) for one in sums}
@@ -57,7 +57,7 @@ class HistogramRules(SplitRules):
         return (members for members in low if members in high)
 
 
-def _ends(sums: Mapping[Value, Sums]) -> Iterator[list[Value]]:
+def _ends(sums: Mapping[Value, RowSums]) -> Iterator[list[Value]]:
     keys = {one: sums[one].gradient / (sums[one].hessian + _SUPPORT) for one in sums}
     ascending, half = sorted(keys, key=keys.__getitem__), (len(keys) + 1) // 2
     for order, longest in ((ascending, half), (ascending[::-1], half - 1)) if len(keys) > 1 else ():

@@ -5,11 +5,12 @@ from math import ceil
 from numbers import Integral
 from typing import Any
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from purerf.api.imported import with_settings
 from purerf.backends.backend import Given
-from purerf.backends.recording import (
+from purerf.backends.facts import (
+    Facts,
     first_in_use,
     with_class_weight,
     with_extras,
@@ -23,6 +24,24 @@ _SAME = "splitter max_depth max_leaf_nodes min_weight_fraction_leaf min_impurity
 _SIZE_LIMITS = "min_samples_split", "min_samples_leaf"
 
 
+@frozen(kw_only=True)
+class ScikitLearnFacts(Facts):
+    """What an estimator's attributes show, besides its parameters."""
+
+    kind: str = ""
+    size_fractions: tuple[tuple[str, float], ...] = ()
+    """The limits on size that were given as fractions of the rows."""
+    weighted_bags: bool = True
+    """False if the rows' weights decided how often they were drawn."""
+    replace: bool | None = None
+    seed: int | None = None
+    held_out: float | None = None
+    """The `validation_fraction` of a model that stops early."""
+    estimates_base: bool | None = None
+    max_bin: int = 255
+    was_weighted: bool = False
+
+
 def with_training(model: Model, kind: str, estimator: Any, given: Given) -> Model:
     """Record how the model was trained. `kind` is the class's name without its task."""
     steps = {
@@ -33,7 +52,7 @@ def with_training(model: Model, kind: str, estimator: Any, given: Given) -> Mode
         "HistGradientBoosting": _histogram_boosting,
         "AdaBoost": _adaboost,
     }
-    model = with_facts(steps.get(kind, _tree)(model, estimator), kind=kind)
+    model = with_facts(steps.get(kind, _tree)(model, estimator), ScikitLearnFacts(kind=kind))
     member = estimator.estimators_[0] if kind in ("Bagging", "AdaBoost") else estimator
     ours = dict(given)
     model = with_class_weight(
@@ -58,14 +77,16 @@ def _tree(model: Model, tree: Any, refused: str = "", **more: object) -> Model:
     # Before version 1.9, this criterion had another scale.
     if tree.criterion == "friedman_mse" and tree.min_impurity_decrease:
         refused = refused or "min_impurity_decrease and friedman_mse"
-    model = with_facts(model, size_fractions=tuple(fractions.items()))
+    model = with_facts(model, ScikitLearnFacts(size_fractions=tuple(fractions.items())))
     return with_recorded(model, settings | more, refused)
 
 
 def _forest(model: Model, estimator: Any) -> Model:
     model = _tree(model, estimator.estimators_[0], n_estimators=estimator.n_estimators)
     # Forests that put weights into the draw keep them, so as to repeat the draw.
-    model = with_facts(model, weighted_bags=not hasattr(estimator, "_sample_weight"))
+    model = with_facts(
+        model, ScikitLearnFacts(weighted_bags=not hasattr(estimator, "_sample_weight"))
+    )
     return _with_bags(model, estimator) if estimator.bootstrap else model
 
 
@@ -73,12 +94,16 @@ def _with_bags(model: Model, estimator: Any) -> Model:
     bags = tuple(tuple(drawn.tolist()) for drawn in estimator.estimators_samples_)
     if len(bags) != len(model.trees):
         refused = "warm_start, after which the estimator keeps the bags of only its last trees,"
-        return with_facts(model, refused=refused if estimator.warm_start else "missing bags")
+        return with_facts(
+            model, ScikitLearnFacts(refused=refused if estimator.warm_start else "missing bags")
+        )
     chances = getattr(estimator, "_sample_weight", None)
     row_count = int(estimator._n_samples)
     model = with_extras(model, chances=[1] * row_count if chances is None else chances.tolist())
     model = evolve(model, source=evolve(source_of(model), bags=bags))
-    return with_facts(model, row_count=row_count, replace=bool(estimator.bootstrap))
+    return with_facts(
+        model, ScikitLearnFacts(row_count=row_count, replace=bool(estimator.bootstrap))
+    )
 
 
 def _bagging(model: Model, estimator: Any) -> Model:
@@ -87,7 +112,9 @@ def _bagging(model: Model, estimator: Any) -> Model:
     is_whole = subspaces[0] == tuple(range(estimator.n_features_in_))
     refused = "" if is_whole or tree.monotonic_cst is None else "monotonic_cst on drawn features"
     model = _tree(model, tree, refused, n_estimators=estimator.n_estimators)
-    model = with_facts(model, weighted_bags=not hasattr(estimator, "_sample_weight"))
+    model = with_facts(
+        model, ScikitLearnFacts(weighted_bags=not hasattr(estimator, "_sample_weight"))
+    )
     model = evolve(model, source=evolve(source_of(model), subspaces=subspaces))
     return _with_bags(model, estimator)
 
@@ -102,14 +129,13 @@ def _adaboost(model: Model, estimator: Any) -> Model:
 def _gradient_boosting(model: Model, estimator: Any) -> Model:
     loss, stops_early = estimator.loss, estimator.n_iter_no_change is not None
     seed = estimator.random_state
-    model = with_facts(
-        model,
+    facts = ScikitLearnFacts(
         seed=int(seed) if isinstance(seed, Integral) else None,
         held_out=estimator.validation_fraction if stops_early else None,
         estimates_base=estimator.init is None,
     )
     return _tree(
-        model,
+        with_facts(model, facts),
         estimator.estimators_[0, 0],
         first_in_use({"loss='exponential'": loss == "exponential"}),
         method="residuals",
@@ -146,14 +172,14 @@ def _histogram_boosting(model: Model, estimator: Any) -> Model:
     model = with_extras(model, edges=dict(zip(numeric, (one.tolist() for one in thresholds))))
     holds_out = estimator.do_early_stopping_ and estimator.validation_fraction is not None
     groups = estimator._check_interaction_cst(count) or ()
-    return with_facts(
-        model,
+    facts = ScikitLearnFacts(
         max_bin=int(estimator.max_bins),
         seed=int(estimator._random_seed),
         held_out=estimator.validation_fraction if holds_out else None,
         groups=tuple(tuple(sorted(map(int, group))) for group in groups),
         was_weighted=getattr(estimator, "_fitted_with_sw", False),
     )
+    return with_facts(model, facts)
 
 
 def _plain_directions(constraints: Any) -> Mapping[str, int] | list[int] | None:

@@ -99,7 +99,10 @@ def _names(values: list[Value]) -> list[Category]:
         )
     if not all(isinstance(value, str | Real) for value in values):
         raise UnsupportedError("categories that are neither text nor numbers are not supported")
-    present = [value for value in values if value == value]
-    return [
-        str(one) if isinstance(one, str) else float(one) if one % 1 else int(one) for one in present
-    ]
+    return [_plain_category(value) for value in values if value is not None and value == value]
+
+
+def _plain_category(value: Category) -> Category:
+    if isinstance(value, str):
+        return str(value)
+    return float(value) if value % 1 else int(value)

@@ -3,9 +3,9 @@
 import re
 
 from purerf.backends.backend import Backend, Format, unreadable
-from purerf.backends.xgboost.planning import plan_of
 from purerf.backends.xgboost.profiles import PROFILES
 from purerf.backends.xgboost.reading import LIBRARY, read, read_live, read_ubjson
+from purerf.backends.xgboost.replay import replay_of
 from purerf.backends.xgboost.ubjson import is_ubjson
 
 _SAVE = "save the model with model.save_model('model.json')"
@@ -37,5 +37,5 @@ BACKEND = Backend(
     documents=(unreadable(_is_dump, _DUMP), Format(lambda document: "learner" in document, read)),
     keywords=("missing",),
     profiles=PROFILES,
-    plan=plan_of,
+    replay=replay_of,
 )

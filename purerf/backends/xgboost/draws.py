@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from attrs import frozen
 
 from purerf.backends.float32 import float32
-from purerf.backends.plan import Draw
+from purerf.backends.replay import Draw
 from purerf.backends.twister import twister
 from purerf.spec.data import Bag
 

@@ -11,8 +11,10 @@ from attrs import evolve, frozen
 from purerf.api.objectives import SavedLoss
 from purerf.api.parameters import between
 from purerf.backends.losses import LibraryLoss, interpolated_quantile, lower_quantile
-from purerf.backends.plan import Plan
-from purerf.backends.planning import base_of, encoded_targets, is_weighted, parts_of, version_of
+from purerf.backends.replay import Replay
+from purerf.backends.replaying import base_of, is_weighted, parts_of, version_of
+from purerf.backends.tasks import encoded_targets
+from purerf.backends.xgboost.training import XGBoostFacts
 from purerf.spec.boosting.losses import LogLoss, Loss, SquaredLoss
 from purerf.spec.boosting.other_losses import AbsoluteLoss, PoissonLoss, QuantileLoss
 from purerf.spec.boosting.sums import Scores, Sum, linked
@@ -60,27 +62,29 @@ class SmoothedQuantileLoss(_Smoothed):
         return self.scale / 2 * (tanh(self._distance(target, prediction)) + 1 - 2 * self.alpha)
 
     def hessian(self, target: float, prediction: float) -> float:
+        if not self.scale:
+            return 0.0
         distance = self._distance(target, prediction)
-        return 12.5 * max(tanh(distance) / distance if distance else 1, 3e-4) * bool(self.scale)
+        return 12.5 * max(tanh(distance) / distance if distance else 1, 3e-4)
 
     def _distance(self, target: float, prediction: float) -> float:
         return (prediction - target) / (0.04 * self.scale) if self.scale else 0.0
 
 
-def loss_of(plan: Plan) -> LibraryLoss:
+def loss_of(replay: Replay, facts: XGBoostFacts) -> LibraryLoss:
     """The loss that a model's objective stands for."""
-    loss, (source, combination, _) = plan.model.training.loss, parts_of(plan)
+    loss, (source, combination, _) = replay.model.training.loss, parts_of(replay)
     assert loss is not None
     if isinstance(loss, SavedLoss) and combination.link in ("logistic", "softmax"):
         loss = LogLoss()
-    elif isinstance(loss, SavedLoss) and source.setting("objective") == "reg:pseudohubererror":
-        loss = PseudoHuberLoss(source.setting("huber_slope"))
+    elif isinstance(loss, SavedLoss) and facts.objective == "reg:pseudohubererror":
+        loss = PseudoHuberLoss(facts.huber_slope)
     if combination.link == "softmax":
         return LibraryLoss(loss, hessian_factor=2.0)
     if type(loss) is PoissonLoss:
-        return LibraryLoss(loss, hessian_factor=exp(source.setting("poisson_max_delta_step", 0.7)))
+        return LibraryLoss(loss, hessian_factor=exp(facts.poisson_max_delta_step))
     rule = interpolated_quantile("weibull")
-    if is_weighted(plan.data):
+    if is_weighted(replay.data):
         rule = partial(lower_quantile, float32)
     is_smoothed = version_of(source) >= (3, 4)
     if isinstance(loss, AbsoluteLoss) and is_smoothed:
@@ -92,18 +96,18 @@ def loss_of(plan: Plan) -> LibraryLoss:
         if is_smoothed:
             return LibraryLoss(SmoothedQuantileLoss(alpha=loss.alpha), quantile=quantile)
         return LibraryLoss(loss, gradient_at_tie=1 - loss.alpha, quantile=quantile)
-    return LibraryLoss(loss, positive_weight=source.setting("positive_weight", 1))
+    return LibraryLoss(loss, positive_weight=facts.positive_weight)
 
 
-def bases_of(plan: Plan, loss: LibraryLoss) -> list[Scores]:
+def bases_of(replay: Replay, facts: XGBoostFacts, loss: LibraryLoss) -> list[Scores]:
     """The base scores that XGBoost may have estimated: a best constant, or a Newton step."""
-    source, combination, _ = parts_of(plan)
-    if (given := source.setting("base_score")) is not None:
-        return [_constant(combination, given)]
-    if not source.setting("estimates_base"):
+    _, combination, _ = parts_of(replay)
+    if facts.base_score is not None:
+        return [_constant(combination, facts.base_score)]
+    if not facts.estimates_base:
         return []
-    estimates = _estimates(plan, loss, base_of(plan, loss))
-    if source.setting("from_estimator"):
+    estimates = _estimates(replay, loss, base_of(replay, loss))
+    if facts.from_estimator:
         return estimates
     return [*estimates, _constant(combination, 0.5)]  # It stays there under a custom objective.
 
@@ -117,24 +121,24 @@ def _constant(combination: Sum, base_score: float) -> Scores:
     return (base_score,) * len(combination.base)
 
 
-def _estimates(plan: Plan, loss: LibraryLoss, best: Scores) -> list[Scores]:
-    source, combination, _ = parts_of(plan)
+def _estimates(replay: Replay, loss: LibraryLoss, best: Scores) -> list[Scores]:
+    source, combination, _ = parts_of(replay)
     if version_of(source) < (3, 1):  # Its rules changed in several releases before this.
-        return [best, (_stepped(plan, loss, 0.0),) * len(best)]
+        return [best, (_stepped(replay, loss, 0.0),) * len(best)]
     if combination.link == "softmax":  # It adds a little to each class's probability.
         return [tuple(log(exp(score) + 1e-6) for score in best)]
     if isinstance(loss.loss, SmoothedAbsoluteLoss):
-        return [(_stepped(plan, loss, best[0]),)]
+        return [(_stepped(replay, loss, best[0]),)]
     is_plain = isinstance(loss.loss, SquaredLoss) or combination.link == "logistic"
     if isinstance(loss.loss, PseudoHuberLoss) or (is_plain and loss.positive_weight != 1):
-        return [(_stepped(plan, loss, 0.0),)]
+        return [(_stepped(replay, loss, 0.0),)]
     return [best]
 
 
-def _stepped(plan: Plan, loss: LibraryLoss, score: float) -> float:
+def _stepped(replay: Replay, loss: LibraryLoss, score: float) -> float:
     """One Newton step from a score that all rows have."""
-    targets, weights = encoded_targets(plan)[0], plan.data.weights
-    prediction = linked(parts_of(plan)[1].link, score)
+    targets, weights = encoded_targets(replay)[0], replay.data.weights
+    prediction = linked(parts_of(replay)[1].link, score)
     loss = loss.for_all_rows([target - prediction for target in targets], weights)
     gradient = fsum(w * loss.gradient(y, prediction) for y, w in zip(targets, weights))
     hessian = fsum(w * loss.hessian(y, prediction) for y, w in zip(targets, weights))

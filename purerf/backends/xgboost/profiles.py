@@ -7,7 +7,6 @@ PROFILES = {
     (0, 0): Profile(
         "XGBoost",
         versions=("3.2", "3.4"),
-        single_inputs=True,
         single_gradients=True,
         smallest_gain=float32(1e-6),
         draw_ends_at="max_features",

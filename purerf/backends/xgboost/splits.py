@@ -4,7 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from attrs import frozen
 
-from purerf.backends.split_rules import NUDGES, Range, Site, SplitRules, Sums, certain_prefixes
+from purerf.backends.split_rules import (
+    NUDGES,
+    RowSums,
+    Site,
+    SplitRules,
+    StepBounds,
+    certain_prefixes,
+)
 from purerf.spec.data import Value
 
 
@@ -24,27 +31,27 @@ class XGBoostRules(SplitRules):
     def departs(self, site: Site) -> bool:
         return self.omits_l1
 
-    def score(self, sums: Sums, step: float, penalty: float) -> float:
-        omitted = 2 * self.criterion.reg_alpha * abs(step) * self.omits_l1
+    def score(self, sums: RowSums, step: float, penalty: float) -> float:
+        omitted = 2 * self.criterion.reg_alpha * abs(step) if self.omits_l1 else 0
         return super().score(sums, step, penalty) + omitted
 
-    def step(self, sums: Sums, bounds: Range, penalty: float) -> float:
+    def step(self, sums: RowSums, bounds: StepBounds, penalty: float) -> float:
         is_light = self._is_light(sums, min(NUDGES))
-        return super().step(Sums() if is_light else sums, bounds, penalty)
+        return super().step(RowSums() if is_light else sums, bounds, penalty)
 
-    def _is_light(self, sums: Sums, nudge: float) -> bool:
+    def _is_light(self, sums: RowSums, nudge: float) -> bool:
         return self.light_steps_are_zero and sums.hessian < self.criterion.min_child_weight * nudge
 
-    def subsets(self, feature: int, sums: Mapping[Value, Sums]) -> Iterator[Sequence[Value]]:
+    def subsets(self, feature: int, sums: Mapping[Value, RowSums]) -> Iterator[Sequence[Value]]:
         """Few categories are tried one at a time. More are sorted, and taken from each end."""
-        every = {one: sums.get(one, Sums()) for one in self.categories[feature]}
+        every = {one: sums.get(one, RowSums()) for one in self.categories[feature]}
         if len(every) < self.max_cat_to_onehot:
             return (members for one in every for members in ([one], [one, None]))
         # Rounding decides whether a category that weighs just `min_child_weight` is light.
         low, high = (list(self._ends(every, nudge)) for nudge in NUDGES)
         return (members for members in low if members in high)
 
-    def _ends(self, sums: Mapping[Value, Sums], nudge: float) -> Iterator[Sequence[Value]]:
+    def _ends(self, sums: Mapping[Value, RowSums], nudge: float) -> Iterator[Sequence[Value]]:
         l1, l2 = self.criterion.reg_alpha * min(NUDGES), self.criterion.reg_lambda
         # These have a step of exactly zero by a rule, so they stay in the order of their codes.
         zeros = {
@@ -52,7 +59,9 @@ class XGBoostRules(SplitRules):
             for one, own in sums.items()
             if not own.hessian or self._is_light(own, nudge) or abs(own.gradient) < l1
         }
-        steps = {one: 0.0 if one in zeros else self.step(sums[one], Range(), l2) for one in sums}
+        steps = {
+            one: 0.0 if one in zeros else self.step(sums[one], StepBounds(), l2) for one in sums
+        }
         ascending = sorted(steps, key=steps.__getitem__)
         for order in ascending, ascending[::-1]:
             certain = certain_prefixes([steps[one] for one in order], [sums[one] for one in order])

@@ -6,24 +6,27 @@ from collections.abc import Mapping
 from math import inf
 from typing import Any
 
+from attrs import fields_dict, frozen
+
 from purerf.api.imported import with_settings
 from purerf.api.parameters import between, not_negative, one_of, whole
 from purerf.api.settings import Settings
 from purerf.backends.backend import Given
-from purerf.backends.float32 import float32
-from purerf.backends.recording import (
+from purerf.backends.facts import (
+    Facts,
     first_in_use,
     with_directions,
     with_extras,
     with_facts,
     with_recorded,
 )
+from purerf.backends.float32 import float32
 from purerf.backends.xgboost.attributes import saved_parameters
 from purerf.files.models.strict_json import Document
 from purerf.spec.complete_models.model import Model
 from purerf.spec.support.errors import ParameterError
 
-DEFAULTS: Settings = {
+DEFAULTS: Mapping[str, str | int | float] = {
     "tree_method": "auto",
     "learning_rate": 0.3,
     "max_depth": 6,
@@ -71,8 +74,6 @@ _IGNORED = (
 # A model records these too, but is held to the user's values if they are given.
 _OF_THE_OBJECTIVE = "scale_pos_weight huber_slope quantile_alpha tweedie_variance_power base_score"
 _OTHERS = "defaults n_estimators loss objective num_parallel_tree feature_weights"
-# These keep XGBoost's names among the source's settings.
-_FACTS = "tree_method grow_policy seed max_bin colsample_bylevel colsample_bynode"
 _CHOICES = {
     "tree_method": ("auto", "exact", "approx", "hist"),
     "grow_policy": ("depthwise", "lossguide"),
@@ -90,6 +91,31 @@ _LOSSES = {
 }
 
 
+@frozen(kw_only=True)
+class XGBoostFacts(Facts):
+    """Those that are XGBoost's parameters have its names and defaults."""
+
+    tree_method: str = ""
+    grow_policy: str = "depthwise"
+    seed: int = 0
+    max_bin: int = 256
+    colsample_bylevel: float = 1.0
+    colsample_bynode: float = 1.0
+    max_cat_to_onehot: int = 4
+    max_cat_threshold: int = 64
+    num_parallel_tree: int = 1
+    objective: str = ""
+    positive_weight: float = 1.0
+    poisson_max_delta_step: float = 0.7
+    huber_slope: float = 1.0
+    base_score: float | None = None
+    """The one that the user says training was given."""
+    estimates_base: bool = False
+    has_constraints: bool = False
+    from_estimator: bool = False
+    may_hide_updater: bool = False
+
+
 def with_training(model: Model, document: Document, live: Any, given: Given) -> Model:
     """Record how the model was trained. Most files record no parameters, so they are `given`."""
     given, learner = _by_main_names(given), document["learner"]
@@ -102,21 +128,19 @@ def with_training(model: Model, document: Document, live: Any, given: Given) -> 
     poisson_step = float32(float(objective.get("max_delta_step", 0)))
     recorded = _saved(learner) if live is None else _recorded(live)
     stated = _checked(given)
-    parameters = {**DEFAULTS, "max_delta_step": poisson_step, **recorded, **stated}
+    parameters: dict[str, Any] = {**DEFAULTS, "max_delta_step": poisson_step, **recorded, **stated}
     if given.get("max_delta_step", 0) is None:  # Its default depends on the objective.
         parameters["max_delta_step"] = poisson_step
     if parameters["tree_method"] == "auto":  # Before version 2, it meant exact on most tables.
         parameters["tree_method"] = "hist" if document["version"][0] >= 2 else "exact"
 
-    settings = _settings(parameters) | _loss(objective, bool(model.schema.labels))
+    settings = _settings(parameters) | _loss(objective, has_labels=bool(model.schema.labels))
     model = with_recorded(model, settings, _refusal(parameters, learner, live, given))
     directions = _directions(parameters["monotone_constraints"], model)
     model = with_directions(model, directions)
     is_known = recorded or given.get("defaults") or stated.keys() >= set(_COMMON)
-    model = with_facts(
-        model,
-        **{name: parameters[name] for name in _FACTS.split()},
-        **{name: parameters[name] for name in parameters if name.startswith("max_cat")},
+    facts = XGBoostFacts(
+        **{name: parameters[name] for name in parameters.keys() & fields_dict(XGBoostFacts)},
         objective=objective["name"],
         has_constraints=bool(directions),
         positive_weight=float(objective.get("scale_pos_weight", 1)),
@@ -131,8 +155,9 @@ def with_training(model: Model, document: Document, live: Any, given: Given) -> 
         may_hide_updater=recorded.get("tree_method") == "auto"
         and not hasattr(live, "get_booster")
         and not stated.keys() & {"tree_method", "max_bin"},
-        assumed=None if is_known else _assumed(stated),
+        assumed="" if is_known else _assumed(stated),
     )
+    model = with_facts(model, facts)
     ours: Given = {name: given[name] for name in ("n_estimators", "loss") if name in given}
     return with_extras(with_settings(_with_rounds(model, live, recorded), ours), live=bool(live))
 
@@ -190,9 +215,9 @@ def _parsed(name: str, value: Any) -> Any:
     return float32(float(value)) if kind is float else kind(value)
 
 
-def _checked(given: Given) -> dict[str, object]:
+def _checked(given: Given) -> dict[str, Any]:
     """The parameters that the user supplies. None stands for the default, as in an estimator."""
-    checked = {}
+    checked: dict[str, object] = {}
     for name, value in given.items():
         if name not in DEFAULTS:
             if name not in f"{_OTHERS} {_OF_THE_OBJECTIVE} {_IGNORED}".split():
@@ -212,7 +237,7 @@ def _checked(given: Given) -> dict[str, object]:
     return checked
 
 
-def _settings(parameters: Settings) -> dict[str, object]:
+def _settings(parameters: Given) -> dict[str, object]:
     same = "learning_rate reg_lambda reg_alpha min_child_weight subsample colsample_bytree"
     ignores_max_leaves = parameters["tree_method"] == "exact"
     return {
@@ -226,7 +251,7 @@ def _settings(parameters: Settings) -> dict[str, object]:
     }
 
 
-def _loss(objective: Document, has_labels: bool) -> dict[str, object]:
+def _loss(objective: Document, *, has_labels: bool) -> dict[str, object]:
     loss = _LOSSES.get(objective["name"], "")
     if not loss or has_labels != (loss == "log_loss"):
         return {"loss": f"custom:{objective['name']}"}

@@ -1,21 +1,30 @@
 """The audit walks a model's own trees over its training rows, and judges each node exactly.
 
 Comparing two trees proves nothing, since ties make correct trees differ. Judging each node on the
-rows that really reach it does. A library's own ways arrive as a `backends.plan.Plan`.
+rows that really reach it does. A library's own ways arrive as a `backends.replay.Replay`, which
+says what each tree was to learn.
 
-    audit         the entry point, and how the results of all trees become a `report`
-    alignment     the user's table, in the model's columns and labels
-    tasks         what each tree was to learn
-    places        a tree's nodes, with their rows and their margins for rounding, in its `context`
-    views         which thresholds a library certainly tried, with a bound for unknown `bins`
-    alternatives  the best split that a node had, under each view
-    splits        the verdict on a choice of split, or on stopping
-    limits        the verdict on a split's legality
-    leaves        the verdict on a leaf's value and size
-    shape         best-first growth and pruning, which depend on the whole tree
-    trees         one tree's audit, where a `judgement` of a fault becomes one of the `findings`
-    models        what concerns the whole model: its base score, tree count and `bags`
-    running       all trees' audits, here or on an executor
-    causes        tested explanations of wrong leaves, from the `patterns` in each tree
-    draws         tests of the random features and thresholds, by the bound in `chance`
+What a node is, and what else it could have done:
+
+    context            what the nodes of one tree have in common
+    nodes              a node, with the rows that reach it
+    scoring            its gains, its leaf and their rounding, for CART and for second order
+    approximations     which thresholds a library certainly tried, with a bound for unknown `bins`
+    alternatives       the best other split, under each approximation
+
+The `judgement` of a node by each rule:
+
+    leaves             Does a leaf hold the right value, and record the right size?
+    limits             Is a split legal?
+    splits             Is it among the best? If not, `excuses` tries the library's approximations.
+    stops              Was a leaf right to stop? That may depend on `pruning_and_order`.
+
+From nodes to a `report`:
+
+    trees              one tree's audit, where a fault becomes one of the `findings`
+    running            all trees' audits, here or on an executor
+    models             what concerns the whole model: its base score, tree count and `bags`
+    draws              tests of the random features and thresholds, by the bound in `chance`
+    causes             tested explanations of wrong leaves, from the `patterns` in each tree
+    audit              the entry point, which first puts the table in `alignment` with the model
 """

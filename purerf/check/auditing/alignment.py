@@ -1,7 +1,5 @@
 """Put the user's table into the model's columns and labels."""
 
-from collections.abc import Mapping
-
 from attrs import evolve
 
 from purerf.api.datasets import default_names
@@ -9,7 +7,7 @@ from purerf.api.labels import matched_labels
 from purerf.api.parameters import check_dataset
 from purerf.api.predict import checked_rows, rows_of
 from purerf.spec.complete_models.model import Model
-from purerf.spec.data import Dataset, Feature, Label, Row, Schema, Target, Value
+from purerf.spec.data import Dataset, Feature, Row, Schema, Target
 from purerf.spec.support.errors import DataError
 
 
@@ -33,14 +31,15 @@ def _with_categories(feature: Feature, index: int, rows: tuple[Row, ...]) -> Fea
     """An imported model may list only the categories that its trees ask about."""
     if feature.kind == "numeric":
         return feature
-    categories = {row[index] for row in rows} - {None} | set(feature.categories)
-    return evolve(feature, categories=tuple(sorted(categories)))
+    present = {value for row in rows if (value := row[index]) is not None}
+    return evolve(feature, categories=tuple(sorted({*present, *feature.categories})))
 
 
 def _targets(schema: Schema, data: Dataset) -> tuple[Target, ...]:
     own = data.schema.labels
-    matched: Mapping[Value, Label] | None = matched_labels(own, schema.labels)
+    matched = matched_labels(own, schema.labels)
     if matched is None:
         raise DataError(f"the model's labels are {schema.labels}, and the data's are {own}")
     # A row of weight zero may have a label that is not among the data's.
-    return tuple(matched.get(y, y) for y in data.targets) if own else data.targets
+    renamed = dict[Target, Target](matched.items())
+    return tuple(renamed.get(y, y) for y in data.targets) if own else data.targets

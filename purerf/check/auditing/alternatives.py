@@ -1,20 +1,23 @@
-"""The other splits that a node could have made: by the definition, and under each of `views`."""
+"""The other splits that a node could have made: by the definition, and under each `View`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from math import inf
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from purerf.backends.split_rules import Sums, total_of
+from purerf.backends.split_rules import RowSums, total_of
+from purerf.check.auditing.approximations import Thresholds, View, views_at
 from purerf.check.auditing.bins import certain_candidates
-from purerf.check.auditing.places import Place
-from purerf.check.auditing.views import Thresholds, View, asks_is_missing, views_of
-from purerf.fast import Candidate, Split
+from purerf.check.auditing.nodes import AuditedNode
+from purerf.fast import Candidate, NodeSplit
 from purerf.spec.data import Value
 from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
 from purerf.spec.support.arithmetic import finite_float
 from purerf.spec.support.logarithms import Exact
+
+# Candidates' gains are floats, so those this near to a floor are kept, to be compared exactly.
+_NEAR_MISS = 1e-9
 
 
 class Alternative(NamedTuple):
@@ -22,7 +25,7 @@ class Alternative(NamedTuple):
 
     question: Question
     gain: Exact
-    split: Split | None = None
+    split: NodeSplit | None = None
     """Its two sides, if they are at hand."""
 
 
@@ -31,36 +34,49 @@ def highest(found: Sequence[Alternative | None]) -> Alternative | None:
     return max(filter(None, found), key=lambda one: one.gain, default=None)
 
 
-class Alternatives:
-    """The searches at one node. The results for each feature are kept, since views repeat them."""
+def is_enough(node: AuditedNode, found: Alternative | None, floor: Exact | None = None) -> bool:
+    """Whether the definition allows a split with this gain, and it gains more than `floor`."""
+    if found is None or found.gain < node.context.least_gain:
+        return False
+    return node.accepts_gain(found.gain) and (floor is None or found.gain > floor)
 
-    def __init__(self, place: Place) -> None:
-        self.place, self.context = place, place.context
+
+class Alternatives:
+    """The searches at one node. The results for each feature are cached, as views repeat them."""
+
+    def __init__(self, node: AuditedNode, parent: Self | None = None) -> None:
+        self.node, self.context, self.parent = node, node.context, parent
         self._best_on: dict[int, Alternative | None] = {}
+        self._is_gainless: dict[int, bool] = {}
         self._thresholds: dict[int, Thresholds] = {}
         self._candidates: dict[int, list[Candidate]] = {}
 
     @cached_property
     def views(self) -> list[View]:
-        return views_of(self.context)
+        return views_at(self.node)
 
     @cached_property
     def _has_own_gain(self) -> bool:
         """Whether the library's formula for gain differs from the definition's at this node."""
-        rules = self.context.plan.rules
-        return rules is not None and rules.departs(self.place.site)
+        rules = self.context.growth.rules
+        return rules is not None and rules.departs(self.node.site)
 
-    def gain(self, split: Split, view: View) -> Exact:
+    def gain(self, split: NodeSplit, view: View = View.DEFINITION) -> Exact:
         """The gain of any split. A library's subsets are always scored by its own formula."""
-        rules, question = self.context.plan.rules, split.question
+        rules, question = self.context.growth.rules, split.question
         is_rescored = isinstance(question, OneOf) or (view >= View.OWN_GAIN and self._has_own_gain)
         if rules is None or not is_rescored:
             return self.context.search.gain(split)
         left = self.context.sums(split.left.rows)
-        return Fraction(rules.gain(self.place.site, question.feature, left))
+        return Fraction(rules.gain(self.node.site, question.feature, left))
+
+    @cached_property
+    def best(self) -> Alternative | None:
+        """The first best split on any feature, under `View.DEFINITION`."""
+        return self.best_among(self.node.features)
 
     def best_among(self, features: Sequence[int]) -> Alternative | None:
-        """The first best split on some features, under `View.DEFINITION`."""
+        """The same on some features."""
         apart = self.context.by_subsets
         together = [feature for feature in features if feature not in apart] if apart else features
         found = self._searched(together) if together else None
@@ -69,9 +85,9 @@ class Alternatives:
         return highest([found, *(self.best_on(one) for one in apart if one in features)])
 
     def best_on(self, feature: int) -> Alternative | None:
-        """The best split on one feature, under `View.DEFINITION`."""
+        """The same on one feature."""
         if feature not in self._best_on:
-            if feature not in self.place.features:
+            if feature not in self.node.features:
                 self._best_on[feature] = None
             elif feature in self.context.by_subsets:
                 self._best_on[feature] = self._best_subset(feature)
@@ -98,52 +114,48 @@ class Alternatives:
         return [best.question, *map(self.thresholds(feature).question, others)]
 
     def thresholds(self, feature: int) -> Thresholds:
-        if feature not in self._thresholds:
-            self._thresholds[feature] = Thresholds(self.place, feature)
-        return self._thresholds[feature]
+        return self._thresholds.setdefault(feature, Thresholds(self.node, feature))
 
     def _searched(self, features: Sequence[int]) -> Alternative | None:
         search = self.context.search
-        split = search.best(self.place.node, features)
+        split = search.best(self.node.samples, features)
         return split and Alternative(split.question, search.gain(split), split)
 
     def _is_numeric(self, feature: int) -> bool:
-        return self.context.plan.data.schema.features[feature].kind == "numeric"
+        return self.context.schema.features[feature].kind == "numeric"
 
     def _best_subset(self, feature: int) -> Alternative | None:
         """The best of the subsets of categories that the library tries."""
-        subsets, sums = self.context.plan.subsets, self.place.sums_by(self.place.values(feature))
+        subsets, sums = self.context.growth.subsets, self.node.sums_by(self.node.values(feature))
         assert subsets is not None
         return highest([self._subset(feature, members, sums) for members in subsets(feature, sums)])
 
     def _subset(
-        self, feature: int, members: Sequence[Value], sums: Mapping[Value, Sums]
+        self, feature: int, members: Sequence[Value], sums: Mapping[Value, RowSums]
     ) -> Alternative | None:
         """The split that sends some categories left, if it is legal. None stands for missing."""
-        place, rules = self.place, self.context.plan.rules
+        node, rules = self.node, self.context.growth.rules
         left = total_of(sums[member] for member in members if member in sums)
-        smaller = min(left.size, place.site.sums.size - left.size)
-        if smaller < self.context.task.problem.limits.min_samples_leaf:
+        smaller = min(left.size, node.sums.size - left.size)
+        if smaller < self.context.limits.min_samples_leaf or not node.is_surely_heavy(left.hessian):
             return None
-        if not place.is_surely_heavy(left.hessian):
-            return None
-        question = OneOf(feature, frozenset(members) - {None}, None in members)
+        question = subset_question(feature, members)
         if rules is None:
-            return Alternative(question, self.gain(place.split(question), View.DEFINITION))
-        return Alternative(question, Fraction(rules.gain(place.site, feature, left)))
+            return Alternative(question, self.gain(node.split(question)))
+        return Alternative(question, Fraction(rules.gain(node.site, feature, left)))
 
     def _survives(self, best: Alternative, view: View) -> bool:
         """Whether a feature's best split is still its best under a view, which saves a search."""
-        question, task = best.question, self.context.task
+        question = best.question
         if view == View.DEFINITION or not self._is_numeric(question.feature):
             return True
         if not isinstance(question, AtMost) or best.split is None or self._has_own_gain:
             return False
-        is_unknown = view >= View.BINS and question.feature in task.spreads
-        if is_unknown or task.problem.limits.splitter == "random":
+        is_unknown = view >= View.BINS and question.feature in self.context.unknown_bins
+        if is_unknown or self.context.limits.splitter == "random":
             return False
         thresholds = self.thresholds(question.feature)
-        below, above = self.place.neighbours(best.split) or (question.threshold, inf)
+        below, above = self.node.neighbours(best.split) or (question.threshold, inf)
         below = question.threshold if thresholds.edges else below
         candidate = Candidate(below, above, question.missing_left, 0.0, best.split.left)
         return thresholds.was_tried(candidate, view)
@@ -153,9 +165,9 @@ class Alternatives:
         thresholds, candidates = self.thresholds(feature), self._candidates_from(floor, feature)
         if view >= View.CASTS and self._may_draw_too_little(feature, len(candidates)):
             return None
-        if view >= View.BINS and (spread := self.context.task.spreads.get(feature)):
+        if view >= View.BINS and (bins := self.context.unknown_bins.get(feature)):
             tried = (one for one in candidates if thresholds.was_tried(one, view))
-            certain = certain_candidates(list(map(thresholds.after_cast, tried)), spread)
+            certain = certain_candidates(list(map(thresholds.after_cast, tried)), bins)
             gains = {one.gain for one in certain}
             candidates = [one for one in candidates if one.gain in gains]
         for candidate in sorted(candidates, key=lambda one: -one.gain):
@@ -163,48 +175,54 @@ class Alternatives:
                 question = thresholds.question(candidate)
                 if self._has_own_gain:
                     return Alternative(question, Fraction(candidate.gain))
-                return Alternative(question, self.gain(self.place.split(question), view))
+                return Alternative(question, self.gain(self.node.split(question), view))
         return None
 
     def _may_draw_too_little(self, feature: int, good_enough: int) -> bool:
         """Whether a random threshold could gain so little that the library would stop."""
-        is_random = self.context.task.problem.limits.splitter == "random"
-        has_least_gain = self.context.plan.profile.smallest_gain is not None
+        is_random = self.context.limits.splitter == "random"
+        has_least_gain = self.context.profile.smallest_gain is not None
         return is_random and has_least_gain and good_enough < len(self._candidates[feature])
 
     def _candidates_from(self, floor: Exact | None, feature: int) -> list[Candidate]:
         """The legal thresholds that may gain more than `floor`, with the library's gains."""
         if feature not in self._candidates:
-            is_unknown = feature in self.context.task.spreads
+            is_unknown = feature in self.context.unknown_bins
             search = self.context.search_without_bins if is_unknown else self.context.search
-            found = search.candidates(self.place.node, feature)
-            is_constrained = self.place.direction(AtMost(feature, 0))
-            if self._has_own_gain or (self.context.plan.rules and is_constrained):
+            found = search.candidates(self.node.samples, feature)
+            is_constrained = self.node.direction(AtMost(feature, 0))
+            if self._has_own_gain or (self.context.growth.rules and is_constrained):
                 found = (self._rescored(feature, candidate) for candidate in found)
             self._candidates[feature] = list(found)
         least = -inf if floor is None else finite_float(floor)
-        # These gains are floats, so keep the near misses too. The caller compares exact gains.
-        return [one for one in self._candidates[feature] if one.gain > least - 1e-9 * abs(least)]
+        least -= _NEAR_MISS * abs(least)
+        return [one for one in self._candidates[feature] if one.gain > least]
 
     def _rescored(self, feature: int, candidate: Candidate) -> Candidate:
         """The candidate with the library's gain, which is minus infinity if it is out of order."""
-        place, rules = self.place, self.context.plan.rules
+        node, rules = self.node, self.context.growth.rules
         assert rules is not None
-        question = IsMissing(feature) if asks_is_missing(candidate) else AtMost(feature, 0)
-        left = Sums(0, *map(float, self.context.search.derivatives(candidate.left)))
-        gain = rules.gain(place.site, feature, left, place.direction(question))
+        question = IsMissing(feature) if candidate.above is None else AtMost(feature, 0)
+        left = RowSums(0, *map(float, self.context.search.derivatives(candidate.left)))
+        gain = rules.gain(node.site, feature, left, node.direction(question))
         return candidate._replace(gain=gain)
 
     def _is_dropped(self, feature: int) -> bool:
         """Whether the library found no gain in a feature at some ancestor, and so gave it up."""
-        if not self.context.plan.profile.drops_features:
-            return False
-        least, (_, *ancestors) = self.context.least_gain, self.place.lineage()
-        for ancestor in reversed(ancestors):
-            if feature not in ancestor.gainless:
-                floor = least + ancestor.margin(least)
-                found = Alternatives(ancestor).better_than(floor, feature, View.BINS)
-                ancestor.gainless[feature] = found is None and feature in ancestor.features
-            if ancestor.gainless[feature]:
-                return True
-        return False
+        ancestors, ancestor = [], self.parent
+        while ancestor is not None and self.context.profile.drops_features:
+            ancestors.append(ancestor)
+            ancestor = ancestor.parent
+        return any(one._may_find_no_gain(feature) for one in reversed(ancestors))
+
+    def _may_find_no_gain(self, feature: int) -> bool:
+        if feature not in self._is_gainless:
+            floor = self.context.least_gain + self.node.margin(self.context.least_gain)
+            found = self.better_than(floor, feature, View.BINS)
+            self._is_gainless[feature] = found is None and feature in self.node.features
+        return self._is_gainless[feature]
+
+
+def subset_question(feature: int, members: Collection[Value]) -> OneOf:
+    """Libraries treat missing as one more category, which is None here."""
+    return OneOf(feature, frozenset(one for one in members if one is not None), None in members)

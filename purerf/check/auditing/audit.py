@@ -1,26 +1,25 @@
-"""The audit: plan the training, judge each tree, and gather the verdicts into a report."""
+"""The audit: replay the training, judge each tree, and gather the verdicts into a report."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from attrs import evolve
 
 from purerf.api.options import check_targets
-from purerf.api.workers import Progress
+from purerf.api.workers import OptionalExecutor, Progress
 from purerf.backends.loading import backend_for, load_together, profile_for
-from purerf.backends.plan import Plan
-from purerf.backends.planning import handed_over_plan, version_of
 from purerf.backends.profile import Profile
+from purerf.backends.replay import Replay
+from purerf.backends.replaying import handed_over_replay, version_of
 from purerf.check.auditing.alignment import aligned
-from purerf.check.auditing.causes import Diagnosis, diagnosis
+from purerf.check.auditing.causes import LeafCause, cause_of_leaves
 from purerf.check.auditing.draws import unlikely_draws
 from purerf.check.auditing.models import model_findings
 from purerf.check.auditing.report import (
     CODES,
     KEPT,
-    MATERIAL,
     AuditFinding,
     AuditReport,
     Verdict,
@@ -29,14 +28,12 @@ from purerf.check.auditing.report import (
 from purerf.check.auditing.running import audit_trees
 from purerf.check.auditing.trees import TreeAudit
 from purerf.check.report import checked_accept, with_accepted
+from purerf.check.tolerance import MATERIAL
 from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset
 from purerf.spec.support.arithmetic import finite_float
 from purerf.spec.support.errors import DataError, ParameterError
 from purerf.spec.tree import leaves, preorder
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 # These faults are faults whatever the model's parameters were.
 _UNCONDITIONAL = ("empty-side", "wrong-tree-count")
@@ -48,7 +45,7 @@ def audit(
     *,
     profile: Profile | None = None,
     accept: Mapping[str, str] | None = None,
-    executor: "Executor | None" = None,
+    executor: OptionalExecutor = None,
     progress: Progress | None = None,
     **parameters: Any,
 ) -> AuditReport:
@@ -62,21 +59,23 @@ def audit(
     >>> from purerf import check
     >>> data = rf.classification([[0], [1], [2], [3]], "aabb")
     >>> check.audit(rf.fit_tree(data), data)
-    OK.
+    OK: the model was trained right.
     1 tree and 3 nodes, by the conventions of textbook: 3 optimal.
     """
     accepted = checked_accept(accept, CODES)
     if not isinstance(profile, Profile | None):
         raise ParameterError(f"profile must be a backends.Profile, not {profile!r}")
     (model,) = load_together([model], data, parameters)
-    plan_of, data = partial(_plan, profile or profile_for(model)), aligned(model, data)
+    replay_of, data = partial(_replay, profile or profile_for(model)), aligned(model, data)
     check_targets(model.training, data)
-    plan = plan_of(model, data)
-    if plan.unknown or plan.row_count not in (None, len(data.rows)):
-        return _unjudged(plan, accepted)
+    replay = replay_of(model, data)
+    if replay.doubts.unknown:
+        return _unjudged(replay, accepted)
     try:
-        audits = audit_trees(plan, executor, progress)
-        return _report(plan, audits, diagnosis(plan, audits, model, data, plan_of), accepted)
+        audits = audit_trees(replay, executor, progress)
+        return _report(
+            replay, audits, cause_of_leaves(replay, audits, model, data, replay_of), accepted
+        )
     except (OverflowError, ZeroDivisionError):
         raise DataError(
             "the audit's gradients or sums are too large for a float. Either the model has"
@@ -84,77 +83,76 @@ def audit(
         ) from None
 
 
-def _plan(profile: Profile, model: Model, data: Dataset) -> Plan:
+def _replay(profile: Profile, model: Model, data: Dataset) -> Replay:
     backend, training = backend_for(model), model.training
-    plan = (backend.plan if backend else handed_over_plan)(model, data, profile)
+    replay = (backend.replay if backend else handed_over_replay)(model, data, profile)
     size = len(leaves(model.trees[0])[0].value)
     if size != (1 if training.loss else len(data.schema.labels) or 1):
         raise ParameterError(f"leaves of {size} numbers do not suit method={training.method!r}")
-    return plan
+    return replay
 
 
-def _unjudged(plan: Plan, accepted: Mapping[str, str]) -> AuditReport:
+def _unjudged(replay: Replay, accepted: Mapping[str, str]) -> AuditReport:
     """The report on a model whose trees' rows cannot be known."""
-    count, findings = len(plan.data.rows), []
-    if plan.row_count not in (None, count):
-        reason = f"its bags were drawn from {plan.row_count:,} rows, and the data has {count:,}"
-        findings.append(AuditFinding(code="wrong-size", reason=reason))
+    findings = [AuditFinding(code=code, reason=reason) for code, reason in replay.contradictions]
     unchecked: tuple[Verdict] = ("unchecked",)
     return AuditReport(
         findings=with_accepted(findings, accepted),
-        unchecked=(plan.unknown or "every node; pass the table that the model was trained on",),
-        profile=plan.profile.name,
-        verdicts=tuple(unchecked * len(preorder(tree)) for tree in plan.model.trees),
+        unchecked=(replay.doubts.unknown,),
+        profile=replay.profile.name,
+        verdicts=tuple(unchecked * len(preorder(tree)) for tree in replay.model.trees),
         deviations=(),
         lost=0.0,
         lost_to_bins=0.0,
         same_data=False if findings else None,
-        notes=(),
     )
 
 
 def _report(
-    plan: Plan, audits: Sequence[TreeAudit], cause: Diagnosis, accepted: Mapping[str, str]
+    replay: Replay, audits: Sequence[TreeAudit], cause: LeafCause, accepted: Mapping[str, str]
 ) -> AuditReport:
-    lost = _fraction_of_impurity(plan, audits, [audit.lost for audit in audits])
+    lost = _fraction_of_impurity(replay, audits, [audit.lost for audit in audits])
     deviations = sorted(
         (one for audit in audits for one in audit.deviations), key=lambda one: -one.lost
     )
-    findings = [*_findings(plan, audits, cause)]
+    findings = [*_findings(replay, audits, cause)]
     if lost > MATERIAL:
         findings += _losses(deviations)
         deviations = [one for one in deviations if not one.lost]
-    doubts = [doubt for doubt in (cause.doubt, plan.assumed) if doubt]
+    doubts = [doubt for doubt in (cause.doubt, replay.doubts.assumed) if doubt]
     verdicts = [audit.verdicts for audit in audits]
     is_unjudged = any("unchecked" in tree for tree in verdicts)
     if doubts:
-        findings, verdicts = _in_doubt(findings, verdicts, is_unjudged)
+        findings, verdicts = _in_doubt(findings, verdicts, is_unjudged=is_unjudged)
     certain_first = sorted(findings, key=lambda one: not one.certain)
     marked = with_accepted(first_of_each_code(certain_first, lambda one: one.code), accepted)
     is_open = any(not one.certain and one.accepted is None for one in marked)
-    fit, misfit = map(sum, zip(*(audit.sizes for audit in audits)))
+    fit = sum(audit.fitting_sizes for audit in audits)
+    misfit = sum(audit.wrong_sizes for audit in audits)
     return AuditReport(
         findings=marked,
         unchecked=tuple(doubts) if is_open or is_unjudged else (),
-        profile=plan.profile.name,
+        profile=replay.profile.name,
         verdicts=tuple(verdicts),
         deviations=tuple(deviations[:KEPT]),
         lost=lost,
-        lost_to_bins=_fraction_of_impurity(plan, audits, [one.lost_to_bins for one in audits]),
+        lost_to_bins=_fraction_of_impurity(replay, audits, [one.lost_to_bins for one in audits]),
         same_data=fit >= misfit if fit + misfit and not is_unjudged else None,
-        notes=tuple(_notes(plan, findings, deviations)),
+        notes=tuple(_notes(replay, findings, deviations)),
     )
 
 
-def _findings(plan: Plan, audits: Sequence[TreeAudit], cause: Diagnosis) -> Iterator[AuditFinding]:
+def _findings(
+    replay: Replay, audits: Sequence[TreeAudit], cause: LeafCause
+) -> Iterator[AuditFinding]:
     """Those about the whole model, and then those of the nodes, with the costliest first."""
     nodes = [finding for audit in audits for finding in audit.findings]
     if cause.finding:
         yield cause.finding
     if cause.finding and cause.finding.code == "wrong-rate":  # It accounts for every leaf's value.
         nodes = [one for one in nodes if (one.code, one.chosen) not in _LEAF_VALUES]
-    yield from model_findings(plan)
-    yield from unlikely_draws((audit.trials for audit in audits), plan.data.schema)
+    yield from model_findings(replay)
+    yield from unlikely_draws((audit.trials for audit in audits), replay.data.schema)
     yield from sorted(
         nodes, key=lambda one: (one.chosen_gain or 0) - (one.better_gain or 0) if one.better else 0
     )
@@ -171,7 +169,7 @@ def _losses(deviations: Sequence[AuditFinding]) -> list[AuditFinding]:
 
 
 def _in_doubt(
-    findings: Sequence[AuditFinding], verdicts: Sequence[tuple[Verdict, ...]], is_unjudged: bool
+    findings: Sequence[AuditFinding], verdicts: Sequence[tuple[Verdict, ...]], *, is_unjudged: bool
 ) -> tuple[list[AuditFinding], list[tuple[Verdict, ...]]]:
     """Findings that rest on something unknown are uncertain, and their nodes are unchecked."""
     standing = () if is_unjudged else _UNCONDITIONAL
@@ -189,27 +187,29 @@ def _in_doubt(
     ]
 
 
-def _fraction_of_impurity(plan: Plan, audits: Sequence[TreeAudit], losses: list[Fraction]) -> float:
+def _fraction_of_impurity(
+    replay: Replay, audits: Sequence[TreeAudit], losses: list[Fraction]
+) -> float:
     """Over all trees of a forest. Each round of boosting loses the same gain anew, so there only
     the worst tree counts, against the impurity of the first round."""
-    if plan.model.training.loss is None:
+    if replay.model.training.loss is None:
         lost, impurity = sum(losses), sum(audit.impurity for audit in audits)
     else:
-        first = audits[: plan.model.trees_per_round]
+        first = audits[: replay.model.trees_per_round]
         lost, impurity = max(losses), sum(audit.impurity for audit in first)
     return finite_float(Fraction(lost) / impurity) if impurity else 0.0
 
 
 def _notes(
-    plan: Plan, findings: Sequence[AuditFinding], deviations: Sequence[AuditFinding]
+    replay: Replay, findings: Sequence[AuditFinding], deviations: Sequence[AuditFinding]
 ) -> Iterator[str]:
-    if plan.assumed and not findings:
-        yield f"Every node is right under assumed parameters: {plan.assumed.partition(';')[0]}."
+    if (assumed := replay.doubts.assumed) and not findings:
+        yield f"Every node is right under assumed parameters: {assumed.partition(';')[0]}"
     if any("hessians" in one.reason for one in deviations):
-        yield "At some nodes, min_samples_leaf was applied to rows counted by their hessians."
-    source, tested = plan.model.source, plan.profile.versions
+        yield "At some nodes, min_samples_leaf was applied to rows counted by their hessians"
+    source, tested = replay.model.source, replay.profile.versions
     if source and tested and (version := ".".join(map(str, version_of(source)))) not in tested:
         yield (
             f"{source.library} {version or 'of an unknown version'} is untested. These"
-            f" conventions were tested on {', '.join(tested)}."
+            f" conventions were tested on {', '.join(tested)}"
         )

@@ -5,11 +5,14 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain
 from math import fsum
 
-from purerf.check.auditing.chance import FALSE_ALARM, Count
+from purerf.check.auditing.chance import Count
+from purerf.check.tolerance import FALSE_ALARM
 from purerf.spec.data import Bag, Dataset
 
 
-def unfair_bags(bags: Sequence[Bag], chances: Sequence[float], data: Dataset, replace: bool) -> str:
+def unfair_bags(
+    bags: Sequence[Bag], chances: Sequence[float], data: Dataset, *, replace: bool
+) -> str:
     """Why the bags were not drawn with chances in these proportions, or "" if they may have been.
 
     >>> import purerf as rf

@@ -6,21 +6,29 @@ have had at least the smallest gain of any threshold in that run.
 """
 
 from bisect import bisect_left, bisect_right
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 from math import fsum
+from typing import cast
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from purerf.backends.plan import Binning
+from purerf.backends.float32 import lowered
+from purerf.backends.profile import Profile
+from purerf.backends.replay import Binning, Replay
+from purerf.backends.replaying import thresholds_in
+from purerf.check.tolerance import DOUBLE_ROUNDING
 from purerf.fast import Candidate
-from purerf.spec.data import Number, Value
+from purerf.spec.advanced_trees.parameters import Bins
+from purerf.spec.data import Number, as_numeric_column
+from purerf.spec.support.arithmetic import float32
+from purerf.spec.tree import Tree
 
 
 @frozen
-class Spread:
+class PossibleBins:
     """How a column's weight is spread over its distinct values, and how much one bin can hold."""
 
     values: Sequence[Number]
@@ -56,7 +64,7 @@ class Spread:
     def _overflows(self) -> list[int]:
         """For each value, the position of the first value that a bin from there cannot reach."""
         weights, totals = self.weights, [0.0, *accumulate(self.weights)]
-        capacity = self.capacity + 1e-12 * totals[-1]
+        capacity = self.capacity + DOUBLE_ROUNDING * totals[-1]
         found: list[int] = []
         heaviest: deque[int] = deque()  # Positions in the run whose weights descend.
         for end, weight in enumerate(weights):
@@ -70,30 +78,76 @@ class Spread:
         return found + [len(weights)] * (len(weights) - len(found))
 
 
-def spread_of(column: Sequence[Value], binning: Binning, known_edges: Iterable[Number]) -> Spread:
-    """The spread of one column under a library's settings.
+def possible_bins(
+    column: Sequence[Number | None], binning: Binning, known_edges: Iterable[Number]
+) -> PossibleBins:
+    """The bins that one column could have under a library's settings.
 
-    >>> from purerf.backends.plan import Binning
-    >>> from purerf.check.auditing.bins import spread_of
-    >>> spread = spread_of(range(100), Binning(max_bin=10, weights=[1] * 100), known_edges=[50.5])
-    >>> spread.separates(0, 10), spread.separates(0, 30), spread.separates(50, 51)
+    >>> from purerf.backends.replay import Binning
+    >>> from purerf.check.auditing.bins import possible_bins
+    >>> bins = possible_bins(range(100), Binning(max_bin=10, weights=[1] * 100), known_edges=[50.5])
+    >>> bins.separates(0, 10), bins.separates(0, 30), bins.separates(50, 51)
     (False, True, True)
     """
-    is_even = len(set(binning.weights)) == 1
-    by_value: dict[Value, float] = dict(Counter(column)) if is_even else dict.fromkeys(column, 0.0)
-    for value, weight in () if is_even else zip(column, binning.weights):
-        by_value[value] += weight
-    by_value.pop(None, None)
-    values = sorted(by_value)
+    by_value: dict[Number | None, float] = defaultdict(float)
+    if len(set(binning.weights)) == 1:
+        by_value.update(Counter(column))
+    else:
+        for value, weight in zip(column, binning.weights):
+            by_value[value] += weight
+    values = sorted(value for value in by_value if value is not None)
     weights = list(map(by_value.__getitem__, values))
     total = fsum(weights)
     capacity = total * (binning.fullest + binning.smallest_bin / len(column))
     if binning.separates_few_values and len(values) < binning.max_bin:
         capacity = 0
-    return Spread(values, weights, capacity, sorted(known_edges))
+    return PossibleBins(values, weights, capacity, sorted(known_edges))
 
 
-def certain_candidates(candidates: Sequence[Candidate], spread: Spread) -> Iterator[Candidate]:
+def library_bins(
+    replay: Replay, binning: Binning, trees: Sequence[Tree]
+) -> tuple[Bins | None, dict[int, PossibleBins]]:
+    """The edges that can be trusted, and for each other numeric feature what is certain.
+
+    Edges that leave a bin too full are not trusted: they may have been made from other data.
+    """
+    used, features = thresholds_in(trees), replay.data.schema.features
+    edges: list[tuple[Number, ...] | None] = [()] * len(features)
+    unknown: dict[int, PossibleBins] = {}
+    for feature, column in enumerate(map(as_numeric_column, zip(*replay.data.rows))):
+        known = binning.edges.get(feature)
+        if features[feature].kind != "numeric":
+            continue
+        if known is not None and (
+            binning.edges_are_exact or possible_bins(column, binning, known).fits_known_edges
+        ):
+            edges[feature] = tuple(known)
+        else:
+            edges[feature], unknown[feature] = _unknown_bins(
+                replay.profile, column, binning, known or used[feature]
+            )
+    # The fast search takes None for a feature that has no bins.
+    return cast("Bins", tuple(edges)) if any(edges) else None, unknown
+
+
+def _unknown_bins(
+    profile: Profile, column: Sequence[Number | None], binning: Binning, known: Iterable[Number]
+) -> tuple[tuple[Number, ...] | None, PossibleBins]:
+    """A few thresholds to search first, and what is certain about the library's own.
+
+    If none of those thresholds beats a split, then nothing that the library certainly had does.
+    There are none if the cast merges many values, since what that costs must be measured.
+    """
+    casts = profile.single_inputs
+    bins = possible_bins([x and float32(x) for x in column] if casts else column, binning, known)
+    ends = (lowered(value, cast=True) if casts else value for value in bins.last_values())
+    edges = tuple(sorted({*ends, *known}))
+    loose = evolve(binning, fullest=2 * binning.fullest)  # A few merged values do not matter.
+    is_fine_enough = not casts or possible_bins(column, loose, edges).fits_known_edges
+    return edges if is_fine_enough else None, bins
+
+
+def certain_candidates(candidates: Sequence[Candidate], bins: PossibleBins) -> Iterator[Candidate]:
     """For each shortest run of neighbouring candidates that contains an edge, its worst.
 
     The candidates are one node's, in ascending order, and some may have been left out.
@@ -107,6 +161,6 @@ def certain_candidates(candidates: Sequence[Candidate], spread: Spread) -> Itera
             if run and run[-1].above != candidate.below:
                 run.clear()
             run.append(candidate)
-            while run and spread.separates(run[0].below, candidate.above):
+            while run and bins.separates(run[0].below, candidate.above):
                 yield min(run, key=lambda one: one.gain)
                 run.popleft()

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from purerf.backends.plan import Plan, Unrecorded
-from purerf.backends.planning import is_weighted, without_class_weights
+from purerf.backends.replay import Replay, Unrecorded
+from purerf.backends.replaying import is_weighted, without_class_weights
 from purerf.check.auditing.report import AuditFinding
 from purerf.check.auditing.running import audit_span
 from purerf.check.auditing.trees import TreeAudit
@@ -20,7 +20,7 @@ from purerf.spec.data import Dataset
 from purerf.spec.tree import leaves
 
 
-class Diagnosis(NamedTuple):
+class LeafCause(NamedTuple):
     """What explains a model's wrong leaves."""
 
     finding: AuditFinding | None = None
@@ -29,63 +29,63 @@ class Diagnosis(NamedTuple):
     """Something unknown that could explain all findings, and what to pass."""
 
 
-def diagnosis(
-    plan: Plan,
+def cause_of_leaves(
+    replay: Replay,
     audits: Sequence[TreeAudit],
     model: Model,
     data: Dataset,
-    plan_of: Callable[[Model, Dataset], Plan],
-) -> Diagnosis:
-    """Look for a cause. `plan_of` makes the plan again, for another model or other data."""
-    if plan.unconfirmed and (misfits := sum(bool(audit.sizes[1]) for audit in audits)):
-        others = " or ".join(_suspects(plan, sizes_fit=False))
-        return Diagnosis(
-            doubt=f"the rows of {misfits} of {len(audits)} trees, whose leaves' sizes do not fit a"
-            f" replay of the library's draws; {plan.unconfirmed}"
-            + f", and training must not have used {others}"
-            * bool(others)
+    replay_of: Callable[[Model, Dataset], Replay],
+) -> LeafCause:
+    """Look for a cause. `replay_of` makes the replay again, for another model or other data."""
+    if replay.doubts.unconfirmed and (misfits := sum(one.wrong_sizes > 0 for one in audits)):
+        doubt = (
+            f"the rows of {misfits} of {len(audits)} trees, whose leaves' sizes do not fit a replay"
+            f" of the library's draws; {replay.doubts.unconfirmed}"
         )
-    if found := _one_factor(plan, audits):
+        if others := " or ".join(_suspects(replay, sizes_fit=False)):
+            doubt += f", and training must not have used {others}"
+        return LeafCause(doubt=doubt)
+    if found := _one_factor(replay, audits):
         return found
-    first = audits[: plan.model.trees_per_round * plan.parallel_trees]
-    wrong = sum(max(audit.pattern.wrong, audit.sizes[1]) for audit in first)
+    first = audits[: replay.model.trees_per_round * replay.rounds.parallel_trees]
+    wrong = sum(max(audit.pattern.wrong, audit.wrong_sizes) for audit in first)
     if wrong < min(2, sum(audit.pattern.leaves for audit in first)):
-        return Diagnosis()  # No setting could spoil one leaf and spare the others.
-    if plan.bagging is None and (reason := _ignored_weights(plan, model, data, plan_of)):
-        return Diagnosis(AuditFinding(code="ignored-weights", reason=reason))
-    if suspects := _suspects(plan, sizes_fit=not any(audit.sizes[1] for audit in first)):
-        return Diagnosis(
+        return LeafCause()  # No setting could spoil one leaf and spare the others.
+    if replay.bagging is None and (reason := _ignored_weights(replay, model, data, replay_of)):
+        return LeafCause(AuditFinding(code="ignored-weights", reason=reason))
+    if suspects := _suspects(replay, sizes_fit=not any(audit.wrong_sizes for audit in first)):
+        return LeafCause(
             doubt="the leaves are wrong from the first round on, which could be explained by a"
             f" setting that the model does not record: {', or '.join(suspects)}"
         )
-    return Diagnosis()
+    return LeafCause()
 
 
-def _one_factor(plan: Plan, audits: Sequence[TreeAudit]) -> Diagnosis | None:
+def _one_factor(replay: Replay, audits: Sequence[TreeAudit]) -> LeafCause | None:
     """Every tree's leaves may be off by a factor, as they are under another learning rate."""
     patterns = [audit.pattern for audit in audits if audit.pattern.leaves > 1]
     factors = [pattern.factor if pattern.wrong else 1.0 for pattern in patterns]
     known = [factor for factor in factors if factor is not None]
-    if plan.model.training.loss is None or set(factors) <= {1.0} or len(known) < len(factors):
+    if replay.model.training.loss is None or set(factors) <= {1.0} or len(known) < len(factors):
         return None
-    rate = plan.model.training.learning_rate
+    rate = replay.model.training.learning_rate
     if isclose(min(known), max(known), rel_tol=1e-3):
         reason = (
             f"every leaf is {known[0]:.4g} times what a learning rate of {rate:.6g} gives, so the"
             f" leaves imply learning_rate={rate * known[0]:.5g}"
         )
-        return Diagnosis(AuditFinding(code="wrong-rate", reason=reason))
+        return LeafCause(AuditFinding(code="wrong-rate", reason=reason))
     reason = (
         f"the leaves imply a learning rate that changes between trees, from {rate * min(known):.5g}"
         f" to {rate * max(known):.5g}, and it was to be {rate:.6g}"
     )
-    schedule = plan.unrecorded.get("rates")
+    schedule = replay.doubts.unrecorded.get("rates")
     doubt = f"whether training used {schedule}, which the model does not record" if schedule else ""
-    return Diagnosis(AuditFinding(code="wrong-rate", reason=reason), doubt)
+    return LeafCause(AuditFinding(code="wrong-rate", reason=reason), doubt)
 
 
 def _ignored_weights(
-    plan: Plan, model: Model, data: Dataset, plan_of: Callable[[Model, Dataset], Plan]
+    replay: Replay, model: Model, data: Dataset, replay_of: Callable[[Model, Dataset], Replay]
 ) -> str:
     """See whether the first tree's leaves are right without the rows' or the classes' weights."""
     unweighted, plain = evolve(data, weights=(1,) * len(data.rows)), without_class_weights(model)
@@ -102,25 +102,25 @@ def _ignored_weights(
     ]
     for applies, other_model, other_data, reason in trials:
         if applies:
-            audit = next(audit_span(plan_of(other_model, other_data), 0, 1))
-            if audit.pattern.leaves and not audit.pattern.wrong and not audit.sizes[1]:
+            audit = next(audit_span(replay_of(other_model, other_data), 0, 1))
+            if audit.pattern.leaves and not audit.pattern.wrong and not audit.wrong_sizes:
                 return reason
     return ""
 
 
-def _suspects(plan: Plan, sizes_fit: bool) -> list[str]:
+def _suspects(replay: Replay, *, sizes_fit: bool) -> list[str]:
     """The unrecorded settings that could change the first round's leaves in the way that is seen.
 
     None of them changes how many rows reach a leaf, and offsets change only hessians that vary.
     """
-    has_counts = any(leaf.count for tree in plan.model.trees for leaf in leaves(tree))
-    loss = plan.loss.loss if plan.loss else None
+    has_counts = any(leaf.count for tree in replay.model.trees for leaf in leaves(tree))
+    loss = replay.loss.loss if replay.loss else None
     hessians_vary = loss is not None and type(loss).hessian is not Loss.hessian
     explains: dict[Unrecorded, object] = {
-        "offsets": plan.data.offsets is None and (sizes_fit or hessians_vary),
+        "offsets": replay.data.offsets is None and (sizes_fit or hessians_vary),
         "loss": True,
         "class weights": True,
     }
     if has_counts and not sizes_fit:
         return []
-    return [words for kind, words in plan.unrecorded.items() if explains.get(kind)]
+    return [words for kind, words in replay.doubts.unrecorded.items() if explains.get(kind)]

@@ -8,8 +8,7 @@ draws without replacement (Hoeffding, 1963).
 from math import inf, log
 from typing import NamedTuple
 
-# The chance that a family of tests blames a sound model. An audit has at most three families.
-FALSE_ALARM = 1e-9
+from purerf.check.tolerance import FALSE_ALARM
 
 
 class Count(NamedTuple):

@@ -1,19 +1,21 @@
 """What all the nodes of one tree have in common."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from math import fsum, isfinite
 
 from attrs import evolve, frozen
 
-from purerf.backends.plan import Plan
-from purerf.backends.split_rules import Sums
-from purerf.check.auditing.tasks import Task
-from purerf.fast import Node, NodeSearch
-from purerf.spec.advanced_trees.parameters import TrainingProblem
-from purerf.spec.boosting.second_order import SecondOrder
-from purerf.spec.data import Bag, Value
+from purerf.backends.profile import Profile
+from purerf.backends.replay import Growth, Replay, TreeTask
+from purerf.backends.split_rules import RowSums
+from purerf.check import tolerance
+from purerf.check.auditing.bins import PossibleBins
+from purerf.fast import NodeRows, NodeSearch
+from purerf.spec.advanced_trees.parameters import Limits, TrainingProblem
+from purerf.spec.boosting.second_order import SecondOrder, gradient_pairs
+from purerf.spec.data import Bag, Schema, Value
 from purerf.spec.impurity import Criterion
 from purerf.spec.support.logarithms import Exact, estimate
 
@@ -26,29 +28,42 @@ def rational(number: Exact | float) -> Fraction:
 
 
 @frozen(eq=False, repr=False, slots=False)
-class Context:
-    """A tree's task, the plan of its model, and the search on its rows."""
+class TreeContext:
+    """A tree's task, the replay of its model, and the search on its rows."""
 
-    plan: Plan
-    task: Task
+    replay: Replay
+    task: TreeTask
+    problem: TrainingProblem
+    """The task's problem, with the edges of the library's bins as far as they are known."""
+    unknown_bins: Mapping[int, PossibleBins]
+    """For each numeric feature whose edges are not known, what is certain about them."""
     searches: Callable[[TrainingProblem], NodeSearch]
     columns: Sequence[Sequence[Value]]
 
+    @property
+    def limits(self) -> Limits:
+        return self.problem.limits
+
+    @property
+    def profile(self) -> Profile:
+        return self.replay.profile
+
+    @property
+    def growth(self) -> Growth:
+        return self.replay.growth
+
+    @property
+    def schema(self) -> Schema:
+        return self.replay.data.schema
+
     @cached_property
     def search(self) -> NodeSearch:
-        return self.searches(self.task.problem)
+        return self.searches(self.problem)
 
     @cached_property
     def search_without_bins(self) -> NodeSearch:
         """A search of every threshold. It takes the same nodes as `search`."""
-        problem = self.task.problem
-        return self.searches(evolve(problem, bins=None)) if problem.bins else self.search
-
-    @cached_property
-    def second_order(self) -> SecondOrder | None:
-        """The tree's criterion, if it is that of second-order boosting."""
-        criterion = self.task.problem.criterion
-        return criterion if isinstance(criterion, SecondOrder) else None
+        return self.searches(evolve(self.problem, bins=None)) if self.problem.bins else self.search
 
     @cached_property
     def root_weight(self) -> Fraction:
@@ -57,43 +72,49 @@ class Context:
     @cached_property
     def least_gain(self) -> Fraction:
         """What a split must gain, times its node's weight."""
-        decrease = Fraction(self.task.problem.limits.min_impurity_decrease) * self.root_weight
-        return max(decrease, Fraction(self.second_order.min_split_gain if self.second_order else 0))
+        least = Fraction(self.limits.min_impurity_decrease) * self.root_weight
+        if isinstance(self.problem.criterion, SecondOrder):
+            return max(least, Fraction(self.problem.criterion.min_split_gain))
+        return least
+
+    @cached_property
+    def criterion_limits_sides(self) -> bool:
+        """Whether the criterion has a rule of its own for the sides of a split."""
+        return type(self.problem.criterion).allows_side is not Criterion.allows_side
 
     @cached_property
     def limits_sides(self) -> bool:
         """Whether a split can be illegal although neither of its sides is empty."""
-        criterion, limits = self.task.problem.criterion, self.task.problem.limits
-        sizes = limits.min_samples_leaf > 1 or limits.min_weight_fraction_leaf
-        return bool(
-            sizes
-            or limits.monotonic_cst
-            or type(criterion).allows_side is not Criterion.allows_side
-        )
+        has_sizes = self.limits.min_samples_leaf > 1 or self.limits.min_weight_fraction_leaf > 0
+        return has_sizes or bool(self.limits.monotonic_cst) or self.criterion_limits_sides
 
     @cached_property
     def by_subsets(self) -> Sequence[int]:
         """The features that are searched by the library's own subsets of categories."""
-        features = enumerate(self.plan.data.schema.features)
-        return [at for at, one in features if self.plan.subsets and one.kind != "numeric"]
+        features = enumerate(self.schema.features)
+        return [at for at, one in features if self.growth.subsets and one.kind != "numeric"]
 
     @cached_property
     def drawn(self) -> int:
         """How many features each node searched."""
-        count = len(self.task.problem.features)
-        return min(self.task.problem.limits.max_features or count, count)
+        count = len(self.problem.features)
+        return min(self.limits.max_features or count, count)
+
+    @property
+    def searches_every_feature(self) -> bool:
+        return self.drawn == len(self.problem.features)
 
     @cached_property
     def derivatives(self) -> tuple[Sequence[float], Sequence[float]]:
-        """Each row's weighted gradient and hessian. A plain tree's are its target's, and 1."""
-        problem = self.task.problem
-        weights, labels = problem.data.weights, problem.data.schema.labels
-        if self.second_order:
-            pairs = problem.targets
+        """Each row's weighted gradient and hessian. A CART tree's are its target, and 1."""
+        problem, weights = self.problem, self.problem.data.weights
+        pairs: Sequence[tuple[float, float]]
+        if isinstance(problem.criterion, SecondOrder):
+            pairs = gradient_pairs(problem)
         elif problem.criterion.task == "classification":
-            pairs = [(target == labels[-1], 1) for target in problem.targets]
+            pairs = [(float(target == self.schema.labels[-1]), 1) for target in problem.targets]
         else:
-            pairs = [(target, 1) for target in problem.targets]
+            pairs = [(target, 1) for target in problem.numeric_targets]
         gradients = [weight * pair[0] for weight, pair in zip(weights, pairs)]
         hessians = [weight * pair[1] for weight, pair in zip(weights, pairs)]
         if not isfinite(sum(map(abs, gradients)) + sum(map(abs, hessians))):
@@ -102,23 +123,18 @@ class Context:
 
     @cached_property
     def has_exact_hessians(self) -> bool:
-        """Multiples of 1/1024, such as whole weights, add up without rounding in any library."""
-        return all(hessian * 1024 % 1 == 0 for hessian in set(self.derivatives[1]))
+        return all(map(tolerance.adds_up_exactly, set(self.derivatives[1])))
 
-    def sums(self, rows: Bag) -> Sums:
+    def sums(self, rows: Bag) -> RowSums:
         """The rows' count, and their sums of `derivatives`."""
         gradients, hessians = self.derivatives
-        return Sums(len(rows), total(gradients, rows), total(hessians, rows))
+        return RowSums(len(rows), total(gradients, rows), total(hessians, rows))
 
-    @cached_property
-    def root_hessian(self) -> float:
-        return total(self.derivatives[1], self.search.root.rows)
-
-    def count(self, node: Node) -> int:
+    def count(self, samples: NodeRows) -> int:
         """A node's size as the library counts it."""
-        if self.plan.bagging and self.plan.profile.limits_count == "distinct rows":
-            return len(set(node.rows))
-        return self.search.count(node)
+        if self.replay.bagging and self.profile.limits_count == "distinct rows":
+            return len(set(samples.rows))
+        return self.search.count(samples)
 
 
 def total(column: Sequence[float], rows: Bag) -> float:

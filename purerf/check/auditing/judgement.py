@@ -32,6 +32,11 @@ def wrong(code: str, reason: str, better: Alternative | None = None) -> Judgemen
     return Judgement("wrong", reason, code, better)
 
 
+def wrong_or_rounded(code: str, reason: str, *, is_near: bool) -> Judgement:
+    """A broken rule, which is no fault if rounding could have broken it."""
+    return Judgement("rounding" if is_near else "wrong", reason, code)
+
+
 def gravest(judgements: Iterable[Judgement]) -> Verdict:
     """A node's verdict is the worst of its judgements'."""
     return max((one.verdict for one in judgements), key=_GRAVITY.index)

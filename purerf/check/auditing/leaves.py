@@ -3,147 +3,114 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from math import fsum, inf
-from typing import NamedTuple
 
-from purerf.check.auditing.context import ZERO, Context
+from purerf.check import tolerance
+from purerf.check.auditing.context import ZERO
 from purerf.check.auditing.judgement import OPTIMAL, Judgement, wrong
-from purerf.check.auditing.places import Place, places_of
+from purerf.check.auditing.nodes import AuditedNode, RightLeaf, Visit
 from purerf.spec.boosting.overshoot import SAFE_STEP, clipped_to, leaf_limit
 from purerf.spec.boosting.renewal import renewed
-from purerf.spec.data import Value
-from purerf.spec.predict import Output, winner
+from purerf.spec.boosting.sums import Sum
+from purerf.spec.data import as_numbers
+from purerf.spec.predict import winner
 from purerf.spec.tree import Leaf, leaves
 
 
-class Expected(NamedTuple):
-    """What a leaf should hold, and how far the library's rounding can move that."""
-
-    value: Output
-    tolerance: float
-
-
-def refitted_values(context: Context) -> list[Output] | None:
-    """What every leaf should hold, where that depends on the tree's other leaves.
-
-    The specification bounds renewed leaves in a walk of their own, which libraries do not. It also
-    clips all leaves if one overshoots, and that leaves some leaf with a size of at least 1.
-    """
-    problem, tree = context.task.problem, context.task.tree
-    is_bounded = problem.limits.monotonic_cst and context.plan.model.source is None
-    renewal = problem.leaf_value if is_bounded else None
-    is_large = problem.overshoots and any(abs(one.value[0]) >= SAFE_STEP for one in leaves(tree))
-    if not renewal and not is_large:
-        return None
-    places = [place for node, place in places_of(context) if isinstance(node, Leaf)]
-    if not all(place.node.rows for place in places):
-        return None
-    if renewal:
-        values = [leaf.value[0] for leaf in leaves(renewed(problem, tree, renewal))]
-    else:
-        values = [expected_at(place).value[0] for place in places]
-    limit = inf
-    if problem.overshoots:
-        limit = leaf_limit(problem.overshoots, values, [place.node.rows for place in places])
-    return [(clipped_to(limit, value),) for value in values]
+def right_leaves(visits: Sequence[Visit]) -> dict[int, RightLeaf]:
+    """What each leaf that some row reaches should hold, by its position."""
+    context = visits[0].node.context
+    problem, tree = context.problem, context.task.tree
+    nodes = {visit.position: visit.node for visit in visits if visit.split is None}
+    right = {position: _right_leaf(node) for position, node in nodes.items() if node.rows}
+    if len(right) < len(nodes):
+        return right
+    values = [leaf.value[0] for leaf in right.values()]
+    # The specification bounds renewed leaves in a walk of their own, which libraries do not.
+    if problem.leaf_value and problem.limits.monotonic_cst and context.replay.model.source is None:
+        values = [leaf.value[0] for leaf in leaves(renewed(problem, tree, problem.leaf_value))]
+    elif not problem.overshoots:
+        return right
+    # It also clips all leaves if one overshoots, and that leaves some leaf a size of at least 1.
+    if problem.overshoots and any(abs(one.value[0]) >= SAFE_STEP for one in leaves(tree)):
+        limit = leaf_limit(problem.overshoots, values, [node.rows for node in nodes.values()])
+        values = [clipped_to(limit, value) for value in values]
+    return {at: right[at]._replace(value=(value,)) for at, value in zip(right, values)}
 
 
-def expected_at(place: Place) -> Expected:
+def _right_leaf(node: AuditedNode) -> RightLeaf:
     """The value that the definition gives a leaf, under its library's rules."""
-    context, plan, offset = place.context, place.context.plan, place.context.task.offset
-    problem, rounding = context.task.problem, plan.profile.leaf_rounding
-    if place.parent is None and not plan.lone_leaf_steps:
-        step, tolerance = 0.0, 0.0
-    elif problem.leaf_value is not None:
-        step = float(problem.leaf_value(place.node.rows))
-        tolerance = rounding and rounding * _size_of_step(place, step)
-    elif plan.rules is not None and context.second_order is not None:
-        asked = place.question.feature if place.question else -1
-        step = plan.rules.step(place.site.sums, place.site.bounds, plan.rules.side_penalty(asked))
-        step *= context.second_order.learning_rate
-        tolerance = place.value_rounding + rounding * abs(step)
+    context, offset = node.context, node.context.task.offset
+    model, rounding = context.replay.model, context.profile.leaf_rounding
+    if node.parent is None and not context.growth.lone_leaf_steps:
+        step, error = 0.0, 0.0
+    elif context.problem.leaf_value is not None:
+        step = float(context.problem.leaf_value(node.rows))
+        error = rounding * _size_of_renewed_step(node, step) if rounding else 0.0
+    elif model.training.loss is None or not (offset or context.growth.rules):
+        return node.right_leaf()
     else:
-        value, tolerance = context.search.leaf(place.node).value, place.value_rounding
-        if not offset:
-            return Expected(value, tolerance)
-        step = value[0]
-    if plan.data.schema.labels:
-        # Probabilities that are nearly 0 or 1 leave a step uncertain, but by no more than this.
-        tolerance = min(tolerance, 2 * plan.model.training.learning_rate + abs(step))
-    return Expected((offset + step,), tolerance + min(rounding, 2e-7) * _size_of_base(place))
+        (step,), error = node.right_leaf()
+    if context.schema.labels:
+        error = min(error, tolerance.class_step_error(step, model.training.learning_rate))
+    if offset:
+        assert isinstance(model.combination, Sum)
+        error += tolerance.stored_base_error(rounding, offset, model.combination.link)
+    return RightLeaf((offset + step,), error)
 
 
-def _size_of_base(place: Place) -> float:
-    """A base score is rounded in proportion to itself, or to 1 if it is a logarithm."""
-    plan, offset = place.context.plan, place.context.task.offset
-    return abs(offset) + bool(offset and getattr(plan.model.combination, "link", "") != "identity")
-
-
-def _size_of_step(place: Place, step: float) -> float:
+def _size_of_renewed_step(node: AuditedNode, step: float) -> float:
     """The size of the numbers that a renewed leaf is made from."""
-    context, rows = place.context, place.node.rows
-    data, rate = context.task.problem.data, context.plan.model.training.learning_rate
-    if not data.schema.labels:
-        numbers: Sequence[Value] = context.task.errors or data.targets
-        return abs(step) + rate * max(abs(float(numbers[row])) for row in rows)
+    problem, rate = node.context.problem, node.context.replay.model.training.learning_rate
+    if not problem.data.schema.labels:
+        errors = node.context.task.errors or as_numbers(problem.data.targets)
+        return abs(step) + rate * max(abs(float(errors[row])) for row in node.rows)
     # For classes it is a Newton step, and each hessian is p (1 - p), which the residual gives.
-    errors = [(data.weights[row], abs(context.task.problem.targets[row])) for row in rows]
-    hessian = fsum(weight * error * (1 - error) for weight, error in errors)
-    return (rate + abs(step)) * fsum(weight for weight, _ in errors) / hessian if hessian else inf
+    pairs = [(problem.data.weights[row], abs(problem.numeric_targets[row])) for row in node.rows]
+    hessian = fsum(weight * error * (1 - error) for weight, error in pairs)
+    return (rate + abs(step)) * fsum(weight for weight, _ in pairs) / hessian if hessian else inf
 
 
-def judge_value(place: Place, leaf: Leaf, expected: Expected) -> Judgement:
+def judge_value(node: AuditedNode, leaf: Leaf, right: RightLeaf) -> Judgement:
     """The verdict on a leaf's value. What its rounding costs is counted."""
-    if leaf.value == expected.value:
+    if leaf.value == right.value:
         return OPTIMAL
-    if place.context.plan.keeps_only_labels:
-        is_top = expected.value[winner(leaf.value)] >= max(expected.value) - expected.tolerance
+    if node.context.growth.keeps_only_labels:
+        is_top = right.value[winner(leaf.value)] >= max(right.value) - right.tolerance
         return OPTIMAL if is_top else wrong("wrong-leaf", "it votes for a class of less weight")
-    errors = [abs(held - right) for held, right in zip(leaf.value, expected.value, strict=True)]
-    reason = f"it holds {_listed(leaf.value)}, and should hold {_listed(expected.value)}"
-    if max(errors) <= expected.tolerance:
-        return Judgement("rounding", reason, lost=_cost(place, max(errors)))
-    low, high = place.node.bounds.low, place.node.bounds.high
-    held, slack = leaf.value[-1] - place.context.task.offset, expected.tolerance
+    error = max(abs(held - one) for held, one in zip(leaf.value, right.value, strict=True))
+    reason = f"it holds {_listed(leaf.value)}, and should hold {_listed(right.value)}"
+    if error <= right.tolerance:
+        return Judgement("rounding", reason, lost=_cost(node, error))
+    low, high = node.samples.bounds.low, node.samples.bounds.high
+    held, slack = leaf.value[-1] - node.context.task.offset, right.tolerance
     if (low is not None and held < low - slack) or (high is not None and held > high + slack):
         return wrong("crossed-bound", f"{reason}, which keeps it within its monotone bounds")
     return wrong("wrong-leaf", reason)
 
 
-def _cost(place: Place, error: float) -> Fraction:
+def _cost(node: AuditedNode, error: float) -> Fraction:
     """About how much gain is lost by a leaf that is off by this much."""
-    context, training = place.context, place.context.plan.model.training
-    if context.second_order:
-        weight = Fraction(place.site.sums.hessian)
-    elif context.task.problem.leaf_value is None:
-        weight = context.search.weight(place.node)
-    else:
-        weight = context.search.weight(place.node) * (not context.plan.data.schema.labels)
-    if training.loss is not None and training.loss.renews_leaves:
+    training = node.context.replay.model.training
+    if training.loss is None:
+        return node.curvature() * Fraction(error) ** 2
+    if training.loss.renews_leaves:
         return ZERO  # Its gains are in units of signs, and not of targets.
-    return (
-        weight * (Fraction(error) / Fraction(training.learning_rate if training.loss else 1)) ** 2
-    )
+    return node.curvature() * (Fraction(error) / Fraction(training.learning_rate)) ** 2
 
 
-def judge_size(place: Place, leaf: Leaf) -> Judgement | None:
+def judge_size(node: AuditedNode, leaf: Leaf) -> Judgement | None:
     """The verdict on a leaf's count, or else on its cover. It is None if it records neither."""
-    context = place.context
     if leaf.count:
-        count = context.count(place.node)
+        count = node.context.count(node.samples)
         reason = f"it records {leaf.count} rows, and {count} reach it"
         return OPTIMAL if leaf.count == count else wrong("wrong-size", reason)
     if not 0 < leaf.cover < 1:
         return None
-    covers, tolerance = [], 1e-4 * leaf.cover + 1e-7
-    if context.second_order and (whole := context.root_hessian):
-        covers.append(place.site.sums.hessian / whole)
-        errors = place.probability_error + leaf.cover * place.root.probability_error
-        tolerance += context.plan.profile.leaf_rounding * errors / whole
-    if context.plan.rules is None or not covers:
-        covers.append(float(context.search.weight(place.node) / context.root_weight))
-    if any(abs(leaf.cover - cover) <= tolerance for cover in covers):
+    covers, allowed = node.covers(), tolerance.cover_error(leaf.cover)
+    if any(abs(leaf.cover - cover) <= allowed + error for cover, error in covers):
         return OPTIMAL
-    return wrong("wrong-size", f"it records a cover of {leaf.cover:.6g}, and has {covers[0]:.6g}")
+    reason = f"it records a cover of {leaf.cover:.6g}, and has {covers[0][0]:.6g}"
+    return wrong("wrong-size", reason)
 
 
 def _listed(values: Sequence[float]) -> str:

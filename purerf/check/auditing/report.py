@@ -7,8 +7,9 @@ from typing import Literal, TypeAlias, TypeVar
 
 from attrs import field, frozen
 
-from purerf.check.report import HEADLINES, Finding, Report
-from purerf.show.words import counted
+from purerf.check.report import WIDTH, Finding, Report
+from purerf.check.tolerance import MATERIAL
+from purerf.show.words import counted, printable
 
 Verdict: TypeAlias = Literal["optimal", "tied", "convention", "rounding", "wrong", "unchecked"]
 
@@ -40,10 +41,11 @@ CODES: Mapping[str, str] = {
     "precision-loss": "Casts, gaps and rounding cost a material gain",
 }
 
-# Casts, gaps and rounding may lose this fraction of the root's impurity, and no more.
-MATERIAL = 0.001
 # A report keeps this many findings of each code, and prints the first few.
 KEPT, SHOWN = 100, 5
+
+# A smaller fraction would be printed as 0.000%.
+_VISIBLE = 5e-6
 
 Fault = TypeVar("Fault")
 
@@ -69,21 +71,11 @@ class AuditFinding(Finding):
     lost: float = 0.0
     """The gain that casts, gaps and rounding cost at this node."""
 
-    def __str__(self) -> str:
+    def heading(self) -> str:
         place = "The model" if self.tree is None else f"Tree {self.tree}"
-        if self.node is None:
-            lines = [fill(f"{place} ({self.verdict}): {self.reason}.", 100)]
-        else:
-            rows = ", ".join(map(str, self.rows[:10])) + ", ..." * (len(self.rows) > 10)
-            lines = [
-                f"{place}, node {self.node} ({self.verdict}): {self.reason}.",
-                f"  where   {'; '.join(self.path) or 'the root'}",
-                f"  rows    {rows or 'none'}",
-                f"  chosen  {self.chosen}, gaining {self.chosen_gain:.9g}",
-            ]
-        if self.better:
-            lines.append(f"  better  {self.better}, gaining {self.better_gain:.9g}")
-        return "\n".join(lines)
+        if self.node is not None:
+            place += f", node {self.node}"
+        return fill(f"{place} ({self.verdict}): {self.reason}.", WIDTH)
 
 
 @frozen(kw_only=True, repr=False)
@@ -107,53 +99,55 @@ class AuditReport(Report[AuditFinding]):
         """How many nodes got each verdict."""
         return Counter(verdict for tree in self.verdicts for verdict in tree)
 
-    def __repr__(self) -> str:
-        shown = [finding for finding in self.findings if finding.accepted is None]
-        more = [f"... and {len(shown) - SHOWN} more."] if len(shown) > SHOWN else []
-        remarks = [*(f"Unknown: {what}." for what in self.unchecked), *self._codes(), *self.notes]
-        parts = ["\n".join(self._summary()), *map(str, shown[:SHOWN]), *more]
-        return "\n\n".join([*parts, "\n".join(fill(remark, 100) for remark in remarks)]).rstrip()
-
-    def _summary(self) -> list[str]:
+    def summary(self) -> str:
         counts = self.counts
         totals = ", ".join(f"{count:,} {verdict}" for verdict, count in counts.most_common())
         size = f"{counted(len(self.verdicts), 'tree')} and {counted(counts.total(), 'node')}"
-        lines = [
-            fill(HEADLINES[self.status] + self._cause(), 100),
-            f"{size}, by the conventions of {self.profile}: {totals}.",
-        ]
-        if self.lost >= 5e-6:
+        lines = [f"{self._cause()}.", f"{size}, by the conventions of {self.profile}: {totals}."]
+        if self.lost >= _VISIBLE:
             lines.append(f"Casts, gaps and rounding lost {self.lost:.3%} of the root's impurity.")
-        if self.lost_to_bins >= 5e-6:
-            lines.append(
-                f"Bins cost the first split {self.lost_to_bins:.3%} of the root's impurity."
-            )
-        return lines
+        if self.lost_to_bins >= _VISIBLE:
+            cost = f"{self.lost_to_bins:.3%}"
+            lines.append(f"Bins cost the first split {cost} of the root's impurity.")
+        return "\n".join(lines)
+
+    def shown(self) -> Iterator[object]:
+        faults = [finding for finding in self.findings if finding.accepted is None]
+        yield from faults[:SHOWN]
+        if len(faults) > SHOWN:
+            yield f"... and {len(faults) - SHOWN} more."
+        if self.findings:
+            yield "\n".join(fill(total, WIDTH) for total in self._totals())
+
+    def as_data(self) -> dict[str, object]:
+        return super().as_data() | {"counts": dict(self.counts)}
 
     def _cause(self) -> str:
         if self.status == "passed":
-            return ", apart from the accepted findings." if self.findings else "."
+            apart = ", apart from the accepted findings" if self.findings else ""
+            return f"the model was trained right{apart}"
         if self.status == "inconclusive":
-            return ": the verdict depends on something that the model does not record."
+            return "the verdict depends on something that the model does not record"
         if self.same_data is False:
             return (
-                ": the sizes that the model records do not fit this data. Either it was trained on"
-                " other data, or its trees do not divide the rows as training did."
+                "the sizes that the model records do not fit this data.\nEither it was trained on"
+                " other data, or its trees do not divide the rows as training did"
             )
         first = self.findings[0]
         if first.code == "precision-loss":
-            return f": precision lost more than {MATERIAL:.1%} of the root's impurity."
+            return f"precision lost more than {MATERIAL:.1%} of the root's impurity"
         if first.node is None:
-            return f": {CODES[first.code][0].lower()}{CODES[first.code][1:]}."
-        return f": {counted(self.counts['wrong'], 'node is', 'nodes are')} wrong."
+            return CODES[first.code][0].lower() + CODES[first.code][1:]
+        return f"{counted(self.counts['wrong'], 'node is', 'nodes are')} wrong"
 
-    def _codes(self) -> list[str]:
+    def _totals(self) -> Iterator[str]:
         totals = Counter((finding.code, finding.accepted) for finding in self.findings)
-        return [
-            f"{'Accepted' if reason else 'Code'} {code}, in {'at least ' * (count == KEPT)}"
-            f"{counted(count, 'finding')}: {(reason or CODES[code]).rstrip('.')}."
-            for (code, reason), count in totals.items()
-        ]
+        for (code, reason), count in totals.items():
+            times = f"at least {count} findings" if count == KEPT else counted(count, "finding")
+            if reason:
+                yield f"Accepted {code}, in {times}: {printable(reason).rstrip('.')}."
+            else:
+                yield f"Code {code}, in {times}: {CODES[code]}."
 
 
 def first_of_each_code(faults: Iterable[Fault], code_of: Callable[[Fault], str]) -> Iterator[Fault]:

@@ -1,46 +1,50 @@
 """Audit a model's trees, here or on an executor."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import islice, pairwise
-from math import ceil, log2
-from typing import TYPE_CHECKING
+from itertools import groupby, islice, pairwise
+from operator import attrgetter
 
-from purerf.api.workers import Progress, run_jobs
-from purerf.backends.plan import Plan
-from purerf.check.auditing.context import Context
-from purerf.check.auditing.tasks import tasks_of
-from purerf.check.auditing.trees import Sampling, TreeAudit, audit_tree
+from attrs import evolve
+
+from purerf.api.workers import OptionalExecutor, Progress, run_jobs
+from purerf.backends.replay import Replay, TreeTask
+from purerf.check.auditing.bins import library_bins
+from purerf.check.auditing.context import TreeContext
+from purerf.check.auditing.trees import TreeAudit, audit_tree
+from purerf.check.auditing.trials import tried_nodes
 from purerf.fast import node_search
 from purerf.spec.support.errors import DataError
-from purerf.spec.tree import Leaf, preorder
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
+from purerf.spec.tree import Tree
 
 
-def audit_span(plan: Plan, start: int, stop: int) -> Iterator[TreeAudit]:
+def audit_span(replay: Replay, start: int, stop: int) -> Iterator[TreeAudit]:
     """Audit the trees from one position up to another. Earlier rounds still give the scores."""
-    searches, columns, sampling = (
-        node_search(plan.data),
-        list(zip(*plan.data.rows)),
-        _sampling(plan),
-    )
-    for task in islice(tasks_of(plan), start, stop):
-        if not task.problem.bag:
-            raise DataError(f"the bag of tree {task.index} has no row of any weight")
-        yield audit_tree(Context(plan, task, searches, columns), sampling)
+    searches, tried = node_search(replay.data), tried_nodes(replay)
+    columns = list(zip(*replay.data.rows))
+    for binning, group in groupby(islice(replay.tasks(), start, stop), attrgetter("binning")):
+        tasks: Iterable[TreeTask] = group
+        trees: Sequence[Tree] = replay.model.trees
+        if binning and binning.by_hessians == "each tree":
+            tasks = list(tasks)
+            trees = [task.tree for task in tasks]
+        bins, unknown = library_bins(replay, binning, trees) if binning else (None, {})
+        for task in tasks:
+            if not task.problem.bag:
+                raise DataError(f"the bag of tree {task.index} has no row of any weight")
+            problem = evolve(task.problem, bins=bins) if binning else task.problem
+            yield audit_tree(TreeContext(replay, task, problem, unknown, searches, columns), tried)
 
 
 def audit_trees(
-    plan: Plan, executor: "Executor | None", progress: Progress | None
+    replay: Replay, executor: OptionalExecutor, progress: Progress | None
 ) -> list[TreeAudit]:
     """The audits of all trees, which are the same with or without an executor."""
-    count, advance = len(plan.model.trees), progress or (lambda finished: None)
+    count, advance = len(replay.model.trees), progress or (lambda finished: None)
     audits: list[TreeAudit] = []
     if executor is None:
-        for audit in audit_span(plan, 0, count):
+        for audit in audit_span(replay, 0, count):
             audits.append(audit)
             advance(1)
         return audits
@@ -51,24 +55,9 @@ def audit_trees(
     def finished(jobs: int) -> None:
         advance(sum(islice(sizes, jobs)))
 
-    parts = run_jobs(partial(_audit_job, plan, spans), jobs, executor, jobs, finished)
+    parts = run_jobs(partial(_audit_job, replay, spans), jobs, executor, jobs, finished)
     return [audit for part in parts for audit in part]
 
 
-def _audit_job(plan: Plan, spans: list[tuple[int, int]], job: int) -> list[TreeAudit]:
-    return list(audit_span(plan, *spans[job]))
-
-
-def _sampling(plan: Plan) -> Sampling:
-    """Enough levels of trials to notice a gross fault, since each costs a search of its own."""
-    trees, limits, count = (
-        plan.model.trees,
-        plan.model.training.limits,
-        len(plan.data.schema.features),
-    )
-    if limits.splitter == "best" and (limits.max_features or count) >= count:
-        return Sampling(0, frozenset())
-    wanted = 1000 if limits.splitter == "random" else 60
-    used = {node.feature for tree in trees for node in preorder(tree) if not isinstance(node, Leaf)}
-    depth = max(ceil(log2(wanted / len(trees))) - 1, 0)
-    return Sampling(depth, frozenset(range(count)) - used)
+def _audit_job(replay: Replay, spans: list[tuple[int, int]], job: int) -> list[TreeAudit]:
+    return list(audit_span(replay, *spans[job]))

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 from attrs import frozen
 
-from purerf.backends.planning import thresholds_in
+from purerf.backends.replaying import thresholds_in
 from purerf.spec.complete_models.model import Model, source_of
 from purerf.spec.complete_models.readings import Reading
 from purerf.spec.data import Category, Feature, Row, Value, as_number
@@ -41,7 +41,7 @@ class Domain:
     """Those of the whole model, in ascending order. An ordinary value is clear of them all."""
 
     @cached_property
-    def categories(self) -> frozenset[Value]:
+    def categories(self) -> frozenset[Category]:
         return frozenset(self.feature.categories)
 
     @cached_property

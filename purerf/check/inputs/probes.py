@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from purerf.backends.planning import thresholds_in
+from purerf.backends.replaying import thresholds_in
 from purerf.check.inputs.boxes import Box, BoxedTree, Descent, Overlap, Pin, overlaps
 from purerf.check.inputs.domains import Domain, Scope
 from purerf.check.inputs.ordinary_rows import Steering, scattered_rows, steerings

@@ -29,7 +29,7 @@ from purerf.spec.support.logarithms import Exact
 from purerf.spec.tree import Leaf
 
 
-class Node(NamedTuple):
+class NodeRows(NamedTuple):
     """The samples that reach a place in a tree."""
 
     rows: list[int]
@@ -39,12 +39,12 @@ class Node(NamedTuple):
     bounds: Bounds = UNBOUNDED
 
 
-class Split(NamedTuple):
+class NodeSplit(NamedTuple):
     """A question and the two nodes that it leads to."""
 
     question: Question
-    left: Node
-    right: Node
+    left: NodeRows
+    right: NodeRows
     bounds: Bounds = UNBOUNDED
     """The bounds of the node that is split."""
 
@@ -60,7 +60,7 @@ class Candidate(NamedTuple):
     """None if the node has no missing value. "Is it missing?" has those values on the left."""
     gain: float
     """The gain times the node's weight."""
-    left: Node
+    left: NodeRows
     """The left side without its rows, for `count`, `weight` and `derivatives`."""
 
 
@@ -81,65 +81,67 @@ class NodeSearch:
     search: TreeSearch
 
     @property
-    def root(self) -> Node:
-        return Node(*self.search.problem.root)
+    def root(self) -> NodeRows:
+        return NodeRows(*self.search.problem.root)
 
-    def count(self, node: Node) -> int:
+    def count(self, node: NodeRows) -> int:
         return node.sums & self.search.problem.statistics.mask
 
-    def weight(self, node: Node) -> Fraction:
+    def weight(self, node: NodeRows) -> Fraction:
         """The sum of the samples' weights."""
         statistics = self.search.problem.statistics
         return statistics.weight(node.sums) * statistics.weight_unit
 
-    def derivatives(self, node: Node) -> tuple[Fraction, Fraction]:
+    def derivatives(self, node: NodeRows) -> tuple[Fraction, Fraction]:
         """For the second-order criterion, the weighted sums of the gradients and the hessians."""
         statistics = self.search.problem.statistics
         if not isinstance(statistics, Derivatives):
             raise TypeError("only a second-order problem without negative hessians has derivatives")
         return statistics.exact_sums(node.sums)
 
-    def is_pure(self, node: Node) -> bool:
+    def is_pure(self, node: NodeRows) -> bool:
         """Whether all the samples have the same target."""
         return not node.rows or self.search.is_pure(node.rows)
 
-    def varies(self, node: Node, feature: int) -> bool:
+    def varies(self, node: NodeRows, feature: int) -> bool:
         """Whether a feature has two values in a node. A missing value counts as a value."""
         values = map(self.search.problem.table.columns[feature].__getitem__, node.rows)
         first = next(values, None)
         # Two missing numbers are NaN, which differs even from itself.
         return any(value != first and (value == value or first == first) for value in values)
 
-    def leaf(self, node: Node) -> Leaf:
+    def leaf(self, node: NodeRows) -> Leaf:
         return self.search.leaf(node[:2], node.bounds)
 
-    def impurity(self, node: Node) -> Exact:
+    def impurity(self, node: NodeRows) -> Exact:
         """The criterion's impurity, times the node's weight."""
         prepared = self.search.problem
         part = prepared.with_repeats(node.rows), node.sums
         return prepared.statistics.impurity(part, node.bounds)
 
-    def gain(self, split: Split) -> Exact:
+    def gain(self, split: NodeSplit) -> Exact:
         """The gain times the node's weight."""
         return self.search.problem.statistics.gain(split.left[:2], split.right[:2], split.bounds)
 
-    def divide(self, node: Node, question: Question) -> Split:
+    def divide(self, node: NodeRows, question: Question) -> NodeSplit:
         """Divide a node by any question. A side may be empty."""
         return self._split(self.search.problem.divided(node[:2], question), node.bounds)
 
-    def best(self, node: Node, features: Sequence[int]) -> Split | None:
+    def best(self, node: NodeRows, features: Sequence[int]) -> NodeSplit | None:
         """The first legal split of highest gain on some features, however little it gains."""
         if len(node.rows) < 2:
             return None
         division = self.search.kernel(node[:2], features, node.bounds, b"")
         return self._split(division, node.bounds) if division else None
 
-    def _split(self, division: Division, bounds: Bounds) -> Split:
+    def _split(self, division: Division, bounds: Bounds) -> NodeSplit:
         question, left, right = division
         left_bounds, right_bounds = self.search.child_bounds(division, bounds)
-        return Split(question, Node(*left, left_bounds), Node(*right, right_bounds), bounds)
+        return NodeSplit(
+            question, NodeRows(*left, left_bounds), NodeRows(*right, right_bounds), bounds
+        )
 
-    def candidates(self, node: Node, feature: int) -> Iterator[Candidate]:
+    def candidates(self, node: NodeRows, feature: int) -> Iterator[Candidate]:
         """Every legal split on a numeric feature, in the order that breaks ties."""
         statistics = self.search.problem.statistics
         for below, above, missing_left, left, right in self._legal_splits(node, feature):
@@ -147,16 +149,16 @@ class NodeSearch:
                 gain = statistics.float_gain(node.sums, left[1], node.bounds)
             else:
                 gain = finite_float(statistics.gain(left, right, node.bounds))
-            yield Candidate(below, above, missing_left, gain, Node([], left[1]))
+            yield Candidate(below, above, missing_left, gain, NodeRows([], left[1]))
 
-    def exact_candidates(self, node: Node, feature: int) -> Iterator[ExactCandidate]:
+    def exact_candidates(self, node: NodeRows, feature: int) -> Iterator[ExactCandidate]:
         """The same splits as `candidates` gives."""
         gain = self.search.problem.statistics.gain
         for below, above, missing_left, left, right in self._legal_splits(node, feature):
             yield ExactCandidate(below, above, missing_left, gain(left, right, node.bounds))
 
     def _legal_splits(
-        self, node: Node, feature: int
+        self, node: NodeRows, feature: int
     ) -> Iterator[tuple[Number, Number | None, bool | None, Part, Part]]:
         """The sides list their rows only if the criterion needs those."""
         prepared, part = self.search.problem, node[:2]

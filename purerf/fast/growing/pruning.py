@@ -12,7 +12,7 @@ from math import inf, nextafter
 
 from attrs import frozen
 
-from purerf.fast.growing.nodes import Node, NodeSearch, Split
+from purerf.fast.growing.nodes import NodeRows, NodeSearch, NodeSplit
 from purerf.spec.questions import Question
 from purerf.spec.support.arithmetic import finite_float
 from purerf.spec.support.logarithms import Exact
@@ -100,10 +100,10 @@ def _weakest_links(search: NodeSearch, tree: Tree) -> WeakestLinks:
     """Find the effective alpha of every branch, from the leaves up."""
     per_weight, decreases = 1 / search.weight(search.root), list[Exact]()
 
-    def divide(question: Question, node: Node) -> tuple[Node, Node]:
+    def divide(question: Question, node: NodeRows) -> tuple[NodeRows, NodeRows]:
         split = search.divide(node, question)
         # The cost that pruning minimises knows nothing of monotone bounds.
-        decreases.append(per_weight * search.gain(Split(question, split.left, split.right)))
+        decreases.append(per_weight * search.gain(NodeSplit(question, split.left, split.right)))
         return split.left, split.right
 
     places = [

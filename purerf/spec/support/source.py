@@ -36,9 +36,6 @@ class Source:
     extras: Mapping[str, object] = field(factory=dict, eq=False, repr=False)
     """What only a live estimator can supply, such as its bin edges. This is not saved."""
 
-    def setting(self, name: str, default: Setting = None) -> Setting:
-        return dict(self.settings).get(name, default)
-
     def of_first_trees(self, count: int) -> "Source":
         bags, subspaces = self.bags, self.subspaces
         return evolve(self, bags=bags and bags[:count], subspaces=subspaces and subspaces[:count])

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import purerf as rf
 from purerf import backends, check
-from purerf.backends.plan import Binning
-from purerf.check.auditing.bins import spread_of
+from purerf.backends.replay import Binning
+from purerf.check.auditing.bins import possible_bins
 from purerf.check.auditing.chance import Count
 from purerf.spec.keys import draws, shuffled
 from purerf.spec.support.source import Source
@@ -91,7 +91,7 @@ def test_the_stated_chance_of_a_false_alarm_is_an_upper_bound(trials, chance, da
 @given(st.lists(st.tuples(st.integers(0, 30), st.integers(0, 4)), min_size=2), st.integers(2, 9))
 def test_a_run_holds_an_edge_exactly_if_it_overfills_a_bin(pairs, max_bin):
     values, weights = zip(*pairs)
-    spread = spread_of(values, Binning(max_bin, weights, smallest_bin=0), known_edges=[])
+    spread = possible_bins(values, Binning(max_bin, weights, smallest_bin=0), known_edges=[])
     for start, low in enumerate(spread.values):
         for end, high in enumerate(spread.values[start:], start + 1):
             run = spread.weights[start:end]

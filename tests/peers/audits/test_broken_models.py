@@ -352,7 +352,9 @@ def test_one_wrong_leaf_is_certain(kind):
 
 def test_leaves_that_are_each_within_rounding_and_together_useless():
     targets = 1e13 + SIGNAL[:200]
-    model = backends.load(ensemble.RandomForestRegressor(1, max_depth=1).fit(NORMAL[:200], targets))
+    model = backends.load(
+        ensemble.RandomForestRegressor(1, max_depth=1, random_state=0).fit(NORMAL[:200], targets)
+    )
     report = check.audit(model, rf.regression(NORMAL[:200], targets))
     assert outcome(report) == ("failed", {"precision-loss"})
 

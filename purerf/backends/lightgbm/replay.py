@@ -1,28 +1,24 @@
 """How LightGBM would train a model on a table."""
 
 from collections.abc import Sequence
+from functools import partial
 from math import inf, nextafter
 
 from attrs import evolve
 
-from purerf.api.settings import Settings
+from purerf.backends.facts import facts_of
 from purerf.backends.lightgbm import draws
 from purerf.backends.lightgbm.bins import bin_edges, binned_codes, can_be_split, omits_first_bin
 from purerf.backends.lightgbm.losses import loss_of
 from purerf.backends.lightgbm.sampling import with_draws
 from purerf.backends.lightgbm.splits import LightGBMRules
 from purerf.backends.lightgbm.text import ZERO
-from purerf.backends.lightgbm.training import FACTS
-from purerf.backends.plan import Binning, Plan, Unrecorded
-from purerf.backends.planning import (
-    base_of,
-    category_order,
-    confirmed,
-    encoded_targets,
-    parts_of,
-    plain_plan,
-)
+from purerf.backends.lightgbm.training import LightGBMFacts
 from purerf.backends.profile import Profile
+from purerf.backends.replay import Binning, Replay, Rounds, Unrecorded
+from purerf.backends.replaying import base_of, category_order, confirmed, parts_of, plain_replay
+from purerf.backends.tasks import boosting_tasks, encoded_targets
+from purerf.spec.boosting.sums import Scores
 from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset, Feature, Number, Value
 from purerf.spec.questions import AtMost, OneOf, Question
@@ -30,37 +26,48 @@ from purerf.spec.support.arithmetic import float32
 from purerf.spec.tree import Branch, Leaf, Tree, fold
 
 
-def plan_of(model: Model, data: Dataset, profile: Profile) -> Plan:
-    """The plan of a LightGBM model."""
-    plan = _with_ordered_categories_as_numbers(plain_plan(model, data, profile))
-    source, _, _ = parts_of(plan)
-    facts = {**FACTS, **dict(source.settings)}
-    plan = evolve(plan, rows=range(len(data.rows)), lone_leaf_steps=False, ends_without_split=True)
-    plan = evolve(
-        plan, loss=loss_of(plan, facts), stops_unrecorded=bool(facts.get("stops_unrecorded"))
+def replay_of(model: Model, data: Dataset, profile: Profile) -> Replay:
+    """The replay of a LightGBM model."""
+    facts = facts_of(model, LightGBMFacts)
+    replay = _with_ordered_categories_as_numbers(plain_replay(model, data, profile), facts)
+    rules, binning, ignored = _bins(replay, facts)
+    reason = "it records that {} cannot be split, and in this data it can"
+    replay = evolve(
+        replay,
+        rows=range(len(data.rows)),
+        loss=loss_of(replay, facts),
+        growth=evolve(replay.growth, rules=rules, subsets=rules.subsets, lone_leaf_steps=False),
+        rounds=Rounds(ends_without_split=True, stops_unrecorded=facts.stops_unrecorded),
+        doubts=evolve(replay.doubts, unrecorded=_unrecorded(data, facts)),
+        contradictions=[
+            ("ignored-feature", reason.format(data.schema.names[at])) for at in ignored
+        ],
     )
-    plan = _with_base(with_draws(_with_bins(plan, facts), facts), facts)
+    tasks = partial(boosting_tasks, binning=binning, base_in_leaves=_base(replay, facts))
+    return with_draws(evolve(replay, task_maker=tasks), facts, ignored)
+
+
+def _unrecorded(data: Dataset, facts: LightGBMFacts) -> dict[Unrecorded, str]:
     unrecorded: dict[Unrecorded, str] = {
         "offsets": "init_score (give it to the data as offsets=)",
         "rates": "a schedule of learning rates",
     }
-    if facts.get("objective") == "custom":
+    if facts.objective == "custom":
         unrecorded["loss"] = "a custom objective (pass it as loss=)"
-    if data.schema.labels and not facts.get("from_estimator"):
+    if data.schema.labels and not facts.from_estimator:
         unrecorded["class weights"] = "class_weight (pass class_weight=)"
-    return evolve(plan, unrecorded=unrecorded)
+    return unrecorded
 
 
-def _with_ordered_categories_as_numbers(plan: Plan) -> Plan:
+def _with_ordered_categories_as_numbers(replay: Replay, facts: LightGBMFacts) -> Replay:
     """LightGBM splits an ordered category by thresholds on its codes."""
-    model, data = plan.model, plan.data
-    ordered = parts_of(plan)[0].setting("ordered", ())
-    orders = {feature: category_order(model, feature) for feature in ordered}
+    model, data = replay.model, replay.data
+    orders = {feature: category_order(model, feature) for feature in facts.ordered}
     codes = {
         at: {name: code for code, name in enumerate(orders[at])} for at in orders if orders[at]
     }
     if not codes:
-        return plan
+        return replay
     rows = tuple(
         tuple(codes[at].get(value) if at in codes else value for at, value in enumerate(row))
         for row in data.rows
@@ -81,30 +88,32 @@ def _with_ordered_categories_as_numbers(plan: Plan) -> Plan:
     model = evolve(
         model, schema=schema, trees=tuple(fold(one, same, branch) for one in model.trees)
     )
-    return evolve(plan, model=model, data=evolve(data, schema=schema, rows=rows))
+    return evolve(replay, model=model, data=evolve(data, schema=schema, rows=rows))
 
 
-def _with_base(plan: Plan, facts: Settings) -> Plan:
+def _base(replay: Replay, facts: LightGBMFacts) -> Scores:
     """The first round's leaves include the base. A tree with no split gets it in any case."""
-    assert plan.loss is not None
-    base = base_of(plan, plan.loss)
-    if plan.loss.renews_leaves and plan.data.offsets is None:  # Rows of weight zero count too.
-        quantile = plan.loss.initial_prediction(encoded_targets(plan)[0], plan.data.weights)
+    assert replay.loss is not None
+    base = base_of(replay, replay.loss)
+    if replay.loss.renews_leaves and replay.data.offsets is None:  # Rows of weight zero count too.
+        quantile = replay.loss.initial_prediction(encoded_targets(replay)[0], replay.data.weights)
         base = (float32(float(quantile)),)
-    if not facts.get("base_in_leaves"):
-        is_custom = facts.get("objective") == "custom"
-        pairs = zip(base, plan.model.trees)
-        base = tuple(score * (isinstance(tree, Leaf) and not is_custom) for score, tree in pairs)
-    return evolve(plan, base_in_leaves=base)
+    if not facts.base_in_leaves:
+        has_base = (isinstance(t, Leaf) and facts.objective != "custom" for t in replay.model.trees)
+        base = tuple(score if is_kept else 0.0 for score, is_kept in zip(base, has_base))
+    return base
 
 
-def _with_bins(plan: Plan, facts: Settings) -> Plan:
-    """The bins come from a sample of the rows, which is all of them in a small table."""
-    data, smallest = plan.data, max(facts["min_data_in_bin"], 1)
-    states = draws.generator(facts["data_random_seed"])
-    sample = draws.sample(states, len(data.rows), facts["bin_construct_sample_cnt"])
+def _bins(replay: Replay, facts: LightGBMFacts) -> tuple[LightGBMRules, Binning, list[int]]:
+    """The rules for splits, the bins, and the features that the model wrongly calls unusable.
+
+    The bins come from a sample of the rows, which is all of them in a small table.
+    """
+    data, smallest = replay.data, max(facts.min_data_in_bin, 1)
+    states = draws.generator(facts.data_random_seed)
+    sample = draws.sample(states, len(data.rows), facts.bin_construct_sample_cnt)
     columns = list(zip(*(data.rows[row] for row in sample)))
-    sizes = facts.get("max_bin_by_feature") or [facts["max_bin"]] * len(columns)
+    sizes = facts.max_bin_by_feature or [facts.max_bin] * len(columns)
     edges: dict[int, Sequence[Number]] = {}
     categories: dict[int, Sequence[Value]] = {}
     for index, (feature, column, size) in enumerate(zip(data.schema.features, columns, sizes)):
@@ -112,13 +121,13 @@ def _with_bins(plan: Plan, facts: Settings) -> Plan:
             found = bin_edges(column, size, smallest)
             edges[index] = [nextafter(edge, -inf) if edge == -ZERO else edge for edge in found]
         else:
-            names = category_order(plan.model, index)
+            names = category_order(replay.model, index)
             code_of = {name: code for code, name in enumerate(names)}
             kept = binned_codes([code_of.get(one, one) for one in column], size, smallest)
             categories[index] = [names[code] if names else code for code in kept]
-    limits, names = plan.model.training.limits, "max_cat_to_onehot max_cat_threshold cat_smooth"
+    limits = replay.model.training.limits
     rules = LightGBMRules(
-        parts_of(plan)[2],
+        parts_of(replay)[2],
         min_data_in_leaf=limits.min_samples_leaf,
         categories=categories,
         has_missing=frozenset(index for index in edges if None in columns[index]),
@@ -127,13 +136,13 @@ def _with_bins(plan: Plan, facts: Settings) -> Plan:
             for index, own in edges.items()
             if None in columns[index] and omits_first_bin(columns[index], own)
         ),
-        **{name: facts[name] for name in [*names.split(), "min_data_per_group", "cat_l2"]},
+        facts=facts,
     )
     # Without the edges, allow for the uneven way in which the two signs divide the bins.
     binning = Binning(
         min(sizes),
         [1] * len(data.rows),
-        confirmed(edges, plan.model, data),
+        confirmed(edges, replay.model, data),
         edges_are_exact=True,
         smallest_bin=2 * smallest,
         separates_few_values=False,
@@ -141,10 +150,8 @@ def _with_bins(plan: Plan, facts: Settings) -> Plan:
     )
     ignored = [
         index
-        for index in facts.get("unusable", ())
+        for index in facts.unusable
         if len(categories.get(index, ())) > 1
         or (index in edges and can_be_split(columns[index], edges[index], limits.min_samples_leaf))
     ]
-    return evolve(
-        plan, binning=binning, rules=rules, subsets=rules.subsets, ignored_features=ignored
-    )
+    return rules, binning, ignored

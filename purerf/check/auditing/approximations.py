@@ -14,11 +14,12 @@ from collections.abc import Sequence
 from enum import IntEnum
 from functools import cached_property
 
-from purerf.backends.split_rules import Sums
-from purerf.check.auditing.context import Context
-from purerf.check.auditing.places import Place
-from purerf.fast import Candidate
-from purerf.spec.data import Value
+from attrs import frozen
+
+from purerf.backends.split_rules import RowSums
+from purerf.check.auditing.nodes import AuditedNode
+from purerf.fast import Candidate, NodeRows
+from purerf.spec.data import Number, as_numeric_column
 from purerf.spec.limits import Placement
 from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
 from purerf.spec.splits import threshold_between
@@ -29,7 +30,7 @@ class View(IntEnum):
     """A library's approximations, in the order in which they are tried as excuses."""
 
     DEFINITION = 0
-    """Every legal split, with its exact gain."""
+    """Every legal split, with its exact gain. If the library's bins are known, only their edges."""
     OWN_GAIN = 1
     """Splits are scored by the library's formula."""
     CASTS = 2
@@ -44,37 +45,37 @@ class View(IntEnum):
     """The library's known faults hide some splits. This names a fault, and does not excuse it."""
 
 
-def views_of(context: Context) -> list[View]:
-    """The views that can differ from the one before them, for this tree."""
-    profile, limits = context.plan.profile, context.task.problem.limits
-    has_limits = context.second_order or limits.min_weight_fraction_leaf or limits.monotonic_cst
+def views_at(node: AuditedNode) -> list[View]:
+    """The views that can differ from the one before them."""
+    context, profile = node.context, node.context.profile
     casts = profile.single_inputs, profile.smallest_gap, profile.smallest_size
-    tosses_coins = limits.splitter == "random" and profile.random_sides == "coin"
+    tosses_coins = context.limits.splitter == "random" and profile.random_sides == "coin"
     in_use = {
         View.DEFINITION: True,
-        View.OWN_GAIN: context.plan.rules,
+        View.OWN_GAIN: context.growth.rules,
         View.CASTS: any(casts) or profile.smallest_impurity or profile.smallest_gain is not None,
-        View.LIMITS: profile.gain_rounding and has_limits,
-        View.COUNTS: profile.limits_count == "hessians" and context.second_order,
-        View.BINS: context.task.spreads,
+        View.LIMITS: profile.gain_rounding and context.limits_sides,
+        View.COUNTS: profile.limits_count == "hessians",
+        View.BINS: context.unknown_bins,
         View.FAULTS: profile.drops_features or tosses_coins,
     }
     return [view for view in View if in_use[view]]
 
 
-def asks_is_missing(candidate: Candidate) -> bool:
-    """The candidate "is it missing?" has no value on its right."""
-    return candidate.above is None
-
-
+@frozen(eq=False, repr=False, slots=False)
 class Thresholds:
     """Tests of whether the library certainly tried one feature's candidates at one node."""
 
-    def __init__(self, place: Place, feature: int) -> None:
-        self.place, self.feature = place, feature
-        self.context, self.profile = place.context, place.context.plan.profile
-        bins, is_unknown = self.context.task.problem.bins, feature in self.context.task.spreads
-        self.edges = None if bins is None or is_unknown else bins[feature]
+    node: AuditedNode
+    feature: int
+
+    @cached_property
+    def edges(self) -> Sequence[Number] | None:
+        """The edges of the feature's bins, if it has bins and they are known."""
+        context = self.node.context
+        if context.problem.bins is None or self.feature in context.unknown_bins:
+            return None
+        return context.problem.bins[self.feature]
 
     def question(self, candidate: Candidate) -> Question:
         """The question that a candidate stands for. Under bins, `below` is the edge itself."""
@@ -86,7 +87,7 @@ class Thresholds:
 
     def after_cast(self, candidate: Candidate) -> Candidate:
         """The candidate with its two values in float32, if the library casts its inputs."""
-        if candidate.above is None or not self.profile.single_inputs:
+        if candidate.above is None or not self.node.context.profile.single_inputs:
             return candidate
         return candidate._replace(below=float32(candidate.below), above=float32(candidate.above))
 
@@ -99,71 +100,63 @@ class Thresholds:
         if view >= View.COUNTS and not self._has_enough_rows(candidate):
             return False
         # A random splitter that tosses a coin for missing values may never set them apart.
-        is_random = self.context.task.problem.limits.splitter == "random"
-        return not (view == View.FAULTS and is_random and asks_is_missing(candidate))
+        is_random = self.node.context.limits.splitter == "random"
+        return not (view == View.FAULTS and is_random and candidate.above is None)
 
     def _is_told_apart(self, candidate: Candidate) -> bool:
         """Whether the two values still differ after the cast, near zero, and by the least gap."""
-        profile, cast = self.profile, self.after_cast(candidate)
-        if cast.above is None or self.edges:
+        profile, seen = self.node.context.profile, self.after_cast(candidate)
+        if seen.above is None or self.edges:
             return True
-        below, above = (x * (abs(x) > profile.smallest_size) for x in (cast.below, cast.above))
+        below, above = (
+            x if abs(x) > profile.smallest_size else 0 for x in (seen.below, seen.above)
+        )
         if profile.smallest_gap:
             below += profile.smallest_gap
         return above > (float32(below) if profile.single_inputs else below)
 
     def _is_clear_of_limits(self, candidate: Candidate) -> bool:
         """Whether the limits on weight and order are met by more than rounding."""
-        place, question = self.place, self.question(candidate)
-        if not self.profile.gain_rounding:
+        node = self.node
+        if not node.context.profile.gain_rounding:
             return True
-        if place.weight_limit.least and not place.is_surely_heavy(self._left_weight(candidate)):
-            return False
-        if self.context.second_order or not place.direction(question):
-            return True
-        return place.monotone_slack(place.split(question)) > place.value_rounding
+        is_heavy = node.is_surely_heavy(float(node.side_weight(candidate.left)))
+        return is_heavy and node.is_surely_in_order(self.question(candidate))
 
     def _has_enough_rows(self, candidate: Candidate) -> bool:
-        if self.profile.limits_count != "hessians" or not self.context.second_order:
+        context = self.node.context
+        if context.profile.limits_count != "hessians":
             return True
-        ranges = self.estimated_counts(self.question(candidate), self._left_weight(candidate))
-        return any(min(one) >= self.context.task.problem.limits.min_samples_leaf for one in ranges)
+        ranges = self.estimated_counts(self.question(candidate), candidate.left)
+        return any(min(one) >= context.limits.min_samples_leaf for one in ranges)
 
-    def _left_weight(self, candidate: Candidate) -> float:
-        """The weight that limits apply to, which for second order is the sum of the hessians."""
-        search = self.context.search
-        if self.context.second_order:
-            return float(search.derivatives(candidate.left)[1])
-        return float(search.weight(candidate.left))
-
-    def estimated_counts(self, question: Question, left_weight: float) -> Sequence[Sequence[float]]:
+    def estimated_counts(self, question: Question, left: NodeRows) -> Sequence[Sequence[float]]:
         """The range of counts that the library may have estimated for a split's smaller side.
 
         There is a range for each direction in which the library scans the bins to this split.
         """
-        plan, place = self.context.plan, self.place
-        if plan.rules and self.edges is not None and not isinstance(question, OneOf):
+        rules = self.node.context.growth.rules
+        if rules and self.edges is not None and not isinstance(question, OneOf):
             last_left, missing_left = len(self.edges), False
             if isinstance(question, AtMost):
                 last_left = bisect_left(self.edges, question.threshold)
                 missing_left = question.missing_left
-            return plan.rules.smaller_sides(
-                self.feature, self._sums_by_bin, last_left, missing_left
-            )
-        (size, _, hessian), error = place.site.sums, self._error_of_counts
-        smaller = round(size * min(left_weight, hessian - left_weight) / (hessian or 1), 6)
-        return [[smaller - error, smaller + error]]
+            bins = self._sums_by_bin
+            return rules.smaller_sides(self.feature, bins, last_left, missing_left=missing_left)
+        (size, _, hessian), weight = self.node.sums, float(self.node.side_weight(left))
+        smaller = round(size * min(weight, hessian - weight) / (hessian or 1), 6)
+        return [[smaller - self._error_of_counts, smaller + self._error_of_counts]]
 
     @cached_property
     def _error_of_counts(self) -> float:
         """Without the bins, all that is known is that each one's count is off by up to a half."""
-        binning, rows = self.context.plan.binning, self.place.node.rows
-        if len(set(map(self.context.derivatives[1].__getitem__, rows))) == 1:
+        context, binning = self.node.context, self.node.context.task.binning
+        if len(set(map(context.derivatives[1].__getitem__, self.node.rows))) == 1:
             return 0  # Equal hessians give exact counts.
-        values = len(set(self.place.values(self.feature)))
+        values = len(set(self.node.values(self.feature)))
         return min(values, binning.max_bin if binning else values) / 2
 
     @cached_property
-    def _sums_by_bin(self) -> dict[Value, Sums]:
-        edges, values = self.edges or (), self.place.values(self.feature)
-        return self.place.sums_by([None if x is None else bisect_left(edges, x) for x in values])
+    def _sums_by_bin(self) -> dict[int | None, RowSums]:
+        edges, values = self.edges or (), as_numeric_column(self.node.values(self.feature))
+        return self.node.sums_by([None if x is None else bisect_left(edges, x) for x in values])

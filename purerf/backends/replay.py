@@ -1,10 +1,10 @@
-"""A plan says how a model's library would train it on a given table.
+"""A replay says how a model's library would train it on a given table.
 
-The auditor holds every model to the definitions in `purerf.spec`. A plan supplies what those leave
-to the library: the rows and features that it drew, its bins, and its variants of the losses.
+The audit holds every model to the definitions in `purerf.spec`. A replay supplies what those leave
+to the library: each tree's rows, features and gradients, and the library's own ways of growing it.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from attrs import field, frozen
@@ -12,9 +12,11 @@ from attrs import field, frozen
 from purerf.backends.losses import LibraryLoss
 from purerf.backends.profile import Profile
 from purerf.backends.split_rules import SplitRules, Subsets
+from purerf.spec.advanced_trees.parameters import TrainingProblem
 from purerf.spec.boosting.sums import Scores
 from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Bag, Dataset, Number
+from purerf.spec.tree import Tree
 
 Edges: TypeAlias = Mapping[int, Sequence[Number]]
 Unrecorded: TypeAlias = Literal["offsets", "rates", "loss", "class weights"]
@@ -27,7 +29,7 @@ class Draw(NamedTuple):
     features: Sequence[int] | None = None
 
 
-@frozen
+@frozen(eq=False)
 class Binning:
     """How a library puts numeric features into bins."""
 
@@ -69,7 +71,71 @@ class Bagging:
 
 
 @frozen(eq=False, repr=False)
-class Plan:
+class TreeTask:
+    """One tree, and what it was to learn."""
+
+    index: int
+    tree: Tree
+    problem: TrainingProblem
+    binning: Binning | None = None
+    offset: float = 0.0
+    """What each leaf holds besides its step."""
+    errors: Sequence[float] = ()
+    """For an imported booster, each row's target minus its prediction before this tree."""
+
+
+@frozen
+class Growth:
+    """How a library grows a tree, where that differs from the specification."""
+
+    rules: SplitRules | None = None
+    subsets: Subsets | None = None
+    groups: Sequence[Sequence[int]] = ()
+    """If there are any, the features on each path from the root all lie in one of these."""
+    features_per_tree: int | None = None
+    """How many features each tree drew, if it is not known which. `max_features` is per node."""
+    nodes_draw_alone: bool = True
+    """Whether each node draws its features independently of the other nodes of its tree."""
+    opens_by: Literal["gain", "level"] = "gain"
+    """The order in which leaves are split until there are `max_leaf_nodes`."""
+    prunes_upward: bool = False
+    """Whether the least gain applies after growth, so that a good split keeps those above it."""
+    lone_leaf_steps: bool = True
+    """Whether a tree with no split still takes a step."""
+    keeps_only_labels: bool = False
+    """Whether each leaf holds only a vote: its tree's weight, at the position of its class."""
+
+
+@frozen
+class Rounds:
+    """How a booster's trees correspond to the rounds that it was asked for."""
+
+    parallel_trees: int = 1
+    """How many trees each round grows for each score, all on the same gradients."""
+    ends_without_split: bool = False
+    """Whether a round in which no tree can be split is left out of the model."""
+    discarded: int = 0
+    """How many earlier rounds are known to have been left out for that reason."""
+    stops_unrecorded: bool = False
+    """Whether early stopping, or a discarded round, would have left no trace in the model."""
+
+
+@frozen
+class Doubts:
+    """What a model does not record. Each is in words that say what the user can supply."""
+
+    unknown: str = ""
+    """Why no node can be judged."""
+    unconfirmed: str = ""
+    """What to do if the leaves' sizes do not confirm the rows that were drawn again."""
+    assumed: str = ""
+    """The parameters whose defaults were assumed."""
+    unrecorded: Mapping[Unrecorded, str] = field(factory=dict)
+    """What training may have been given without leaving a trace."""
+
+
+@frozen(eq=False, repr=False)
+class Replay:
     """Everything that an audit needs to know besides the definitions."""
 
     model: Model
@@ -78,54 +144,23 @@ class Plan:
     profile: Profile
     rows: Bag
     """The rows that training could use."""
+    task_maker: Callable[["Replay"], Iterator[TreeTask]]
     draws: Sequence[Draw] = ()
     """One for each tree, and perhaps for the round after the last, unless nothing is drawn."""
-    unconfirmed: str = ""
-    """If the rows are a replay that the leaves' sizes must confirm, what to do if they do not."""
-    unknown: str = ""
-    """Why no node can be judged, if that is so."""
     bagging: Bagging | None = None
-    row_count: int | None = None
-    """How many rows the table had, if the model records that."""
-
-    ignored_features: Sequence[int] = ()
-    """The features that the model records as impossible to split, though the table's can be."""
-    features_per_tree: int | None = None
-    """How many features each tree drew, if it is not known which. `max_features` is per node."""
-    nodes_draw_alone: bool = True
-    """Whether each node draws its features independently of the other nodes of its tree."""
-    groups: Sequence[frozenset[int]] = ()
-    """If there are any, the features on each path from the root all lie in one of these."""
-    opens_by: Literal["gain", "level"] = "gain"
-    """The order in which leaves are split until there are `max_leaf_nodes`."""
-    prunes_upward: bool = False
-    """Whether the least gain applies after growth, so that a good split keeps those above it."""
-    binning: Binning | None = None
-    rules: SplitRules | None = None
-    subsets: Subsets | None = None
-    """The library's family of subsets of categories, if it is not the specification's."""
-
     loss: LibraryLoss | None = None
-    least_weight: float = 0.0
-    """AdaBoost raises each row's weight to at least this fraction of the total."""
-    keeps_only_labels: bool = False
-    """Whether each leaf holds only a vote: its tree's weight, at the position of its class."""
-    parallel_trees: int = 1
-    """How many trees each round grows for each score, all on the same gradients."""
     bases: Sequence[Scores] = ()
     """The base scores that would be right. There are none if the user chose the base."""
-    base_in_leaves: Scores | None = None
-    """The base scores, if the first round's leaves include them."""
-    lone_leaf_steps: bool = True
-    """Whether a tree with no split still takes a step."""
-    ends_without_split: bool = False
-    """Whether a round in which no tree can be split is left out of the model."""
-    discarded_rounds: int = 0
-    """How many earlier rounds are known to have been discarded for that reason."""
-    stops_unrecorded: bool = False
-    """Whether early stopping, or a discarded round, would have left no trace in the model."""
+    growth: Growth = Growth()
+    rounds: Rounds = Rounds()
+    doubts: Doubts = field(factory=Doubts)
+    contradictions: Sequence[tuple[str, str]] = ()
+    """What the model records and the table contradicts, each as a finding's code and reason."""
 
-    assumed: str = ""
-    """The parameters that the model does not record, and how to pass them."""
-    unrecorded: Mapping[Unrecorded, str] = field(factory=dict)
-    """What training may have been given without a trace, each in words that say what to pass."""
+    def tasks(self) -> Iterator[TreeTask]:
+        """What each tree was to learn.
+
+        An imported booster's tasks go on for one more round, whose trees are single leaves.
+        Auditing those shows whether boosting had nothing left to split.
+        """
+        return self.task_maker(self)
