@@ -24,7 +24,7 @@ from purerf.spec.tree import Leaf, Tree, walk
 Span: TypeAlias = tuple[float, float]
 
 # The span of each of the two features, under its position.
-Box: TypeAlias = dict[int, Span]
+PlaneBox: TypeAlias = dict[int, Span]
 
 
 class Cell(NamedTuple):
@@ -121,7 +121,7 @@ def _typical(column: Sequence[Value], kind: str) -> Value:
     return Counter(present).most_common(1)[0][0]
 
 
-def _row_inside(box: Box, usual: Row) -> Row:
+def _row_inside(box: PlaneBox, usual: Row) -> Row:
     """A span does not include its lower end, so a centre that rounds to that end is moved up."""
     row = list(usual)
     for feature, (low, high) in box.items():
@@ -130,8 +130,8 @@ def _row_inside(box: Box, usual: Row) -> Row:
     return tuple(row)
 
 
-def _rectangles(tree: Tree, plane: Box, usual: Row) -> list[Box]:
-    def divide(question: Question, box: Box | None) -> tuple[Box | None, Box | None]:
+def _rectangles(tree: Tree, plane: PlaneBox, usual: Row) -> list[PlaneBox]:
+    def divide(question: Question, box: PlaneBox | None) -> tuple[PlaneBox | None, PlaneBox | None]:
         if box is None:
             return None, None
         if not isinstance(question, AtMost) or question.feature not in box:
@@ -140,5 +140,5 @@ def _rectangles(tree: Tree, plane: Box, usual: Row) -> list[Box]:
         left = box | {question.feature: (low, min(high, cut))} if low < cut else None
         return left, box | {question.feature: (max(low, cut), high)} if cut < high else None
 
-    start: Box | None = plane
+    start: PlaneBox | None = plane
     return [box for node, box in walk(tree, start, divide) if box and isinstance(node, Leaf)]

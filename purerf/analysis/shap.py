@@ -27,7 +27,7 @@ from purerf.spec.explanations.linear import LinearForm, linear_form, link_of
 from purerf.spec.predict import Output
 from purerf.spec.support.errors import DataError, ParameterError
 
-Quantity: TypeAlias = Literal["prediction", "class probability", "raw score"]
+Explained: TypeAlias = Literal["prediction", "class probability", "raw score"]
 
 # Workers and progress bars want small jobs, though larger ones repeat less work.
 ROWS_IN_A_SMALL_JOB = 256
@@ -40,7 +40,7 @@ class ShapValues:
     schema: Schema
     outputs: tuple[str, ...]
     """The name of each output: the target's, or a class's."""
-    quantity: Quantity
+    quantity: Explained
     rows: tuple[Row, ...]
     base: Output
     """The expected value of each output when nothing is known of the row."""

@@ -11,12 +11,12 @@ from purerf.backends.profile import Profile
 from purerf.spec.data import Task
 from purerf.spec.support.errors import ParameterError
 
-Record = TypeVar("Record")
+AnyRecord = TypeVar("AnyRecord")
 
 # It takes a data set and keywords. It returns a model, a function from rows to predictions, or
 # the pair of both.
-Fit: TypeAlias = Callable[..., Any]
-Kind: TypeAlias = Literal["tree", "forest", "boosting", "newton_boosting"]
+BackendFit: TypeAlias = Callable[..., Any]
+ModelKind: TypeAlias = Literal["tree", "forest", "boosting", "newton_boosting"]
 Precision: TypeAlias = Literal["float64", "float32"]
 Bootstrap: TypeAlias = Literal["optional", "always", "never"]
 
@@ -34,7 +34,7 @@ LOSSES = (
 )
 
 
-def record_from(kind: Callable[..., Record], given: object, what: str) -> Record:
+def record_from(kind: Callable[..., AnyRecord], given: object, what: str) -> AnyRecord:
     """Build an attrs record from a mapping of some of its fields, as a JSON object gives them."""
     if not isinstance(given, Mapping):
         raise ParameterError(f"{what} must map names to values, and not be {given!r}")
@@ -83,10 +83,10 @@ class Supports:
     criteria: Collection[str] = USUAL_CRITERIA
     limits: Collection[str] = USUAL_LIMITS
     """The limits, constraints and penalties that it takes as parameters."""
-    weights: bool | Collection[Kind] = True
+    weights: bool | Collection[ModelKind] = True
     """True, False, or the kinds of model that take them. So are the next two fields."""
-    missing: bool | Collection[Kind] = True
-    categories: bool | Collection[Kind] = True
+    missing: bool | Collection[ModelKind] = True
+    categories: bool | Collection[ModelKind] = True
     inputs: Precision = "float64"
     outputs: Precision = "float64"
     """The precision of its targets and its predictions."""
@@ -112,7 +112,7 @@ class Supports:
             _check_names(name, getattr(self, name), options)
         for name in _BY_KIND:
             if not isinstance(getattr(self, name), bool):
-                _check_names(name, getattr(self, name), get_args(Kind))
+                _check_names(name, getattr(self, name), get_args(ModelKind))
         for name in "identical", "further_draws", "one_class":
             parameters.one_of(name, getattr(self, name), (True, False))
         for name, kind in ("inputs", Precision), ("outputs", Precision), ("bootstrap", Bootstrap):
@@ -120,7 +120,7 @@ class Supports:
         if self.identical and self.outputs == "float32":
             raise ParameterError("a backend with float32 outputs cannot be identical")
 
-    def for_kind(self, kind: Kind) -> "Supports":
+    def for_kind(self, kind: ModelKind) -> "Supports":
         """What one kind of model supports, with True or False in place of each list of kinds."""
         given = {name: getattr(self, name) for name in _BY_KIND}
         lists = {name: kinds for name, kinds in given.items() if not isinstance(kinds, bool)}
@@ -152,15 +152,15 @@ class Adapter:
     """A backend's fitting functions, which take the parameters of `fit_tree`, `fit_forest`,
     `fit_gradient_boosting` and `fit_newton_boosting`."""
 
-    fit_tree: Fit | None = None
-    fit_forest: Fit | None = None
-    fit_boosting: Fit | None = None
+    fit_tree: BackendFit | None = None
+    fit_forest: BackendFit | None = None
+    fit_boosting: BackendFit | None = None
     supports: Supports = field(factory=Supports)
     profile: Profile | None = None
     """Its conventions. By default they are those of the library that its models come from."""
     known: Mapping[str, str] = field(factory=dict, converter=_reasons)
     """The laws that it is known to break, each with the reason."""
-    fit_newton_boosting: Fit | None = None
+    fit_newton_boosting: BackendFit | None = None
     accept: Mapping[str, str] = field(factory=dict, converter=_reasons)
     """Codes of the audit's findings, each with the reason. One deviation can show under any law.
     A case that shows only these is passed over, except by the laws in `known`."""
@@ -170,11 +170,11 @@ class Adapter:
             raise ParameterError(f"supports must be a check.Supports, not {self.supports!r}")
         if not isinstance(self.profile, Profile | None):
             raise ParameterError(f"profile must be a backends.Profile, not {self.profile!r}")
-        for kind in get_args(Kind):
+        for kind in get_args(ModelKind):
             if not ((function := self.fit_for(kind)) is None or callable(function)):
                 raise ParameterError(f"fit_{kind} must be a function, not {function!r}")
 
-    def fit_for(self, kind: Kind) -> Fit | None:
+    def fit_for(self, kind: ModelKind) -> BackendFit | None:
         """The fitting function for a kind of model, if the backend has one."""
-        function: Fit | None = getattr(self, f"fit_{kind}")
+        function: BackendFit | None = getattr(self, f"fit_{kind}")
         return function

@@ -19,7 +19,7 @@ Content = TypeVar("Content")
 Given: TypeAlias = Mapping[str, Any]
 
 # Rows that the user has at hand, or a function that reads them from a file for a given schema.
-Table: TypeAlias = Rows | Dataset | Callable[[Schema], Rows]
+TableAtHand: TypeAlias = Rows | Dataset | Callable[[Schema], Rows]
 
 # The name under which a reader is given such a table.
 TABLE = "table at hand"

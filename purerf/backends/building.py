@@ -10,7 +10,7 @@ from typing import Any, TypeAlias, cast
 from purerf.api.datasets import checked_names, checked_targets
 from purerf.api.imported import with_settings
 from purerf.api.settings import Settings
-from purerf.files.models.numbered_nodes import Node, checked_tree
+from purerf.files.models.numbered_nodes import NumberedNode, checked_tree
 from purerf.spec.advanced_trees.solution import Solution
 from purerf.spec.boosting.sums import Sum
 from purerf.spec.complete_models.model import Model, Training, source_of
@@ -72,12 +72,12 @@ def column_count(stored: Any, what: str) -> int:
 
 
 def tree_with_gains(
-    node_at: Callable[[int], Node], numbers: Collection[int], gains: Sequence[float]
+    node_at: Callable[[int], NumberedNode], numbers: Collection[int], gains: Sequence[float]
 ) -> Solution:
     """The checked tree whose root is node 0, given the recorded gain of each numbered branch."""
     in_preorder: list[float] = []
 
-    def noting_gains(number: int) -> Node:
+    def noting_gains(number: int) -> NumberedNode:
         node = node_at(number)
         if gains and not isinstance(node, Leaf):
             in_preorder.append(max(float(gains[number]), 0.0))  # Rounding can make one negative.
@@ -88,7 +88,9 @@ def tree_with_gains(
     return Solution(tree, tuple(in_preorder) if is_recorded else None)
 
 
-def at_most(feature: int, threshold: float, missing_left: bool, left: int, right: int) -> Node:
+def at_most(
+    feature: int, threshold: float, missing_left: bool, left: int, right: int
+) -> NumberedNode:
     """A numeric branch. A threshold of infinity only asks whether the value is missing."""
     if threshold == inf and not missing_left:
         return IsMissing(feature), right, left

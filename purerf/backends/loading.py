@@ -10,7 +10,7 @@ from attrs import evolve
 
 from purerf.api.imported import with_settings
 from purerf.backends import catboost, lightgbm, onnx, scikit_learn, xgboost
-from purerf.backends.backend import TABLE, Backend, Given, IdleKeywordError, Table
+from purerf.backends.backend import TABLE, Backend, Given, IdleKeywordError, TableAtHand
 from purerf.backends.profile import DOUBLE_PRECISION, TEXTBOOK, Profile
 from purerf.backends.scikit_learn.estimators import unwrapped as unwrapped
 from purerf.backends.subclasses import library_class, overridden, package_of
@@ -39,7 +39,7 @@ def load(source: object, *, max_bytes: int = MAX_BYTES, **parameters: object) ->
     return _load(source, _Keywords(parameters, {}), max_bytes).model
 
 
-def load_together(sources: Sequence[object], table: Table, parameters: Given) -> list[Model]:
+def load_together(sources: Sequence[object], table: TableAtHand, parameters: Given) -> list[Model]:
     """`load` for the models of one check, with a table that may show what a model does not record.
 
     A keyword that belongs to one library goes to each model of that library. Settings of training

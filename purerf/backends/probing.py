@@ -30,7 +30,7 @@ LARGEST_PROBE = 1e30
 
 
 def confirm(
-    model: Model, predict: Callable[[list[list[Value]]], object], as_codes: bool = True
+    model: Model, predict: Callable[[list[list[Value]]], object], *, as_codes: bool = True
 ) -> None:
     """Refuse `model` unless `predict` gives its outputs on a few rows.
 
@@ -39,7 +39,7 @@ def confirm(
     """
     source, combination = source_of(model), model.combination
     codes = {one.feature: one.names for one in model.readings if one.names and as_codes}
-    rows = _probes(model, source.accepts_missing)
+    rows = _probes(model)
     ours = [output_of(model, row) for row in rows]
     theirs = _answers(predict, [_spelled(row, codes) for row in rows])
     base = combination.base if isinstance(combination, Sum) else ()
@@ -81,14 +81,14 @@ def _spelled(row: Row, codes: Mapping[int, Sequence[Category]]) -> list[Value]:
     ]
 
 
-def _probes(model: Model, accepts_missing: bool) -> list[Row]:
+def _probes(model: Model) -> list[Row]:
     """Rows of known categories, missing values, and numbers on both sides of thresholds."""
     choices: list[list[Value]] = [list(feature.categories) for feature in model.schema.features]
     for tree in model.trees:
         for node in preorder(tree):
             if isinstance(node, AtMost) and abs(node.threshold) < LARGEST_PROBE:
                 choices[node.feature] += node.threshold, nextafter(node.threshold, inf)
-    missing = [None] * (PROBE_COUNT // 8 * accepts_missing)
+    missing = [None] * (PROBE_COUNT // 8) if source_of(model).accepts_missing else []
     columns = []
     for index, values in enumerate(choices):
         unasked = None if missing else 0.0

@@ -18,7 +18,7 @@ from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Bag, Dataset, Number
 from purerf.spec.tree import Tree
 
-Edges: TypeAlias = Mapping[int, Sequence[Number]]
+KnownEdges: TypeAlias = Mapping[int, Sequence[Number]]
 Unrecorded: TypeAlias = Literal["offsets", "rates", "loss", "class weights"]
 
 
@@ -36,7 +36,7 @@ class Binning:
     max_bin: int
     weights: Sequence[Number]
     """For each row, how much it counts when the bins are filled evenly."""
-    edges: Edges = field(factory=dict)
+    edges: KnownEdges = field(factory=dict)
     """For each feature whose bins are known, the thresholds between them."""
     edges_are_exact: bool = False
     """Whether the edges follow from the table's exact values, and so need no test of width."""

@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 from purerf.backends.facts import Facts, facts_of
 from purerf.backends.losses import LibraryLoss
 from purerf.backends.profile import Profile
-from purerf.backends.replay import Bagging, Binning, Doubts, Draw, Edges, Growth, Replay
+from purerf.backends.replay import Bagging, Binning, Doubts, Draw, Growth, KnownEdges, Replay
 from purerf.backends.tasks import (
     adaboost_tasks,
     boosting_tasks,
@@ -162,7 +162,7 @@ def thresholds_in(trees: Sequence[Tree]) -> Mapping[int, set[Number]]:
     return used
 
 
-def confirmed(edges: Edges, model: Model, data: Dataset) -> Edges:
+def confirmed(edges: KnownEdges, model: Model, data: Dataset) -> KnownEdges:
     """Edges that were worked out again, or none if the model divides a column somewhere else."""
     for feature, thresholds in thresholds_in(model.trees).items():
         for threshold in thresholds.difference(edges.get(feature, ())):

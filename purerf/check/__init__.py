@@ -13,7 +13,7 @@ from purerf.backends.adapter import Adapter, Supports
 from purerf.check.auditing.audit import audit
 from purerf.check.comparison.compare import compare
 from purerf.check.comparison.compare_shap import compare_shap
-from purerf.check.kit.conform import as_pytest, conform, obeys, shrink
+from purerf.check.conformance.conform import as_pytest, conform, obeys, shrink
 from purerf.check.proofs.equivalent import equivalent
 from purerf.check.proofs.monotone import monotone
 from purerf.check.report import Finding, Report

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from numbers import Real
-from typing import Literal, TypeAlias
 
 from attrs import frozen
 
 from purerf.api.datasets import Rows
 from purerf.api.parameters import not_negative, one_of
 from purerf.api.predict import plain_rows
+from purerf.backends.adapter import Precision
 from purerf.backends.backend import Given
 from purerf.backends.loading import load_together
 from purerf.check.inputs.domains import Scope, scope_of
@@ -16,8 +16,6 @@ from purerf.check.report import checked_accept
 from purerf.spec.complete_models.model import Model, source_of
 from purerf.spec.data import Row
 from purerf.spec.support.errors import ParameterError
-
-Precision: TypeAlias = Literal["float64", "float32"]
 
 
 @frozen

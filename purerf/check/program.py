@@ -40,7 +40,7 @@ class Program:
         if self._process is None:
             self._process = Popen(self.command, stdin=PIPE, stdout=PIPE, start_new_session=True)
         try:
-            reply = _reply_of(self._process, request, self.timeout, to_the_end)
+            reply = _reply_of(self._process, request, self.timeout, to_the_end=to_the_end)
         except TimeoutExpired:
             self.stop()
             raise TimeoutError(f"it gave no reply within {self.timeout:g} seconds") from None
@@ -67,7 +67,7 @@ class Program:
         closer.join(1)
 
 
-def _reply_of(process: Popen[bytes], request: bytes, timeout: float, to_the_end: bool) -> bytes:
+def _reply_of(process: Popen[bytes], request: bytes, timeout: float, *, to_the_end: bool) -> bytes:
     """A full pipe blocks its writer, so writing and reading each have a thread of their own."""
     stdin, stdout, deadline = process.stdin, process.stdout, monotonic() + timeout
     assert stdin is not None

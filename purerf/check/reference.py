@@ -33,7 +33,7 @@ class Address(NamedTuple):
     node: int
 
 
-class Totals(NamedTuple):
+class ScoreTotals(NamedTuple):
     """One row's scores, and the most that the terms of one score add up to without their signs."""
 
     scores: Scores
@@ -123,11 +123,11 @@ class Reference:
 
         return [walk(index, term.tree) for index, term in enumerate(self.form.terms)]
 
-    def totals(self, row: Row) -> Totals:
+    def totals(self, row: Row) -> ScoreTotals:
         flat: list[float] = summed(self._walks, probe_of(self.model.read(row)), list(self.base))
         addends = [flat[score :: len(self.base)] for score in range(len(self.base))]
         magnitude = max(sum(map(abs, numbers)) for numbers in addends)
-        return Totals(tuple(map(sum, addends)), magnitude)
+        return ScoreTotals(tuple(map(sum, addends)), magnitude)
 
     @cached_property
     def _ranges(self) -> list[list[tuple[float, float]]]:
@@ -153,7 +153,7 @@ class Reference:
         """The most that storing, weighting and adding leaves, in any order, can change a score."""
         return sum_error(len(self.trees) * self._leaf_size // len(self.base), magnitude, rounding)
 
-    def tolerance(self, totals: Totals, rounding: float) -> float:
+    def tolerance(self, totals: ScoreTotals, rounding: float) -> float:
         """The most that arithmetic of this precision can change a row's output."""
         scores, error = totals.scores, self.score_error(totals.magnitude, rounding)
         if self.link == "identity":

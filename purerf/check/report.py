@@ -45,8 +45,12 @@ class Finding:
         details = [*self.details, ("code", self.code)]
         if self.accepted is not None:
             details.append(("accepted", printable(self.accepted)))
-        lines = (f"  {label:<9}{indent(text, ' ' * 11).lstrip()}" for label, text in details)
-        return "\n".join([self.heading(), *lines])
+        return f"{self.heading()}\n{indent(labelled(details), '  ')}"
+
+
+def labelled(details: Iterable[tuple[str, str]]) -> str:
+    """Each text on its own lines, in a column beside its label."""
+    return "\n".join(f"{label:<9}{indent(text, ' ' * 9).lstrip()}" for label, text in details)
 
 
 AnyFinding = TypeVar("AnyFinding", bound=Finding)
@@ -86,14 +90,16 @@ class Report(Generic[AnyFinding]):
         """The paragraphs between the summary and the remarks."""
         return self.findings
 
-    def __repr__(self) -> str:
+    def paragraphs(self) -> list[str]:
         remarks = [*(f"Not decided: {what}" for what in self.unchecked), *self.notes]
-        paragraphs = [
+        return [
             f"{HEADLINES[self.status]}: {self.summary()}",
             *map(str, self.shown()),
             "\n".join(fill(f"{remark}.", WIDTH) for remark in remarks),
         ]
-        return "\n\n".join(paragraphs).rstrip()
+
+    def __repr__(self) -> str:
+        return "\n\n".join(filter(None, self.paragraphs()))
 
     def as_data(self) -> dict[str, object]:
         """The report's fields and its status, without the text that is only for printing."""

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from purerf.api.datasets import classification, regression
 from purerf.backends.adapter import USUAL_CRITERIA
-from purerf.check.kit.law import Case, Parameters
-from purerf.spec.data import Dataset, Row, Schema, Task, Value
+from purerf.check.case import Case, Parameters
+from purerf.spec.data import Dataset, Row, Schema, Task, Value, as_numbers
 from purerf.spec.keys import Key
 
 Kinds: TypeAlias = Sequence[st.SearchStrategy[Value]]
@@ -94,9 +94,9 @@ def build(
     weights: Iterable[float] | None = None,
 ) -> Dataset:
     """A data set for either task."""
-    return (classification if task == "classification" else regression)(
-        rows, targets, weights=weights
-    )
+    if task == "classification":
+        return classification(rows, targets, weights=weights)
+    return regression(rows, as_numbers(list(targets)), weights=weights)
 
 
 @st.composite
@@ -115,21 +115,23 @@ def datasets(
     missing values if its draw from `gaps` is true."""
     task, size = draw(st.sampled_from(tasks)), draw(st.integers(*sizes))
 
-    def column(kinds: Kinds, has_gaps: bool = False) -> list[Value]:
+    def column(kinds: Kinds, *, has_gaps: bool = False) -> list[Value]:
         cells = draw(st.sampled_from(kinds))
         if has_gaps:
             cells = st.one_of(cells, cells.map(lambda value: value), st.none())
         return draw(st.lists(cells, min_size=size, max_size=size))
 
     columns = [
-        column(values, draw(st.sampled_from(gaps)))
+        column(values, has_gaps=draw(st.sampled_from(gaps)))
         for _ in range(draw(st.integers(*feature_counts)))
     ]
     answers = column(labels if task == "classification" else targets)
     row_weights = column(
         [*weights, _EXTREME_WEIGHTS] if weights is ANY_WEIGHTS and size < 6 else weights
     )
-    return build(task, zip(*columns), answers, row_weights if any(row_weights) else None)
+    return build(
+        task, zip(*columns), answers, as_numbers(row_weights) if any(row_weights) else None
+    )
 
 
 @st.composite

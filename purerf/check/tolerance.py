@@ -205,3 +205,21 @@ WEIGHT_DIGITS = 1e-6
 # A tree's weight in AdaBoost is about twice its lead over chance, relative to chance. Rounding the
 # weights of a million rows in doubles can make a lead of this size.
 USELESS_TREE = 1e-9
+
+
+# The conformance kit. Its small tables have sums of about 16 terms, each rounded once. In doubles,
+# a backend may instead print twelve digits.
+SMALL_SUM_ROUNDING = {"float32": 1e-6, "float64": 1e-12}
+
+# How far a mean of up to 513 trees, times their number, may be from a whole count of trees. It is
+# their number times the error of one answer, and far below the 0.5 that would make a count unclear.
+COUNT_ERRORS = {"float32": 0.01, "float64": 1e-6}
+
+# A probability this near to a half may be on either side of it after a few rounds in float32.
+TIED_PROBABILITY = 10 * SMALL_SUM_ROUNDING["float32"]
+
+
+def answer_error(precision: str, rows: int, trees: int, largest_target: float) -> float:
+    """Each tree adds a rounding. So does each row in doubles, in which all libraries sum leaves."""
+    summed = trees * FLOAT32_ROUNDING if precision == "float32" else (rows + trees) * 2**-52
+    return max(SMALL_SUM_ROUNDING[precision], summed) * largest_target

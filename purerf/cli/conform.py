@@ -20,8 +20,8 @@ from purerf.cli.outputs import EXIT_STATUS, as_json
 from purerf.cli.running import add_printing_options, progress_bar
 
 if TYPE_CHECKING:
-    from purerf.backends.adapter import Adapter, Fit
-    from purerf.check.kit.report import ConformReport, Result
+    from purerf.backends.adapter import Adapter, BackendFit
+    from purerf.check.conformance.report import ConformReport, LawResult
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -46,7 +46,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from purerf.check.kit.conform import conform, every_law  # Only this command needs them.
+    from purerf.check.conformance.conform import conform, every_law  # Only this command needs them.
 
     total = len(set(options.law or every_law()))
     with _backend(options) as backend, progress_bar(options, total, "law") as progress:
@@ -67,9 +67,9 @@ def run(options: Namespace) -> int:
 
 
 @contextmanager
-def _backend(options: Namespace) -> Iterator["Adapter | Fit"]:
+def _backend(options: Namespace) -> Iterator["Adapter | BackendFit"]:
     from purerf.backends.shipped import every_adapter, shipped_adapter
-    from purerf.check.kit import protocol
+    from purerf.check.conformance import protocol
 
     if bool(options.program) == bool(options.backend):
         raise rf.ParameterError("give either --backend or, after --, a command")
@@ -98,8 +98,8 @@ def _report_as_data(report: "ConformReport") -> dict[str, object]:
     }
 
 
-def _as_data(result: "Result") -> dict[str, object]:
-    from purerf.check.kit.protocol import as_json, parameters_as_json
+def _as_data(result: "LawResult") -> dict[str, object]:
+    from purerf.check.conformance.protocol import as_json, parameters_as_json
 
     found: dict[str, object] = {"law": result.law, "status": result.status, "reason": result.reason}
     if (finding := result.finding) is None:

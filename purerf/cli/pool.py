@@ -15,7 +15,7 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import ParamSpec, TypeVar, cast
 
-Arguments = ParamSpec("Arguments")
+CallArguments = ParamSpec("CallArguments")
 Result = TypeVar("Result")
 
 
@@ -35,7 +35,11 @@ class Pool(ThreadPoolExecutor):
             self._idle.put(ours)
 
     def submit(
-        self, job: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
+        self,
+        job: Callable[CallArguments, Result],
+        /,
+        *args: CallArguments.args,
+        **kwargs: CallArguments.kwargs,
     ) -> Future[Result]:
         return super().submit(self._run, partial(job, *args, **kwargs))
 

@@ -5,8 +5,8 @@ from attrs import evolve
 
 import purerf as rf
 from purerf import check
-from purerf.check.kit.conform import every_law
-from purerf.check.kit.law import Ladder
+from purerf.check.conformance.conform import every_law
+from purerf.check.conformance.law import Ladder
 from tests.check.gallery import (
     CAUGHT_BY,
     EVERYTHING,

@@ -10,8 +10,8 @@ from attrs import evolve
 
 import purerf as rf
 from purerf import backends, check
-from purerf.check.kit.conform import every_law
-from purerf.check.kit.protocol import adapter_of
+from purerf.check.conformance.conform import every_law
+from purerf.check.conformance.protocol import adapter_of
 from purerf.cli.main import main
 from tests.check.gallery import WRONG_ENSEMBLES, WRONG_TREES, toy
 from tests.check.size_gallery import WRONG_SIZES
@@ -417,12 +417,10 @@ def handed_over(fit):
 def test_an_identical_backend_may_hand_over_its_trees_and_is_sent_only_what_it_declares():
     supports = check.Supports(criteria=["gini"], weights=False, identical=True)
     adapter = check.Adapter(handed_over(rf.fit_tree), handed_over(rf.fit_forest), supports=supports)
-    laws = [
-        name for name, law in every_law().items() if law.check.__module__.endswith("exact_laws")
-    ]
+    laws = [name for name, law in every_law().items() if name.endswith("the_specifications")]
     report = check.conform(adapter, laws=laws, examples=8)
     assert report.ok, report.findings or report.unchecked
-    assert sum(result.status == "passed" for result in report.results) >= 17
+    assert sum(result.status == "passed" for result in report.results) == 2
 
 
 @pytest.mark.parametrize("part", [0, 1])
@@ -440,7 +438,15 @@ def test_the_law_of_identity_compares_with_the_literal_search(monkeypatch):
         solved.append(data)
         return rf.literal_search(data)
 
-    monkeypatch.setattr("purerf.check.kit.exact_laws.literal_search", spy)
+    monkeypatch.setattr("purerf.check.conformance.tree_checks.literal_search", spy)
     data = rf.classification([[0], [1]], "ab")
     check.obeys(rf.fit_tree, "the_tree_is_the_specifications", data)
     assert solved == [data]
+
+
+def test_a_corollary_stands_for_the_law_that_implies_it():
+    adapter = check.Adapter(rf.fit_tree, supports=check.Supports(identical=True))
+    report = check.conform(adapter, laws=["row_order_is_ignored", "models_are_values"], examples=2)
+    assert [(one.law, one.status) for one in report.results] == [
+        ("the_tree_is_the_specifications", "passed")
+    ]

@@ -11,8 +11,10 @@ import purerf as rf
 from purerf import backends, check
 from purerf.backends.adapter import CRITERIA, LIMITS, LOSSES, Sizes
 from purerf.backends.shipped import every_adapter
-from purerf.check.kit.conform import every_law
-from purerf.check.kit.protocol import adapter_of
+from purerf.check.conformance.conform import every_law
+from purerf.check.conformance.laws import COROLLARIES
+from purerf.check.conformance.protocol import adapter_of
+from tests.spec import corollaries
 from tests.test_docs import ROOT
 
 
@@ -23,12 +25,21 @@ def page(name):
 def test_every_law_has_its_sentence():
     """Laws that differ in one phrase share a row, which has that phrase in italics."""
     patterns = {}
-    for names, text in re.findall(r"^\| (`.*?`) \| (.*?) \|", page("laws"), re.M):
+    for names, text in re.findall(
+        r"^\| (`.*?`) \| (.*?) \|", page("laws").partition("### Corollaries")[0], re.M
+    ):
         parts = re.split(r"\*[a-z ]+\*", text.replace("\\", ""))
         patterns |= dict.fromkeys(re.findall(r"\w+", names), ".+".join(map(re.escape, parts)))
     assert patterns.keys() == every_law().keys()
     for name, law in every_law().items():
         assert re.fullmatch(patterns[name], law.sentence), name
+
+
+def test_every_corollary_is_listed():
+    rows = re.findall(
+        r"^\| `(\w+)` \| (.*?) \|", page("laws").partition("### Corollaries")[2], re.M
+    )
+    assert dict(rows) == {name: getattr(corollaries, name).__doc__ for name in COROLLARIES}
 
 
 @pytest.mark.parametrize("record", [check.Adapter, check.Supports, Sizes, backends.Profile])

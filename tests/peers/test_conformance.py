@@ -8,7 +8,7 @@ from attrs import evolve
 import purerf as rf
 from purerf import check
 from purerf.backends.shipped import every_adapter, shipped_adapter
-from purerf.check.kit.conform import every_law
+from purerf.check.conformance.conform import every_law
 from purerf.cli.main import main
 
 pytestmark = pytest.mark.filterwarnings("ignore")

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 
 import purerf as rf
-from purerf.check.kit import exact_laws as laws
 from purerf.spec.predict import leaf_for
 from purerf.spec.tree import leaves
 from tests import strategies as some
+from tests.spec import corollaries as laws
 
 LABELLED = ["classification"]
 XOR = rf.classification([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])

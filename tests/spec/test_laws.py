@@ -4,13 +4,10 @@ import os
 from functools import partial
 from math import log
 
-import pytest
-from hypothesis import given, settings
+from hypothesis import settings
 
 import purerf as rf
 from purerf import check
-from purerf.check.kit import exact_laws as laws
-from tests import strategies as some
 
 FITS = rf.fit_tree, rf.fit_forest, rf.fit_gradient_boosting
 IDENTICAL = check.Supports(identical=True)
@@ -27,14 +24,6 @@ test_literal = check.as_pytest(
     check.Adapter(*(partial(fit, search=rf.literal_search) for fit in FITS), NARROW),
     **RUN | {"examples": RUN["examples"] // 2},
 )
-
-
-@pytest.mark.parametrize(
-    "law", [laws.zero_weights_are_absent_rows, laws.inputs_are_left_alone, laws.models_are_values]
-)
-@given(case=some.forest_cases())
-def test_any_forest(law, case):
-    law(rf.fit_forest, *case)
 
 
 def test_midpoints_are_not_invariant():

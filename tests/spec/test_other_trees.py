@@ -10,13 +10,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import purerf as rf
-from purerf.check.kit import brute_force as brute
-from purerf.check.kit import exact_laws as laws
+from purerf.check.conformance import brute_force as brute
 from purerf.spec.advanced_trees.optimal import best_tree
 from purerf.spec.complete_models.training import tree_problem
 from purerf.spec.grow import root_of
 from purerf.spec.tree import depth, leaves
 from tests import strategies as some
+from tests import walking
+from tests.spec import corollaries as laws
 
 LABELLED = ["classification"]
 
@@ -69,7 +70,7 @@ def test_id3_asks_about_the_first_feature_of_most_information(data):
         feature = min(losses, key=losses.get)
         for _ in splits[feature]:
             assert node.question.feature == feature
-            members = brute.sides(node, cases)[0]
+            members = walking.sides(node.question, cases)[0]
             assert members in splits[feature]
             pending.append((node.left, members))
             node = node.right

@@ -9,9 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import purerf as rf
-from purerf.check.kit import brute_force as brute
+from purerf.check.conformance import brute_force as brute
 from purerf.spec.tree import leaves
 from tests import strategies as some
+from tests import walking
 
 cases = some.cases(some.datasets(targets=some.TARGETS[:5], sizes=(1, 9)), limits=["max_depth"])
 
@@ -20,7 +21,7 @@ def prunings(tree, cases):
     """Each subtree that keeps the root, as the groups of cases in its leaves."""
     yield [cases]
     if isinstance(tree, rf.Branch):
-        left, right = brute.sides(tree, cases)
+        left, right = walking.sides(tree.question, cases)
         for one, other in product(prunings(tree.left, left), prunings(tree.right, right)):
             yield one + other
 
@@ -39,7 +40,7 @@ def test_the_pruned_tree_is_the_smallest_of_least_cost(case, draws):
 
     best = min(prunings(rf.fit_tree(data, **parameters).root, every), key=cost)
     pruned = rf.fit_tree(data, **parameters, ccp_alpha=alpha).root
-    found = [cases for node, _, cases in brute.visit(pruned, every) if isinstance(node, rf.Leaf)]
+    found = [cases for node, _, cases in walking.visit(pruned, every) if isinstance(node, rf.Leaf)]
     assert found == best
 
 

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from purerf.backends.building import covers_of, refuse_unknown, require
 from purerf.backends.float32 import float32, lowered
-from purerf.files.models.numbered_nodes import Node, checked_tree
+from purerf.files.models.numbered_nodes import NumberedNode, checked_tree
 from purerf.spec.advanced_trees.solution import Solution
 from purerf.spec.questions import AtMost
 from purerf.spec.support.errors import UnsupportedError
@@ -35,7 +35,7 @@ def symmetric_tree(
     covers = covers_of(dict(enumerate(weights)))
     levels = [_question(split, nan_left) for split in reversed(splits)]
 
-    def node_at(at: int) -> Node:
+    def node_at(at: int) -> NumberedNode:
         if (leaf := at - (leaf_count - 1)) < 0:
             return levels[(at + 1).bit_length() - 1], 2 * at + 1, 2 * at + 2
         value = values[leaf * size : (leaf + 1) * size]
@@ -56,7 +56,7 @@ def nested_tree(stored: Any, nan_left: Sequence[bool], scores: LeafScores, size:
     weights = {at: node.get("weight", 0) for at, node in enumerate(nodes) if at not in first_child}
     covers = covers_of(weights)
 
-    def node_at(at: int) -> Node:
+    def node_at(at: int) -> NumberedNode:
         if at in first_child:
             return _question(nodes[at]["split"], nan_left), first_child[at], first_child[at] + 1
         value = nodes[at]["value"]

@@ -21,7 +21,7 @@ def bin_edges(column: Sequence[float | None], max_bin: int, min_data_in_bin: int
     [1.0000000180025095e-35, 3.5000000000000004]
     """
     present = [float(value) for value in column if value is not None]
-    bins = max_bin - (len(present) < len(column))
+    bins = max_bin - 1 if len(present) < len(column) else max_bin
     negative = _counted(value for value in present if value < -ZERO)
     positive = _counted(value for value in present if value > ZERO)
     edges: list[float] = []
@@ -106,7 +106,7 @@ def binned_codes(codes: Sequence[int | None], max_bin: int, min_data_in_bin: int
     """
     counts = Counter(code for code in codes if code is not None and code >= 0)
     enough = int(float32(counts.total() * float32(0.99)) + 0.5)
-    bins = min(max_bin, len(counts) + (counts.total() < len(codes)))
+    bins = min(max_bin, len(counts) + 1 if counts.total() < len(codes) else len(counts))
     kept: list[int] = []
     covered = 0
     for code in sorted(counts, key=lambda code: (-counts[code], code)):

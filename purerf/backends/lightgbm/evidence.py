@@ -7,19 +7,19 @@ from typing import NamedTuple
 from purerf.api.cells import PlainValue, as_rows, frame_names, plain
 from purerf.api.datasets import Rows
 from purerf.api.rows import spelled_as_in
-from purerf.backends.backend import Table
-from purerf.spec.data import Category, Dataset, Feature, Schema, Value
+from purerf.backends.backend import TableAtHand
+from purerf.spec.data import Category, Dataset, Feature, Row, Schema, Value
 from purerf.spec.support.errors import DataError
 
 
-class Sample(NamedTuple):
+class ColumnSample(NamedTuple):
     """One column of the user's table."""
 
     values: frozenset[float | str]
     has_category_type: bool
 
 
-def samples_of(table: Table, names: Sequence[str]) -> list[Sample]:
+def samples_of(table: TableAtHand, names: Sequence[str]) -> list[ColumnSample]:
     """One for each feature, by name or else by position. Empty if the table does not fit."""
     schema = Schema(tuple(Feature(name, "categorical") for name in names))
     try:
@@ -32,19 +32,23 @@ def samples_of(table: Table, names: Sequence[str]) -> list[Sample]:
     return samples if len(samples) == len(names) else []
 
 
-def _columns(table: Rows | Dataset) -> tuple[Sequence[str], list[Sample]]:
+def _columns(table: Rows | Dataset) -> tuple[Sequence[str], list[ColumnSample]]:
     """The names of the columns, if they have any, and their samples."""
+    names: Sequence[str]
+    rows: Sequence[Row]
     if isinstance(table, Dataset):
+        names, rows = table.schema.names, table.rows
         typed = [feature.kind == "categorical" for feature in table.schema.features]
-        return table.schema.names, list(map(_sample, zip(*table.rows), typed))
-    typed = [str(kind) == "category" for kind in getattr(table, "dtypes", ())]
-    samples = map(_sample, zip(*as_rows(table)), typed or repeat(False))
-    return frame_names(table) or (), list(samples)
+    else:
+        names, rows = frame_names(table) or (), as_rows(table)
+        typed = [str(kind) == "category" for kind in getattr(table, "dtypes", ())]
+    columns = zip(zip(*rows), typed or repeat(False))
+    return names, [_sample(cells, has_category_type=is_typed) for cells, is_typed in columns]
 
 
-def _sample(cells: Sequence[Value], has_category_type: bool) -> Sample:
+def _sample(cells: Sequence[Value], *, has_category_type: bool) -> ColumnSample:
     values = {plain(cell, row, "the table") for row, cell in enumerate(cells)} - {None}
-    return Sample(frozenset(map(_comparable, values)), has_category_type)
+    return ColumnSample(frozenset(map(_comparable, values)), has_category_type)
 
 
 def _comparable(value: PlainValue) -> float | str:
@@ -56,7 +60,7 @@ def _comparable(value: PlainValue) -> float | str:
 
 
 def suited_columns(
-    samples: Sequence[Sample], largest_codes: dict[int, int], names: Sequence[Category]
+    samples: Sequence[ColumnSample], largest_codes: dict[int, int], names: Sequence[Category]
 ) -> set[int]:
     """Of the columns in `largest_codes`, those that the table does not rule out for these names.
 

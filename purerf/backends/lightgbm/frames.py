@@ -14,7 +14,7 @@ from reprlib import repr as brief
 from typing import Any, NamedTuple, TypeAlias
 
 from purerf.api.datasets import position_of
-from purerf.backends.backend import IdleKeywordError, Table
+from purerf.backends.backend import IdleKeywordError, TableAtHand
 from purerf.backends.building import CategoryNames, require
 from purerf.backends.lightgbm.evidence import samples_of, suited_columns
 from purerf.backends.lightgbm.text import Text
@@ -23,7 +23,7 @@ from purerf.spec.data import Category, as_numbers
 from purerf.spec.support.errors import DataError, ModelFileError, ParameterError, UnsupportedError
 
 
-class Column(NamedTuple):
+class RecordedColumn(NamedTuple):
     """What the model records about the values of one column."""
 
     declared: bool
@@ -32,10 +32,10 @@ class Column(NamedTuple):
     """The codes that it is known to have held, or None if its values cannot be codes."""
 
 
-Fits: TypeAlias = Callable[[Column, Sequence[Category]], bool]
+Fits: TypeAlias = Callable[[RecordedColumn, Sequence[Category]], bool]
 
 
-def columns_of(text: Text) -> list[Column]:
+def columns_of(text: Text) -> list[RecordedColumn]:
     """A feature's info is "[least:greatest]", its categories, or "none" if it was unusable."""
     declared = text.parameters.get("categorical_feature", "").split(",")
     thresholds = numeric_branches(text, "threshold") if text.pandas_categorical != "null" else ()
@@ -43,13 +43,19 @@ def columns_of(text: Text) -> list[Column]:
     columns = []
     for index, info in enumerate(text.header["feature_infos"].split()):
         if info == "none":
-            columns.append(Column(str(index) in declared, []))
+            columns.append(RecordedColumn(str(index) in declared, []))
         elif info.startswith("["):
             ends = list(map(float, info.strip("[]").split(":")))
             whole = index not in not_codes and all(end >= 0 and end.is_integer() for end in ends)
-            columns.append(Column(False, list(map(int, ends)) if whole else None))
+            columns.append(
+                RecordedColumn(declared=False, codes=list(map(int, ends)) if whole else None)
+            )
         else:
-            columns.append(Column(True, [code for code in map(int, info.split(":")) if code >= 0]))
+            columns.append(
+                RecordedColumn(
+                    declared=True, codes=[code for code in map(int, info.split(":")) if code >= 0]
+                )
+            )
     return columns
 
 
@@ -58,7 +64,9 @@ def _is_between_codes(threshold: float) -> bool:
     return not isfinite(threshold) or abs(2 * threshold - round(2 * threshold)) < 1e-6
 
 
-def category_names(text: Text, columns: list[Column], chosen: Any, table: Table) -> CategoryNames:
+def category_names(
+    text: Text, columns: list[RecordedColumn], chosen: Any, table: TableAtHand
+) -> CategoryNames:
     """The names of the codes of each category column. `chosen` is the user's list of those."""
     lists = list(map(_categories, json.loads(text.pandas_categorical) or []))
     features = text.header["feature_names"].split(" ")
@@ -73,7 +81,7 @@ def category_names(text: Text, columns: list[Column], chosen: Any, table: Table)
     return matches[0]
 
 
-def _matches(columns: list[Column], lists: list[list[Category]]) -> list[CategoryNames]:
+def _matches(columns: list[RecordedColumn], lists: list[list[Category]]) -> list[CategoryNames]:
     """The matches under the strictest test that allows any."""
     for fits in _is_likely, _is_plausible, _is_possible:
         if matches := _extreme_matches([_fitting(columns, names, fits) for names in lists], lists):
@@ -82,7 +90,10 @@ def _matches(columns: list[Column], lists: list[list[Category]]) -> list[Categor
 
 
 def _as_shown(
-    features: list[str], columns: list[Column], lists: list[list[Category]], table: Table
+    features: list[str],
+    columns: list[RecordedColumn],
+    lists: list[list[Category]],
+    table: TableAtHand,
 ) -> CategoryNames | None:
     """The one match that the user's table allows, if the model itself allows several."""
     possible = [_fitting(columns, names, _is_possible) for names in lists]
@@ -106,11 +117,11 @@ def _categories(values: list[Category]) -> list[Category]:
     return [int(value) if type(value) is bool else value for value in values]
 
 
-def _is_possible(column: Column, names: Sequence[Category]) -> bool:
+def _is_possible(column: RecordedColumn, names: Sequence[Category]) -> bool:
     return column.codes is not None and max(column.codes, default=-1) < len(names)
 
 
-def _is_plausible(column: Column, names: Sequence[Category]) -> bool:
+def _is_plausible(column: RecordedColumn, names: Sequence[Category]) -> bool:
     """The column is categorical, or its numbers run from the first code to the last.
 
     Numeric names in the wrong column would be misread silently, so they get no such presumption.
@@ -120,7 +131,7 @@ def _is_plausible(column: Column, names: Sequence[Category]) -> bool:
     return _is_possible(column, names) and (column.declared or spans_the_codes or is_silent)
 
 
-def _is_likely(column: Column, names: Sequence[Category]) -> bool:
+def _is_likely(column: RecordedColumn, names: Sequence[Category]) -> bool:
     """Most tables have a column of 0 and 1, so that is no evidence against a categorical feature.
 
     A wrong match cannot then pass unnoticed, because text is refused in a numeric column. Names
@@ -130,7 +141,7 @@ def _is_likely(column: Column, names: Sequence[Category]) -> bool:
     return _is_plausible(column, names) and (column.declared or not is_safe)
 
 
-def _fitting(columns: list[Column], names: Sequence[Category], fits: Fits) -> set[int]:
+def _fitting(columns: list[RecordedColumn], names: Sequence[Category], fits: Fits) -> set[int]:
     return {index for index, column in enumerate(columns) if fits(column, names)}
 
 
@@ -166,7 +177,7 @@ def _unclear(lists: list[list[Category]]) -> UnsupportedError:
 
 def _as_chosen(
     names: list[str],
-    columns: list[Column],
+    columns: list[RecordedColumn],
     lists: list[list[Category]],
     chosen: Any,
     shown: CategoryNames | None,

@@ -15,7 +15,7 @@ from purerf.backends.building import (
     reporting_damage,
     require,
 )
-from purerf.backends.lightgbm.frames import Column, category_names, columns_of
+from purerf.backends.lightgbm.frames import RecordedColumn, category_names, columns_of
 from purerf.backends.lightgbm.text import ZERO, Text, parsed
 from purerf.backends.lightgbm.training import with_training
 from purerf.backends.lightgbm.trees import tree_of, zero_is_missing
@@ -79,7 +79,7 @@ def _read(content: str, given: Given, live: Any) -> Model:
         return with_training(_model(text, columns, names, live), text, live, parameters)
 
 
-def _model(text: Text, columns: list[Column], names: CategoryNames, live: Any) -> Model:
+def _model(text: Text, columns: list[RecordedColumn], names: CategoryNames, live: Any) -> Model:
     objective, *options = text.header.get("objective", "custom").split()
     _refuse_unsupported(text, objective, options)
     score_count = column_count(text.header["num_tree_per_iteration"], "classes")
@@ -135,7 +135,9 @@ def _sum(objective: str, options: list[str], score_count: int, divisor: int) -> 
 def _labels(objective: str, score_count: int, live: Any) -> tuple[Label, ...]:
     """An estimator's class decides whether it gives labels. Otherwise the objective does."""
     if not hasattr(live, "booster_"):
-        return tuple(range(score_count if score_count > 1 else 2 * (objective == "binary")))
+        if score_count > 1:
+            return tuple(range(score_count))
+        return (0, 1) if objective == "binary" else ()
     if not hasattr(live, "predict_proba"):
         if score_count > 1:
             raise UnsupportedError(f"a regressor with the objective {objective} is not supported")

@@ -21,7 +21,7 @@ from purerf.backends.lightgbm.text import Text
 from purerf.spec.complete_models.model import Model
 from purerf.spec.support.errors import ParameterError
 
-_Numbers: TypeAlias = Mapping[str, float]
+_NumericParameters: TypeAlias = Mapping[str, float]
 
 # The parameters that `Training` has fields for: purerf's name, and the default.
 _MAPPED: Mapping[str, tuple[str, float]] = {
@@ -77,7 +77,7 @@ class LightGBMFacts(Facts):
 _NUMBERS: Mapping[str, Any] = {
     one.name: one.default for one in fields(LightGBMFacts) if one.type in (int, float)
 }
-_OTHERS: _Numbers = {
+_OTHERS: _NumericParameters = {
     "alpha": 0.9,
     "tweedie_variance_power": 1.5,
     "scale_pos_weight": 1.0,
@@ -131,7 +131,7 @@ def with_training(model: Model, text: Text, live: Any, given: Given) -> Model:
     return with_settings(_with_rounds(with_facts(model, facts), numbers, live, given), ours)
 
 
-def _numbers(recorded: Mapping[str, str], given: Given) -> _Numbers:
+def _numbers(recorded: Mapping[str, str], given: Given) -> _NumericParameters:
     numbers = {name: type(one)(recorded.get(name, one)) for name, one in _DEFAULTS.items()}
     for name in given.keys() & _DEFAULTS.keys():
         value = -1 if (name, given[name]) == ("max_depth", None) else given[name]
@@ -141,7 +141,9 @@ def _numbers(recorded: Mapping[str, str], given: Given) -> _Numbers:
     return numbers
 
 
-def _settings(numbers: _Numbers, objective: str, *, has_labels: bool) -> dict[str, object]:
+def _settings(
+    numbers: _NumericParameters, objective: str, *, has_labels: bool
+) -> dict[str, object]:
     settings = {ours: numbers[name] for name, (ours, _) in _MAPPED.items()}
     loss = _LOSSES.get(objective, f"custom:{objective}")
     if has_labels != (loss == "log_loss"):
@@ -164,7 +166,7 @@ def _settings(numbers: _Numbers, objective: str, *, has_labels: bool) -> dict[st
 
 
 def _refusal(
-    recorded: Mapping[str, str], numbers: _Numbers, objective: str, options: list[str]
+    recorded: Mapping[str, str], numbers: _NumericParameters, objective: str, options: list[str]
 ) -> str:
     method = recorded.get("monotone_constraints_method", "basic")
     is_monotone = recorded.get("monotone_constraints", "").strip("0,")
@@ -185,7 +187,7 @@ def _refusal(
     )
 
 
-def _with_rounds(model: Model, numbers: _Numbers, live: Any, given: Given) -> Model:
+def _with_rounds(model: Model, numbers: _NumericParameters, live: Any, given: Given) -> Model:
     """Only a booster that was trained here says whether a callback stopped it early."""
     if "n_estimators" in given or "num_iterations" in given:
         return with_settings(model, {"n_estimators": numbers["num_iterations"] or None})

@@ -12,7 +12,7 @@ from purerf.backends.building import (
     tree_with_gains,
 )
 from purerf.backends.lightgbm.text import ZERO, Text
-from purerf.files.models.numbered_nodes import Node
+from purerf.files.models.numbered_nodes import NumberedNode
 from purerf.spec.advanced_trees.solution import Solution
 from purerf.spec.data import Category
 from purerf.spec.questions import OneOf
@@ -38,7 +38,7 @@ def tree_of(fields: dict[str, str], names: CategoryNames) -> Solution:
     covers = covers_of(dict(enumerate(counts)))
     starts, words = _integers(fields, "cat_boundaries"), _integers(fields, "cat_threshold")
 
-    def node_at(at: int) -> Node:
+    def node_at(at: int) -> NumberedNode:
         if at < 0:
             return Leaf((values[~at],), counts[~at], covers[~at])
         feature, kind, threshold = features[at], kinds[at], thresholds[at]
@@ -48,7 +48,7 @@ def tree_of(fields: dict[str, str], names: CategoryNames) -> Solution:
         if kind & _CATEGORICAL:
             codes = _left_codes(int(threshold), starts, words)
             members = [names[feature][code] for code in codes] if feature in names else codes
-            return OneOf(feature, frozenset(members), False), left[at], right[at]
+            return OneOf(feature, frozenset(members), missing_left=False), left[at], right[at]
         has_side = kind & (_ZERO_IS_MISSING | _NAN_IS_MISSING)  # If not, NaN is read as zero.
         missing_left = bool(kind & _MISSING_LEFT) if has_side else threshold >= 0
         if feature in names:

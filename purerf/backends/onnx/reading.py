@@ -18,7 +18,7 @@ from purerf.backends.building import (
     without_training,
 )
 from purerf.backends.onnx.graph import Ensemble, ensemble_of
-from purerf.backends.onnx.trees import Weights, leaf_weights, newer_trees, older_trees
+from purerf.backends.onnx.trees import LeafWeights, leaf_weights, newer_trees, older_trees
 from purerf.spec.advanced_trees.solution import Solution
 from purerf.spec.boosting.sums import Link, Sum
 from purerf.spec.complete_models.model import Forest, GradientBoosting, Model
@@ -85,7 +85,7 @@ def _trees(ensemble: Ensemble, label_count: int) -> list[Tree]:
     return trees
 
 
-def _winner_has_weight(ensemble: Ensemble, weights: Weights, trees: Sequence[Tree]) -> bool:
+def _winner_has_weight(ensemble: Ensemble, weights: LeafWeights, trees: Sequence[Tree]) -> bool:
     """ONNX Runtime picks its label only among the classes that a row's leaves give a weight to.
 
     That is harmless if the best score is always above zero, or if every class always has a weight.

@@ -10,7 +10,7 @@ from purerf.backends.building import at_most, require
 from purerf.backends.float32 import lowered
 from purerf.backends.onnx.chains import Nodes, Test, join_chains, refuse_lossy_merges
 from purerf.backends.onnx.graph import Ensemble
-from purerf.files.models.numbered_nodes import Node, checked_tree, checked_trees, each_tree
+from purerf.files.models.numbered_nodes import NumberedNode, checked_tree, checked_trees, each_tree
 from purerf.spec.questions import OneOf
 from purerf.spec.support.errors import UnsupportedError
 from purerf.spec.tree import Leaf, Tree
@@ -20,13 +20,13 @@ _MODES = ("LEQ", "LT", "GTE", "GT", "EQ", "NEQ", "MEMBER")
 
 
 # For each tree and leaf, the weight that it adds to each score that it mentions.
-Weights: TypeAlias = dict[tuple[int, int], dict[int, float]]
+LeafWeights: TypeAlias = dict[tuple[int, int], dict[int, float]]
 
 
-def leaf_weights(attributes: dict[str, Any], prefix: str, output_count: int) -> Weights:
+def leaf_weights(attributes: dict[str, Any], prefix: str, output_count: int) -> LeafWeights:
     """The older operators list these apart from the nodes. `prefix` is "class" or "target"."""
     columns = (attributes[f"{prefix}_{name}"] for name in ("treeids", "nodeids", "ids", "weights"))
-    weights: Weights = defaultdict(dict)
+    weights: LeafWeights = defaultdict(dict)
     for tree, node, score, weight in zip(*columns, strict=True):
         require(0 <= score < output_count, f"there is no output {score}")
         if score in weights[tree, node]:
@@ -35,7 +35,7 @@ def leaf_weights(attributes: dict[str, Any], prefix: str, output_count: int) -> 
     return dict(weights)
 
 
-def older_trees(ensemble: Ensemble, weights: Weights, score_count: int) -> list[Tree]:
+def older_trees(ensemble: Ensemble, weights: LeafWeights, score_count: int) -> list[Tree]:
     """Each node has a tree and a number. A tree's first node is its root."""
     trees: dict[int, Nodes] = defaultdict(dict)
     columns = "treeids nodeids featureids modes values truenodeids falsenodeids"
@@ -57,13 +57,13 @@ def older_trees(ensemble: Ensemble, weights: Weights, score_count: int) -> list[
     starts_with_leaf = ensemble.attributes["nodes_modes"][:1] == ["LEAF"]
     for tree, nodes in trees.items():
         refuse_lossy_merges(nodes, first_weights[tree], starts_with_leaf=starts_with_leaf)
-    return each_tree(partial(_older_tree, ensemble.is_float32), trees.values())
+    return each_tree(partial(_older_tree, cast=ensemble.is_float32), trees.values())
 
 
-def _older_tree(cast: bool, nodes: Nodes) -> Tree:
+def _older_tree(nodes: Nodes, *, cast: bool) -> Tree:
     root = next(iter(nodes))
     join_chains(nodes)
-    return checked_tree(partial(_node, nodes, cast), nodes, root)
+    return checked_tree(partial(_node, nodes, cast=cast), nodes, root)
 
 
 def newer_trees(ensemble: Ensemble) -> list[Tree]:
@@ -103,7 +103,7 @@ def _real_root(nodes: Nodes, root: int) -> int:
     return root
 
 
-def _node(nodes: Nodes, cast: bool, number: int) -> Node:
+def _node(nodes: Nodes, number: int, *, cast: bool) -> NumberedNode:
     node = nodes[number]
     if isinstance(node, Leaf):
         return node
@@ -112,7 +112,7 @@ def _node(nodes: Nodes, cast: bool, number: int) -> Node:
     if mode in ("MEMBER", "NEQ"):
         require(all(map(isfinite, values)), "its category is not finite")
         if mode == "NEQ":  # NaN differs from everything, whatever the node says.
-            return OneOf(feature, frozenset(values), False), no, yes
+            return OneOf(feature, frozenset(values), missing_left=False), no, yes
         return OneOf(feature, frozenset(values), missing_true), yes, no
     require(not isnan(values[0]), "its threshold is not a number")
     threshold = lowered(values[0], strict=mode in ("LT", "GTE"), cast=cast)

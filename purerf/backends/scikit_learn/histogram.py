@@ -12,7 +12,7 @@ from purerf.backends.building import (
 )
 from purerf.backends.scikit_learn.estimators import LIBRARY, readings_of, schema_of, version
 from purerf.backends.scikit_learn.trees import category_names, node_columns
-from purerf.files.models.numbered_nodes import Node
+from purerf.files.models.numbered_nodes import NumberedNode
 from purerf.spec.advanced_trees.solution import Solution
 from purerf.spec.boosting.sums import Link, Sum
 from purerf.spec.complete_models.model import GradientBoosting, Model
@@ -62,7 +62,7 @@ def _tree(predictor: Any, columns: list[int], names: CategoryNames) -> Solution:
     counts, is_leaf = nodes["count"], nodes["is_leaf"]
     covers = covers_of({at: count for at, count in enumerate(counts) if is_leaf[at]})
 
-    def node_at(at: int) -> Node:
+    def node_at(at: int) -> NumberedNode:
         if is_leaf[at]:
             return Leaf((nodes["value"][at],), counts[at], covers[at])
         feature, left, right = columns[nodes["feature_idx"][at]], nodes["left"], nodes["right"]

@@ -70,7 +70,7 @@ def _predict(estimator: Any, rows: list[list[Value]]) -> object:
     return getattr(quiet, "predict_proba", quiet.predict)(table)
 
 
-def _source(accepts_missing: bool) -> Source:
+def _source(*, accepts_missing: bool) -> Source:
     return Source(
         LIBRARY,
         version(),
@@ -111,7 +111,7 @@ def _averaged(estimator: Any, trees: Sequence[Solution], names: CategoryNames) -
         schema,
         trees,
         Sum((0.0,) * (len(schema.labels) or 1), divisor=len(trees)),
-        _source(bool(first._support_missing_values([[0.0]]))),
+        _source(accepts_missing=bool(first._support_missing_values([[0.0]]))),
         readings_of(names),
     )
 
@@ -144,7 +144,7 @@ def _gradient_boosting(estimator: Any) -> Model:
     link: Link = "identity" if not schema.labels else "logistic" if len(base) == 1 else "softmax"
     scale = 2.0 if estimator.loss == "exponential" else 1.0
     combination = Sum(base, link, scale, labels_by="scores, ties up")
-    return imported(GradientBoosting, schema, trees, combination, _source(False))
+    return imported(GradientBoosting, schema, trees, combination, _source(accepts_missing=False))
 
 
 def _base_scores(estimator: Any) -> tuple[float, ...]:
@@ -177,7 +177,9 @@ def _adaboost(estimator: Any) -> Model:
     scale = 1 / (float(weights.sum()) * max(count - 1, 1))
     combination = Sum((0.0,) * count, "softmax", scale, labels_by="scores")
     schema = schema_of(estimator, trees, names)
-    return imported(AdaBoost, schema, trees, combination, _source(False), readings_of(names))
+    return imported(
+        AdaBoost, schema, trees, combination, _source(accepts_missing=False), readings_of(names)
+    )
 
 
 def _ballot(tree_weight: float, probabilities: list[float]) -> list[float]:

@@ -93,7 +93,7 @@ def _row_weights(
     return [weight * factors.get(target, 0) for weight, target in zip(weights, targets)]
 
 
-class _HuberLoss(AdaptiveHuberLoss):
+class _LowerQuantileHuberLoss(AdaptiveHuberLoss):
     def for_round(self, errors: Sequence[float], weights: Sequence[Number]) -> Self:
         delta = lower_quantile(float, 100 * self.alpha / 100, list(map(abs, errors)), weights)
         return evolve(self, huber_delta=float(delta))
@@ -113,7 +113,7 @@ def _gradient_boosting(replay: Replay, facts: ScikitLearnFacts) -> Replay:
     loss = first_loss = model.training.loss
     assert loss is not None
     if isinstance(loss, AdaptiveHuberLoss):
-        loss, first_loss = _HuberLoss(alpha=loss.alpha), AbsoluteLoss()
+        loss, first_loss = _LowerQuantileHuberLoss(alpha=loss.alpha), AbsoluteLoss()
     base = base_of(
         replay, _with_quantile_rule(first_loss or loss, is_weighted=is_weighted(replay.data))
     )

@@ -13,7 +13,7 @@ from purerf.backends.building import (
     tree_with_gains,
 )
 from purerf.backends.float32 import lowered
-from purerf.files.models.numbered_nodes import Node
+from purerf.files.models.numbered_nodes import NumberedNode
 from purerf.spec.advanced_trees.solution import Solution
 from purerf.spec.data import Category, Value
 from purerf.spec.questions import OneOf
@@ -52,7 +52,7 @@ def tree_of(
     kinds = nodes.get("split_kind") or [_NUMERIC] * len(left)
     features, thresholds, counts = nodes["feature"], nodes["threshold"], nodes["n_node_samples"]
 
-    def node_at(at: int) -> Node:
+    def node_at(at: int) -> NumberedNode:
         if left[at] < 0:
             return Leaf(tuple(leaf_value(values[at][0])), counts[at], covers[at])
         feature, missing_left = columns[features[at]], bool(nodes["missing_go_to_left"][at])

@@ -77,11 +77,11 @@ def read_live(live: Any, given: Given) -> Model:
         model = evolve(model, source=evolve(model.source, largest_input=None))
     if ".dask" not in type(live).__module__:  # Dask's estimators do not take plain rows.
         is_softmax = _LINKS[document["learner"]["objective"]["name"]] == "softmax"
-        confirm(model, partial(_predict, live, _missing(given), is_softmax))
+        confirm(model, partial(_predict, live, _missing(given), is_softmax=is_softmax))
     return model
 
 
-def _predict(live: Any, missing: float, is_softmax: bool, rows: list[list[Value]]) -> object:
+def _predict(live: Any, missing: float, rows: list[list[Value]], *, is_softmax: bool) -> object:
     if hasattr(live, "get_booster"):
         live = copy(live)
         live.missing = missing
@@ -139,7 +139,7 @@ def _model(document: Document, estimator: Document | None, missing: float) -> Mo
     link = _LINKS[objective]
     score_count = column_count(sizes["num_class"], "classes") if link == "softmax" else 1
     names = category_names(_ensemble(document), version)
-    trees, easily_lost = _trees(document, names, score_count, estimator is not None)
+    trees, easily_lost = _trees(document, names, score_count, is_estimator=estimator is not None)
 
     types = learner.get("feature_types", [])
     declared = {index: () for index, kind in enumerate(types) if kind == "c"} | dict(names)
@@ -255,7 +255,7 @@ def _base_scores(
 
 
 def _trees(
-    document: Document, names: CategoryNames, score_count: int, is_estimator: bool
+    document: Document, names: CategoryNames, score_count: int, *, is_estimator: bool
 ) -> tuple[list[Solution], str]:
     """The trees, taking turns by score, and anything about them that a converter may overlook."""
     learner, ensemble = document["learner"], _ensemble(document)

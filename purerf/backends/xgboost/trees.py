@@ -6,7 +6,7 @@ from typing import Any
 
 from purerf.backends.building import CategoryNames, at_most, covers_of, require, tree_with_gains
 from purerf.backends.float32 import float32, lowered
-from purerf.files.models.numbered_nodes import Node
+from purerf.files.models.numbered_nodes import NumberedNode
 from purerf.spec.advanced_trees.solution import Solution
 from purerf.spec.data import Category
 from purerf.spec.questions import OneOf
@@ -32,7 +32,7 @@ def tree_of(arrays: Any, tree_weight: float, names: CategoryNames) -> Solution:
     covers = covers_of({at: float32(hessians[at]) for at in used if left[at] == -1})
     subsets = _subsets(arrays)
 
-    def node_at(at: int) -> Node:
+    def node_at(at: int) -> NumberedNode:
         number, feature = float32(float(numbers[at])), features[at]
         if left[at] == -1:
             return Leaf((float32(number * tree_weight),), 0, covers[at])

@@ -7,7 +7,7 @@ from math import inf
 from typing import NamedTuple, Self
 
 from purerf.backends.split_rules import RowSums, total_of
-from purerf.check.auditing.approximations import Thresholds, View, views_at
+from purerf.check.auditing.approximations import TriedThresholds, View, views_at
 from purerf.check.auditing.bins import certain_candidates
 from purerf.check.auditing.nodes import AuditedNode
 from purerf.fast import Candidate, NodeSplit
@@ -48,7 +48,7 @@ class Alternatives:
         self.node, self.context, self.parent = node, node.context, parent
         self._best_on: dict[int, Alternative | None] = {}
         self._is_gainless: dict[int, bool] = {}
-        self._thresholds: dict[int, Thresholds] = {}
+        self._thresholds: dict[int, TriedThresholds] = {}
         self._candidates: dict[int, list[Candidate]] = {}
 
     @cached_property
@@ -113,8 +113,8 @@ class Alternatives:
         others = self._candidates_from(floor, feature)
         return [best.question, *map(self.thresholds(feature).question, others)]
 
-    def thresholds(self, feature: int) -> Thresholds:
-        return self._thresholds.setdefault(feature, Thresholds(self.node, feature))
+    def thresholds(self, feature: int) -> TriedThresholds:
+        return self._thresholds.setdefault(feature, TriedThresholds(self.node, feature))
 
     def _searched(self, features: Sequence[int]) -> Alternative | None:
         search = self.context.search

@@ -63,7 +63,7 @@ def views_at(node: AuditedNode) -> list[View]:
 
 
 @frozen(eq=False, repr=False, slots=False)
-class Thresholds:
+class TriedThresholds:
     """Tests of whether the library certainly tried one feature's candidates at one node."""
 
     node: AuditedNode

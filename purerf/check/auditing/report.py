@@ -47,7 +47,7 @@ KEPT, SHOWN = 100, 5
 # A smaller fraction would be printed as 0.000%.
 _VISIBLE = 5e-6
 
-Fault = TypeVar("Fault")
+AnyFault = TypeVar("AnyFault")
 
 
 @frozen(kw_only=True)
@@ -150,7 +150,9 @@ class AuditReport(Report[AuditFinding]):
                 yield f"Code {code}, in {times}: {CODES[code]}."
 
 
-def first_of_each_code(faults: Iterable[Fault], code_of: Callable[[Fault], str]) -> Iterator[Fault]:
+def first_of_each_code(
+    faults: Iterable[AnyFault], code_of: Callable[[AnyFault], str]
+) -> Iterator[AnyFault]:
     """Each code keeps some faults, so that accepting one code cannot hide another."""
     counts: Counter[str] = Counter()
     for fault in faults:

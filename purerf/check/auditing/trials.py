@@ -163,8 +163,8 @@ def _random_trials(
     if made is None or fresh is None:
         return
     if made.question.feature != fresh.question.feature:
-        yield DrawTrial("unused", False, 0.5, made.question.feature)
-        yield DrawTrial("unused", True, 0.5, fresh.question.feature)
+        yield DrawTrial("unused", is_hit=False, chance=0.5, feature=made.question.feature)
+        yield DrawTrial("unused", is_hit=True, chance=0.5, feature=fresh.question.feature)
     ours, theirs = _position(node, made.question), _position(node, fresh.question)
     if ours is not None and theirs is not None:
         is_lower, is_central = ours < theirs, abs(ours - 0.5) < abs(theirs - 0.5)

@@ -6,7 +6,8 @@ from typing import Any
 from attrs import evolve
 
 from purerf.api.datasets import Rows
-from purerf.check.arguments import Precision, checked_arguments
+from purerf.backends.adapter import Precision
+from purerf.check.arguments import checked_arguments
 from purerf.check.comparison.arithmetic import Arithmetic, arithmetic_of
 from purerf.check.comparison.asking import Replies, ask
 from purerf.check.comparison.causes import CODES

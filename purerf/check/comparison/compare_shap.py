@@ -9,7 +9,8 @@ from attrs import evolve
 from purerf.analysis.shap import rows_from, shap_values
 from purerf.api.datasets import Rows
 from purerf.api.parameters import whole
-from purerf.check.arguments import Precision, checked_arguments
+from purerf.backends.adapter import Precision
+from purerf.check.arguments import checked_arguments
 from purerf.check.comparison.asking import RAISES, ask
 from purerf.check.comparison.causes import CODES
 from purerf.check.comparison.diagnosis import Diagnosed

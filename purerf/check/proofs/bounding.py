@@ -21,10 +21,10 @@ from purerf.check.proofs.contrasts import (
     family_of,
     steepness,
 )
-from purerf.check.proofs.differences import Difference, Gap
+from purerf.check.proofs.differences import FoundDifference, Gap
 from purerf.check.proofs.search import MOST_TRIES, Budget, BudgetError, Piece, boxes_above
 from purerf.check.proofs.shared_inputs import BothValues, ModelPair
-from purerf.check.proofs.tree_matching import NOTHING, Term, combined, paired, terms_of
+from purerf.check.proofs.tree_matching import NOTHING, TreeTerm, combined, paired, terms_of
 from purerf.check.tolerance import DOUBLE_ROUNDING, LEAF_ROUNDING
 from purerf.spec.complete_models.model import source_of
 from purerf.spec.data import Row
@@ -49,8 +49,8 @@ class Bound(NamedTuple):
 class Remainder:
     """One contrast of the first model minus that of the second."""
 
-    ones: Sequence[Term]
-    others: Sequence[Term]
+    ones: Sequence[TreeTerm]
+    others: Sequence[TreeTerm]
     """The terms that are not yet set aside."""
     constants: Sequence[Gap]
     set_aside: float = 0.0
@@ -100,7 +100,7 @@ def reduced(pair: ModelPair, values: BothValues, remainder: Remainder) -> Remain
     )
     left, suspects = [], []
     for one, other in paired(remainder.ones, remainder.others):
-        difference = Difference(one, other, values)
+        difference = FoundDifference(one, other, values)
         gaps = _up_to_a_real_one(difference.gaps())
         if gaps[-1].is_real:
             left.append(difference)
@@ -227,11 +227,17 @@ def _functions(
     return [], rounded + abs(total.value)
 
 
-def _differences(remainder: Remainder, values: BothValues) -> Iterator[Difference]:
+def _differences(remainder: Remainder, values: BothValues) -> Iterator[FoundDifference]:
     """Two large trees that are unlike each other have too many pairs of leaves, and stay apart."""
     for one, other in paired(combined(remainder.ones), combined(remainder.others)):
-        difference, most = Difference(one, other, values), 8 * (len(one.nodes) + len(other.nodes))
+        difference, most = (
+            FoundDifference(one, other, values),
+            8 * (len(one.nodes) + len(other.nodes)),
+        )
         if next(islice(difference.gaps(), most, None), None) is None:
             yield difference
         else:
-            yield from (Difference(one, NOTHING, values), Difference(NOTHING, other, values))
+            yield from (
+                FoundDifference(one, NOTHING, values),
+                FoundDifference(NOTHING, other, values),
+            )

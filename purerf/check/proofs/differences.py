@@ -10,7 +10,7 @@ from attrs import frozen
 
 from purerf.check.inputs.boxes import Box, BoxedTree, Descent, overlaps
 from purerf.check.proofs.shared_inputs import BothValues
-from purerf.check.proofs.tree_matching import Term
+from purerf.check.proofs.tree_matching import TreeTerm
 from purerf.check.tolerance import CLEARLY, DOUBLE_ROUNDING, LEAF_ROUNDING, leaf_noise
 from purerf.spec.questions import Question
 from purerf.spec.tree import Leaf
@@ -32,14 +32,14 @@ class Gap(NamedTuple):
 
 
 @frozen(eq=False)
-class Difference:
+class FoundDifference:
     """One term minus another, as a constant and the gaps that remain once that is taken away.
 
     There is a constant because a converter may move the base score into a tree.
     """
 
-    one: Term
-    other: Term
+    one: TreeTerm
+    other: TreeTerm
     values: BothValues
 
     @cached_property

@@ -7,7 +7,8 @@ from attrs import frozen
 
 from purerf.api.datasets import Rows
 from purerf.api.parameters import whole
-from purerf.check.arguments import Precision, checked_arguments
+from purerf.backends.adapter import Precision
+from purerf.check.arguments import checked_arguments
 from purerf.check.comparison.arithmetic import Arithmetic
 from purerf.check.comparison.asking import ask
 from purerf.check.comparison.causes import CODES, Cause

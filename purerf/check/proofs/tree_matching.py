@@ -22,7 +22,7 @@ from purerf.spec.tree import Leaf
 Fingerprint: TypeAlias = tuple[float, ...]
 
 
-class Term(NamedTuple):
+class TreeTerm(NamedTuple):
     """What one tree adds to one contrast. Trees that ask the same questions may share a term."""
 
     tree: int | None
@@ -37,14 +37,16 @@ class Term(NamedTuple):
     fingerprint: Fingerprint
 
 
-NOTHING = Term(None, [Leaf((0.0,), 0, 0.0)], {0: 0.0}, {0: 0.0}, False, ())
+NOTHING = TreeTerm(
+    None, [Leaf((0.0,), 0, 0.0)], {0: 0.0}, {0: 0.0}, in_float32=False, fingerprint=()
+)
 
 
 def terms_of(
     reference: Reference, values: Mapping[int, Values], contrasts: Sequence[Contrast]
-) -> list[list[Term]]:
+) -> list[list[TreeTerm]]:
     """The terms of each contrast."""
-    found: list[list[Term]] = [[] for _ in contrasts]
+    found: list[list[TreeTerm]] = [[] for _ in contrasts]
     for index, nodes in enumerate(reference.nodes):
         leaves = {at: node for at, node in enumerate(nodes) if isinstance(node, Leaf)}
         columns = list(zip(*(reference.weighted(index, leaf) for leaf in leaves.values())))
@@ -58,7 +60,7 @@ def terms_of(
                 numbers = dict(zip(leaves, map(sum, zip(*parts))))
                 sizes = {at: sum(map(abs, own)) for at, own in zip(leaves, zip(*parts))}
                 fingerprint = _fingerprint(list(numbers.values()), chances)
-                terms.append(Term(index, nodes, numbers, sizes, in_float32, fingerprint))
+                terms.append(TreeTerm(index, nodes, numbers, sizes, in_float32, fingerprint))
     return found
 
 
@@ -103,7 +105,9 @@ def _masses(feature: int, values: Values, mask: int) -> tuple[float, ...]:
     )
 
 
-def paired(ones: Sequence[Term], others: Sequence[Term]) -> Iterator[tuple[Term, Term]]:
+def paired(
+    ones: Sequence[TreeTerm], others: Sequence[TreeTerm]
+) -> Iterator[tuple[TreeTerm, TreeTerm]]:
     """Pair terms whose fingerprints are near, the nearest first. A spare term gets `NOTHING`."""
     fingerprint = attrgetter("fingerprint")
     ones, others = sorted(ones, key=fingerprint), sorted(others, key=fingerprint)
@@ -127,13 +131,13 @@ def paired(ones: Sequence[Term], others: Sequence[Term]) -> Iterator[tuple[Term,
     yield from zip_longest(ones, others, fillvalue=NOTHING)
 
 
-def combined(terms: Sequence[Term]) -> list[Term]:
+def combined(terms: Sequence[TreeTerm]) -> list[TreeTerm]:
     """The same sum, with one term for all the trees that ask the same questions."""
-    groups: dict[tuple[Question | None, ...], list[Term]] = defaultdict(list)
+    groups: dict[tuple[Question | None, ...], list[TreeTerm]] = defaultdict(list)
     for term in terms:
         groups[tuple(None if isinstance(node, Leaf) else node for node in term.nodes)].append(term)
     return [
-        Term(
+        TreeTerm(
             None,
             group[0].nodes,
             {at: fsum(term.numbers[at] for term in group) for at in group[0].numbers},

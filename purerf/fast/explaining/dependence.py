@@ -53,7 +53,7 @@ class GridAxis:
         return below | self._missing if question.missing_left else below & ~self._missing
 
 
-class _Piece(NamedTuple):
+class _Stretch(NamedTuple):
     """A leaf: the rows that reach it, and what it adds to the table of differences."""
 
     rows: list[int]
@@ -107,7 +107,7 @@ class Grid:
 
         for start in range(0, len(self.rows), BLOCK):
             block = self.rows[start : start + BLOCK]
-            by_row: list[list[_Piece]] = [[] for _ in block]
+            by_row: list[list[_Stretch]] = [[] for _ in block]
             for piece in self._pieces(block):
                 for row in piece.rows:
                     by_row[row].append(piece)
@@ -132,11 +132,11 @@ class Grid:
         lines = (list(accumulate(differences[start : start + columns])) for start in starts)
         return chain.from_iterable(accumulate(lines, lambda a, b: list(map(add, a, b))))
 
-    def _pieces(self, rows: Sequence[Row]) -> Iterator[_Piece]:
+    def _pieces(self, rows: Sequence[Row]) -> Iterator[_Stretch]:
         for term in self.form.terms:
             yield from self._pieces_of(term, rows)
 
-    def _pieces_of(self, term: WeightedTree, rows: Sequence[Row]) -> list[_Piece]:
+    def _pieces_of(self, term: WeightedTree, rows: Sequence[Row]) -> list[_Stretch]:
         pieces, axes = [], {axis.feature: axis for axis in self.axes}
         weight = int(term.weight * self.scale)
 
@@ -144,7 +144,7 @@ class Grid:
             if not reaching or not all(masks.values()):
                 return
             if isinstance(node, Leaf):
-                pieces.append(_Piece(reaching, self._changes(term, weight, node, masks)))
+                pieces.append(_Stretch(reaching, self._changes(term, weight, node, masks)))
             elif (feature := node.question.feature) in axes:
                 left = axes[feature].going_left(node.question)
                 yield visit(node.left, reaching, masks | {feature: masks[feature] & left})

@@ -4,7 +4,12 @@ from collections.abc import Sequence
 from functools import partial
 from reprlib import repr as brief
 
-from purerf.files.models.numbered_nodes import Node, check_sum_is_one, checked_tree, each_tree
+from purerf.files.models.numbered_nodes import (
+    NumberedNode,
+    check_sum_is_one,
+    checked_tree,
+    each_tree,
+)
 from purerf.files.models.strict_json import Document, fields, index, number, numbers, typed
 from purerf.files.models.tree_lines import TreeLine, line_reader
 from purerf.spec.data import Category, Schema
@@ -45,7 +50,7 @@ def _tree(
     if not nodes:
         raise ModelFileError("it has no nodes")
 
-    def node_at(position: int) -> Node:
+    def node_at(position: int) -> NumberedNode:
         node = typed(nodes[position], dict, "it")
         if "value" in node:
             leaf = {"count": 0, "cover": 0} | node if lenient else node

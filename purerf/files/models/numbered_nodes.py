@@ -17,13 +17,15 @@ Stored = TypeVar("Stored")
 Built = TypeVar("Built")
 
 # A leaf, or a question with the numbers of its left and right children.
-Node: TypeAlias = Leaf | tuple[Question, int, int]
+NumberedNode: TypeAlias = Leaf | tuple[Question, int, int]
 
 # Another program may have rounded its fractions to float32, so they only nearly add up to 1.
 SUM_TOLERANCE = 1e-6
 
 
-def checked_tree(node_at: Callable[[int], Node], numbers: Collection[int], root: int = 0) -> Tree:
+def checked_tree(
+    node_at: Callable[[int], NumberedNode], numbers: Collection[int], root: int = 0
+) -> Tree:
     """The tree under `root`, which must hold each of the numbered nodes exactly once.
 
     >>> from purerf.files.models.numbered_nodes import checked_tree
@@ -37,12 +39,12 @@ def checked_tree(node_at: Callable[[int], Node], numbers: Collection[int], root:
 
 
 def checked_trees(
-    node_at: Callable[[int], Node], numbers: Collection[int], roots: Sequence[int]
+    node_at: Callable[[int], NumberedNode], numbers: Collection[int], roots: Sequence[int]
 ) -> list[Tree]:
     """`checked_tree` for a format in which all the trees share one list of nodes."""
     reached: set[int] = set()
 
-    def step(number: int) -> Node:
+    def step(number: int) -> NumberedNode:
         try:
             if type(number) is not int or number not in numbers:
                 raise ModelFileError("there is no such node")

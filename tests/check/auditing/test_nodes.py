@@ -9,16 +9,17 @@ from hypothesis import strategies as st
 
 import purerf as rf
 from purerf import backends, check
-from purerf.check.kit import brute_force as brute
+from purerf.check.conformance import brute_force as brute
 from purerf.spec.questions import AtMost
 from purerf.spec.splits import threshold_between
 from tests import strategies as some
+from tests import walking
 from tests.check.faults import replaced, with_subtree
 
 
 def regrown(data, examples, question, depth):
     """A subtree that starts with this question, and is right in every other way."""
-    sides = brute.divide(examples, lambda row: brute.answers_yes(question, row))
+    sides = walking.sides(question, examples)
     parts = [
         rf.Dataset(data.schema, *zip(*[(row, y, float(w)) for row, y, w, _ in side]))
         for side in sides
@@ -54,7 +55,7 @@ def test_another_split_passes_exactly_when_it_is_as_good(profile, data, draws):
         if row[feature] is not None
     ]
     question = draws.draw(st.sampled_from(options))
-    sides = brute.divide(examples, lambda row: brute.answers_yes(question, row))
+    sides = walking.sides(question, examples)
     assume(all(sides))
     if all(row[question.feature] is not None for row, *_ in examples):
         question = evolve(question, missing_left=brute.weight(sides[0]) >= brute.weight(sides[1]))
@@ -65,7 +66,9 @@ def test_another_split_passes_exactly_when_it_is_as_good(profile, data, draws):
     changed = with_subtree(tree.root, at, lambda _: regrown(data, examples, question, None))
     report = check.audit(evolve(tree, trees=(changed,)), data, profile=profile)
     criterion = "gini" if data.schema.labels else "squared_error"
-    regret = brute.gain(criterion, brute.sides(branch, examples)) - brute.gain(criterion, sides)
+    regret = brute.gain(criterion, walking.sides(branch.question, examples)) - brute.gain(
+        criterion, sides
+    )
     assert report.verdicts[0][at] in (("wrong", "rounding") if regret else ("optimal", "tied"))
     if profile is backends.TEXTBOOK:
         assert report.ok == (not regret)
@@ -77,7 +80,7 @@ def test_another_split_passes_exactly_when_it_is_as_good(profile, data, draws):
 
 
 def preorder_with_examples(tree, examples):
-    return [(node, reaching) for node, _, reaching in brute.visit(tree, examples)]
+    return [(node, reaching) for node, _, reaching in walking.visit(tree, examples)]
 
 
 DATA = rf.noisy_diagonal(rf.Key(0), 40)

@@ -18,7 +18,7 @@ from heapq import heappop, heappush
 from math import inf, log2
 from typing import TypeAlias
 
-from purerf.fast.growing.kernels.byte_columns import MISSING, ByteColumn
+from purerf.fast.growing.byte_columns import MISSING, ByteColumn
 
 FEW_SAMPLES = 6  # A range this small is quicker to sort than to halve.
 MARGIN = 1e-12  # Times the node's size, this is many times the rounding error of a cost.
@@ -27,14 +27,14 @@ MARGIN = 1e-12  # Times the node's size, this is many times the rounding error o
 Cost: TypeAlias = Callable[[int, int, int, int], float]
 
 # A feature's place in the order of ties, the feature, and whether its missing values are left.
-Choice: TypeAlias = tuple[int, int, bool]
+ScreenedFeature: TypeAlias = tuple[int, int, bool]
 
 # A choice, its first bin, the bin after its last, and the counts of each class to their left.
-Window: TypeAlias = tuple[Choice, int, int, int, int]
+Window: TypeAlias = tuple[ScreenedFeature, int, int, int, int]
 
 # A bound on the cost, a window, the counts of each class that are left of every threshold, and
 # the bins of each class up to the window's end.
-BoundedWindow: TypeAlias = tuple[float, Choice, int, int, int, int, int, int, bytes, bytes]
+BoundedWindow: TypeAlias = tuple[float, ScreenedFeature, int, int, int, int, int, int, bytes, bytes]
 
 _FROM = [bytes(range(edge, 256)) for edge in range(256)]
 
@@ -151,7 +151,7 @@ def _whole_columns(
 
 
 def _joined(
-    spans: list[tuple[Choice, int, int, int, int, int, float]], ceiling: float, gap: int
+    spans: list[tuple[ScreenedFeature, int, int, int, int, int, float]], ceiling: float, gap: int
 ) -> list[Window]:
     """Each window costs a pass over the node, so those within `gap` samples become one."""
     windows: list[Window] = []

@@ -9,9 +9,9 @@ from functools import partial
 from itertools import compress
 from operator import itemgetter
 
+from purerf.fast.growing.byte_columns import left_of, marking
 from purerf.fast.growing.criteria import Entropies, Means
 from purerf.fast.growing.kernels import screen
-from purerf.fast.growing.kernels.byte_columns import left_of, marking
 from purerf.fast.growing.kernels.exact import try_every_threshold
 from purerf.fast.growing.kernels.orderings import at_most
 from purerf.fast.growing.kernels.runs import Line, LineCut, cheapest_cuts

@@ -1,7 +1,8 @@
 """Run the laws against a backend."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from difflib import get_close_matches
+from functools import partial
 from importlib import import_module
 from os import urandom
 
@@ -11,14 +12,17 @@ from purerf.api import parameters as checks
 from purerf.api.fit import fit_tree
 from purerf.api.predict import predict
 from purerf.api.workers import Progress
-from purerf.backends.adapter import Adapter, Fit, Sizes
+from purerf.backends.adapter import Adapter, BackendFit
 from purerf.check.auditing.report import CODES
-from purerf.check.kit.expectations import expect_a_clean_audit, expect_answers
-from purerf.check.kit.law import Case, Drawn, Ladder, Law, Parameters, SkipError
-from purerf.check.kit.report import ConformFinding, ConformReport, Outcome, Result
-from purerf.check.kit.searching import Search
-from purerf.check.kit.subject import Subject
-from purerf.check.kit.symptoms import repeated
+from purerf.check.case import Case, Parameters
+from purerf.check.conformance.expectations import expect_a_clean_audit, expect_answers
+from purerf.check.conformance.ladder import size_text
+from purerf.check.conformance.law import Drawn, Ladder, Law
+from purerf.check.conformance.report import ConformFinding, ConformReport, LawResult, Outcome
+from purerf.check.conformance.searching import attempt, finding_of, result_of, smallest
+from purerf.check.conformance.subject import Subject
+from purerf.check.conformance.symptoms import repeated
+from purerf.check.conformance.violations import SkipError
 from purerf.check.report import checked_accept
 from purerf.spec.data import Dataset
 from purerf.spec.keys import Key
@@ -29,18 +33,6 @@ EXAMPLES = 100
 # Brute force lists every right tree, which it can do for about so many rows.
 MOST_FOR_BRUTE_FORCE = 10
 
-_MODULES = (
-    *(
-        "tree_laws",
-        "three_laws",
-        "option_laws",
-        "ensemble_laws",
-        "draw_laws",
-        "boosting_laws",
-    ),
-    *("newton_laws", "exact_cases", "ladder_laws", "ensemble_ladder_laws"),
-)
-
 
 def every_law() -> dict[str, Law]:
     """By name. They are loaded only now, so that audits and comparisons need no Hypothesis."""
@@ -50,12 +42,13 @@ def every_law() -> dict[str, Law]:
         raise UnsupportedError(
             "the laws need Hypothesis: install purerf's `conform` extra"
         ) from None
-    modules = [import_module(f"purerf.check.kit.{name}") for name in _MODULES]
-    return {law.name: law for module in modules for law in module.LAWS}
+    from purerf.check.conformance.laws import LAWS
+
+    return LAWS
 
 
 def conform(
-    backend: Adapter | Fit,
+    backend: Adapter | BackendFit,
     *,
     laws: Collection[str] | None = None,
     examples: int = EXAMPLES,
@@ -74,24 +67,24 @@ def conform(
     'passed'
     """
     adapter, results = _adapter(backend), []
-    chosen = every_law().values() if laws is None else list(map(_law, _listed(laws)))
+    chosen = every_law().values() if laws is None else _chosen(laws)
     examples, seed = checks.whole("examples", examples, 1), _seed(seed)
     for law in chosen:
-        results.append(_result(adapter, law, examples, seed, quick))
+        results.append(_result(adapter, law, examples, seed, quick=quick))
         if progress:
             progress(1)
-    return _report(results, quick)
+    return _report(results, quick=quick)
 
 
 def obeys(
-    backend: Adapter | Fit, law: str, data: Dataset | None = None, **parameters: object
+    backend: Adapter | BackendFit, law: str, data: Dataset | None = None, **parameters: object
 ) -> None:
     """Check one law on one case, and raise an `AssertionError` unless it holds.
 
     For a law of the ladder, `size=` and `seed=` name the case in place of a data set.
     """
     chosen = _law(law)
-    subject = _subject(_adapter(backend), chosen)
+    subject = Subject(_for_law(_adapter(backend), chosen), chosen.kind)
     if data is None:
         if not isinstance(ladder := chosen.trials, Ladder):
             raise ParameterError(f"{law} is not a law of the ladder, so it needs a data set")
@@ -102,13 +95,17 @@ def obeys(
 
 
 def as_pytest(
-    backend: Adapter | Fit, *, examples: int = EXAMPLES, seed: int | None = 0, quick: bool = False
+    backend: Adapter | BackendFit,
+    *,
+    examples: int = EXAMPLES,
+    seed: int | None = 0,
+    quick: bool = False,
 ) -> Callable[..., None]:
     """One named test for each law: `test_laws = check.as_pytest(adapter)`."""
     pytest, adapter = import_module("pytest"), _adapter(backend)
 
     def test(law: str) -> None:
-        result = _result(adapter, _law(law), examples, _seed(seed), quick)
+        result = _result(adapter, _law(law), examples, _seed(seed), quick=quick)
         if result.status in ("failed", "fixed", "inconclusive"):
             pytest.fail(str(result.finding or f"{result.status}: {result.reason}"), pytrace=False)
         if result.status != "passed":
@@ -118,7 +115,9 @@ def as_pytest(
     return marked
 
 
-def shrink(backend: Adapter | Fit, data: Dataset, **parameters: object) -> ConformFinding | None:
+def shrink(
+    backend: Adapter | BackendFit, data: Dataset, **parameters: object
+) -> ConformFinding | None:
     """Cut down a table of your own on which a backend's tree is wrong. None if it is not found so.
 
     A model is judged by an audit. A mere function is held to purerf's answers until the table is
@@ -128,38 +127,38 @@ def shrink(backend: Adapter | Fit, data: Dataset, **parameters: object) -> Confo
     law = _law("greedy_growth")
 
     def check(subject: Subject, table: Dataset, given: Parameters) -> None:
-        fitted = subject.fit(table, **given)
-        if fitted.model is not None:
-            expect_a_clean_audit(fitted)
+        reply = subject.fit(table, **given)
+        if reply.model is not None:
+            expect_a_clean_audit(reply)
         elif len(table.rows) <= MOST_FOR_BRUTE_FORCE:
             law.check(subject, table, given)
         else:
-            expect_answers(fitted, table.rows, predict(fit_tree(table, **given), table.rows))
+            expect_answers(reply, table.rows, predict(fit_tree(table, **given), table.rows))
 
-    search = Search(_subject(_adapter(backend), law), evolve(law, check=check), seed=0)
-    case = Case(data, {"criterion": "gini" if data.schema.labels else "squared_error"} | parameters)
-    if (error := search.error_in(case)) is None:
+    run = partial(attempt, _for_law(_adapter(backend), law), evolve(law, check=check))
+    criterion = "gini" if data.schema.labels else "squared_error"
+    first = run(Case(data, {"criterion": criterion} | parameters))
+    if not first.has_failed:
         return None
     assert isinstance(law.trials, Drawn)
-    finding = search.smallest(case, error, evolve(law.trials, droppable=()))
+    finding = finding_of(law, smallest(run, first, evolve(law.trials, droppable=())), seed=0)
     may_be_a_tie = len(finding.data.rows) > MOST_FOR_BRUTE_FORCE and "for row" in finding.expected
     return None if may_be_a_tie else finding
 
 
-def _adapter(backend: Adapter | Fit) -> Adapter:
+def _adapter(backend: Adapter | BackendFit) -> Adapter:
     if not isinstance(backend, Adapter) and not callable(backend):
         raise ParameterError(
             f"expected an Adapter or a fitting function, not a {type(backend).__name__}"
         )
     adapter = backend if isinstance(backend, Adapter) else Adapter(backend)
-    for name in adapter.known:
-        _law(name)
     checked_accept(adapter.accept, CODES)
-    return adapter
+    return evolve(adapter, known={_law(name).name: why for name, why in adapter.known.items()})
 
 
-def _listed(laws: Collection[str]) -> list[str]:
-    return [laws] if isinstance(laws, str) else list(dict.fromkeys(laws))
+def _chosen(names: Collection[str]) -> list[Law]:
+    laws = map(_law, [names] if isinstance(names, str) else names)
+    return list({law.name: law for law in laws}.values())
 
 
 def _seed(seed: object) -> int:
@@ -170,35 +169,36 @@ def _seed(seed: object) -> int:
 
 def _law(name: str) -> Law:
     laws = every_law()
-    if name not in laws:
+    from purerf.check.conformance.laws import COROLLARIES
+
+    if (name := COROLLARIES.get(name, name)) not in laws:
         near = get_close_matches(str(name), laws, 1)
         hint = f"did you mean {near[0]!r}?" if near else "the manual lists them"
         raise ParameterError(f"there is no law {name!r}; {hint}")
     return laws[name]
 
 
-def _subject(adapter: Adapter, law: Law) -> Subject:
+def _for_law(adapter: Adapter, law: Law) -> Adapter:
+    """A law that is known to fail gets every case, even those with accepted deviations."""
     if adapter.fit_for(law.kind) is None:
         raise SkipError(f"it offers no {law.kind}")
-    return Subject(evolve(adapter, accept={}) if law.name in adapter.known else adapter, law.kind)
+    return evolve(adapter, accept={}) if law.name in adapter.known else adapter
 
 
-def _result(adapter: Adapter, law: Law, examples: int, seed: int, quick: bool) -> Result:
+def _result(adapter: Adapter, law: Law, examples: int, seed: int, *, quick: bool) -> LawResult:
     if quick and isinstance(law.trials, Ladder):
-        return Result(law.name, "skipped", "the run is a quick one")
+        return LawResult(law.name, "skipped", "the run is a quick one")
     try:
-        search = Search(_subject(adapter, law), law, seed)
-        finding = search.run(examples)
+        result = result_of(_for_law(adapter, law), law, examples, seed)
     except SkipError as why:
-        return Result(law.name, "skipped", str(why))
-    status: Outcome = "failed" if finding else "inconclusive" if search.doubt else "passed"
-    reason = str(finding.onset or "") if finding else search.doubt
-    if law.name in adapter.known:
-        status, reason = "fixed" if status == "passed" else "known", adapter.known[law.name]
-    return Result(law.name, status, reason, finding, Sizes(**search.subject.tried))
+        return LawResult(law.name, "skipped", str(why))
+    if law.name not in adapter.known:
+        return result
+    status: Outcome = "fixed" if result.status == "passed" else "known"
+    return evolve(result, status=status, reason=adapter.known[law.name])
 
 
-def _report(results: Sequence[Result], quick: bool) -> ConformReport:
+def _report(results: Sequence[LawResult], *, quick: bool) -> ConformReport:
     failures = [one.finding for one in results if one.finding and one.status == "failed"]
     built = [name for name, law in every_law().items() if not isinstance(law.trials, Drawn)]
     repeats = repeated(failures, built)
@@ -207,7 +207,7 @@ def _report(results: Sequence[Result], quick: bool) -> ConformReport:
     ]
     if not any(result.status in ("passed", "failed") for result in results) and not unchecked:
         unchecked.append("anything, since no law both applies and passes; declare more support")
-    return ConformReport(
+    report = ConformReport(
         findings=tuple(finding for finding in failures if finding.law not in repeats),
         unchecked=tuple(unchecked),
         results=tuple(
@@ -215,3 +215,11 @@ def _report(results: Sequence[Result], quick: bool) -> ConformReport:
         ),
         quick=quick,
     )
+    return evolve(report, notes=tuple(_notes(report)))
+
+
+def _notes(report: ConformReport) -> Iterator[str]:
+    if sizes := [size_text(*size) for size in report.largest.known().items()]:
+        yield f"The largest cases had {', '.join(sizes)}"
+    if report.quick:
+        yield "This quick run kept to the small tables, so it cannot find faults of size"

@@ -10,9 +10,10 @@ from collections.abc import Sequence
 
 from purerf.api.datasets import classification, regression
 from purerf.backends.adapter import USUAL_CRITERIA, Supports
-from purerf.check.kit.law import Case, need
+from purerf.check.case import Case
+from purerf.check.conformance.violations import need
 from purerf.check.strategies import criteria_for
-from purerf.spec.data import Row, Task, Value
+from purerf.spec.data import Row, Task, Value, as_numeric_column
 from purerf.spec.keys import Key, child, draws, shuffled
 
 
@@ -94,7 +95,7 @@ def mixed_columns(supports: Supports, key: Key, size: int) -> Case:
         [None if value < 9 and supports.missing else value % 17 for value in second],
         ["abcde"[value % 5] if supports.categories else value % 5 for value in third],
     ]
-    effects = [12 if value is None else value // 2 for value in columns[1]]
+    effects = [12 if value is None else value // 2 for value in as_numeric_column(columns[1])]
     signal = [a // 6 + b + 3 * (c % 5 % 2) for a, b, c in zip(first, effects, third)]
     targets = [level + extra / 4 for level, extra in zip(signal, noise)]
     if not _predicts_numbers(supports):

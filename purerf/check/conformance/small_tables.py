@@ -1,32 +1,35 @@
-"""The small cases of the laws: at most 8 rows, with one kind of difficulty at a time."""
+"""The small cases of trees: at most 8 rows, with one kind of difficulty at a time."""
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import compress
+from functools import partial
+from itertools import compress, product
 from math import inf, nextafter
 from typing import TypeAlias, Unpack
 
 from hypothesis import strategies as st
 
 from purerf.analysis.gains import threshold_gains
+from purerf.api.datasets import regression
 from purerf.backends.adapter import LIMITS as EVERY_LIMIT
-from purerf.backends.adapter import USUAL_CRITERIA, Supports
+from purerf.backends.adapter import USUAL_CRITERIA, Precision, Supports
 from purerf.backends.float32 import float32, next_float32
 from purerf.check import strategies as some
-from purerf.check.kit.law import Case, need
+from purerf.check.case import Case
+from purerf.check.conformance.violations import need
 from purerf.check.strategies import Kinds
 from purerf.spec.data import Dataset, Task
 
-Cases: TypeAlias = Callable[[Supports], st.SearchStrategy[Case]]
-Given: TypeAlias = Mapping[str, st.SearchStrategy[object]]
+CaseMaker: TypeAlias = Callable[[Supports], st.SearchStrategy[Case]]
+ParameterStrategies: TypeAlias = Mapping[str, st.SearchStrategy[object]]
 
 
-class Options(some.TableOptions, total=False):
+class SmallOptions(some.TableOptions, total=False):
     """The keywords of `cases_of`."""
 
     values: Kinds
     tasks: Sequence[Task]
     criteria: Sequence[str]
-    given: Given | None
+    given: ParameterStrategies | None
     shallow: bool
     having: str | None
 
@@ -39,7 +42,7 @@ WEIGHTS: Kinds = [st.sampled_from([0.25, 0.5, 1, 2.75, 6]), st.integers(0, 4)]
 CATEGORIES: Kinds = [st.sampled_from("abc"), st.sampled_from("abcde")]
 
 # No gain or weight of such small tables is near one of these, so rounding cannot decide a stop.
-LIMITS: Given = {
+LIMITS: ParameterStrategies = {
     "max_depth": st.integers(1, 3),
     "min_samples_split": st.integers(3, 6),
     "min_samples_leaf": st.integers(2, 3),
@@ -57,7 +60,8 @@ def cases_of(
     supports: Supports,
     tasks: Sequence[Task] = some.TASKS,
     criteria: Sequence[str] = USUAL_CRITERIA,
-    given: Given | None = None,
+    given: ParameterStrategies | None = None,
+    *,
     shallow: bool = True,
     having: str | None = None,
     values: Kinds | None = None,
@@ -125,16 +129,16 @@ def _kinds_having(supports: Supports, difficulty: str | None) -> some.TableOptio
     return {}
 
 
-def small(**options: Unpack[Options]) -> Cases:
+def small(**options: Unpack[SmallOptions]) -> CaseMaker:
     """`cases_of` with these options, for whichever backend."""
     return lambda supports: cases_of(supports, **options)
 
 
-def mixed(some_weights: Kinds = WEIGHTS, **options: Unpack[Options]) -> Cases:
+def mixed(some_weights: Kinds = WEIGHTS, **options: Unpack[SmallOptions]) -> CaseMaker:
     """With every difficulty that the backend supports, in one table."""
 
     def cases(supports: Supports) -> st.SearchStrategy[Case]:
-        kinds: Options = {
+        kinds: SmallOptions = {
             "values": [*SMALL, *CATEGORIES] if supports.categories else SMALL,
             "weights": [st.just(1), *some_weights] if supports.weights else [st.just(1)],
             "gaps": [False, bool(supports.missing)],
@@ -144,13 +148,13 @@ def mixed(some_weights: Kinds = WEIGHTS, **options: Unpack[Options]) -> Cases:
     return cases
 
 
-def stumps(criterion: str) -> Cases:
+def stumps(criterion: str) -> CaseMaker:
     """One split, chosen among many close ones."""
     given = {"max_depth": st.just(1)}
     return small(criteria=[criterion], given=given, sizes=(5, 8), feature_counts=(2, 3))
 
 
-def limited(name: str, having: str | None = None) -> Cases:
+def limited(name: str, having: str | None = None) -> CaseMaker:
     """With one limit."""
     cases = small(given={name: LIMITS[name]}, shallow=False, sizes=(4, 8), having=having)
     if name != "min_impurity_decrease":
@@ -172,8 +176,8 @@ def _near_the_first_gain(case: Case) -> st.SearchStrategy[Case]:
 
 
 def adding(
-    cases: Cases, name: str, values: Callable[[Dataset], st.SearchStrategy[object]]
-) -> Cases:
+    cases: CaseMaker, name: str, values: Callable[[Dataset], st.SearchStrategy[object]]
+) -> CaseMaker:
     """With one more parameter, whose values depend on the table."""
 
     def with_parameter(case: Case) -> st.SearchStrategy[Case]:
@@ -186,11 +190,11 @@ def adding(
     return extended
 
 
-def numbers(pools: Callable[[bool], Sequence[Sequence[float]]]) -> Cases:
+def numbers(pools: Callable[[Precision], Sequence[Sequence[float]]]) -> CaseMaker:
     """One column, from a pool of awkward numbers for the backend's precision."""
 
     def cases(supports: Supports) -> st.SearchStrategy[Case]:
-        values = [st.sampled_from(pool) for pool in pools(supports.inputs == "float32")]
+        values = [st.sampled_from(pool) for pool in pools(supports.inputs)]
         return cases_of(
             supports,
             values=values,
@@ -202,32 +206,79 @@ def numbers(pools: Callable[[bool], Sequence[Sequence[float]]]) -> Cases:
     return cases
 
 
-def neighbours(in_float32: bool) -> list[list[float]]:
+def neighbours(precision: Precision) -> list[list[float]]:
     """Runs of numbers with nothing between them."""
     pools = [[float32(start)] for start in (1, 0.3, -7, 1.7e9)]
     for pool in pools:
         for _ in range(3):
-            pool.append(next_float32(pool[-1], 1) if in_float32 else nextafter(pool[-1], inf))
+            last = pool[-1]
+            pool.append(next_float32(last, 1) if precision == "float32" else nextafter(last, inf))
     return pools
 
 
-def huge(in_float32: bool) -> list[list[float]]:
+def huge(precision: Precision) -> list[list[float]]:
     """Numbers whose sums or differences overflow."""
-    largest = 2.0**127 if in_float32 else 2.0**1023
+    largest = 2.0**127 if precision == "float32" else 2.0**1023
     return [[factor * largest for factor in pool] for pool in ([1, 1.5, 1.75], [-1.5, -1, 1.5])]
 
 
-def tiny(in_float32: bool) -> list[list[float]]:
+def tiny(precision: Precision) -> list[list[float]]:
     """Numbers in small units, which an absolute epsilon takes for zero."""
     return [[step * 2.0**power for step in range(-1, 4)] for power in (-30, -100)]
 
 
-def targets(make: Callable[[int, bool], float]) -> Cases:
-    """Regression on one column. `make` gets a small whole number, and whether it is for float32."""
+def targets(make: Callable[[int, Precision], float]) -> CaseMaker:
+    """Regression on one column. `make` gets a small whole number, and the backend's precision."""
 
     def cases(supports: Supports) -> st.SearchStrategy[Case]:
-        in_float32 = supports.outputs == "float32"
-        kinds = [st.integers(0, 4).map(lambda step: make(step, in_float32))]
+        kinds = [st.integers(0, 4).map(lambda step: make(step, supports.outputs))]
         return cases_of(supports, ["regression"], targets=kinds, feature_counts=(1, 1))
+
+    return cases
+
+
+def corners(supports: Supports) -> st.SearchStrategy[Case]:
+    """XOR on the four corners of a rectangle."""
+
+    def with_corners(case: Case) -> st.SearchStrategy[Case]:
+        corners = some.xor_corners(case.data.task, st.integers(-6, 6), most_copies=2)
+        return corners.map(lambda data: Case(data, case.parameters))
+
+    return cases_of(supports, given={"max_depth": st.just(2)}, sizes=(2, 2)).flatmap(with_corners)
+
+
+_GRIDS = st.permutations([0, 1, 3, 7, 8, 12]).map(
+    partial(regression, [*product((0, 1), (0, 1, 2))])
+)
+
+
+def constrained(cases: CaseMaker) -> CaseMaker:
+    """With a direction for each feature. Half the tables are a full grid, on which the leaves
+    of a low side can easily rise above those of a high side."""
+
+    def on_grids(supports: Supports) -> st.SearchStrategy[Case]:
+        drawn = cases(supports)
+        return drawn | st.builds(lambda case, data: Case(data, case.parameters), drawn, _GRIDS)
+
+    def directions(data: Dataset) -> st.SearchStrategy[list[int]]:
+        count = len(data.schema.features)
+        return st.lists(st.sampled_from([1, -1, 0]), min_size=count, max_size=count).filter(any)
+
+    return adding(on_grids, "monotonic_cst", directions)
+
+
+def class_weights(data: Dataset) -> st.SearchStrategy[object]:
+    """A factor for each label, or "balanced"."""
+    factors = st.fixed_dictionaries(dict.fromkeys(data.schema.labels, st.sampled_from([1, 0.5, 3])))
+    return factors | st.just("balanced")
+
+
+def perhaps_weighted(criterion: str, **options: Unpack[SmallOptions]) -> CaseMaker:
+    """With one criterion, and in some cases with weights."""
+
+    def cases(supports: Supports) -> st.SearchStrategy[Case]:
+        weights = [st.just(1), *(WEIGHTS if supports.weights else ())]
+        usual: SmallOptions = {"criteria": [criterion], "weights": weights}
+        return cases_of(supports, **usual | options)
 
     return cases

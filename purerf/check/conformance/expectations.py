@@ -1,4 +1,4 @@
-"""What many laws expect of a fitted backend: certain answers, a clean audit, a faithful model."""
+"""What many laws expect of a backend: certain answers, a clean audit, a faithful model."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -11,16 +11,22 @@ from purerf.api.imported import with_settings
 from purerf.api.options import balanced_weights
 from purerf.api.predict import predict
 from purerf.api.settings import NAMES
-from purerf.backends.adapter import Fit, Kind
+from purerf.backends.adapter import BackendFit, ModelKind
 from purerf.backends.loading import backend_for
+from purerf.check import tolerance
 from purerf.check.auditing.audit import audit
 from purerf.check.comparison.compare import compare
-from purerf.check.kit.law import InconclusiveError, UnsuitableError, ViolationError, expect, only
-from purerf.check.kit.subject import Fitted
+from purerf.check.conformance.subject import Reply
+from purerf.check.conformance.violations import (
+    InconclusiveError,
+    UnsuitableError,
+    ViolationError,
+    expect,
+)
 from purerf.fast import fast_search
 from purerf.spec.complete_models.model import Model, source_of
 from purerf.spec.complete_models.search import Search
-from purerf.spec.data import Row, Value
+from purerf.spec.data import Row, Value, as_numbers
 from purerf.spec.questions import Question
 from purerf.spec.tree import Leaf, preorder
 
@@ -29,7 +35,7 @@ Allowed: TypeAlias = Sequence[Sequence[Value]]
 
 LONGEST_SHOWN = 12
 
-_FITS: Mapping[Kind, Fit] = {
+_FITS: Mapping[ModelKind, BackendFit] = {
     "tree": fit_tree,
     "forest": fit_forest,
     "boosting": fit_gradient_boosting,
@@ -38,38 +44,35 @@ _FITS: Mapping[Kind, Fit] = {
 _METHODS = {"boosting": "residuals", "newton_boosting": "newton"}
 
 
-def rounding(fitted: Fitted) -> float:
+def rounding(reply: Reply) -> float:
     """How far rounding may move a predicted number. Longer sums may round more."""
-    rows, trees = len(fitted.data.rows), fitted.parameters.get("n_estimators", 1)
-    if fitted.subject.supports.outputs == "float32":
-        relative = max(1e-6, trees * 2**-24)
-    else:
-        relative = max(1e-12, (rows + trees) * 2**-52)
-    return relative * max(abs(float(target)) for target in fitted.data.targets)
+    rows, trees = len(reply.data.rows), reply.parameters.get("n_estimators", 1)
+    largest = max(map(abs, as_numbers(reply.data.targets)))
+    return tolerance.answer_error(reply.subject.supports.outputs, rows, trees, largest)
 
 
-def expect_answers(fitted: Fitted, rows: Sequence[Row], expected: Iterable[Value]) -> None:
+def expect_answers(reply: Reply, rows: Sequence[Row], expected: Iterable[Value]) -> None:
     """The backend gives these answers: exactly for labels, and to rounding for numbers."""
-    expect_one_of(fitted, [[[answer] for answer in expected]], fitted.predict(rows))
+    expect_one_of(reply, [[[answer] for answer in expected]], reply.predict(rows))
 
 
-def expect_one_of(fitted: Fitted, options: Sequence[Allowed], given: Sequence[Value]) -> None:
+def expect_one_of(reply: Reply, options: Sequence[Allowed], given: Sequence[Value]) -> None:
     """The answers are those of one of the options. If not, the nearest option is shown."""
-    tolerance = None if fitted.data.schema.labels else rounding(fitted)
+    error = None if reply.data.schema.labels else rounding(reply)
 
     def wrong_rows(option: Allowed) -> list[int]:
         return [
             row
             for row, (allowed, answer) in enumerate(zip(option, given, strict=True))
-            if answer not in allowed and not _is_near(allowed, answer, tolerance)
+            if answer not in allowed and not _is_near(allowed, answer, error)
         ]
 
     nearest = min(options, key=lambda option: len(wrong_rows(option)))
     if not (wrong := wrong_rows(nearest)):
         return
-    if fitted.subject.adapter.accept:
+    if reply.subject.adapter.accept:
         with suppress(ViolationError, InconclusiveError):
-            expect_a_clean_audit(fitted)
+            expect_a_clean_audit(reply)
     expected = [allowed[0] for allowed in nearest]
     symptom = _symptom(expected, given)
     if len(given) <= LONGEST_SHOWN:
@@ -81,10 +84,10 @@ def expect_one_of(fitted: Fitted, options: Sequence[Allowed], given: Sequence[Va
     )
 
 
-def _is_near(allowed: Sequence[Value], answer: Value, tolerance: float | None) -> bool:
-    if tolerance is None or not isinstance(answer, int | float):
+def _is_near(allowed: Sequence[Value], answer: Value, error: float | None) -> bool:
+    if error is None or not isinstance(answer, int | float):
         return False
-    return any(abs(number - answer) <= tolerance for number in allowed)
+    return any(abs(number - answer) <= error for number in as_numbers(allowed))
 
 
 def _symptom(expected: Sequence[Value], given: Sequence[Value]) -> str:
@@ -93,13 +96,13 @@ def _symptom(expected: Sequence[Value], given: Sequence[Value]) -> str:
     return "too few leaves" if surplus < 0 else "too many leaves" if surplus else "other answers"
 
 
-def expect_a_clean_audit(fitted: Fitted) -> None:
+def expect_a_clean_audit(reply: Reply) -> None:
     """If there is a model, its audit passes. An inconclusive audit is no pass, and a case that
     shows only accepted deviations is passed over."""
-    if fitted.model is None:
+    if reply.model is None:
         return
-    model, accept = _as_asked_for(fitted.model, fitted), fitted.subject.adapter.accept
-    report = audit(model, fitted.data, profile=fitted.profile, accept=accept)
+    model, accept = _as_asked_for(reply.model, reply), reply.subject.adapter.accept
+    report = audit(model, reply.data, profile=reply.profile, accept=accept)
     if report.status == "failed":
         first = next(one for one in report.findings if one.certain and one.accepted is None)
         raise ViolationError("a clean audit", first, first.code)
@@ -110,43 +113,44 @@ def expect_a_clean_audit(fitted: Fitted) -> None:
         raise UnsuitableError("every case shows a deviation that its adapter accepts")
 
 
-def _as_asked_for(model: Model, fitted: Fitted) -> Model:
+def _as_asked_for(model: Model, reply: Reply) -> Model:
     """A model is held to the parameters that the backend was given, whatever it says of itself.
     One that a library's reader made has that library's own record of them."""
     if backend_for(model) is not None:
         return model
-    kind, settings = fitted.subject.kind, only(NAMES, fitted.parameters)
-    is_bagged = kind == "forest" and fitted.parameters.get("bootstrap", True)
+    kind = reply.subject.kind
+    settings = {name: value for name, value in reply.parameters.items() if name in NAMES}
+    is_bagged = kind == "forest" and reply.parameters.get("bootstrap", True)
     if is_bagged and model.source is not None and source_of(model).bags is None:
         raise InconclusiveError('the audit needs the rows that each tree drew, as "bags"')
     if settings.get("class_weight") == "balanced":
-        settings["class_weight"] = balanced_weights(fitted.data)
+        settings["class_weight"] = balanced_weights(reply.data)
     if model.source is None:
         settings.pop("n_estimators", None)
     return with_settings(model, settings | {"method": _METHODS.get(kind, "cart")})
 
 
-def reference_for(fitted: Fitted, search: Search = fast_search) -> Model:
+def reference_for(reply: Reply, search: Search = fast_search) -> Model:
     """purerf's own model of the same case."""
-    model: Model = _FITS[fitted.subject.kind](fitted.data, search=search, **fitted.parameters)
+    model: Model = _FITS[reply.subject.kind](reply.data, search=search, **reply.parameters)
     return model
 
 
-def expect_identical(fitted: Fitted, search: Search = fast_search) -> None:
+def expect_identical(reply: Reply, search: Search = fast_search) -> None:
     """The trees and the predictions are purerf's, to the bit."""
-    data, reference = fitted.data, reference_for(fitted, search)
-    if fitted.model is not None:
-        ours, theirs = (list(map(preorder, one.trees)) for one in (reference, fitted.model))
+    data, reference = reply.data, reference_for(reply, search)
+    if reply.model is not None:
+        ours, theirs = (list(map(preorder, one.trees)) for one in (reference, reply.model))
         expect(len(ours) == len(theirs), f"{len(ours)} trees", len(theirs), "other trees")
         for index, pair in enumerate(zip(ours, theirs)):
             for position, (node, given) in enumerate(zip(*pair)):
                 if not _is_same_node(node, given):
                     where = f"at node {position} of tree {index}"
                     raise ViolationError(f"{node} {where}", given, "other trees")
-    if fitted.function is not None:
-        answers = fitted.predict(data.rows)
-        for row, (answer, given) in enumerate(zip(predict(reference, data.rows), answers)):
-            expect(answer == given, f"exactly {answer!r} for row {row}", given, "other trees")
+    if reply.function is not None:
+        answers = reply.predict(data.rows)
+        for row, (right, answer) in enumerate(zip(predict(reference, data.rows), answers)):
+            expect(answer == right, f"exactly {right!r} for row {row}", answer, "other trees")
 
 
 def _is_same_node(ours: Leaf | Question, theirs: Leaf | Question) -> bool:
@@ -156,24 +160,24 @@ def _is_same_node(ours: Leaf | Question, theirs: Leaf | Question) -> bool:
     return ours == theirs
 
 
-def expect_tree_count(fitted: Fitted) -> None:
+def expect_tree_count(reply: Reply) -> None:
     """If there is a forest, it has as many trees as were asked for."""
-    if fitted.model is not None:
-        wanted, count = fitted.parameters["n_estimators"], len(fitted.model.trees)
+    if reply.model is not None:
+        wanted, count = reply.parameters["n_estimators"], len(reply.model.trees)
         expect(count == wanted, f"{wanted} trees", count, "another number of trees")
 
 
-def expect_a_faithful_model(fitted: Fitted) -> None:
+def expect_a_faithful_model(reply: Reply) -> None:
     """If there are both a model and predictions, they agree on rows that test every node."""
-    if fitted.model is None or fitted.function is None:
+    if reply.model is None or reply.function is None:
         return
-    supports, labels = fitted.subject.supports, fitted.data.schema.labels
+    supports, labels = reply.subject.supports, reply.data.schema.labels
     report = compare(
-        fitted.model,
-        partial(_answers_to_probes, fitted),
+        reply.model,
+        partial(_answers_to_probes, reply),
         inputs=supports.inputs,
         missing=bool(supports.missing),
-        tolerance=None if labels else rounding(fitted),
+        tolerance=None if labels else rounding(reply),
     )
     for finding in (finding for finding in report.findings if finding.certain):
         if finding.row is None:
@@ -182,7 +186,7 @@ def expect_a_faithful_model(fitted: Fitted) -> None:
         raise ViolationError(expected, f"{finding.given!r}: {finding.reason}", finding.code)
 
 
-def _answers_to_probes(fitted: Fitted, probes: Sequence[Row]) -> list[Value]:
+def _answers_to_probes(reply: Reply, probes: Sequence[Row]) -> list[Value]:
     """A probe has NaN for a missing number, where the backend expects None."""
-    answers = fitted.predict([tuple(None if v != v else v for v in row) for row in probes])
-    return [fitted.labels_in_model.get(answer, answer) for answer in answers]
+    answers = reply.predict([tuple(None if v != v else v for v in row) for row in probes])
+    return [reply.labels_in_model.get(answer, answer) for answer in answers]

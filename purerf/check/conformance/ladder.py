@@ -23,7 +23,7 @@ _NOUNS = {
 def size_text(dimension: str, size: int) -> str:
     """A size in words.
 
-    >>> from purerf.check.kit.ladder import size_text
+    >>> from purerf.check.conformance.ladder import size_text
     >>> size_text("batch", 1025)
     '1,025 rows in a batch'
     """
@@ -33,7 +33,7 @@ def size_text(dimension: str, size: int) -> str:
 def around_powers(first: int, last: int) -> list[int]:
     """Each power of two from one to another, with the numbers on each side of it.
 
-    >>> from purerf.check.kit.ladder import around_powers
+    >>> from purerf.check.conformance.ladder import around_powers
     >>> around_powers(8, 16)
     [7, 8, 9, 15, 16, 17]
     """
@@ -44,13 +44,13 @@ def around_powers(first: int, last: int) -> list[int]:
 def within(rungs: Sequence[int], limit: int | None) -> list[int]:
     """The rungs up to a backend's declared limit. The limit itself is the last.
 
-    >>> from purerf.check.kit.ladder import within
+    >>> from purerf.check.conformance.ladder import within
     >>> within([15, 255, 257], 256)
     [15, 255, 256]
     """
     if limit is None or limit >= rungs[-1]:
         return list(rungs)
-    return [rung for rung in rungs if rung < limit] + [limit] * (limit >= rungs[0])
+    return [*(rung for rung in rungs if rung < limit), limit] if limit >= rungs[0] else []
 
 
 @frozen
@@ -86,4 +86,5 @@ def onset_between(
     if passed + 1 < failed and fails(failed - 1):
         failed = bisect_left(range(failed - 1), True, passed + 1, key=fails)
     larger = [size for size in (failed + 1, 1 << failed.bit_length()) if size <= last]
-    return Onset(dimension, failed, True, next((one for one in larger if not fails(one)), None))
+    passes_again = next((size for size in larger if not fails(size)), None)
+    return Onset(dimension, failed, passes_below=True, passes_again=passes_again)

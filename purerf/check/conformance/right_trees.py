@@ -4,30 +4,32 @@ from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import cache, partial
 from itertools import product
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar, cast
 
 from attrs import frozen
 
-from purerf.api.settings import Settings
-from purerf.check.kit import brute_force as brute
-from purerf.check.kit.brute_force import Division, Group
-from purerf.spec.data import Value
+from purerf.check.case import Parameters
+from purerf.check.conformance import brute_force as brute
+from purerf.check.conformance.brute_force import Examples, Sides
+from purerf.spec.data import Label, Value
+
+LeafAnswer = TypeVar("LeafAnswer")
 
 # A node is the positions of its examples, and a partition is the leaves of a tree.
-Members: TypeAlias = frozenset[int]
-Partition: TypeAlias = frozenset[Members]
+Positions: TypeAlias = frozenset[int]
+Partition: TypeAlias = frozenset[Positions]
 
 
 @frozen
-class Rules:
+class GrowthRules:
     """How a kind of tree scores a split, and which splits it may take."""
 
-    gain: Callable[[Division], Fraction]
-    is_legal: Callable[[int, Division], bool]
+    gain: Callable[[Sides], Fraction]
+    is_legal: Callable[[int, Sides], bool]
     """It is given the feature and the split."""
-    may_split: Callable[[Division], bool]
+    may_split: Callable[[Sides], bool]
     """Whether a node may take its best split."""
-    may_stop: Callable[[Division], bool]
+    may_stop: Callable[[Sides], bool]
     """Whether it may stay a leaf instead. Both are true where rounding or convention decides."""
     slack: Fraction = Fraction(0)
     """Gains this close count as a tie."""
@@ -37,47 +39,47 @@ class Choices(NamedTuple):
     """What one node may do."""
 
     gain: Fraction
-    splits: frozenset[tuple[Members, Members]]
+    splits: frozenset[tuple[Positions, Positions]]
     may_stop: bool
 
 
-def cart_rules(examples: Group, parameters: Settings, needs_gain: bool) -> Rules:
+def cart_rules(examples: Examples, parameters: Parameters, *, needs_gain: bool) -> GrowthRules:
     """With `needs_gain`, a node whose best split gains nothing may stay a leaf."""
     criterion, whole = parameters["criterion"], brute.weight(examples)
     least_gain = Fraction(parameters.get("min_impurity_decrease", 0)) * whole
     least_weight = Fraction(parameters.get("min_weight_fraction_leaf", 0)) * whole
     gain = partial(brute.gain, criterion)
 
-    def is_legal(feature: int, split: Division) -> bool:
+    def is_legal(feature: int, split: Sides) -> bool:
         if least_weight and min(map(brute.weight, split)) < least_weight:
             return False
         if criterion == "poisson" and not all(map(brute.mean, split)):
             return False
         return keeps_direction(parameters, feature, split, brute.mean)
 
-    def may_split(split: Division) -> bool:
+    def may_split(split: Sides) -> bool:
         is_pure = len(brute.totals([*split.left, *split.right])) == 1
         return not is_pure and not brute.gains_less_than(criterion, split, least_gain)
 
-    def may_stop(split: Division) -> bool:
+    def may_stop(split: Sides) -> bool:
         return not may_split(split) or (needs_gain and not gain(split))
 
-    return Rules(gain, is_legal, may_split, may_stop)
+    return GrowthRules(gain, is_legal, may_split, may_stop)
 
 
 def keeps_direction(
-    parameters: Settings, feature: int, split: Division, value: Callable[[Group], Fraction]
+    parameters: Parameters, feature: int, split: Sides, value: Callable[[Examples], Fraction]
 ) -> bool:
     """Whether a split obeys a monotone constraint. This is the whole rule only for a stump."""
     directions = parameters.get("monotonic_cst")
     return not directions or directions[feature] * (value(split.right) - value(split.left)) >= 0
 
 
-def partitions(examples: Group, parameters: Settings, rules: Rules) -> list[Partition]:
+def partitions(examples: Examples, parameters: Parameters, rules: GrowthRules) -> list[Partition]:
     """Every way in which a right tree can divide the examples, those with most leaves first."""
 
     @cache
-    def choices(members: Members, depth: int) -> Choices:
+    def choices(members: Positions, depth: int) -> Choices:
         node = [examples[position] for position in sorted(members)]
         stops = depth == parameters.get("max_depth")
         if stops or len(node) < parameters.get("min_samples_split", 2):
@@ -92,7 +94,7 @@ def partitions(examples: Group, parameters: Settings, rules: Rules) -> list[Part
     return sorted(found, key=lambda leaves: (-len(leaves), sorted(map(sorted, leaves))))
 
 
-def _choices(node: Group, least: int, rules: Rules) -> Choices:
+def _choices(node: Examples, least: int, rules: GrowthRules) -> Choices:
     legal = {
         tuple(frozenset(one.position for one in side) for side in split): split
         for feature in range(len(node[0].row))
@@ -109,7 +111,7 @@ def _choices(node: Group, least: int, rules: Rules) -> Choices:
 
 
 def _depth_first(
-    choices: Callable[[Members, int], Choices], node: Members, depth: int
+    choices: Callable[[Positions, int], Choices], node: Positions, depth: int
 ) -> set[Partition]:
     here = choices(node, depth)
     found = {frozenset([node])} if here.may_stop else set()
@@ -120,8 +122,8 @@ def _depth_first(
 
 
 def _best_first(
-    choices: Callable[[Members, int], Choices],
-    pending: Mapping[Members, int],
+    choices: Callable[[Positions, int], Choices],
+    pending: Mapping[Positions, int],
     final: Partition,
     most_leaves: int,
     slack: Fraction,
@@ -143,30 +145,32 @@ def _best_first(
 
 
 def by_example(
-    examples: Group, leaves: Partition, value_of: Callable[[Group], Value]
-) -> list[Value]:
+    examples: Examples, leaves: Partition, value_of: Callable[[Examples], LeafAnswer]
+) -> list[LeafAnswer]:
     """For each example, the value of its leaf."""
-    values: dict[int, Value] = {}
+    values: dict[int, LeafAnswer] = {}
     for leaf in leaves:
         values |= dict.fromkeys(leaf, value_of([examples[position] for position in leaf]))
     return [values[position] for position in range(len(examples))]
 
 
-def leaf_answers(criterion: str, leaf: Group) -> list[Value]:
+def leaf_answers(criterion: str, leaf: Examples) -> list[Value]:
     """What a leaf may answer: any of its heaviest labels, its mean, or any usual median."""
     totals = brute.totals(leaf)
     if criterion in ("gini", "entropy"):
-        return sorted(label for label, total in totals.items() if total == max(totals.values()))
+        heaviest = [label for label, total in totals.items() if total == max(totals.values())]
+        return [*sorted(cast("list[Label]", heaviest))]
     if criterion == "absolute_error":
-        medians = [y for y in totals if brute.distance(leaf, y) == brute.loss(criterion, leaf)]
-        return [(min(medians) + max(medians)) / 2, *medians]
+        least = brute.loss(criterion, leaf)
+        medians = [one.number for one in leaf if brute.distance(leaf, one.number) == least]
+        return list(map(float, [(min(medians) + max(medians)) / 2, *medians]))
     return [float(brute.mean(leaf))]
 
 
 def right_answers(
-    examples: Group, parameters: Settings, needs_gain: bool
+    examples: Examples, parameters: Parameters, *, needs_gain: bool
 ) -> list[list[list[Value]]]:
     """For each right CART tree, the answers that it may give to each example."""
-    rules = cart_rules(examples, parameters, needs_gain)
+    rules = cart_rules(examples, parameters, needs_gain=needs_gain)
     answers = partial(leaf_answers, parameters["criterion"])
     return [by_example(examples, one, answers) for one in partitions(examples, parameters, rules)]

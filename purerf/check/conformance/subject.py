@@ -4,34 +4,34 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
-from attrs import evolve, field, frozen
+from attrs import define, evolve, field, frozen
 
 from purerf.api.cells import as_list
 from purerf.api.labels import matched_labels
 from purerf.api.predict import predict
-from purerf.api.settings import Settings
-from purerf.backends.adapter import Adapter, Kind, Sizes, Supports
+from purerf.backends.adapter import Adapter, ModelKind, Sizes, Supports
 from purerf.backends.loading import load, profile_for
 from purerf.backends.profile import TEXTBOOK, Profile
-from purerf.check.kit.law import Parameters, SkipError, UnsuitableError, expect
+from purerf.check.case import Parameters
+from purerf.check.conformance.violations import SkipError, UnsuitableError, expect
 from purerf.spec.complete_models.model import Model
-from purerf.spec.data import Dataset, Row, Value
+from purerf.spec.data import Dataset, Number, Row, Value, as_numbers
 
 
-@frozen
+@define(slots=False)
 class Subject:
-    """One of an adapter's fitting functions."""
+    """One of an adapter's fitting functions, for the length of one case."""
 
     adapter: Adapter
-    kind: Kind
+    kind: ModelKind
     tried: Counter[str] = field(factory=Counter)
-    """The largest of each of `Sizes` so far. It grows with every call."""
+    """The largest of each of `Sizes` that the backend has been sent."""
 
     @cached_property
     def supports(self) -> Supports:
         return self.adapter.supports.for_kind(self.kind)
 
-    def fit(self, data: Dataset, **parameters: object) -> "Fitted":
+    def fit(self, data: Dataset, **parameters: object) -> "Reply":
         """Fit, unless the case goes past what the backend declares."""
         sizes = sizes_of(data, parameters)
         self._check_suitable(data, parameters, sizes)
@@ -40,23 +40,21 @@ class Subject:
         assert function is not None
         result = function(data, **parameters)
         if isinstance(result, tuple) and len(result) == 2 and callable(result[1]):
-            return Fitted(self, data, parameters, *result)
+            return Reply(self, data, parameters, *result)
         if callable(result):
-            return Fitted(self, data, parameters, None, result)
-        return Fitted(self, data, parameters, result, None)
-
-    def __call__(self, data: Dataset, **parameters: object) -> Model:
-        """Fit and return the model itself, for a law that looks inside it."""
-        return self.fit(data, **parameters).needed_model()
+            return Reply(self, data, parameters, None, result)
+        return Reply(self, data, parameters, result, None)
 
     def note(self, sizes: Sizes) -> None:
         """Record that a case of these sizes was tried."""
-        for name, size in sizes.known().items():
-            self.tried[name] = max(self.tried[name], size)
+        self.tried |= Counter(sizes.known())
 
     def _check_suitable(self, data: Dataset, parameters: Parameters, sizes: Sizes) -> None:
         if len(data.schema.labels) == 1 and not self.supports.one_class:
             raise UnsuitableError("it does not support a table of one class")
+        has_a_count = any(target and weight for target, weight in zip(data.targets, data.weights))
+        if parameters.get("criterion") == "poisson" and not has_a_count:
+            raise UnsuitableError("Poisson deviance needs a positive count")
         limits, needed = self.supports.largest.known(), sizes.known()
         if limits.keys() & {"depth", "nodes"}:
             most_leaves = len(set(data.rows))
@@ -67,7 +65,7 @@ class Subject:
                 raise UnsuitableError(f"the cases go past its limit of {limit:,} for {name}")
 
 
-def sizes_of(data: Dataset, parameters: Settings) -> Sizes:
+def sizes_of(data: Dataset, parameters: Parameters) -> Sizes:
     """The sizes that are known before fitting."""
     features = data.schema.features
     numeric = [values for one, values in zip(features, zip(*data.rows)) if one.kind == "numeric"]
@@ -82,7 +80,7 @@ def sizes_of(data: Dataset, parameters: Settings) -> Sizes:
 
 
 @frozen
-class Fitted:
+class Reply:
     """A case, and what the backend returned for it: a model, a function, or both."""
 
     subject: Subject
@@ -126,11 +124,16 @@ class Fitted:
         expect(len(answers) == len(rows), f"{len(rows)} predictions", len(answers), "too few rows")
         return answers
 
+    def numbers(self, rows: Sequence[Row]) -> Sequence[Number]:
+        """The predictions in regression."""
+        return as_numbers(self.predict(rows))
+
     @cached_property
     def labels_in_model(self) -> Mapping[Value, Value]:
         """The model's label for each of the table's, since it may know them only by position."""
         labels = self.data.schema.labels
-        return matched_labels(labels, self.needed_model().schema.labels) or {}
+        matched = matched_labels(labels, self.needed_model().schema.labels) or {}
+        return dict(matched.items())
 
     def _predictions_of_model(self, rows: Sequence[Row]) -> list[Value]:
         in_table = {theirs: ours for ours, theirs in self.labels_in_model.items()}

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from purerf.api.datasets import classification, regression
-from purerf.check.kit.law import Case
-from purerf.spec.data import Number, Row, Value
+from purerf.check.case import Case
+from purerf.spec.data import Dataset, Number, Row, Value
 from purerf.spec.support.errors import InputError
 
+Kept = TypeVar("Kept")
 
-class Table(NamedTuple):
+
+class TableParts(NamedTuple):
     """The parts of a data set."""
 
     rows: Sequence[Row]
@@ -35,13 +37,13 @@ def shrunk(case: Case, fails: Callable[[Case], bool], droppable: Sequence[str] =
         run = max(1, min(run, len(case.data.rows) // 2) if smaller else run // 2)
 
 
-def _table(case: Case) -> Table:
-    return Table(case.data.rows, case.data.targets, case.data.weights, case.data.schema.names)
+def _table(case: Case) -> TableParts:
+    return TableParts(case.data.rows, case.data.targets, case.data.weights, case.data.schema.names)
 
 
-def _built(case: Case, tables: Iterator[Table]) -> Iterator[Case]:
+def _built(case: Case, tables: Iterator[TableParts]) -> Iterator[Case]:
     schema = case.data.schema
-    build = classification if schema.labels else regression
+    build: Callable[..., Dataset] = classification if schema.labels else regression
     declared = [feature.name for feature in schema.features if feature.kind == "categorical"]
     for rows, targets, weights, names in tables:
         with suppress(InputError):  # Such as when only rows of weight zero are left.
@@ -49,16 +51,19 @@ def _built(case: Case, tables: Iterator[Table]) -> Iterator[Case]:
             yield Case(build(rows, targets, names, weights, categorical=kept), case.parameters)
 
 
-def _without(items: Sequence[Value], start: int, count: int = 1) -> tuple[Value, ...]:
+def _without(items: Sequence[Kept], start: int, count: int) -> tuple[Kept, ...]:
     return *items[:start], *items[start + count :]
 
 
-def _without_rows(table: Table, run: int) -> Iterator[Table]:
+def _without_rows(table: TableParts, run: int) -> Iterator[TableParts]:
     """Two rows stay, since several libraries refuse to fit on one."""
     for start in range(0, len(table.rows), run):
-        rows, targets, weights = (_without(part, start, run) for part in table[:3])
-        if len(rows) >= 2:
-            yield Table(rows, targets, weights, table.names)
+        if len(rows := _without(table.rows, start, run)) >= 2:
+            targets, weights = (
+                _without(table.targets, start, run),
+                _without(table.weights, start, run),
+            )
+            yield TableParts(rows, targets, weights, table.names)
 
 
 def _simpler(case: Case, droppable: Sequence[str]) -> Iterator[Case]:
@@ -78,11 +83,11 @@ def _simpler(case: Case, droppable: Sequence[str]) -> Iterator[Case]:
 
 def _column_runs(count: int) -> list[tuple[int, int]]:
     """The start and length of each run of columns to leave out. A wide table tries halves first."""
-    lengths = [count // 2] * (count >= 8) + [1] * (count > 1)
+    lengths = [count // 2, 1] if count >= 8 else [1] if count > 1 else []
     return [(start, length) for length in lengths for start in range(0, count, length)]
 
 
-def _plainer(case: Case, table: Table) -> Iterator[Table]:
+def _plainer(case: Case, table: TableParts) -> Iterator[TableParts]:
     if set(table.weights) != {1}:
         yield table._replace(weights=[1] * len(table.rows))
     for at, column in enumerate(map(list, zip(*table.rows))):
@@ -90,11 +95,12 @@ def _plainer(case: Case, table: Table) -> Iterator[Table]:
             rows = [(*row[:at], rank, *row[at + 1 :]) for row, rank in zip(table.rows, ranks)]
             yield table._replace(rows=rows)
     # A loss may need positive targets, so for one of those the ranks begin at 1.
-    ranks = _ranks(table.targets, first=int("loss" in case.parameters))
+    ranks = _ranks(table.targets, first=1 if "loss" in case.parameters else 0)
     if not case.data.schema.labels and ranks != list(table.targets):
         yield table._replace(targets=ranks)
 
 
 def _ranks(values: Sequence[Value], first: int = 0) -> list[int | None]:
-    rank = {value: place for place, value in enumerate(sorted(set(values) - {None}), first)}
+    present = sorted({value for value in values if value is not None})
+    rank: dict[Value, int] = {value: place for place, value in enumerate(present, first)}
     return list(map(rank.get, values))

@@ -1,6 +1,6 @@
 """A backend in any language: one long-lived process that answers a line of JSON with a line.
 
-`docs/conformance.md` has the protocol.
+`docs/protocol.md` has the protocol.
 """
 
 import json
@@ -12,7 +12,7 @@ from typing import Any, get_args
 
 from purerf.api.parameters import one_of
 from purerf.api.settings import Settings
-from purerf.backends.adapter import Adapter, Fit, Kind, Supports, record_from
+from purerf.backends.adapter import Adapter, BackendFit, ModelKind, Supports, record_from
 from purerf.backends.profile import DOUBLE_PRECISION, TEXTBOOK, Profile
 from purerf.check.program import ProcessError, Program
 from purerf.files.models.schema import feature_as_json
@@ -54,12 +54,12 @@ def adapter_of(command: Sequence[str], timeout: float) -> Iterator[Adapter]:
         program.stop()
 
 
-def _adapter(hello: Document, fit: Fit, name: str) -> Adapter:
+def _adapter(hello: Document, fit: BackendFit, name: str) -> Adapter:
     """A field that a later protocol may add is ignored, but not a mistake inside one of these."""
     kinds, profile = hello.get("fits", ["tree"]), hello.get("profile")
     if not isinstance(kinds, list) or not kinds:
         raise ParameterError(f"fits must be a list of kinds of model, and not {kinds!r}")
-    fits = {f"fit_{one_of('each of fits', k, get_args(Kind))}": partial(fit, k) for k in kinds}
+    fits = {f"fit_{one_of('each of fits', k, get_args(ModelKind))}": partial(fit, k) for k in kinds}
     if isinstance(profile, str):
         named = {one.name: one for one in (TEXTBOOK, DOUBLE_PRECISION)}
         profile = named[one_of("profile, as a name,", profile, named)]
@@ -76,7 +76,9 @@ def _adapter(hello: Document, fit: Fit, name: str) -> Adapter:
     )
 
 
-def _fit(program: Program, timeout: float, kind: Kind, data: Dataset, **parameters: Any) -> object:
+def _fit(
+    program: Program, timeout: float, kind: ModelKind, data: Dataset, **parameters: Any
+) -> object:
     """A backend keeps no state: to predict for more rows, it is asked to fit again."""
     request = {"op": "fit", "kind": kind, **as_json(data)}
     request["parameters"] = parameters_as_json(parameters)

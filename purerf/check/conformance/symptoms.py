@@ -6,8 +6,8 @@ needs everything that the other's needs, such as weights or a limit.
 
 from collections.abc import Collection, Iterator, Sequence
 
-from purerf.check.kit.report import ConformFinding
-from purerf.check.kit.subject import sizes_of
+from purerf.check.conformance.report import ConformFinding
+from purerf.check.conformance.subject import sizes_of
 
 PLAIN_TREES = "greedy_growth"
 
@@ -46,7 +46,7 @@ def _repeats(finding: ConformFinding, other: ConformFinding) -> bool:
         return is_alike and set(_needs(other)) <= set(_needs(finding))
     assert finding.onset
     assert other.onset
-    sizes = sizes_of(finding.data, finding.parameters).known()
+    sizes = sizes_of(finding.data, dict(finding.parameters)).known()
     sizes |= {"batch": sizes["rows"], finding.onset.dimension: finding.onset.size}
     # A fault may need a few more rows to show on another table.
     size, first = sizes.get(other.onset.dimension, 0), other.onset.size

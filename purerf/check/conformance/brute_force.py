@@ -4,45 +4,37 @@ It tries every split of every node, so it is only for tables of about ten rows.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import combinations
 from math import log2
-from typing import Generic, NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple, TypeAlias
 
-from purerf.spec.data import Dataset, Row, Value
-from purerf.spec.questions import AtMost, IsMissing, Question
-from purerf.spec.tree import Branch, Tree
+from purerf.spec.data import Dataset, Row, Target, Value
 
 
 class Example(NamedTuple):
     """A row of positive weight, and its position among such rows."""
 
     row: Row
-    target: Value
+    target: Target | Fraction
     weight: Fraction
     position: int
 
+    @property
+    def number(self) -> Fraction:
+        """The target in regression."""
+        return Fraction(self.target)
 
-Group: TypeAlias = Sequence[Example]
+
+Examples: TypeAlias = Sequence[Example]
 
 
-class Division(NamedTuple):
+class Sides(NamedTuple):
     """The examples on each side of a split."""
 
-    left: Group
-    right: Group
-
-
-Subtree = TypeVar("Subtree", bound=Tree)
-
-
-class Visit(NamedTuple, Generic[Subtree]):
-    """A node, and the examples that reach it."""
-
-    node: Subtree
-    depth: int
-    examples: Group
+    left: Examples
+    right: Examples
 
 
 def examples_of(data: Dataset) -> list[Example]:
@@ -51,43 +43,11 @@ def examples_of(data: Dataset) -> list[Example]:
     return [Example(row, y, Fraction(w), position) for position, (row, y, w) in enumerate(kept)]
 
 
-def answers_yes(question: Question, row: Row) -> bool:
-    """Whether a row goes left."""
-    value = row[question.feature]
-    if isinstance(question, IsMissing):
-        return value is None
-    if value is None:
-        return question.missing_left
-    return (
-        value <= question.threshold if isinstance(question, AtMost) else value in question.members
-    )
-
-
-def divide(examples: Group, test: Callable[[Row], bool]) -> Division:
-    """The examples whose rows pass a test, and the others."""
-    return Division(
-        [one for one in examples if test(one.row)], [one for one in examples if not test(one.row)]
-    )
-
-
-def sides(branch: Branch, examples: Group) -> Division:
-    """The examples on each side of a branch."""
-    return divide(examples, lambda row: answers_yes(branch.question, row))
-
-
-def visit(tree: Tree, examples: Group, depth: int = 0) -> Iterator[Visit[Tree]]:
-    """Each node in preorder."""
-    yield Visit(tree, depth, examples)
-    if isinstance(tree, Branch):
-        left, right = sides(tree, examples)
-        yield from visit(tree.left, left, depth + 1)
-        yield from visit(tree.right, right, depth + 1)
-
-
-def every_split(examples: Group, feature: int, least: int = 1) -> Iterator[Division]:
+def every_split(examples: Examples, feature: int, least: int = 1) -> Iterator[Sides]:
     """Every threshold or subset that leaves `least` examples on each side, with the missing
     values on either side. Smaller numbers are on the left."""
-    values = sorted({one.row[feature] for one in examples} - {None})
+    values = sorted({value for one in examples if (value := one.row[feature]) is not None})
+    groups: list[set[Value]]
     if values and isinstance(values[0], str):
         groups = [set(c) for size in range(len(values) + 1) for c in combinations(values, size)]
     else:
@@ -97,30 +57,30 @@ def every_split(examples: Group, feature: int, least: int = 1) -> Iterator[Divis
     for group in groups:
         left = [one for one in examples if one.row[feature] in group]
         if least <= len(left) <= len(examples) - least:
-            yield Division(left, [one for one in examples if one.row[feature] not in group])
+            yield Sides(left, [one for one in examples if one.row[feature] not in group])
 
 
-def weight(examples: Group) -> Fraction:
+def weight(examples: Examples) -> Fraction:
     """Their total weight."""
     return sum((one.weight for one in examples), Fraction(0))
 
 
-def mean(examples: Group) -> Fraction:
+def mean(examples: Examples) -> Fraction:
     """The weighted mean of their targets."""
-    return sum(Fraction(one.target) * one.weight for one in examples) / weight(examples)
+    return sum(one.number * one.weight for one in examples) / weight(examples)
 
 
-def totals(examples: Group) -> Mapping[Value, Fraction]:
+def totals(examples: Examples) -> Mapping[Target | Fraction, Fraction]:
     """The weight of each target."""
-    found: dict[Value, Fraction] = defaultdict(Fraction)
+    found: dict[Target | Fraction, Fraction] = defaultdict(Fraction)
     for one in examples:
         found[one.target] += one.weight
     return found
 
 
-def distance(examples: Group, centre: Value) -> Fraction:
+def distance(examples: Examples, centre: Fraction) -> Fraction:
     """The weighted sum of the targets' distances from a number."""
-    away = (one.weight * abs(Fraction(one.target) - Fraction(centre)) for one in examples)
+    away = (one.weight * abs(one.number - centre) for one in examples)
     return sum(away, Fraction(0))
 
 
@@ -129,10 +89,10 @@ def distance(examples: Group, centre: Value) -> Fraction:
 _EXPONENTIATED = "entropy", "poisson"
 
 
-def loss(criterion: str, examples: Group) -> Fraction:
+def loss(criterion: str, examples: Examples) -> Fraction:
     """Impurity times weight, up to a constant that no split changes."""
     if criterion == "absolute_error":
-        return min(distance(examples, one.target) for one in examples)
+        return min(distance(examples, one.number) for one in examples)
     if criterion in _EXPONENTIATED:
         whole, found = weight(examples), Fraction(1)
         parts = totals(examples).values() if criterion == "entropy" else [mean(examples) * whole]
@@ -148,14 +108,14 @@ def loss(criterion: str, examples: Group) -> Fraction:
     return sum(apart) / weight(examples)
 
 
-def gain(criterion: str, split: Division) -> Fraction:
+def gain(criterion: str, split: Sides) -> Fraction:
     """A number that is 0 if the split gains nothing, and rises with what it gains."""
     before = loss(criterion, [*split.left, *split.right])
     left, right = loss(criterion, split.left), loss(criterion, split.right)
     return before / (left * right) - 1 if criterion in _EXPONENTIATED else before - left - right
 
 
-def gains_less_than(criterion: str, split: Division, amount: Fraction) -> bool:
+def gains_less_than(criterion: str, split: Sides, amount: Fraction) -> bool:
     """Whether a split lowers impurity times weight by less than `amount`."""
     if not amount:
         return False

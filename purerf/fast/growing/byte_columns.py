@@ -34,7 +34,7 @@ class ByteColumn:
 def byte_column(column: Sequence[Number], *, complete: bool) -> ByteColumn:
     """Cut a column at its quantiles. A value that fills a bin shares it with no larger one.
 
-    >>> from purerf.fast.growing.kernels.byte_columns import byte_column
+    >>> from purerf.fast.growing.byte_columns import byte_column
     >>> bins = byte_column([0, 0, 0, 0, 0, 5, 6, 7, float("nan")], complete=False)
     >>> list(bins.of_row), bins.constant
     ([0, 0, 0, 0, 0, 1, 1, 1, 255], (True, False))
@@ -91,7 +91,7 @@ def byte_table(
 def marking(low: int, high: int) -> bytes:
     """A table for `bytes.translate` that turns the bins from `low` up to `high` into ones.
 
-    >>> from purerf.fast.growing.kernels.byte_columns import marking
+    >>> from purerf.fast.growing.byte_columns import marking
     >>> list(bytes([0, 1, 2, 3]).translate(marking(1, 3)))
     [0, 1, 1, 0]
     """

@@ -1,8 +1,8 @@
 """What a run of the laws found."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from textwrap import fill, indent
+from collections.abc import Iterable, Iterator, Sequence
+from textwrap import indent
 from types import MappingProxyType
 from typing import Literal, TypeAlias
 
@@ -10,11 +10,12 @@ from attrs import field, frozen
 
 from purerf.api.settings import Settings
 from purerf.backends.adapter import Sizes
-from purerf.check.kit.ladder import Onset, size_text
-from purerf.check.report import HEADLINES, Finding, Report, Status
+from purerf.backends.replaying import is_weighted
+from purerf.check.conformance.ladder import Onset
+from purerf.check.report import Finding, Report, Status, labelled
 from purerf.show.columns import aligned
 from purerf.show.words import counted, printable
-from purerf.spec.data import Dataset
+from purerf.spec.data import Dataset, Value
 
 # A "known" law failed as the adapter said it would. A "fixed" one was said to, and did not.
 Outcome: TypeAlias = Literal["passed", "failed", "inconclusive", "known", "fixed", "skipped"]
@@ -49,15 +50,14 @@ class ConformFinding(Finding):
         return self.reason
 
     def __repr__(self) -> str:
-        lines = [
-            *[("fails", str(self.onset))] * (self.onset is not None),
-            ("with", self._keywords() or "the defaults"),
-            ("expected", self.expected),
-            ("got", self.given),
-        ]
-        answers = [f"{name:<9}{indent(text, ' ' * 9).lstrip()}" for name, text in lines]
-        body = "\n\n".join([self._table(), "\n".join(answers), self.test])
+        answers = [("fails", str(self.onset))] if self.onset else []
+        answers += [("with", self._keywords() or "the defaults")]
+        answers += [("expected", self.expected), ("got", self.given)]
+        body = "\n\n".join([self._table(), labelled(answers), self.test])
         return f"{self.law}: {self.sentence}\n\n{indent(body, '    ')}"
+
+    def __str__(self) -> str:
+        return repr(self)
 
     def _table(self) -> str:
         data, names = self.data, self.data.schema.names
@@ -65,13 +65,11 @@ class ConformFinding(Finding):
             return (
                 f"A table of {counted(len(data.rows), 'row')} and {counted(len(names), 'feature')}."
             )
-        weighted = set(data.weights) != {1}
-        header = [*map(printable, names), "target", *["weight"] * weighted]
-        rows = [
-            [*map(repr, row), repr(target), *[repr(weight)] * weighted]
-            for row, target, weight in zip(data.rows, data.targets, data.weights)
-        ]
-        return aligned([header, *rows])
+        columns: list[Sequence[Value]] = [*zip(*data.rows), data.targets]
+        header = [*map(printable, names), "target"]
+        if is_weighted(data):
+            columns, header = [*columns, data.weights], [*header, "weight"]
+        return aligned([header, *(list(map(repr, row)) for row in zip(*columns))])
 
     def _keywords(self) -> str:
         return ", ".join(f"{name}={_source(value)}" for name, value in self.parameters.items())
@@ -84,9 +82,11 @@ class ConformFinding(Finding):
             where = f"size={self.onset.size}, seed={self.seed}"
             return f"{start}check.obeys(adapter, {self.law!r}, {where})"
         arguments = [_source(data.rows), _source(data.targets)]
-        arguments += [f"weights={_source(data.weights)}"] * (set(data.weights) != {1})
+        if is_weighted(data):
+            arguments.append(f"weights={_source(data.weights)}")
         declared = [at for at, one in enumerate(data.schema.features) if one.kind == "categorical"]
-        arguments += [f"categorical={declared}"] * bool(declared)
+        if declared:
+            arguments.append(f"categorical={declared}")
         call = ", ".join(filter(None, ["adapter", repr(self.law), "data", self._keywords()]))
         return f"{start}data = rf.{data.task}({', '.join(arguments)})\n    check.obeys({call})"
 
@@ -101,7 +101,7 @@ def _source(value: object) -> str:
 
 
 @frozen
-class Result:
+class LawResult:
     """One law's outcome. `reason` explains any but a pass or a failure that is reported in full."""
 
     law: str
@@ -116,7 +116,7 @@ class Result:
 class ConformReport(Report[ConformFinding]):
     """Print it to read it. `findings` has one failure for each symptom that was not declared."""
 
-    results: tuple[Result, ...]
+    results: tuple[LawResult, ...]
     quick: bool = False
     """Whether the run kept to the small tables."""
 
@@ -134,12 +134,17 @@ class ConformReport(Report[ConformFinding]):
             largest |= Counter(result.largest.known())
         return Sizes(**largest)
 
-    def __repr__(self) -> str:
+    def summary(self) -> str:
         counts = Counter(result.status for result in self.results)
-        totals = ", ".join(f"{count} {status}" for status, count in counts.most_common())
-        remarks = "\n".join(fill(remark, 100) for remark in self._remarks())
-        parts = [aligned(list(self._lines())), *map(repr, self.findings), remarks]
-        return "\n\n".join([*filter(None, parts), f"{HEADLINES[self.status]}: {totals}."])
+        return ", ".join(f"{count} {status}" for status, count in counts.most_common()) + "."
+
+    def shown(self) -> Iterable[object]:
+        return aligned(list(self._lines())), *self.findings
+
+    def paragraphs(self) -> list[str]:
+        """The headline comes last, as a test runner's does."""
+        headline, *others = super().paragraphs()
+        return [*others, headline]
 
     def _lines(self) -> Iterator[list[str]]:
         """The laws that were skipped for one reason take one line."""
@@ -151,10 +156,3 @@ class ConformReport(Report[ConformFinding]):
                 yield [result.status, result.law, result.reason.partition("\n")[0]]
         for reason, laws in skipped.items():
             yield ["skipped", laws[0] if len(laws) == 1 else f"{len(laws)} laws", reason]
-
-    def _remarks(self) -> Iterator[str]:
-        if sizes := [size_text(*size) for size in self.largest.known().items()]:
-            yield f"The largest cases had {', '.join(sizes)}."
-        if self.quick:
-            yield "This quick run kept to the small tables, so it cannot find faults of size."
-        yield from (f"Not checked: {what}." for what in self.unchecked)

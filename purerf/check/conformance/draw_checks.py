@@ -1,6 +1,6 @@
-"""The laws of a forest's feature draws, read off its predictions.
+"""The checks of a forest's feature draws, read off its predictions.
 
-As in `ensemble_laws`, a right backend breaks a bound less than once in a billion tries.
+As in `bag_checks`, a right backend breaks a bound less than once in a billion tries.
 """
 
 from collections import Counter
@@ -10,18 +10,20 @@ from math import comb
 
 from purerf.api.datasets import regression
 from purerf.backends.adapter import Supports
-from purerf.check.kit.ensemble_laws import (
+from purerf.check import tolerance
+from purerf.check.case import Case, Parameters
+from purerf.check.conformance.bag_checks import (
     COPIES,
     deviation_bound,
     forest_keys,
     need_regression,
     unbagged,
 )
-from purerf.check.kit.expectations import expect_answers
-from purerf.check.kit.ladder_tables import table_for
-from purerf.check.kit.law import Case, Law, Parameters, Repeated, expect, law_of, need
-from purerf.check.kit.subject import Fitted, Subject
-from purerf.spec.data import Dataset, Row
+from purerf.check.conformance.expectations import expect_answers
+from purerf.check.conformance.ladder_tables import table_for
+from purerf.check.conformance.subject import Reply, Subject
+from purerf.check.conformance.violations import expect, need
+from purerf.spec.data import Dataset, Row, as_numbers
 from purerf.spec.keys import Key
 from purerf.spec.tree import Branch
 
@@ -43,28 +45,28 @@ def _unit_rows(count: int) -> list[Row]:
     return [tuple(int(column == row) for column in range(count)) for row in range(count)]
 
 
-def root_features(fitted: Fitted) -> list[int]:
+def root_features(reply: Reply) -> list[int]:
     """The feature that each tree of a model asks about first, or -1 for a lone leaf."""
-    trees = fitted.needed_model().trees
+    trees = reply.needed_model().trees
     return [tree.question.feature if isinstance(tree, Branch) else -1 for tree in trees]
 
 
-def twin_counts(fitted: Fitted) -> list[int]:
+def twin_counts(reply: Reply) -> list[int]:
     """How many trees of a forest on `twins` ask about each feature.
 
     A row that has a 1 in one feature alone gets a 1 from just the trees that ask about it.
     """
-    features = len(fitted.data.schema.features)
-    if fitted.data.schema.labels:
-        counts = Counter(root_features(fitted))
+    features = len(reply.data.schema.features)
+    if reply.data.schema.labels:
+        counts = Counter(root_features(reply))
         return [counts[feature] for feature in range(features)]
-    return _whole_counts(fitted, fitted.predict(_unit_rows(features)))
+    return _whole_counts(reply, reply.numbers(_unit_rows(features)))
 
 
-def _whole_counts(fitted: Fitted, fractions: Sequence[float]) -> list[int]:
-    trees = fitted.parameters["n_estimators"]
+def _whole_counts(reply: Reply, fractions: Sequence[float]) -> list[int]:
+    trees = reply.parameters["n_estimators"]
     counts = [round(fraction * trees) for fraction in fractions]
-    slack = 0.01 if fitted.subject.supports.outputs == "float32" else 1e-6
+    slack = tolerance.COUNT_ERRORS[reply.subject.supports.outputs]
     are_whole = all(abs(f * trees - count) <= slack for f, count in zip(fractions, counts))
     expect(
         are_whole and min(counts) >= 0 and sum(counts) == trees,
@@ -76,7 +78,7 @@ def _whole_counts(fitted: Fitted, fractions: Sequence[float]) -> list[int]:
 
 
 def _pooled(
-    subject: Subject, case: Case, draws: int, counts_of: Callable[[Fitted], list[int]]
+    subject: Subject, case: Case, draws: int, counts_of: Callable[[Reply], list[int]]
 ) -> list[int]:
     """Add up the counts of as many forests as it takes to make so many draws."""
     keys = forest_keys(case.parameters["key"], draws // case.parameters["n_estimators"])
@@ -101,7 +103,7 @@ def features_are_drawn_evenly(subject: Subject, data: Dataset, parameters: Param
     expect(_fits(counts, [1 / len(counts)] * len(counts)), expected, counts, "draws")
 
 
-def _ranked(max_features: int) -> Callable[[Supports, Key], Case]:
+def ranked(max_features: int) -> Callable[[Supports, Key], Case]:
     """Feature i sets row i apart, and gains more than every feature before it."""
 
     def build(supports: Supports, key: Key) -> Case:
@@ -119,13 +121,13 @@ def _batch(supports: Supports) -> int:
     return min(supports.largest.trees or 50, 50)
 
 
-def _ranked_counts(fitted: Fitted) -> list[int]:
+def _ranked_counts(reply: Reply) -> list[int]:
     """The targets add up to zero. So a stump on feature i gives row i its target y, and gives
     -y / p to each of the p other rows."""
-    *answers, last = fitted.predict(fitted.data.rows)
+    *answers, last = reply.numbers(reply.data.rows)
     scale = 1 + 1 / len(answers)
-    targets = map(float, fitted.data.targets)
-    return _whole_counts(fitted, [(one - last) / (y * scale) for one, y in zip(answers, targets)])
+    targets = as_numbers(reply.data.targets)
+    return _whole_counts(reply, [(one - last) / (y * scale) for one, y in zip(answers, targets)])
 
 
 def _chances_to_be_best(features: int, drawn: int) -> list[float]:
@@ -154,7 +156,7 @@ def features_are_drawn_at_each_node(
     The target is the product of two features. Trees that each use one feature give answers that
     are a sum of two effects, and any tree that uses both adds to the interaction.
     """
-    both, first, second, neither = subject.fit(data, **parameters).predict(_CORNERS[::-1])
+    both, first, second, neither = subject.fit(data, **parameters).numbers(_CORNERS[::-1])
     interaction = both - first - second + neither
     expect(interaction > 1e-3, "trees that ask about both features", "none that does", "draws")
 
@@ -167,31 +169,20 @@ def further_features_are_drawn(subject: Subject, data: Dataset, parameters: Para
 _CORNERS: list[Row] = [(0, 0), (0, 1), (1, 0), (1, 1)]
 
 
-def _product(supports: Supports, key: Key) -> Case:
+def product_of_two(supports: Supports, key: Key) -> Case:
     """Without further draws, a tree uses both features half the time."""
     need_regression(supports)
     data, parameters = with_copies(supports, _CORNERS, [0, 0, 0, 1])
     return Case(data, parameters | {"key": key, "n_estimators": 33, "max_features": 1})
 
 
-def _with_a_constant(supports: Supports, key: Key) -> Case:
+def with_a_constant(supports: Supports, key: Key) -> Case:
+    """A node that draws only the constant feature must draw again."""
     need(supports.further_draws, "further draws of features")
     data, parameters = with_copies(supports, [(*row, 7) for row in _CORNERS], [0, 1, 10, 11])
     return Case(data, parameters | {"key": key, "n_estimators": 5, "max_features": 1})
 
 
-_TWINS = Repeated(lambda supports, key: twins(supports, key, 16, _batch(supports)))
-
-LAWS = [
-    law_of(features_are_drawn_evenly, _TWINS, "forest"),
-    law_of(max_features_are_searched, Repeated(_ranked(1)), "forest"),
-    Law(
-        "sets_of_features_are_drawn_evenly",
-        "Every set of four features in eight is as likely to be searched as any other.",
-        max_features_are_searched,
-        Repeated(_ranked(4)),
-        "forest",
-    ),
-    law_of(features_are_drawn_at_each_node, Repeated(_product), "forest"),
-    law_of(further_features_are_drawn, Repeated(_with_a_constant, 10), "forest"),
-]
+def sixteen_twins(supports: Supports, key: Key) -> Case:
+    """As many trees on `twins` as one forest should have."""
+    return twins(supports, key, 16, _batch(supports))
