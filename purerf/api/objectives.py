@@ -1,6 +1,6 @@
 """The built-in criteria and losses, by the names that users pass and that saved models record."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NoReturn
 
 from attrs import asdict, evolve, fields_dict, frozen
@@ -19,7 +19,7 @@ from purerf.spec.boosting.other_losses import (
 )
 from purerf.spec.boosting.second_order import SecondOrder
 from purerf.spec.complete_models.model import Method
-from purerf.spec.data import Samples, Task
+from purerf.spec.data import Label, Samples, Task
 from purerf.spec.impurity import Criterion, Entropy, Gini, SquaredError
 from purerf.spec.support.errors import ParameterError
 
@@ -55,6 +55,9 @@ class SavedCriterion(Criterion):
     name: str
 
     def impurity(self, samples: Samples) -> NoReturn:
+        raise _lost_in_saving("criterion", self.name)
+
+    def leaf_value(self, samples: Samples, labels: Sequence[Label] = ()) -> NoReturn:
         raise _lost_in_saving("criterion", self.name)
 
 

@@ -1,4 +1,7 @@
-"""Every bound that decides whether a difference is rounding or a fault, and why it is so large."""
+"""The bounds that decide whether a difference is rounding or a fault, and why each is so large.
+
+How finely each library rounds is data, in its `backends.Profile`.
+"""
 
 from fractions import Fraction
 from math import exp, log, sqrt
@@ -125,7 +128,7 @@ def score_error(rounding: float, sums: RoundedSums, gain: float) -> float:
     return relative * score + 2 * error * sqrt(score) + error**2
 
 
-def class_step_error(step: float, rate: float) -> float:
+def largest_class_step_error(step: float, rate: float) -> float:
     """Probabilities that round to 0 or 1 can void a step, or make it that of a pure leaf.
 
     A pure leaf's step is 1 / p, which is at most 2 for the class that is already the likelier.
@@ -223,3 +226,8 @@ def answer_error(precision: str, rows: int, trees: int, largest_target: float) -
     """Each tree adds a rounding. So does each row in doubles, in which all libraries sum leaves."""
     summed = trees * FLOAT32_ROUNDING if precision == "float32" else (rows + trees) * 2**-52
     return max(SMALL_SUM_ROUNDING[precision], summed) * largest_target
+
+
+# Two learning rates that leaves imply are one rate if they agree to three digits. A leaf's
+# tolerance reaches the fourth where its gradients nearly cancel.
+SAME_RATE = 1e-3

@@ -313,3 +313,13 @@ def test_the_work_of_probing_a_chain_grows_in_step_with_its_depth():
         return next(count)
 
     assert calls(400) < 4.5 * calls(100)
+
+
+def test_rows_that_one_mistake_explains_refute_another():
+    tree = rf.fit_tree(rf.regression([[0], [1], [2], [3]], [1, 5, 12, 30]))
+
+    def served(rows):
+        moved = [(1 if x == 0.5 else None if isnan(x) else x,) for (x,) in rows]
+        return [100 + answer for answer in rf.predict(tree, moved)]
+
+    assert codes(check.compare(tree, served)) == ["base-score", "threshold"]

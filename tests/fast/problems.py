@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 
 import purerf as rf
 from purerf.fast import fast_search
-from purerf.fast.growing import dispatch, problem
+from purerf.fast.growing import byte_columns, dispatch, problem
 from purerf.fast.growing.kernels import (
-    byte_columns,
     exact,
     medians,
     orderings,

@@ -12,7 +12,7 @@ from attrs import evolve
 from purerf.api.datasets import classification, regression, with_offsets
 from purerf.api.fit_boosted import fit_gradient_boosting, fit_newton_boosting
 from purerf.api.settings import Settings
-from purerf.backends.adapter import Fit
+from purerf.backends.adapter import BackendFit
 from purerf.spec.boosting.sums import Sum
 from purerf.spec.complete_models.model import Model, output_of
 from purerf.spec.complete_models.training import training_problems
@@ -46,7 +46,7 @@ def vectors() -> Iterator[Vector]:
         yield _vector("overshoot", fit_gradient_boosting, one, fine_points.ONE_ROUND)
 
 
-def _vector(group: str, fit: Fit, one: Fitting, usual: Settings) -> Vector:
+def _vector(group: str, fit: BackendFit, one: Fitting, usual: Settings) -> Vector:
     one = one._replace(parameters={**usual, **one.parameters})
     model = fit(one.data, **one.parameters)
     return Vector(f"{group}/{one.name}", one.catches, one.given(), _expected(model, one.data))

@@ -163,7 +163,7 @@ class Alternatives:
     def _best_threshold(self, feature: int, view: View, floor: Exact | None) -> Alternative | None:
         """Go through a feature's thresholds, from the best down, to the first that was tried."""
         thresholds, candidates = self.thresholds(feature), self._candidates_from(floor, feature)
-        if view >= View.CASTS and self._may_draw_too_little(feature, len(candidates)):
+        if view >= View.PRECISION and self._may_draw_too_little(feature, len(candidates)):
             return None
         if view >= View.BINS and (bins := self.context.unknown_bins.get(feature)):
             tried = (one for one in candidates if thresholds.was_tried(one, view))

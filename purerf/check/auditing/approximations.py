@@ -5,7 +5,7 @@ the library could have seen it. Each `View` adds one of the library's approximat
 it, and the first view that hides every better split is the cause that the report states.
 
 Suppose that the best split separates 16777216 from 16777217, and the library made none. The split
-is there under `DEFINITION`. It is gone under `CASTS`, because both numbers are the same float32.
+is there under `DEFINITION`. It is gone under `PRECISION`, because both numbers are one float32.
 So the node's verdict is a convention, and the gain of that split counts as lost to casts.
 """
 
@@ -30,10 +30,11 @@ class View(IntEnum):
     """A library's approximations, in the order in which they are tried as excuses."""
 
     DEFINITION = 0
-    """Every legal split, with its exact gain. If the library's bins are known, only their edges."""
+    """Every legal threshold with its exact gain, or only the edges of bins that are known. If the
+    library has its own subsets of categories, then those, by its own formula."""
     OWN_GAIN = 1
     """Splits are scored by the library's formula."""
-    CASTS = 2
+    PRECISION = 2
     """Values that the library cannot tell apart are not separated, and tiny gains are ignored."""
     LIMITS = 3
     """A split that only just meets a limit may have been rounded to the wrong side of it."""
@@ -53,7 +54,9 @@ def views_at(node: AuditedNode) -> list[View]:
     in_use = {
         View.DEFINITION: True,
         View.OWN_GAIN: context.growth.rules,
-        View.CASTS: any(casts) or profile.smallest_impurity or profile.smallest_gain is not None,
+        View.PRECISION: any(casts)
+        or profile.smallest_impurity
+        or profile.smallest_gain is not None,
         View.LIMITS: profile.gain_rounding and context.limits_sides,
         View.COUNTS: profile.limits_count == "hessians",
         View.BINS: context.unknown_bins,
@@ -93,7 +96,7 @@ class TriedThresholds:
 
     def was_tried(self, candidate: Candidate, view: View) -> bool:
         """Whether a candidate is still there under a view. Unknown bins are tested elsewhere."""
-        if view >= View.CASTS and not self._is_told_apart(candidate):
+        if view >= View.PRECISION and not self._is_told_apart(candidate):
             return False
         if view >= View.LIMITS and not self._is_clear_of_limits(candidate):
             return False

@@ -38,6 +38,9 @@ from purerf.spec.tree import leaves, preorder
 # These faults are faults whatever the model's parameters were.
 _UNCONDITIONAL = ("empty-side", "wrong-tree-count")
 
+# At a leaf, these faults are about its value.
+_VALUES = ("wrong-leaf", "crossed-bound")
+
 
 def audit(
     model: object,
@@ -66,7 +69,8 @@ def audit(
     if not isinstance(profile, Profile | None):
         raise ParameterError(f"profile must be a backends.Profile, not {profile!r}")
     (model,) = load_together([model], data, parameters)
-    replay_of, data = partial(_replay, profile or profile_for(model)), aligned(model, data)
+    data = aligned(model, data)
+    replay_of = partial(_replay, profile or profile_for(model))
     check_targets(model.training, data)
     replay = replay_of(model, data)
     if replay.doubts.unknown:
@@ -138,7 +142,7 @@ def _report(
         lost=lost,
         lost_to_bins=_fraction_of_impurity(replay, audits, [one.lost_to_bins for one in audits]),
         same_data=fit >= misfit if fit + misfit and not is_unjudged else None,
-        notes=tuple(_notes(replay, findings, deviations)),
+        notes=tuple(_notes(replay, findings, audits)),
     )
 
 
@@ -146,19 +150,19 @@ def _findings(
     replay: Replay, audits: Sequence[TreeAudit], cause: LeafCause
 ) -> Iterator[AuditFinding]:
     """Those about the whole model, and then those of the nodes, with the costliest first."""
-    nodes = [finding for audit in audits for finding in audit.findings]
+    nodes = [
+        finding
+        for index, audit in enumerate(audits)
+        for finding in audit.findings
+        if not (index in cause.trees and finding.at_a_leaf and finding.code in _VALUES)
+    ]
     if cause.finding:
         yield cause.finding
-    if cause.finding and cause.finding.code == "wrong-rate":  # It accounts for every leaf's value.
-        nodes = [one for one in nodes if (one.code, one.chosen) not in _LEAF_VALUES]
     yield from model_findings(replay)
     yield from unlikely_draws((audit.trials for audit in audits), replay.data.schema)
     yield from sorted(
         nodes, key=lambda one: (one.chosen_gain or 0) - (one.better_gain or 0) if one.better else 0
     )
-
-
-_LEAF_VALUES = ("wrong-leaf", "a leaf"), ("crossed-bound", "a leaf")
 
 
 def _losses(deviations: Sequence[AuditFinding]) -> list[AuditFinding]:
@@ -201,11 +205,11 @@ def _fraction_of_impurity(
 
 
 def _notes(
-    replay: Replay, findings: Sequence[AuditFinding], deviations: Sequence[AuditFinding]
+    replay: Replay, findings: Sequence[AuditFinding], audits: Sequence[TreeAudit]
 ) -> Iterator[str]:
     if (assumed := replay.doubts.assumed) and not findings:
         yield f"Every node is right under assumed parameters: {assumed.partition(';')[0]}"
-    if any("hessians" in one.reason for one in deviations):
+    if any(audit.counts_by_hessians for audit in audits):
         yield "At some nodes, min_samples_leaf was applied to rows counted by their hessians"
     source, tested = replay.model.source, replay.profile.versions
     if source and tested and (version := ".".join(map(str, version_of(source)))) not in tested:

@@ -3,7 +3,7 @@
 A cause that the model would not have recorded makes the findings uncertain, and not void.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from math import isclose
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from purerf.backends.replaying import is_weighted, without_class_weights
 from purerf.check.auditing.report import AuditFinding
 from purerf.check.auditing.running import audit_span
 from purerf.check.auditing.trees import TreeAudit
+from purerf.check.tolerance import SAME_RATE
 from purerf.spec.boosting.losses import Loss
 from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset
@@ -27,6 +28,8 @@ class LeafCause(NamedTuple):
     """The cause, as a finding about the whole model."""
     doubt: str = ""
     """Something unknown that could explain all findings, and what to pass."""
+    trees: Container[int] = ()
+    """The trees whose leaves' values the finding accounts for."""
 
 
 def cause_of_leaves(
@@ -69,19 +72,22 @@ def _one_factor(replay: Replay, audits: Sequence[TreeAudit]) -> LeafCause | None
     if replay.model.training.loss is None or set(factors) <= {1.0} or len(known) < len(factors):
         return None
     rate = replay.model.training.learning_rate
-    if isclose(min(known), max(known), rel_tol=1e-3):
+    # Any lone leaf is off by some factor, so it is explained only by one that other trees have.
+    low, high = min(known) * (1 - SAME_RATE), max(known) * (1 + SAME_RATE)
+    trees = {at for at, audit in enumerate(audits) if low <= (audit.pattern.factor or 0) <= high}
+    if isclose(min(known), max(known), rel_tol=SAME_RATE):
         reason = (
             f"every leaf is {known[0]:.4g} times what a learning rate of {rate:.6g} gives, so the"
             f" leaves imply learning_rate={rate * known[0]:.5g}"
         )
-        return LeafCause(AuditFinding(code="wrong-rate", reason=reason))
+        return LeafCause(AuditFinding(code="wrong-rate", reason=reason), "", trees)
     reason = (
         f"the leaves imply a learning rate that changes between trees, from {rate * min(known):.5g}"
         f" to {rate * max(known):.5g}, and it was to be {rate:.6g}"
     )
     schedule = replay.doubts.unrecorded.get("rates")
     doubt = f"whether training used {schedule}, which the model does not record" if schedule else ""
-    return LeafCause(AuditFinding(code="wrong-rate", reason=reason), doubt)
+    return LeafCause(AuditFinding(code="wrong-rate", reason=reason), doubt, trees)
 
 
 def _ignored_weights(

@@ -5,17 +5,18 @@ approximations or its rounding may have hidden the split.
 """
 
 from collections.abc import Callable
+from fractions import Fraction
 from typing import Protocol
 
 from purerf.check.auditing.alternatives import Alternative, Alternatives, highest
 from purerf.check.auditing.approximations import View
 from purerf.check.auditing.context import ZERO, TreeContext, rational
-from purerf.check.auditing.judgement import OPTIMAL, Judgement, wrong
+from purerf.check.auditing.judgement import Judgement, wrong
 from purerf.spec.support.logarithms import Exact
 
 _CAUSES = {
     View.OWN_GAIN: "but not by the library's own formula for gain",
-    View.CASTS: "which the library's casts, gaps or least gain hide",
+    View.PRECISION: "which the library's casts, gaps or least gain hide",
     View.LIMITS: "but the library may take it to break a limit or a constraint",
     View.COUNTS: "but the library counts rows by their hessians, and finds one side too small",
     View.BINS: "which the bins may have hidden",
@@ -35,29 +36,39 @@ class NodeChoice(Protocol):
         """A split that the node should have preferred under a view."""
 
 
-def judge_choice(choice: NodeChoice, code: str, reason: str) -> Judgement:
-    """Try each view in turn, until no better split is left. Count what casts and rounding hide."""
-    first = remaining = choice.beaten_by(View.DEFINITION, allows_rounding=False)
-    if remaining is None:
-        return OPTIMAL
+def judge_choice(choice: NodeChoice, code: str, reason: str) -> Judgement | None:
+    """The verdict on a choice that the definition beats, or None if it does not.
+
+    Each view hides more splits than the one before. The first view that hides every better split
+    excuses the choice as a convention. One that leaves only splits which are better by less than
+    the library's rounding excuses it as rounding. If no view does either, the choice is wrong.
+    """
+    best = visible = choice.beaten_by(View.DEFINITION, allows_rounding=False)
+    if visible is None:
+        return None
     lost = ZERO
     for view in choice.options.views:
-        found = choice.beaten_by(view, allows_rounding=False)
-        if view == View.CASTS:
-            left = found.gain if found else choice.gain(view)
-            lost += max(rational(remaining.gain - left), ZERO)
-        if found and choice.beaten_by(view, allows_rounding=True):
-            remaining = found
-        elif view == View.FAULTS:
-            drops_features = choice.options.context.profile.drops_features
-            known_code = "dropped-feature" if drops_features else "untried-missing-split"
-            return wrong(known_code, reason, remaining)
-        elif found is None:
-            return Judgement("convention", f"{reason}, {_CAUSES[view]}", better=first, lost=lost)
-        else:
-            lost += max(rational(found.gain - choice.gain(view)), ZERO)
-            return Judgement("rounding", f"{reason}, within rounding", better=first, lost=lost)
-    return wrong(code, reason, remaining)
+        rival = choice.beaten_by(view, allows_rounding=False)
+        if view == View.PRECISION:
+            lost += _excess(visible.gain, rival.gain if rival else choice.gain(view))
+        if rival and choice.beaten_by(view, allows_rounding=True):
+            visible = rival
+            continue
+        if view == View.FAULTS:
+            return wrong(_known_fault(choice.options.context), reason, visible)
+        if rival is None:
+            return Judgement("convention", f"{reason}, {_CAUSES[view]}", "", best, lost, view)
+        lost += _excess(rival.gain, choice.gain(view))
+        return Judgement("rounding", f"{reason}, within rounding", "", best, lost, view)
+    return wrong(code, reason, visible)
+
+
+def _excess(gain: Exact, other: Exact) -> Fraction:
+    return max(rational(gain - other), ZERO)
+
+
+def _known_fault(context: TreeContext) -> str:
+    return "dropped-feature" if context.profile.drops_features else "untried-missing-split"
 
 
 def in_every_draw(
@@ -65,8 +76,8 @@ def in_every_draw(
 ) -> Alternative | None:
     """A better split that the node would have found, whichever features it drew.
 
-    It certainly drew its `own` feature. The rest of its draw is excused by as many other features
-    that offer nothing better. If there are too few, the weakest of those that do must make it up.
+    Assume the draw that favours the node most: its `own` feature, then those that offer nothing
+    better, and then those whose better splits are weakest. The result is the best split in it.
     """
     others, needed = list(context.problem.features), context.drawn
     found: list[Alternative | None] = []
@@ -80,5 +91,5 @@ def in_every_draw(
         elif needed:
             needed -= 1
     if needed and better:
-        found.append(sorted(better, key=lambda one: rational(one.gain))[:needed][-1])
+        found += sorted(better, key=lambda one: rational(one.gain))[:needed]
     return highest(found)

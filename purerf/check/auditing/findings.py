@@ -7,7 +7,7 @@ from attrs import evolve
 from purerf.check.auditing.alternatives import Alternatives
 from purerf.check.auditing.judgement import Judgement
 from purerf.check.auditing.nodes import AuditedNode, Visit
-from purerf.check.auditing.report import AuditFinding
+from purerf.check.auditing.report import A_LEAF, AuditFinding
 from purerf.fast import NodeSplit
 from purerf.show.words import condition
 from purerf.spec.questions import AtMost, Question
@@ -30,7 +30,7 @@ def finding_of(visit: Visit, judgement: Judgement) -> AuditFinding:
         node=visit.position,
         path=tuple(reversed(path)),
         rows=tuple(sorted(set(node.rows))),
-        chosen=condition(schema, split.question) if split else "a leaf",
+        chosen=condition(schema, split.question) if split else A_LEAF,
         chosen_gain=_gain(node, split),
         better=better and condition(schema, _centred(node, better)),
         better_gain=better and _gain(node, better),

@@ -6,6 +6,7 @@ from fractions import Fraction
 from attrs import frozen
 
 from purerf.check.auditing.alternatives import Alternative
+from purerf.check.auditing.approximations import View
 from purerf.check.auditing.report import Verdict
 
 
@@ -20,6 +21,8 @@ class Judgement:
     """The split that the node should have made."""
     lost: Fraction = Fraction(0)
     """The gain that casts, gaps and rounding cost here."""
+    view: View | None = None
+    """The approximation that excuses the node, if one does."""
 
 
 OPTIMAL, TIED = Judgement("optimal"), Judgement("tied")

@@ -1,13 +1,19 @@
-"""Does a leaf hold the right value, and record the right size?"""
+"""Does a leaf hold the right value, and record the right size?
+
+A leaf should hold its offset plus its step, which here includes the learning rate. The offset is
+the base score, if the library keeps that in the first round's leaves. The leaf may be off by
+two errors. One is its step's, from `scoring` or for a renewed leaf from here, and the other is its
+offset's. Both are the profile's `leaf_rounding` times a size that `tolerance` derives.
+"""
 
 from collections.abc import Sequence
 from fractions import Fraction
 from math import fsum, inf
 
 from purerf.check import tolerance
-from purerf.check.auditing.context import ZERO
+from purerf.check.auditing.context import ZERO, TreeContext
 from purerf.check.auditing.judgement import OPTIMAL, Judgement, wrong
-from purerf.check.auditing.nodes import AuditedNode, RightLeaf, Visit
+from purerf.check.auditing.nodes import AuditedNode, ExpectedLeaf, Visit
 from purerf.spec.boosting.overshoot import SAFE_STEP, clipped_to, leaf_limit
 from purerf.spec.boosting.renewal import renewed
 from purerf.spec.boosting.sums import Sum
@@ -16,28 +22,34 @@ from purerf.spec.predict import winner
 from purerf.spec.tree import Leaf, leaves
 
 
-def right_leaves(visits: Sequence[Visit]) -> dict[int, RightLeaf]:
+def expected_leaves(visits: Sequence[Visit]) -> dict[int, ExpectedLeaf]:
     """What each leaf that some row reaches should hold, by its position."""
-    context = visits[0].node.context
-    problem, tree = context.problem, context.task.tree
     nodes = {visit.position: visit.node for visit in visits if visit.split is None}
-    right = {position: _right_leaf(node) for position, node in nodes.items() if node.rows}
-    if len(right) < len(nodes):
-        return right
-    values = [leaf.value[0] for leaf in right.values()]
-    # The specification bounds renewed leaves in a walk of their own, which libraries do not.
+    expected = {position: _expected_alone(node) for position, node in nodes.items() if node.rows}
+    context = visits[0].node.context
+    has_empty_leaf = len(expected) < len(nodes)  # Then the tree cannot be fitted as a whole.
+    if has_empty_leaf or not (context.problem.leaf_value or context.problem.overshoots):
+        return expected
+    alone = [leaf.value[0] for leaf in expected.values()]
+    values = _fitted_together(context, alone, [node.rows for node in nodes.values()])
+    return {at: expected[at]._replace(value=(value,)) for at, value in zip(expected, values)}
+
+
+def _fitted_together(
+    context: TreeContext, values: list[float], rows: list[list[int]]
+) -> list[float]:
+    """Two rules of the specification make a leaf depend on the others. Libraries have neither."""
+    problem, tree = context.problem, context.task.tree
     if problem.leaf_value and problem.limits.monotonic_cst and context.replay.model.source is None:
         values = [leaf.value[0] for leaf in leaves(renewed(problem, tree, problem.leaf_value))]
-    elif not problem.overshoots:
-        return right
-    # It also clips all leaves if one overshoots, and that leaves some leaf a size of at least 1.
-    if problem.overshoots and any(abs(one.value[0]) >= SAFE_STEP for one in leaves(tree)):
-        limit = leaf_limit(problem.overshoots, values, [node.rows for node in nodes.values()])
+    # Clipping keeps at least one step as large as `SAFE_STEP`, so most trees need no test.
+    if problem.overshoots and any(abs(leaf.value[0]) >= SAFE_STEP for leaf in leaves(tree)):
+        limit = leaf_limit(problem.overshoots, values, rows)
         values = [clipped_to(limit, value) for value in values]
-    return {at: right[at]._replace(value=(value,)) for at, value in zip(right, values)}
+    return values
 
 
-def _right_leaf(node: AuditedNode) -> RightLeaf:
+def _expected_alone(node: AuditedNode) -> ExpectedLeaf:
     """The value that the definition gives a leaf, under its library's rules."""
     context, offset = node.context, node.context.task.offset
     model, rounding = context.replay.model, context.profile.leaf_rounding
@@ -47,15 +59,15 @@ def _right_leaf(node: AuditedNode) -> RightLeaf:
         step = float(context.problem.leaf_value(node.rows))
         error = rounding * _size_of_renewed_step(node, step) if rounding else 0.0
     elif model.training.loss is None or not (offset or context.growth.rules):
-        return node.right_leaf()
+        return node.leaf_by_criterion()
     else:
-        (step,), error = node.right_leaf()
+        (step,), error = node.leaf_by_criterion()
     if context.schema.labels:
-        error = min(error, tolerance.class_step_error(step, model.training.learning_rate))
+        error = min(error, tolerance.largest_class_step_error(step, model.training.learning_rate))
     if offset:
         assert isinstance(model.combination, Sum)
         error += tolerance.stored_base_error(rounding, offset, model.combination.link)
-    return RightLeaf((offset + step,), error)
+    return ExpectedLeaf((offset + step,), error)
 
 
 def _size_of_renewed_step(node: AuditedNode, step: float) -> float:
@@ -70,19 +82,19 @@ def _size_of_renewed_step(node: AuditedNode, step: float) -> float:
     return (rate + abs(step)) * fsum(weight for weight, _ in pairs) / hessian if hessian else inf
 
 
-def judge_value(node: AuditedNode, leaf: Leaf, right: RightLeaf) -> Judgement:
+def judge_value(node: AuditedNode, leaf: Leaf, expected: ExpectedLeaf) -> Judgement:
     """The verdict on a leaf's value. What its rounding costs is counted."""
-    if leaf.value == right.value:
+    if leaf.value == expected.value:
         return OPTIMAL
     if node.context.growth.keeps_only_labels:
-        is_top = right.value[winner(leaf.value)] >= max(right.value) - right.tolerance
+        is_top = expected.value[winner(leaf.value)] >= max(expected.value) - expected.tolerance
         return OPTIMAL if is_top else wrong("wrong-leaf", "it votes for a class of less weight")
-    error = max(abs(held - one) for held, one in zip(leaf.value, right.value, strict=True))
-    reason = f"it holds {_listed(leaf.value)}, and should hold {_listed(right.value)}"
-    if error <= right.tolerance:
+    error = max(abs(held - one) for held, one in zip(leaf.value, expected.value, strict=True))
+    reason = f"it holds {_listed(leaf.value)}, and should hold {_listed(expected.value)}"
+    if error <= expected.tolerance:
         return Judgement("rounding", reason, lost=_cost(node, error))
     low, high = node.samples.bounds.low, node.samples.bounds.high
-    held, slack = leaf.value[-1] - node.context.task.offset, right.tolerance
+    held, slack = leaf.value[-1] - node.context.task.offset, expected.tolerance
     if (low is not None and held < low - slack) or (high is not None and held > high + slack):
         return wrong("crossed-bound", f"{reason}, which keeps it within its monotone bounds")
     return wrong("wrong-leaf", reason)

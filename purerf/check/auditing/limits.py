@@ -31,7 +31,7 @@ def judge_sides(options: Alternatives, split: NodeSplit) -> Iterator[Judgement]:
         reason = f"a side weighs {float(weight)}, and {limit}"
         yield wrong_or_rounded("broken-limit", reason, is_near=is_near)
     if node.direction(split.question) and (slack := node.monotone_slack(split)) < 0:
-        is_near = -slack <= sum(side.right_leaf().tolerance for side in node.children(split))
+        is_near = -slack <= sum(side.leaf_by_criterion().tolerance for side in node.children(split))
         reason = "its sides are out of order, or out of their bounds, for the monotone constraint"
         yield wrong_or_rounded("crossed-bound", reason, is_near=is_near)
     if not node.allows_sides(split):
@@ -48,7 +48,8 @@ def _judge_count(options: Alternatives, split: NodeSplit) -> Judgement:
         thresholds = options.thresholds(split.question.feature)
         ranges = thresholds.estimated_counts(split.question, split.left)
         if any(max(counts) >= least for counts in ranges):
-            return Judgement("convention", f"{reason}, but rows are counted by their hessians")
+            reason += ", but rows are counted by their hessians"
+            return Judgement("convention", reason, view=View.COUNTS)
     return wrong("broken-limit", reason)
 
 
@@ -88,14 +89,14 @@ def judge_question(node: AuditedNode, split: NodeSplit) -> Iterator[Judgement]:
         if question.missing_left != goes_left and None not in node.values(question.feature):
             side = "left" if goes_left else "right"
             yield wrong("missing-side", f"it saw no missing value, so they should go {side}")
-    if isinstance(question, AtMost) and (placed := _right_threshold(node, split)):
+    if isinstance(question, AtMost) and (placed := _expected_threshold(node, split)):
         threshold, error = placed
         if not threshold - error <= question.threshold <= threshold + error:
             shown = f"{threshold:.7g}" if error else threshold
             yield wrong("misplaced-threshold", f"its threshold should be {shown}")
 
 
-def _right_threshold(node: AuditedNode, split: NodeSplit) -> tuple[Number, float] | None:
+def _expected_threshold(node: AuditedNode, split: NodeSplit) -> tuple[Number, float] | None:
     """The threshold between the two sides and its allowed error, if there is a rule for it."""
     context, profile = node.context, node.context.profile
     is_ours = context.replay.model.source is None

@@ -21,7 +21,7 @@ from purerf.spec.tree import Branch, Tree
 GroupKey = TypeVar("GroupKey")
 
 
-class RightLeaf(NamedTuple):
+class ExpectedLeaf(NamedTuple):
     """What a leaf should hold, and how far the library's rounding can move that."""
 
     value: Output
@@ -144,7 +144,11 @@ class AuditedNode(ABC):
         limits = self.context.limits
         if limits.max_depth is not None and self.depth >= limits.max_depth:
             return f"max_depth is {limits.max_depth}"
-        if self.context.count(self.samples) < limits.min_samples_split > 2:
+        # A node of one row has no split anyway, so the least limit needs no count.
+        if (
+            limits.min_samples_split > 2
+            and self.context.count(self.samples) < limits.min_samples_split
+        ):
             return f"min_samples_split is {limits.min_samples_split}"
         return ""
 
@@ -182,7 +186,7 @@ class AuditedNode(ABC):
         """What the criterion multiplies a step by, to make a leaf's value."""
 
     @abstractmethod
-    def right_leaf(self) -> RightLeaf:
+    def leaf_by_criterion(self) -> ExpectedLeaf:
         """The value of a leaf here, by the criterion."""
 
     @abstractmethod

@@ -32,7 +32,7 @@ def pattern_of(values: Sequence[LeafValue], leaves: int, offset: float) -> Patte
     """
     steps = [(held - offset, expected - offset, tolerance) for held, expected, tolerance in values]
     wrong = leaves - sum(abs(held - right) <= tolerance for held, right, tolerance in steps)
-    if not wrong or len(steps) < max(leaves, 2):
+    if not wrong or len(steps) < leaves:
         return Pattern(leaves, wrong)
     largest, right, uncertainty = max(steps, key=lambda step: abs(step[1]))
     factor = largest / right if right else 0.0

@@ -47,6 +47,9 @@ KEPT, SHOWN = 100, 5
 # A smaller fraction would be printed as 0.000%.
 _VISIBLE = 5e-6
 
+# What a leaf chose, where a branch chose a question.
+A_LEAF = "a leaf"
+
 AnyFault = TypeVar("AnyFault")
 
 
@@ -70,6 +73,10 @@ class AuditFinding(Finding):
     better_gain: float | None = None
     lost: float = 0.0
     """The gain that casts, gaps and rounding cost at this node."""
+
+    @property
+    def at_a_leaf(self) -> bool:
+        return self.chosen == A_LEAF
 
     def heading(self) -> str:
         place = "The model" if self.tree is None else f"Tree {self.tree}"

@@ -9,7 +9,7 @@ from attrs import evolve
 
 from purerf.check import tolerance
 from purerf.check.auditing.context import ZERO, TreeContext, rational, total
-from purerf.check.auditing.nodes import AuditedNode, RightLeaf, WeightLimit
+from purerf.check.auditing.nodes import AuditedNode, ExpectedLeaf, WeightLimit
 from purerf.fast import NodeRows, NodeSplit
 from purerf.spec.advanced_trees.monotone import UNBOUNDED
 from purerf.spec.boosting.second_order import SecondOrder
@@ -63,10 +63,10 @@ class CartNode(AuditedNode):
     def learning_rate(self) -> float:
         return 1.0
 
-    def right_leaf(self) -> RightLeaf:
+    def leaf_by_criterion(self) -> ExpectedLeaf:
         rounding = self.context.profile.leaf_rounding
         error = rounding * self._magnitude if rounding else 0.0
-        return RightLeaf(self.context.search.leaf(self.samples).value, error)
+        return ExpectedLeaf(self.context.search.leaf(self.samples).value, error)
 
     def curvature(self) -> Fraction:
         is_newton_step = self.context.problem.leaf_value and self.context.schema.labels
@@ -110,7 +110,7 @@ class CartNode(AuditedNode):
     def is_surely_in_order(self, question: Question) -> bool:
         if not self.direction(question):
             return True
-        return self.monotone_slack(self.split(question)) > self.right_leaf().tolerance
+        return self.monotone_slack(self.split(question)) > self.leaf_by_criterion().tolerance
 
 
 class SecondOrderNode(AuditedNode):
@@ -122,7 +122,10 @@ class SecondOrderNode(AuditedNode):
 
     @cached_property
     def _probability_size(self) -> float:
-        """Probabilities in float32 are rounded in proportion to 1, however small the gradients."""
+        """Probabilities in float32 are rounded in proportion to 1, however small the gradients.
+
+        This is zero unless the library keeps its scores in float32, as XGBoost does.
+        """
         replay = self.context.replay
         in_float32 = isinstance(replay.model.combination, Sum) and replay.model.combination.float32
         if not (in_float32 and replay.data.schema.labels):
@@ -138,7 +141,7 @@ class SecondOrderNode(AuditedNode):
             size += self.sums.hessian  # A gradient is a difference of terms this large.
         else:
             size += self._probability_size
-        divisor = self.sums.hessian + self._criterion.reg_lambda or inf
+        divisor = (self.sums.hessian + self._criterion.reg_lambda) or inf
         return tolerance.RoundedSums(self.sums.gradient, divisor, size, self._probability_size)
 
     def margin(self, gain: Exact) -> Fraction:
@@ -165,20 +168,20 @@ class SecondOrderNode(AuditedNode):
     def learning_rate(self) -> float:
         return self._criterion.learning_rate
 
-    def right_leaf(self) -> RightLeaf:
+    def leaf_by_criterion(self) -> ExpectedLeaf:
         rules, rounding = self.context.growth.rules, self.context.profile.leaf_rounding
         error = 0.0
         if rounding:
             error = self.learning_rate() * tolerance.step_error(rounding, self._rounded_sums)
         if rules is None:
-            return RightLeaf(self.context.search.leaf(self.samples).value, error)
+            return ExpectedLeaf(self.context.search.leaf(self.samples).value, error)
         penalty = (
             rules.side_penalty(self.question.feature)
             if self.question
             else self._criterion.reg_lambda
         )
         value = self.learning_rate() * rules.step(self.sums, self.site.bounds, penalty)
-        return RightLeaf((value,), error + rounding * abs(value))
+        return ExpectedLeaf((value,), error + rounding * abs(value))
 
     def curvature(self) -> Fraction:
         return Fraction(self.sums.hessian)

@@ -12,6 +12,7 @@ from purerf.check.auditing.alternatives import Alternative, Alternatives
 from purerf.check.auditing.approximations import View
 from purerf.check.auditing.excuses import in_every_draw, judge_choice
 from purerf.check.auditing.judgement import OPTIMAL, TIED, Judgement
+from purerf.check.auditing.nodes import AuditedNode
 from purerf.fast import NodeSplit
 from purerf.spec.support.logarithms import Exact
 
@@ -40,19 +41,18 @@ def judge_split(options: Alternatives, split: NodeSplit) -> Judgement:
     """The verdict on a branch's choice among the legal splits."""
     feature, searched_all = split.question.feature, options.context.searches_every_feature
     best = options.best if searched_all else options.best_on(feature)
-    has_same_sides = best is not None and _has_same_sides(split, best)
-    if not searched_all or (best and not has_same_sides):
-        reason = "another split gains more"
-        judgement = judge_choice(_Splitting(options, split), "better-split", reason)
-        if judgement is not OPTIMAL:
-            return judgement
-    if best is None:
+    has_same_sides = best is not None and _has_same_sides(options.node, split, best)
+    is_certainly_best = searched_all and (best is None or has_same_sides)
+    if not is_certainly_best:
+        choice = _Splitting(options, split)
+        if beaten := judge_choice(choice, "better-split", "another split gains more"):
+            return beaten
+    if best is None or (has_same_sides and best.question.feature == feature):
         return OPTIMAL
-    is_first_best = best.question.feature == feature and (has_same_sides or best.split is None)
-    return OPTIMAL if is_first_best else TIED
+    return TIED if has_same_sides or best.gain == options.gain(split) else OPTIMAL
 
 
-def _has_same_sides(split: NodeSplit, best: Alternative) -> bool:
+def _has_same_sides(node: AuditedNode, split: NodeSplit, best: Alternative) -> bool:
     """Splits whose sides have the same rows, perhaps swapped, have the same gain."""
     sides = (sorted(side.rows) for side in (split.left, split.right))
-    return best.split is not None and sorted(best.split.left.rows) in sides
+    return sorted((best.split or node.split(best.question)).left.rows) in sides

@@ -53,11 +53,11 @@ def judge_stop(options: Alternatives, rule: StopRule) -> Judgement:
         return OPTIMAL  # Its random thresholds may have been illegal, or too weak.
     stopping = _Stopping(options, rule.floor)
     judgement = judge_choice(stopping, rule.code, rule.reason)
-    if judgement is OPTIMAL:
+    if judgement is None:
         return judge_pruned(node)
     if judgement.verdict == "wrong" or rule.floor is not None or node.impurity() is None:
         return judgement
-    if stopping.beaten_by(View.CASTS, allows_rounding=True):
+    if stopping.beaten_by(View.PRECISION, allows_rounding=True):
         return judgement
     # Precision hid a split. If it gains nothing, it may lead to splits that gain much, as in XOR.
     return evolve(judgement, lost=max(judgement.lost, _gain_of_regrowing(node)))
@@ -90,7 +90,7 @@ class _Stopping:
     def _passes_for_pure(self, view: View, *, allows_rounding: bool) -> bool:
         """Whether the library may have found no impurity here."""
         node = self.options.node
-        smallest = node.context.profile.smallest_impurity if view >= View.CASTS else 0
+        smallest = node.context.profile.smallest_impurity if view >= View.PRECISION else 0
         if not (smallest or allows_rounding) or (impurity := node.impurity()) is None:
             return False
         margin = node.margin(ZERO) if allows_rounding else ZERO
@@ -100,7 +100,7 @@ class _Stopping:
         """What a split must beat to be demanded, or None if any gain that is allowed will do."""
         node, context = self.options.node, self.options.context
         bars = [] if self.floor is None else [self.floor]
-        if view >= View.CASTS and context.profile.smallest_gain is not None:
+        if view >= View.PRECISION and context.profile.smallest_gain is not None:
             bars.append(Fraction(context.profile.smallest_gain))
         # A gain of zero that is rounded down stops a library only where gains can be negative.
         if allows_rounding and (bars or context.least_gain or node.impurity() is None):

@@ -10,12 +10,13 @@ from math import fsum
 from attrs import evolve, field, frozen
 
 from purerf.check.auditing.alternatives import Alternatives
+from purerf.check.auditing.approximations import View
 from purerf.check.auditing.context import ZERO, TreeContext, rational
 from purerf.check.auditing.findings import finding_of
 from purerf.check.auditing.judgement import OPTIMAL, Judgement, gravest, wrong
-from purerf.check.auditing.leaves import judge_size, judge_value, right_leaves
+from purerf.check.auditing.leaves import expected_leaves, judge_size, judge_value
 from purerf.check.auditing.limits import judge_question, judge_sides, judge_worth
-from purerf.check.auditing.nodes import AuditedNode, RightLeaf, Visit, visits_from
+from purerf.check.auditing.nodes import AuditedNode, ExpectedLeaf, Visit, visits_from
 from purerf.check.auditing.patterns import LeafValue, Pattern, pattern_of
 from purerf.check.auditing.pruning_and_order import TreeGains, tree_gains
 from purerf.check.auditing.report import KEPT, AuditFinding, Verdict, first_of_each_code
@@ -46,6 +47,8 @@ class TreeAudit:
     lost: Fraction = ZERO
     lost_to_bins: Fraction = ZERO
     """What bins cost at the root."""
+    counts_by_hessians: bool = False
+    """Whether some node is right only because rows are counted by their hessians."""
     pattern: Pattern = field(factory=Pattern)
     trials: Counter[DrawTrial] = field(factory=Counter)
 
@@ -60,7 +63,8 @@ def audit_tree(context: TreeContext, tried: TriedNodes) -> TreeAudit:
         unchecked: tuple[Verdict] = ("unchecked",)
         return TreeAudit(unchecked * len(visits), fitting, wrong_sizes)
 
-    right, gains, excess = right_leaves(visits), tree_gains(visits), dict(_over_budget(visits))
+    expected, gains = expected_leaves(visits), tree_gains(visits)
+    excess = dict(_over_budget(visits))
     judgements: list[list[Judgement]] = []
     trials: Counter[DrawTrial] = Counter()
     for visit, options in zip(visits, _alternatives(visits)):
@@ -72,7 +76,7 @@ def audit_tree(context: TreeContext, tried: TriedNodes) -> TreeAudit:
         elif not node.rows:
             found = [wrong("empty-side", "no training row reaches it")]
         else:
-            found = [sizes[position] or OPTIMAL, judge_value(node, tree, right[position])]
+            found = [sizes[position] or OPTIMAL, judge_value(node, tree, expected[position])]
             if rule := stop_rule(node, gains):
                 found.append(judge_stop(options, rule))
                 trials.update(leaf_trials(visit, options, rule, tried))
@@ -80,7 +84,7 @@ def audit_tree(context: TreeContext, tried: TriedNodes) -> TreeAudit:
 
     verdicts = tuple(map(gravest, judgements))
     audit = TreeAudit(
-        verdicts, fitting, wrong_sizes, pattern=_pattern(visits, right), trials=trials
+        verdicts, fitting, wrong_sizes, pattern=_pattern(visits, expected), trials=trials
     )
     return _with_findings(audit, visits, judgements)
 
@@ -128,9 +132,9 @@ def _over_budget(visits: Sequence[Visit]) -> Iterator[tuple[int, Judgement]]:
             yield position, wrong("forbidden-feature", reason)
 
 
-def _pattern(visits: Sequence[Visit], right: Mapping[int, RightLeaf]) -> Pattern:
+def _pattern(visits: Sequence[Visit], expected: Mapping[int, ExpectedLeaf]) -> Pattern:
     held = {at: tree.value[0] for at, tree, _, _ in visits if isinstance(tree, Leaf)}
-    values = [LeafValue(held[at], one.value[0], one.tolerance) for at, one in right.items()]
+    values = [LeafValue(held[at], one.value[0], one.tolerance) for at, one in expected.items()]
     return pattern_of(values, len(held), visits[0].node.context.task.offset)
 
 
@@ -149,6 +153,7 @@ def _with_findings(
         audit,
         findings=tuple(starmap(finding_of, first_of_each_code(faults, lambda pair: pair[1].code))),
         deviations=tuple(starmap(finding_of, nlargest(KEPT, excused, lambda pair: pair[1].lost))),
+        counts_by_hessians=any(one.view == View.COUNTS for _, one in excused),
         impurity=impurity,
         lost=Fraction(lost) * impurity,
         lost_to_bins=ZERO if audit.verdicts[0] == "wrong" else _lost_to_bins(root, visits[0].split),

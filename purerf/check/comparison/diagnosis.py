@@ -5,7 +5,8 @@ then gives the backend's answers. The other makes a row's special values ordinar
 the backend then gives the model's answer.
 
 A diagnosis is a series of steps. Each takes the mismatches that it can explain, and leaves the rest
-to the next. The steps here suit any quantity, and each quantity adds some of its own.
+to the next. The steps here suit any quantity, and each quantity adds some of its own. Their order
+is in `predictions.causes_of` and `shap_values.shap_causes_of`.
 """
 
 from bisect import bisect_left
@@ -168,7 +169,9 @@ def _adopting(
     expected = _expected(quantity, wrong)
     removed = {trial.row for trial, new in zip(wrong, expected) if quantity.reproduces(trial, new)}
     wrong = [trial._replace(expected=new) for trial, new in zip(wrong, expected)]
-    diagnosis = evolve(diagnosis, quantity=quantity, wrong=wrong)
+    # The rows that it explains are now right, and so can refute a later guess.
+    right = [*diagnosis.right, *(trial for trial in wrong if trial.row in removed)]
+    diagnosis = evolve(diagnosis, quantity=quantity, wrong=wrong, right=right)
     return diagnosis.blaming(mistake.cause, lambda trial: trial.row in removed)
 
 

@@ -139,7 +139,11 @@ def _try_nodes(diagnosis: Diagnosis[Predictions]) -> Diagnosis[Predictions]:
     cause, address = locate_ordinary(quantity, ordinary, diagnosis.right)
     if cause in (LEAF_VALUE, ON_ORDINARY_ROWS) and (lost := quantity.scope.source.easily_lost):
         cause = cause._replace(reason=f"{cause.reason}; check whether the conversion kept {lost}")
-    diagnosis = diagnosis.blaming(cause, reaches(quantity.reference, address or Address(0, 0)))
+    if address is None:
+        # Any other row may meet the same unknown fault, so no test of its cause would be sound.
+        diagnosis = diagnosis.blaming(cause, lambda trial: True)
+    else:
+        diagnosis = diagnosis.blaming(cause, reaches(quantity.reference, address))
     example = plainest(quantity.scope, ordinary)
     return diagnosis.with_last(diagnosis.found[-1]._replace(example=example, address=address))
 

@@ -174,3 +174,11 @@ def test_trees_that_are_not_greedy_are_refused():
     data = rf.classification([["a"], ["b"]], "xy")
     with pytest.raises(rf.UnsupportedError, match="ID3"):
         check.audit(rf.fit_id3(data), data)
+
+
+def test_a_wrong_rate_does_not_account_for_any_lone_leaf():
+    data = rf.regression([[0], [1], [2]], [0, 1, 9])
+    model = rf.fit_gradient_boosting(data, n_estimators=3, learning_rate=0.5, max_depth=1)
+    model = evolve(model, trees=(*model.trees[:2], rf.Leaf((7.0,), 3, 1.0)))
+    report = check.audit(model, data, learning_rate=0.25)
+    assert {one.tree for one in report.findings if one.code == "wrong-leaf"} == {2}
