@@ -7,7 +7,7 @@ from itertools import pairwise
 from math import inf, nextafter
 
 from purerf.backends.float32 import float32
-from purerf.backends.lightgbm.text import ZERO
+from purerf.backends.lightgbm.text import ZERO_THRESHOLD
 
 
 def bin_edges(column: Sequence[float | None], max_bin: int, min_data_in_bin: int) -> list[float]:
@@ -22,14 +22,17 @@ def bin_edges(column: Sequence[float | None], max_bin: int, min_data_in_bin: int
     """
     present = [float(value) for value in column if value is not None]
     bins = max_bin - 1 if len(present) < len(column) else max_bin
-    negative = _counted(value for value in present if value < -ZERO)
-    positive = _counted(value for value in present if value > ZERO)
+    negative = _counted(value for value in present if value < -ZERO_THRESHOLD)
+    positive = _counted(value for value in present if value > ZERO_THRESHOLD)
     edges: list[float] = []
     if negative and bins > 1:
         fraction = negative.total() / (negative.total() + positive.total())
-        edges = [*_greedy(negative, max(1, int(fraction * (bins - 1))), min_data_in_bin), -ZERO]
+        edges = [
+            *_greedy(negative, max(1, int(fraction * (bins - 1))), min_data_in_bin),
+            -ZERO_THRESHOLD,
+        ]
     if positive and (remaining := bins - 1 - len(edges)) > 0:
-        edges += [ZERO, *_greedy(positive, remaining, min_data_in_bin)]
+        edges += [ZERO_THRESHOLD, *_greedy(positive, remaining, min_data_in_bin)]
     return edges
 
 

@@ -1,6 +1,6 @@
 """The conventions of LightGBM, under the first version that each profile is for."""
 
-from purerf.backends.lightgbm.text import ZERO
+from purerf.backends.lightgbm.text import ZERO_THRESHOLD
 from purerf.backends.profile import Profile
 
 PROFILES = {
@@ -8,7 +8,7 @@ PROFILES = {
         "LightGBM",
         versions=("4.7",),
         single_gradients=True,
-        smallest_size=ZERO,
+        smallest_size=ZERO_THRESHOLD,
         smallest_gain=0.0,
         limits_count="hessians",
         draw_ends_at="max_features",

@@ -16,7 +16,7 @@ from purerf.backends.building import (
     require,
 )
 from purerf.backends.lightgbm.frames import RecordedColumn, category_names, columns_of
-from purerf.backends.lightgbm.text import ZERO, Text, parsed
+from purerf.backends.lightgbm.text import ZERO_THRESHOLD, Text, parsed
 from purerf.backends.lightgbm.training import with_training
 from purerf.backends.lightgbm.trees import tree_of, zero_is_missing
 from purerf.backends.probing import confirm
@@ -99,7 +99,7 @@ def _model(text: Text, columns: list[RecordedColumn], names: CategoryNames, live
         Schema(features, _labels(objective, score_count, live)),
         trees,
         _sum(objective, options, score_count, rounds),
-        Source(LIBRARY, version, zero_within=ZERO),
+        Source(LIBRARY, version, zero_within=ZERO_THRESHOLD),
         _readings(text, features, names),
     )
 
@@ -156,7 +156,7 @@ def _readings(
     text: Text, features: tuple[Feature, ...], names: CategoryNames
 ) -> tuple[Reading, ...]:
     zeros = [index for index in zero_is_missing(text) if index not in names]
-    readings = [Reading(index, "exact", (-ZERO, ZERO)) for index in zeros]
+    readings = [Reading(index, "exact", (-ZERO_THRESHOLD, ZERO_THRESHOLD)) for index in zeros]
     for index, feature in enumerate(features):
         if index in names:
             readings.append(Reading(index, "known", names=tuple(names[index])))

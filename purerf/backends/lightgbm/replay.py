@@ -12,7 +12,7 @@ from purerf.backends.lightgbm.bins import bin_edges, binned_codes, can_be_split,
 from purerf.backends.lightgbm.losses import loss_of
 from purerf.backends.lightgbm.sampling import with_draws
 from purerf.backends.lightgbm.splits import LightGBMRules
-from purerf.backends.lightgbm.text import ZERO
+from purerf.backends.lightgbm.text import ZERO_THRESHOLD
 from purerf.backends.lightgbm.training import LightGBMFacts
 from purerf.backends.profile import Profile
 from purerf.backends.replay import Binning, Replay, Rounds, Unrecorded
@@ -76,7 +76,7 @@ def _with_ordered_categories_as_numbers(replay: Replay, facts: LightGBMFacts) ->
     def branch(question: Question, left: Tree, right: Tree) -> Tree:
         if isinstance(question, OneOf) and question.feature in codes:
             last = len(question.members) - 1
-            edge = ZERO if last == 0 else nextafter(last + 0.5, inf)
+            edge = ZERO_THRESHOLD if last == 0 else nextafter(last + 0.5, inf)
             question = AtMost(question.feature, edge, question.missing_left)
         return Branch(question, left, right)
 
@@ -119,7 +119,9 @@ def _bins(replay: Replay, facts: LightGBMFacts) -> tuple[LightGBMRules, Binning,
     for index, (feature, column, size) in enumerate(zip(data.schema.features, columns, sizes)):
         if feature.kind == "numeric":
             found = bin_edges(column, size, smallest)
-            edges[index] = [nextafter(edge, -inf) if edge == -ZERO else edge for edge in found]
+            edges[index] = [
+                nextafter(edge, -inf) if edge == -ZERO_THRESHOLD else edge for edge in found
+            ]
         else:
             names = category_order(replay.model, index)
             code_of = {name: code for code, name in enumerate(names)}

@@ -9,7 +9,7 @@ from purerf.backends.float32 import float32
 from purerf.spec.support.errors import ModelFileError, UnsupportedError
 
 # LightGBM reads any value up to this size as zero.
-ZERO = float32(1e-35)
+ZERO_THRESHOLD = float32(1e-35)
 
 # LightGBM predicts from the header and the trees alone, so any parameter is harmless here.
 _HEADER_FIELDS = (

@@ -11,7 +11,7 @@ from purerf.backends.building import (
     require,
     tree_with_gains,
 )
-from purerf.backends.lightgbm.text import ZERO, Text
+from purerf.backends.lightgbm.text import ZERO_THRESHOLD, Text
 from purerf.files.models.numbered_nodes import NumberedNode
 from purerf.spec.advanced_trees.solution import Solution
 from purerf.spec.data import Category
@@ -54,8 +54,10 @@ def tree_of(fields: dict[str, str], names: CategoryNames) -> Solution:
         if feature in names:
             members = _left_names(names[feature], threshold, kind)
             return OneOf(feature, frozenset(members), missing_left), left[at], right[at]
-        if -ZERO <= threshold < ZERO:  # Everything that is read as zero must go one way.
-            threshold = ZERO if threshold >= 0 else nextafter(-ZERO, -inf)
+        if (
+            -ZERO_THRESHOLD <= threshold < ZERO_THRESHOLD
+        ):  # Everything that is read as zero must go one way.
+            threshold = ZERO_THRESHOLD if threshold >= 0 else nextafter(-ZERO_THRESHOLD, -inf)
         return at_most(feature, threshold, missing_left, left[at], right[at])
 
     gains = list(map(float, fields.get("split_gain", "").split()))

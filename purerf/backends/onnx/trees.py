@@ -84,7 +84,7 @@ def newer_trees(ensemble: Ensemble) -> list[Tree]:
     refuse_lossy_merges(nodes, first_weights, starts_with_leaf=False)
     roots = [_real_root(nodes, root) for root in attributes["tree_roots"]]
     join_chains(nodes)
-    return checked_trees(partial(_node, nodes, ensemble.is_float32), nodes, roots)
+    return checked_trees(partial(_node, nodes, cast=ensemble.is_float32), nodes, roots)
 
 
 def _rows(ensemble: Ensemble, names: str) -> list[tuple[Any, ...]]:

@@ -61,7 +61,7 @@ class Alternatives:
         rules = self.context.growth.rules
         return rules is not None and rules.departs(self.node.site)
 
-    def gain(self, split: NodeSplit, view: View = View.DEFINITION) -> Exact:
+    def gain(self, split: NodeSplit, view: View = View.BASELINE) -> Exact:
         """The gain of any split. A library's subsets are always scored by its own formula."""
         rules, question = self.context.growth.rules, split.question
         is_rescored = isinstance(question, OneOf) or (view >= View.OWN_GAIN and self._has_own_gain)
@@ -72,7 +72,7 @@ class Alternatives:
 
     @cached_property
     def best(self) -> Alternative | None:
-        """The first best split on any feature, under `View.DEFINITION`."""
+        """The first best split on any feature, under `View.BASELINE`."""
         return self.best_among(self.node.features)
 
     def best_among(self, features: Sequence[int]) -> Alternative | None:
@@ -107,7 +107,7 @@ class Alternatives:
 
     def questions_better_than(self, floor: Exact, feature: int) -> list[Question]:
         """Every threshold, or the best subset, that gains more than `floor` by the definition."""
-        best = self.better_than(floor, feature, View.DEFINITION)
+        best = self.better_than(floor, feature, View.BASELINE)
         if best is None or not self._is_numeric(feature):
             return [best.question] if best else []
         others = self._candidates_from(floor, feature)
@@ -147,11 +147,11 @@ class Alternatives:
     def _survives(self, best: Alternative, view: View) -> bool:
         """Whether a feature's best split is still its best under a view, which saves a search."""
         question = best.question
-        if view == View.DEFINITION or not self._is_numeric(question.feature):
+        if view == View.BASELINE or not self._is_numeric(question.feature):
             return True
         if not isinstance(question, AtMost) or best.split is None or self._has_own_gain:
             return False
-        is_unknown = view >= View.BINS and question.feature in self.context.unknown_bins
+        is_unknown = view >= View.UNKNOWN_BINS and question.feature in self.context.unknown_bins
         if is_unknown or self.context.limits.splitter == "random":
             return False
         thresholds = self.thresholds(question.feature)
@@ -165,7 +165,7 @@ class Alternatives:
         thresholds, candidates = self.thresholds(feature), self._candidates_from(floor, feature)
         if view >= View.PRECISION and self._may_draw_too_little(feature, len(candidates)):
             return None
-        if view >= View.BINS and (bins := self.context.unknown_bins.get(feature)):
+        if view >= View.UNKNOWN_BINS and (bins := self.context.unknown_bins.get(feature)):
             tried = (one for one in candidates if thresholds.was_tried(one, view))
             certain = certain_candidates(list(map(thresholds.after_cast, tried)), bins)
             gains = {one.gain for one in certain}
@@ -218,7 +218,7 @@ class Alternatives:
     def _may_find_no_gain(self, feature: int) -> bool:
         if feature not in self._is_gainless:
             floor = self.context.least_gain + self.node.margin(self.context.least_gain)
-            found = self.better_than(floor, feature, View.BINS)
+            found = self.better_than(floor, feature, View.UNKNOWN_BINS)
             self._is_gainless[feature] = found is None and feature in self.node.features
         return self._is_gainless[feature]
 

@@ -5,7 +5,7 @@ the library could have seen it. Each `View` adds one of the library's approximat
 it, and the first view that hides every better split is the cause that the report states.
 
 Suppose that the best split separates 16777216 from 16777217, and the library made none. The split
-is there under `DEFINITION`. It is gone under `PRECISION`, because both numbers are one float32.
+is there under `BASELINE`. It is gone under `PRECISION`, because both numbers are one float32.
 So the node's verdict is a convention, and the gain of that split counts as lost to casts.
 """
 
@@ -29,7 +29,7 @@ from purerf.spec.support.arithmetic import float32
 class View(IntEnum):
     """A library's approximations, in the order in which they are tried as excuses."""
 
-    DEFINITION = 0
+    BASELINE = 0
     """Every legal threshold with its exact gain, or only the edges of bins that are known. If the
     library has its own subsets of categories, then those, by its own formula."""
     OWN_GAIN = 1
@@ -40,7 +40,7 @@ class View(IntEnum):
     """A split that only just meets a limit may have been rounded to the wrong side of it."""
     COUNTS = 4
     """The number of rows on each side is estimated from their hessians."""
-    BINS = 5
+    UNKNOWN_BINS = 5
     """Only some thresholds are edges of bins, and it is not known which."""
     FAULTS = 6
     """The library's known faults hide some splits. This names a fault, and does not excuse it."""
@@ -52,14 +52,14 @@ def views_at(node: AuditedNode) -> list[View]:
     casts = profile.single_inputs, profile.smallest_gap, profile.smallest_size
     tosses_coins = context.limits.splitter == "random" and profile.random_sides == "coin"
     in_use = {
-        View.DEFINITION: True,
+        View.BASELINE: True,
         View.OWN_GAIN: context.growth.rules,
         View.PRECISION: any(casts)
         or profile.smallest_impurity
         or profile.smallest_gain is not None,
         View.LIMITS: profile.gain_rounding and context.limits_sides,
         View.COUNTS: profile.limits_count == "hessians",
-        View.BINS: context.unknown_bins,
+        View.UNKNOWN_BINS: context.unknown_bins,
         View.FAULTS: profile.drops_features or tosses_coins,
     }
     return [view for view in View if in_use[view]]

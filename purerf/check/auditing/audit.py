@@ -80,11 +80,11 @@ def audit(
         return _report(
             replay, audits, cause_of_leaves(replay, audits, model, data, replay_of), accepted
         )
-    except (OverflowError, ZeroDivisionError):
+    except (OverflowError, ZeroDivisionError) as error:
         raise DataError(
             "the audit's gradients or sums are too large for a float. Either the model has"
             " diverged, or its targets, weights or offsets need to be scaled down."
-        ) from None
+        ) from error
 
 
 def _replay(profile: Profile, model: Model, data: Dataset) -> Replay:

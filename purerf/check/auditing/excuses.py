@@ -19,7 +19,7 @@ _CAUSES = {
     View.PRECISION: "which the library's casts, gaps or least gain hide",
     View.LIMITS: "but the library may take it to break a limit or a constraint",
     View.COUNTS: "but the library counts rows by their hessians, and finds one side too small",
-    View.BINS: "which the bins may have hidden",
+    View.UNKNOWN_BINS: "which the bins may have hidden",
 }
 
 
@@ -42,25 +42,31 @@ def judge_choice(choice: NodeChoice, code: str, reason: str) -> Judgement | None
     Each view hides more splits than the one before. The first view that hides every better split
     excuses the choice as a convention. One that leaves only splits which are better by less than
     the library's rounding excuses it as rounding. If no view does either, the choice is wrong.
+
+    What precision and rounding hide counts as lost. The other views are the library's algorithm.
     """
-    best = visible = choice.beaten_by(View.DEFINITION, allows_rounding=False)
-    if visible is None:
+    baseline = unexcused = choice.beaten_by(View.BASELINE, allows_rounding=False)
+    if unexcused is None:
         return None
     lost = ZERO
     for view in choice.options.views:
         rival = choice.beaten_by(view, allows_rounding=False)
         if view == View.PRECISION:
-            lost += _excess(visible.gain, rival.gain if rival else choice.gain(view))
+            lost += _excess(unexcused.gain, rival.gain if rival else choice.gain(view))
         if rival and choice.beaten_by(view, allows_rounding=True):
-            visible = rival
+            unexcused = rival
             continue
         if view == View.FAULTS:
-            return wrong(_known_fault(choice.options.context), reason, visible)
+            return wrong(_known_fault(choice.options.context), reason, unexcused)
         if rival is None:
-            return Judgement("convention", f"{reason}, {_CAUSES[view]}", "", best, lost, view)
+            return Judgement(
+                "convention", f"{reason}, {_CAUSES[view]}", better=baseline, lost=lost, view=view
+            )
         lost += _excess(rival.gain, choice.gain(view))
-        return Judgement("rounding", f"{reason}, within rounding", "", best, lost, view)
-    return wrong(code, reason, visible)
+        return Judgement(
+            "rounding", f"{reason}, within rounding", better=baseline, lost=lost, view=view
+        )
+    return wrong(code, reason, unexcused)
 
 
 def _excess(gain: Exact, other: Exact) -> Fraction:

@@ -16,7 +16,7 @@ from purerf.spec.support.arithmetic import finite_float
 
 
 def finding_of(visit: Visit, judgement: Judgement) -> AuditFinding:
-    """Both of its gains are the definition's, even where a library has its own formula."""
+    """Both of its gains are those of `View.BASELINE`."""
     node, split, schema = visit.node, visit.split, visit.node.context.schema
     path = [
         condition(schema, one.question, yes=one.is_left) for one in node.lineage() if one.question

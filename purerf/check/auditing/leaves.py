@@ -1,9 +1,11 @@
 """Does a leaf hold the right value, and record the right size?
 
 A leaf should hold its offset plus its step, which here includes the learning rate. The offset is
-the base score, if the library keeps that in the first round's leaves. The leaf may be off by
-two errors. One is its step's, from `scoring` or for a renewed leaf from here, and the other is its
-offset's. Both are the profile's `leaf_rounding` times a size that `tolerance` derives.
+the base score, if the library keeps that in the first round's leaves.
+
+It may be off by the rounding of each. For a second-order leaf, the step's comes to about
+`leaf_rounding` times (rate * sum(|g|) / (H + reg_lambda) + |step|), and the offset's to a few
+float32 roundings of itself. `tolerance` derives both.
 """
 
 from collections.abc import Sequence
@@ -53,13 +55,13 @@ def _expected_alone(node: AuditedNode) -> ExpectedLeaf:
     """The value that the definition gives a leaf, under its library's rules."""
     context, offset = node.context, node.context.task.offset
     model, rounding = context.replay.model, context.profile.leaf_rounding
+    if model.training.loss is None:
+        return node.leaf_by_criterion()
     if node.parent is None and not context.growth.lone_leaf_steps:
         step, error = 0.0, 0.0
     elif context.problem.leaf_value is not None:
         step = float(context.problem.leaf_value(node.rows))
         error = rounding * _size_of_renewed_step(node, step) if rounding else 0.0
-    elif model.training.loss is None or not (offset or context.growth.rules):
-        return node.leaf_by_criterion()
     else:
         (step,), error = node.leaf_by_criterion()
     if context.schema.labels:

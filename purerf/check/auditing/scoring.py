@@ -142,7 +142,9 @@ class SecondOrderNode(AuditedNode):
         else:
             size += self._probability_size
         divisor = (self.sums.hessian + self._criterion.reg_lambda) or inf
-        return tolerance.RoundedSums(self.sums.gradient, divisor, size, self._probability_size)
+        return tolerance.RoundedSums(
+            self.sums.gradient, divisor, gradient_size=size, divisor_size=self._probability_size
+        )
 
     def margin(self, gain: Exact) -> Fraction:
         if not (rounding := self.context.profile.gain_rounding):

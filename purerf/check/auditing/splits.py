@@ -14,6 +14,7 @@ from purerf.check.auditing.excuses import in_every_draw, judge_choice
 from purerf.check.auditing.judgement import OPTIMAL, TIED, Judgement
 from purerf.check.auditing.nodes import AuditedNode
 from purerf.fast import NodeSplit
+from purerf.spec.questions import OneOf
 from purerf.spec.support.logarithms import Exact
 
 
@@ -31,18 +32,23 @@ class _Splitting:
         options, floor = self.options, self.gain(view)
         if allows_rounding:
             floor += options.node.margin(floor)
-        if options.context.searches_every_feature and view == View.DEFINITION:
+        if options.context.searches_every_feature and view == View.BASELINE:
             return options.best if options.best and options.best.gain > floor else None
         better_on = partial(options.better_than, floor, view=view)
         return in_every_draw(options.context, better_on, self.split.question.feature)
 
 
 def judge_split(options: Alternatives, split: NodeSplit) -> Judgement:
-    """The verdict on a branch's choice among the legal splits."""
+    """The verdict on a branch's choice among the legal splits.
+
+    It is "tied" if the definition would have taken another split of the same gain first.
+    """
     feature, searched_all = split.question.feature, options.context.searches_every_feature
     best = options.best if searched_all else options.best_on(feature)
     has_same_sides = best is not None and _has_same_sides(options.node, split, best)
-    is_certainly_best = searched_all and (best is None or has_same_sides)
+    # A library may score a subset of categories with a penalty of its own.
+    has_same_gain = has_same_sides and not isinstance(split.question, OneOf)
+    is_certainly_best = searched_all and (best is None or has_same_gain)
     if not is_certainly_best:
         choice = _Splitting(options, split)
         if beaten := judge_choice(choice, "better-split", "another split gains more"):
@@ -53,6 +59,6 @@ def judge_split(options: Alternatives, split: NodeSplit) -> Judgement:
 
 
 def _has_same_sides(node: AuditedNode, split: NodeSplit, best: Alternative) -> bool:
-    """Splits whose sides have the same rows, perhaps swapped, have the same gain."""
+    """Whether the sides of two splits have the same rows, perhaps swapped."""
     sides = (sorted(side.rows) for side in (split.left, split.right))
     return sorted((best.split or node.split(best.question)).left.rows) in sides

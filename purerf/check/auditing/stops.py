@@ -78,7 +78,7 @@ class _Stopping:
         if self._passes_for_pure(view, allows_rounding=allows_rounding):
             return None
         least = self._least_gain(view, allows_rounding=allows_rounding)
-        if node.context.searches_every_feature and view == View.DEFINITION:
+        if node.context.searches_every_feature and view == View.BASELINE:
             return options.best if is_enough(node, options.best, least) else None
 
         def worthwhile(feature: int) -> Alternative | None:

@@ -5,8 +5,9 @@ then gives the backend's answers. The other makes a row's special values ordinar
 the backend then gives the model's answer.
 
 A diagnosis is a series of steps. Each takes the mismatches that it can explain, and leaves the rest
-to the next. The steps here suit any quantity, and each quantity adds some of its own. Their order
-is in `predictions.causes_of` and `shap_values.shap_causes_of`.
+to the next. A fault on ordinary rows takes every mismatch that it could reach, since no test of a
+second cause would be sound there. The steps here suit any quantity, and each quantity adds some of
+its own. Their order is in `predictions.causes_of` and `shap_values.shap_causes_of`.
 """
 
 from bisect import bisect_left
