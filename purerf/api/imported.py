@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from functools import partial
+from math import inf
 
 from attrs import evolve
 
-from purerf.api.parameters import not_negative, whole
+from purerf.api.parameters import between, not_negative, whole
 from purerf.api.settings import NAMES, Check, Settings, amended, check_names, is_boolean, optional
 from purerf.spec.complete_models.model import AnyModel
 
@@ -15,6 +16,7 @@ LIBRARY_CHECKS: Mapping[str, Check] = {
     "weighted_bags": is_boolean,
     "prunes_upward": is_boolean,
     "softmax_curvature": not_negative,
+    "base_score": optional(partial(between, low=-inf, high=inf)),
     "base_in_leaves": is_boolean,
     "max_bin": optional(partial(whole, least=0)),
     "min_data_in_bin": optional(partial(whole, least=0)),

@@ -22,6 +22,7 @@ from purerf.spec.complete_models.model import Method, Training
 from purerf.spec.data import Schema, Task
 from purerf.spec.impurity import Criterion
 from purerf.spec.limits import Placement
+from purerf.spec.predict import Voting
 from purerf.spec.support.errors import DataError, ParameterError
 from purerf.spec.support.quantiles import QuantileMethod
 
@@ -78,6 +79,7 @@ CHECKS: Mapping[str, Check] = {
     "max_bins": optional(partial(whole, least=2)),
     "clip_overshoot": is_boolean,
     "n_estimators": optional(partial(whole, least=1)),
+    "voting": optional(partial(one_of, options=get_args(Voting))),
     **LOSS_CHECKS,
     **PENALTY_CHECKS,
 }

@@ -6,9 +6,9 @@ from typing import Any, Generic, TypeAlias, TypeVar
 from attrs import field, frozen
 
 from purerf.api.datasets import Rows
+from purerf.backends.handed_over import handed_over_replay
 from purerf.backends.profile import DOUBLE_PRECISION, Profile
 from purerf.backends.replay import Replay
-from purerf.backends.replaying import handed_over_replay
 from purerf.spec.complete_models.model import Method, Model
 from purerf.spec.data import Dataset, Schema
 from purerf.spec.support.errors import ParameterError, UnsupportedError

@@ -27,7 +27,8 @@ class Facts:
     """Monotone constraints that purerf's own models could not have."""
     groups: tuple[tuple[int, ...], ...] = ()
     prunes_upward: bool = False
-    bootstrap: bool = False
+    bootstrap: bool | None = None
+    subspace_size: int | None = None
     row_count: int | None = None
 
 

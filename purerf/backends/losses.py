@@ -30,6 +30,7 @@ class LibraryLoss(Loss):
     """The gradient where the prediction equals the target, if the loss has a corner there."""
     quantile: Quantile | None = None
     """The library's rule for the first prediction and the leaves of a quantile loss."""
+    skips_renewal: bool = False
 
     def gradient(self, target: float, prediction: float) -> float:
         if prediction == target and self.gradient_at_tie is not None:
@@ -46,7 +47,7 @@ class LibraryLoss(Loss):
 
     @property
     def renews_leaves(self) -> bool:
-        return self.loss.renews_leaves
+        return self.loss.renews_leaves and not self.skips_renewal
 
     def leaf_step(self, errors: Sequence[float], weights: Sequence[Number]) -> Fraction:
         return (self.quantile or self.loss.leaf_step)(errors, weights)

@@ -19,11 +19,10 @@ from purerf.spec.keys import Key, draws
 from purerf.spec.questions import AtMost
 from purerf.spec.support.errors import UnsupportedError
 from purerf.spec.tree import preorder
+from purerf.tolerance import READER_ROUNDING
 
 PROBE_COUNT = 32
 
-# This allows for a library that adds or applies its link in float32.
-TOLERANCE = 1e-5
 
 # Every library accepts numbers up to this size.
 LARGEST_PROBE = 1e30
@@ -46,7 +45,7 @@ def confirm(
     sizes = [abs(value) for values in (*ours, base) for value in values if isfinite(value)]
     for row, expected, found in zip(rows, ours, theirs, strict=True):
         compared = expected[1:] if (len(expected), len(found)) == (2, 1) else expected
-        if not _agree(compared, found, TOLERANCE * max(sizes, default=0.0)):
+        if not _agree(compared, found, READER_ROUNDING * max(sizes, default=0.0)):
             raise UnsupportedError(
                 f"this {source.library} {source.version} model is not supported: for the row"
                 f" {list(row)} it predicts {found}, but its trees as purerf reads them give"

@@ -48,8 +48,8 @@ class Profile:
     """Whether a random split tries missing values on both sides, or tosses a coin for them and
     for each category."""
     drops_features: bool = False
-    """Whether a feature that gains nothing at a node is never tried below it. That is still a
-    fault, and gets a code of its own."""
+    """Whether a feature that gains nothing at a node is never tried below it. The audit then
+    says what that cost, and the conformance kit counts it as a fault."""
 
     gain_rounding: float = 0.0
     """How much gain rounding may lose, relative to the sums that the gain is a difference of. For

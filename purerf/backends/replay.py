@@ -4,7 +4,7 @@ The audit holds every model to the definitions in `purerf.spec`. A replay suppli
 to the library: each tree's rows, features and gradients, and the library's own ways of growing it.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from attrs import field, frozen
@@ -17,9 +17,10 @@ from purerf.spec.boosting.sums import Scores
 from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Bag, Dataset, Number
 from purerf.spec.tree import Tree
+from purerf.tolerance import fullest_bin
 
 KnownEdges: TypeAlias = Mapping[int, Sequence[Number]]
-Unrecorded: TypeAlias = Literal["offsets", "rates", "loss", "class weights"]
+Unrecorded: TypeAlias = Literal["offsets", "rates", "loss", "class weights", "earlier rounds"]
 
 
 class Draw(NamedTuple):
@@ -44,26 +45,30 @@ class Binning:
     """How many rows a bin may need before it can end."""
     separates_few_values: bool = True
     """Whether each value gets a bin if there are more bins than values."""
+    separates_highest: bool = False
+    """Whether the highest value gets a bin of its own."""
     fullest: float = field()
     """The largest fraction of the weight that a bin holds, besides its commonest value and
-    `smallest_bin` rows. XGBoost's sketch comes nearest to the default, at twice an even fill."""
+    `smallest_bin` rows."""
     by_hessians: Literal["never", "once", "each tree"] = "never"
     """Whether the weights are multiplied by the hessians of the first tree, or of each tree."""
 
     @fullest.default
     def _usual_fullest(self) -> float:
-        return min(2.25 / self.max_bin, 0.8)
+        return fullest_bin(self.max_bin)
 
 
 @frozen
 class Bagging:
-    """How a forest's bags were meant to be drawn."""
+    """How the bags that a model lists were meant to be drawn."""
 
     chances: Sequence[Number]
     """For each row, a number in proportion to its chance of being drawn."""
     replace: bool
     size: int | None = None
     """How many draws make a bag, if that is known."""
+    fraction: float | None = field(default=None, kw_only=True)
+    """For a round of boosting, the fraction of the rows that it draws, exactly or on average."""
     recorded_chances: Sequence[float] | None = None
     """The chances that the estimator itself remembers, if it does."""
     row_weights: Callable[[Bag], Sequence[Number]] | None = None
@@ -118,6 +123,29 @@ class Rounds:
     """How many earlier rounds are known to have been left out for that reason."""
     stops_unrecorded: bool = False
     """Whether early stopping, or a discarded round, would have left no trace in the model."""
+    is_checked: bool = False
+    """Whether the replay itself has followed the library's rule for early stopping."""
+
+
+@frozen
+class Doubt:
+    """Something unknown that could explain some findings, which are then not certain."""
+
+    text: str
+    """What is unknown, and what the user can supply."""
+    codes: Container[str] | None = None
+    """The codes of the findings that it could explain. None stands for all."""
+    prevents_a_pass: bool = field(default=False, kw_only=True)
+
+
+@frozen
+class OtherTraining:
+    """Another way in which a model may have been trained. It is tried if the audit finds faults."""
+
+    text: str
+    replay: Callable[[], "Replay"]
+    code: str = ""
+    """The fault, if it is one. Otherwise the text is a doubt."""
 
 
 @frozen
@@ -131,7 +159,9 @@ class Doubts:
     assumed: str = ""
     """The parameters whose defaults were assumed."""
     unrecorded: Mapping[Unrecorded, str] = field(factory=dict)
-    """What training may have been given without leaving a trace."""
+    """What training may have been given without leaving a trace. Each has its own symptoms."""
+    others: Sequence[Doubt] = ()
+    other_trainings: Sequence[OtherTraining] = ()
 
 
 @frozen(eq=False, repr=False)
@@ -148,6 +178,8 @@ class Replay:
     draws: Sequence[Draw] = ()
     """One for each tree, and perhaps for the round after the last, unless nothing is drawn."""
     bagging: Bagging | None = None
+    subspace_sizes: Sequence[int] = ()
+    """How many features a tree may be given, if the model lists those and the number is known."""
     loss: LibraryLoss | None = None
     bases: Sequence[Scores] = ()
     """The base scores that would be right. There are none if the user chose the base."""
@@ -160,7 +192,7 @@ class Replay:
     def tasks(self) -> Iterator[TreeTask]:
         """What each tree was to learn.
 
-        An imported booster's tasks go on for one more round, whose trees are single leaves.
+        A booster's tasks may go on for one more round, whose trees are single leaves.
         Auditing those shows whether boosting had nothing left to split.
         """
         return self.task_maker(self)

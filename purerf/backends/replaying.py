@@ -4,21 +4,30 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
 from math import fsum
+from typing import Any
 
-from attrs import evolve, frozen
+from attrs import evolve
 
+from purerf.backends.combinations import differences, right_sum, wrong_voting
 from purerf.backends.facts import Facts, facts_of
 from purerf.backends.losses import LibraryLoss
 from purerf.backends.profile import Profile
-from purerf.backends.replay import Bagging, Binning, Doubts, Draw, Growth, KnownEdges, Replay
+from purerf.backends.replay import (
+    Bagging,
+    Doubt,
+    Doubts,
+    Draw,
+    Growth,
+    KnownEdges,
+    OtherTraining,
+    Replay,
+)
 from purerf.backends.tasks import (
     adaboost_tasks,
-    boosting_tasks,
     encoded_targets,
     forest_tasks,
     own_tasks,
 )
-from purerf.spec.boosting.bins import bins_of
 from purerf.spec.boosting.losses import Loss
 from purerf.spec.boosting.rounds import base_score
 from purerf.spec.boosting.second_order import SecondOrder
@@ -32,25 +41,24 @@ from purerf.spec.support.source import Setting, Source
 from purerf.spec.tree import Leaf, Tree, preorder
 
 
-@frozen(kw_only=True)
-class HandedOverFacts(Facts):
-    """What an unknown program may say of its training. `docs/model-format.md` describes these."""
+def plain_replay(model: Model, data: Dataset, profile: Profile, **arithmetic: Any) -> Replay:
+    """The replay of a model that follows the specification. A library's starts from this.
 
-    softmax_curvature: float = 1
-    base_in_leaves: bool = False
-    max_bin: int | None = None
-    min_data_in_bin: int | None = 1
-
-
-def plain_replay(model: Model, data: Dataset, profile: Profile) -> Replay:
-    """The replay of a model that follows the specification. A library's starts from this."""
+    `arithmetic` has the fields of `Sum` in which the library differs from the specification.
+    """
     training, facts = model.training, facts_of(model, Facts)
     if facts.refused:
         raise UnsupportedError(f"training with {facts.refused} cannot be audited")
     if training.limits.splitter not in ("best", "random"):
         raise UnsupportedError("ID3 and optimal trees cannot be audited")
+    contradictions = list(wrong_voting(model))
+    if isinstance(held := model.combination, Sum):
+        model = evolve(model, combination=(right := evolve(right_sum(model, held), **arithmetic)))
+        contradictions += differences(held, right)
     if model.source is None:
-        return Replay(model, data, profile, usable_rows(data), own_tasks)
+        return Replay(
+            model, data, profile, usable_rows(data), own_tasks, contradictions=contradictions
+        )
     data = with_class_weights(training, data)
     if facts.class_weight == "balanced":
         data = reweighted(data, balanced_weights(data.targets))
@@ -60,52 +68,17 @@ def plain_replay(model: Model, data: Dataset, profile: Profile) -> Replay:
         profile,
         usable_rows(data),
         adaboost_tasks if training.method == "adaboost" else forest_tasks,
+        subspace_sizes=[facts.subspace_size] if facts.subspace_size else [],
         loss=None if training.loss is None else LibraryLoss(training.loss),
         growth=Growth(groups=facts.groups, prunes_upward=facts.prunes_upward),
         doubts=Doubts(assumed=facts.assumed),
+        contradictions=contradictions,
     )
     if facts.row_count not in (None, count := len(data.rows)):
         reason = f"its bags were drawn from {facts.row_count:,} rows, and the data has {count:,}"
-        replay = evolve(replay, contradictions=[("wrong-size", reason)])
+        replay = with_contradiction(replay, "wrong-size", reason)
         replay = with_unknown(replay, "every node; pass the table that the model was trained on")
     return with_limits(replay, monotonic_cst=facts.directions) if facts.directions else replay
-
-
-def handed_over_replay(model: Model, data: Dataset, profile: Profile) -> Replay:
-    """The replay of a model from an unknown program, which says only what its JSON says."""
-    replay, training = with_bags(plain_replay(model, data, profile)), model.training
-    if model.source is None or (loss := replay.loss) is None:
-        return replay
-    if training.subsample < 1 and model.source.bags is None:
-        replay = with_unknown(replay, "the rows that each round drew; hand them over as `bags`")
-    if training.colsample_bytree < 1 and model.source.subspaces is None:
-        count = max(1, int(training.colsample_bytree * len(data.schema.features)))
-        replay = with_unknown_features(replay, count)
-    facts, base = facts_of(model, HandedOverFacts), base_of(replay, loss)
-    if len(data.schema.labels) > 2:
-        replay = evolve(replay, loss=evolve(loss, hessian_factor=facts.softmax_curvature))
-    tasks = partial(boosting_tasks, binning=_handed_over_bins(model, facts, replay.data))
-    if facts.base_in_leaves:
-        growth = evolve(replay.growth, lone_leaf_steps=False)
-        return evolve(replay, task_maker=partial(tasks, base_in_leaves=base), growth=growth)
-    return evolve(replay, task_maker=tasks, bases=[base, (0.0,) * len(base)])
-
-
-def _handed_over_bins(model: Model, facts: HandedOverFacts, data: Dataset) -> Binning | None:
-    """`max_bins` claims the specification's bins, and `max_bin` any that are filled evenly."""
-    if max_bins := model.training.max_bins:
-        bins = bins_of(data, max_bins, model.training.limits.thresholds)
-        edges = confirmed({at: one or () for at, one in enumerate(bins)}, model, data)
-        return Binning(max_bins, data.weights, edges, edges_are_exact=True)
-    if not facts.max_bin:
-        return None
-    smallest = facts.min_data_in_bin or 3
-    return Binning(
-        facts.max_bin,
-        data.weights,
-        smallest_bin=max(smallest, 3),
-        separates_few_values=smallest == 1,
-    )
 
 
 def with_bags(replay: Replay) -> Replay:
@@ -114,17 +87,61 @@ def with_bags(replay: Replay) -> Replay:
     if model.source is None:
         return replay
     bags, unlisted = model.source.bags, [None] * len(model.trees)
-    if bags is None and (facts_of(model, Facts).bootstrap or training.max_samples):
+    bootstrap = facts_of(model, Facts).bootstrap
+    if bags is None and (bootstrap or training.max_samples):
         return with_unknown(replay, "the trees' bags; audit the estimator, or hand over `bags`")
-    draws = list(map(Draw, bags or unlisted, model.source.subspaces or unlisted))
-    if bags is None or training.loss is not None:
-        return evolve(replay, draws=draws)
+    replay = evolve(
+        replay, draws=list(map(Draw, bags or unlisted, model.source.subspaces or unlisted))
+    )
+    if bags is None:
+        return replay
     # The specification draws among the rows of positive weight, and others among all rows.
     weightless = {row for row, weight in enumerate(replay.data.weights) if not weight}
     draws_all = any(weightless.intersection(bag) for bag in bags)
     chances = [1 if draws_all or weight > 0 else 0 for weight in replay.data.weights]
-    replace = any(len(set(bag)) < len(bag) for bag in bags)
-    return evolve(replay, draws=draws, bagging=Bagging(chances, replace, training.max_samples))
+    bagging = Bagging(chances, any(len(set(bag)) < len(bag) for bag in bags), training.max_samples)
+    if bagging.size is None and bootstrap is not None:
+        bagging = Bagging(chances, bootstrap, sum(chances))
+    elif bagging.size is None and training.loss is not None:
+        bagging = evolve(bagging, replace=False, fraction=training.subsample)
+    return evolve(replay, bagging=bagging)
+
+
+def with_contradiction(replay: Replay, code: str, reason: str) -> Replay:
+    """The model records something that the table or its own parameters contradict."""
+    return evolve(replay, contradictions=[*replay.contradictions, (code, reason)])
+
+
+def with_doubt(replay: Replay, doubt: Doubt | OtherTraining) -> Replay:
+    """Some findings would not be certain."""
+    doubts = replay.doubts
+    if isinstance(doubt, Doubt):
+        return evolve(replay, doubts=evolve(doubts, others=[*doubts.others, doubt]))
+    return evolve(replay, doubts=evolve(doubts, other_trainings=[*doubts.other_trainings, doubt]))
+
+
+def with_unfitting_bins(replay: Replay, advice: str) -> Replay:
+    """A bound on unknown bins can still show a fault, but it is too weak to clear the model."""
+    text = f"the bins, since some threshold is not an edge of this table's; {advice}"
+    return with_doubt(replay, Doubt(text, codes=(), prevents_a_pass=True))
+
+
+def with_replayed_features(replay: Replay, unknown: Replay, *, fits: bool, advice: str) -> Replay:
+    """Each tree's features were drawn again. `unknown` is the replay that does without them.
+
+    A replay that does not fit is evidence against the model. One that fits may do so by luck.
+    """
+    if not fits:
+        text = f"the trees' features, which do not fit a replay of the library's draws; {advice}"
+        return with_doubt(unknown, Doubt(text, ["unlikely-draws"], prevents_a_pass=True))
+    text = f"the trees' features: every node is right if they were drawn in another way; {advice}"
+    return with_doubt(replay, OtherTraining(text, partial(evolve, unknown)))
+
+
+def with_earlier_rounds(replay: Replay, count: int, setting: str) -> Replay:
+    """Training went on from another model, whose parameters and draws are lost."""
+    text = f"the training of the first {count} rounds, which came from {setting}"
+    return with_doubt(replay, Doubt(text)) if count > 0 else replay
 
 
 def with_unknown(replay: Replay, what: str) -> Replay:

@@ -13,9 +13,7 @@ from attrs import frozen
 
 from purerf.spec.boosting.second_order import SecondOrder
 from purerf.spec.data import Value
-
-# A sum that is this near to a limit may be rounded to either side of it, so both are tried.
-NUDGES = (1 - 1e-6, 1 + 1e-6)
+from purerf.tolerance import FLOAT32_DIGITS, may_be_sorted_either_way
 
 
 class RowSums(NamedTuple):
@@ -129,10 +127,12 @@ def certain_prefixes(keys: Sequence[float], sums: Sequence[RowSums]) -> list[boo
     >>> certain_prefixes([-1, 2, 2], [RowSums(1, -1, 1), RowSums(1, 2, 1), RowSums(2, 4, 2)])
     [True, False, True]
     """
-    is_tie = [*(isclose(*pair, rel_tol=1e-5, abs_tol=1e-9) for pair in pairwise(keys)), False]
+    is_tie = [*(may_be_sorted_either_way(*pair) for pair in pairwise(keys)), False]
     certain: list[bool] = []
     for end in (position for position in range(len(keys)) if not is_tie[position]):
         run = sums[len(certain) : end]
-        is_alike = all(isclose(*pair, rel_tol=1e-6) for one in run for pair in zip(one, sums[end]))
+        is_alike = all(
+            isclose(*pair, rel_tol=FLOAT32_DIGITS) for one in run for pair in zip(one, sums[end])
+        )
         certain += [is_alike] * len(run) + [True]
     return certain

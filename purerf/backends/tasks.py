@@ -18,6 +18,7 @@ from purerf.spec.boosting.second_order import SecondOrder, gradient_pairs
 from purerf.spec.boosting.sums import Scores, Sum
 from purerf.spec.complete_models.training import training_problems
 from purerf.spec.data import Dataset, as_numbers
+from purerf.spec.predict import Vote
 from purerf.spec.support.arithmetic import float32
 from purerf.spec.support.errors import DataError
 from purerf.spec.tree import Leaf, Tree
@@ -28,7 +29,14 @@ _UNGROWN = Leaf((0.0,), 0, 1.0)
 
 def own_tasks(replay: Replay) -> Iterator[TreeTask]:
     """The tasks of one of purerf's own models."""
-    return map(TreeTask, count(), replay.model.trees, training_problems(replay.model, replay.data))
+    model = replay.model
+    for task in map(TreeTask, count(), model.trees, training_problems(model, replay.data)):
+        yield task
+    if isinstance(model.combination, Vote) and (weights := model.combination.tree_weights):
+        data, wrong = task.problem.data, mistakes(task.tree, task.problem.data)
+        if 0 < fsum(map(mul, data.weights, wrong)) < fsum(data.weights):
+            problem = evolve(task.problem, data=reweighted(data, wrong, weights[-1]))
+            yield TreeTask(len(model.trees), _UNGROWN, problem)
 
 
 def forest_tasks(replay: Replay) -> Iterator[TreeTask]:

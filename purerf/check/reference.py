@@ -11,7 +11,6 @@ from typing import NamedTuple, TypeAlias
 from attrs import evolve, frozen
 
 from purerf.api.predict import unchecked_outputs
-from purerf.check.tolerance import link_error, sum_error
 from purerf.fast import Walk, probe_of, summed, walk_of
 from purerf.spec.boosting.sums import Link, Scores, Sum
 from purerf.spec.complete_models.model import Model
@@ -21,6 +20,7 @@ from purerf.spec.predict import Output, Vote, leaf_for
 from purerf.spec.questions import Question, goes_left
 from purerf.spec.support.arithmetic import finite_float
 from purerf.spec.tree import Leaf, Tree, from_preorder, leaves, preorder
+from purerf.tolerance import link_error, sum_error
 
 # Given a position in a tree, its question and a row: whether the row goes left.
 Routing: TypeAlias = Callable[[int, Question, Row], bool]
@@ -54,6 +54,11 @@ class Reference:
     def trees(self) -> Sequence[Tree]:
         return self.model.trees
 
+    @property
+    def unit(self) -> str:
+        """What a report calls one number of the output."""
+        return "a class probability" if self.schema.labels else "a prediction"
+
     @cached_property
     def as_sum(self) -> Sum:
         """The model's combination. A vote is a sum that starts from zero."""
@@ -84,6 +89,11 @@ class Reference:
         return range(first, first + self._leaf_size)
 
     @cached_property
+    def rounds(self) -> int:
+        """How many leaves add to each score."""
+        return self.model.rounds
+
+    @cached_property
     def _leaf_size(self) -> int:
         return len(self.base) // self.model.trees_per_round
 
@@ -93,7 +103,7 @@ class Reference:
 
     @cached_property
     def _link_alone(self) -> Sum:
-        return Sum(self.base, self.link)
+        return Sum(self.base, self.link, labels_by=self.as_sum.labels_by)
 
     def outputs(self, rows: Sequence[Row]) -> list[Output]:
         return unchecked_outputs(self.model, rows)
@@ -123,9 +133,13 @@ class Reference:
 
         return [walk(index, term.tree) for index, term in enumerate(self.form.terms)]
 
-    def totals(self, row: Row) -> ScoreTotals:
+    def addends(self, row: Row) -> list[list[float]]:
+        """For each score, its base and then the weighted leaves that a row reaches."""
         flat: list[float] = summed(self._walks, probe_of(self.model.read(row)), list(self.base))
-        addends = [flat[score :: len(self.base)] for score in range(len(self.base))]
+        return [flat[score :: len(self.base)] for score in range(len(self.base))]
+
+    def totals(self, row: Row) -> ScoreTotals:
+        addends = self.addends(row)
         magnitude = max(sum(map(abs, numbers)) for numbers in addends)
         return ScoreTotals(tuple(map(sum, addends)), magnitude)
 
@@ -145,17 +159,16 @@ class Reference:
         return max(sum(max(-low, high) for low, high in terms) for terms in self._ranges)
 
     @cached_property
-    def spread(self) -> float:
+    def score_range(self) -> float:
         """A bound on how much a score can differ between two rows."""
         return max(sum(high - low for low, high in terms) for terms in self._ranges)
 
     def score_error(self, magnitude: float, rounding: float) -> float:
         """The most that storing, weighting and adding leaves, in any order, can change a score."""
-        return sum_error(len(self.trees) * self._leaf_size // len(self.base), magnitude, rounding)
+        return sum_error(self.rounds, magnitude, rounding)
 
-    def tolerance(self, totals: ScoreTotals, rounding: float) -> float:
-        """The most that arithmetic of this precision can change a row's output."""
-        scores, error = totals.scores, self.score_error(totals.magnitude, rounding)
+    def output_error(self, scores: Scores, error: float, rounding: float) -> float:
+        """The most that an error in the scores, and a link of this precision, change an output."""
         if self.link == "identity":
             return error + 2 * rounding if self.schema.labels else error
         steps = [error] * len(scores)

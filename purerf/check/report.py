@@ -65,6 +65,10 @@ class Report(Generic[AnyFinding]):
     """What could decide the verdict and is unknown, each with what the user can supply."""
     notes: tuple[str, ...] = ()
     """Remarks that do not decide the verdict, such as the inputs that were not covered."""
+    could_miss: float | None = None
+    """The largest error that a pass could have missed, or None if the check has no such bound."""
+    could_miss_in: str = "a prediction"
+    """The number that the error would be in, which gives its units."""
 
     @property
     def status(self) -> Status:
@@ -92,6 +96,11 @@ class Report(Generic[AnyFinding]):
 
     def paragraphs(self) -> list[str]:
         remarks = [*(f"Not decided: {what}" for what in self.unchecked), *self.notes]
+        if self.ok and self.could_miss:
+            size = rounded_up(self.could_miss)
+            remarks.append(f"It could have missed an error of up to {size} in {self.could_miss_in}")
+        elif self.ok and self.could_miss == 0:
+            remarks.append(f"It could have missed no error in {self.could_miss_in}")
         return [
             f"{HEADLINES[self.status]}: {self.summary()}",
             *map(str, self.shown()),
@@ -105,6 +114,11 @@ class Report(Generic[AnyFinding]):
         """The report's fields and its status, without the text that is only for printing."""
         fields = asdict(self, filter=lambda field, _: field.name not in ("aside", "details"))
         return {"ok": self.ok, "status": self.status, **fields}
+
+
+def rounded_up(bound: float) -> str:
+    """Two digits, and still a bound."""
+    return f"{bound:.2g}" if float(f"{bound:.2g}") >= bound else f"{bound * 1.05:.2g}"
 
 
 def checked_accept(accept: object, codes: Iterable[str]) -> Mapping[str, str]:

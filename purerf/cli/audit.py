@@ -3,7 +3,7 @@
 examples:
   purerf audit model.json --example
   purerf audit xgboost.json houses.csv --target price --set tree_method=exact --set eta=0.1
-  purerf audit lightgbm.txt houses.csv --jobs 4 --accept "dropped-feature=LightGBM's shortcut"
+  purerf audit lightgbm.txt houses.csv --jobs 4 --accept "wrong-tree-count=stopped by hand"
 """
 
 from argparse import ArgumentParser, Namespace

@@ -40,13 +40,13 @@ def configure(parser: ArgumentParser) -> None:
         help="a CSV file of your own rows, to count for each finding",
     )
     add("--tolerance", type=float, metavar="X", help="an absolute one, in place of the default")
-    add_accept_option(parser)
     add_proof_options(parser)
     inputs.add_dialect_options(parser)
 
 
 def add_proof_options(parser: ArgumentParser) -> None:
     """The options that `purerf monotone` has too."""
+    add_accept_option(parser)
     add = parser.add_argument
     add("--no-missing", action="store_true", help="inputs are never missing")
     add("--budget", type=int, metavar="STEPS", help="for a proof's search (default: 5000000)")

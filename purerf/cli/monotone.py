@@ -10,6 +10,7 @@ from argparse import ArgumentParser, Namespace
 import purerf as rf
 from purerf.api.labels import labels_by_text
 from purerf.cli import inputs
+from purerf.cli.accept_option import accepted
 from purerf.cli.compare import add_proof_options, print_report
 
 
@@ -48,6 +49,7 @@ def run(options: Namespace) -> int:
         constraints,
         label=labels.get(options.label, options.label),
         missing=not options.no_missing,
+        accept=accepted(options),
         **inputs.chosen(options, ["budget"]),
     )
     return print_report(options, report)

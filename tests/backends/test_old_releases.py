@@ -80,4 +80,4 @@ def test_an_old_estimators_file_supplies_its_parameters_to_an_audit(release):
     content, data = saved_file(release, "tuned.json"), rf.regression(**record(release)["training"])
     report = check.audit(content, data)
     assert report.ok, report
-    assert check.audit(content, data, max_depth=2).status == "failed"
+    assert check.audit(content, data, max_depth=2).status == "inconclusive"

@@ -191,8 +191,9 @@ def test_a_backend_in_float32_is_allowed_no_more_than_its_rounding():
 
 def test_a_fault_cannot_hide_behind_a_large_offset():
     model = summed(split(0, 1, 1e9 + 1, 1e9 + 2), split(1, 1, 0, 70), base=0.1)
-    assert check.compare(model, serving(in_float32(model))).ok
-    assert check.compare(model, serving(with_leaves(model, float32))).ok
+    for erased in in_float32(model), with_leaves(model, float32):  # Both lose the first tree.
+        assert check.compare(model, serving(erased)).status == "inconclusive"
+        assert check.compare(model, serving(erased), tolerance=10).ok
     faulty = with_tree(model, 1, split(1, 1, 0.5, 70.25))
     assert check.compare(model, serving(faulty)).status == "failed"
 

@@ -10,12 +10,16 @@ from hypothesis import strategies as st
 import purerf as rf
 from purerf import check
 from purerf.api.predict import outputs
+from purerf.spec.boosting.sums import Sum
 from purerf.spec.complete_models.readings import Reading
 from purerf.spec.proofs.boxes import is_monotone
+from purerf.spec.questions import IsMissing
+from purerf.spec.tree import Branch
 from tests.check.handmade import (
     CODES,
     NUMBERS,
     chain,
+    leaf,
     random_model,
     split,
     summed,
@@ -52,7 +56,8 @@ def test_tiny_models_get_the_verdict_of_trying_every_row(steps, model, feature, 
     labels = model.schema.labels
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("purerf.check.inputs.boxes.MOST_MERGING_STEPS", steps)
-        report = check.monotone(model, {feature: direction}, label=0 if labels else None)
+        options = {"label": 0 if labels else None, "accept": {"missing-marker": "0 is unknown"}}
+        report = check.monotone(model, {feature: direction}, **options)
     fall = largest_fall(model, feature, direction, 0)
     if report.status == "inconclusive":  # Softmax can be monotone although its scores are not.
         assert (len(labels), steps) == (3, 0)
@@ -76,7 +81,7 @@ def outweighed(rise):
 def test_a_sum_can_be_monotone_although_its_trees_are_not():
     report = check.monotone(outweighed(40), {"x0": 1})
     assert report.ok
-    assert "unrounded sum" in str(report)
+    assert 0 < report.could_miss < 1e-9
     assert check.monotone(outweighed(40), {"x0": 1}, budget=10).status == "inconclusive"
     (finding,) = check.monotone(outweighed(1.5), {"x0": 1}).findings
     assert_is_a_counterexample(outweighed(1.5), finding, 1)
@@ -97,10 +102,31 @@ def test_a_fall_only_where_another_feature_is_missing():
     assert check.monotone(model, [1, 0, 0], missing=False).ok
 
 
-def test_a_number_that_means_missing_has_no_place_in_the_order():
-    model = evolve(summed(split(0, 1, 0, 1)), readings=(Reading(0, missing_between=(-9, -9)),))
-    assert "that mean missing" in str(report := check.monotone(model, {0: 1}))
-    assert report.ok
+def test_trees_that_are_each_monotone_leave_nothing_to_rounding():
+    assert check.monotone(summed(split(0, 1, 0, 1), base=1e9, float32=True), {0: 1}).could_miss == 0
+
+
+def test_a_sum_whose_rounding_could_reverse_the_order_is_not_proven():
+    model = evolve(outweighed(40), combination=Sum((1e9,), float32=True))
+    assert check.monotone(model, {0: 1}).status == "inconclusive"
+
+
+@pytest.mark.parametrize("steps", [0, 20_000], ids=["by search", "as one tree"])
+@pytest.mark.parametrize(
+    ("at_zero", "status"), [(9, "inconclusive"), (0, "inconclusive"), (2, "passed")]
+)
+def test_a_number_that_means_missing_is_in_the_order_unless_the_user_takes_it_out(
+    monkeypatch, steps, at_zero, status
+):
+    monkeypatch.setattr("purerf.check.inputs.boxes.MOST_MERGING_STEPS", steps)
+    tree = Branch(IsMissing(0), leaf(at_zero), split(0, -0.5, 1, 2))
+    model = evolve(summed(tree), readings=(Reading(0, missing_between=(-1e-35, 1e-35)),))
+    report = check.monotone(model, {0: 1})
+    assert report.status == status
+    for finding in report.findings:
+        assert_is_a_counterexample(model, finding, 1)
+        assert 0 in (row[0] for row in finding.rows)
+    assert check.monotone(model, {0: 1}, accept={"missing-marker": "0 is unknown"}).proven == (0,)
 
 
 def test_each_feature_gets_its_own_verdict():

@@ -11,11 +11,13 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import purerf as rf
+from purerf.check.reference import Reference
 from purerf.fast.explaining.cover import gauss_legendre
 from purerf.spec.explanations.linear import LinearForm, WeightedTree, linear_form
 from purerf.spec.explanations.shapley import background_game, cover_game, shapley_values
 from purerf.spec.questions import AtMost
 from purerf.spec.tree import Branch, Leaf, depth, fold, leaves
+from purerf.tolerance import FLOAT64_ROUNDING
 from tests.explanations import inputs
 from tests.explanations.inputs import FEATURES, chain, forest_of
 
@@ -134,8 +136,10 @@ def test_what_is_explained_is_the_output_or_the_raw_score(case):
     else:
         predict = rf.predict_proba if model.schema.labels else rf.predict
         expected = [one if model.schema.labels else (one,) for one in predict(model, rows)]
+    rounding = Reference(model).score_error(Reference(model).magnitude, FLOAT64_ROUNDING)
     for row, scores in zip(rows, expected):
-        assert tuple(map(float, linear_form(model).scores(row))) == pytest.approx(scores, abs=1e-9)
+        exact = tuple(map(float, linear_form(model).scores(row)))
+        assert exact == pytest.approx(scores, abs=rounding + 1e-300)
 
 
 @pytest.mark.parametrize(

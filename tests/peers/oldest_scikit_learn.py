@@ -84,3 +84,12 @@ def test_adaboost_with_the_algorithm_that_its_refusal_advises(classes):
     with pytest.raises(rf.UnsupportedError, match="SAMME is"):
         backends.load(model.fit(ROWS, TARGETS[classes]))
     assert_agrees(model.set_params(algorithm="SAMME").fit(ROWS, TARGETS[classes]))
+
+
+@pytest.mark.parametrize("kind", [ensemble.ExtraTreesRegressor, ensemble.RandomForestRegressor])
+def test_a_sound_model_of_this_untested_release_never_fails(kind):
+    report = check.audit(
+        kind(random_state=0, **FEW).fit(ROWS, NUMBERS), rf.regression(ROWS, NUMBERS)
+    )
+    assert report.status != "failed"
+    assert "untested" in str(report)

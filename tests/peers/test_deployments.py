@@ -5,9 +5,10 @@ from math import nan
 
 import numpy as np
 import pytest
+import xgboost
 
 from purerf import check
-from tests.peers.fitted import BARE_LIGHTGBM, BARE_XGBOOST, column, estimator, fitted
+from tests.peers.fitted import BARE_LIGHTGBM, BARE_XGBOOST, column, estimator, fitted, table
 from tests.peers.runtimes import by_m2cgen, by_onnx, by_treelite
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -130,4 +131,50 @@ def test_the_users_own_rows_are_explained_too():
 def test_a_librarys_own_answers_may_be_rounded_to_twelve_places():
     model = estimator("lightgbm", 0, **BARE_LIGHTGBM).fit(column([1, 2]), [0, 1])
     report = check.compare(model, lambda rows: model.predict(np.array(rows)).round(12))
+    assert report.ok, report
+
+
+def offset_model(kind, offset, scale, trees=100):
+    rows, targets = table(0)
+    return estimator(kind, 0, n_estimators=trees, max_depth=3).fit(rows, offset + scale * targets)
+
+
+@pytest.mark.parametrize(
+    ("kind", "offset", "scale", "trees", "damage"),
+    [
+        ("xgboost", 1e7, 50, 100, lambda x: 0 * x + 1e7),
+        ("xgboost", 3e5, 5e4, 300, lambda x: x + 8),
+        ("forest", 3e6, 7, 100, lambda x: 3e6 + 0.8 * (x - 3e6)),
+    ],
+    ids=["a constant", "8 added", "shrunk by a fifth"],
+)
+def test_an_offset_hides_no_damage_and_fails_no_export(kind, offset, scale, trees, damage):
+    model = offset_model(kind, offset, scale, trees)
+    report = check.compare(model, lambda rows: np.float32(damage(model.predict(np.array(rows)))))
+    assert report.status == "failed", report
+    report = check.compare(model, by_onnx(model), inputs="float32", missing=False)
+    assert report.ok, report
+
+
+def test_an_estimator_that_loads_a_boosters_file_stops_at_its_best_iteration(tmp_path):
+    training, held_out = (xgboost.DMatrix(*table(0, seed=seed)) for seed in (0, 1))
+    stopping = {
+        "evals": [(held_out, "validation")],
+        "early_stopping_rounds": 3,
+        "verbose_eval": False,
+    }
+    booster = xgboost.train({"nthread": 1, "max_depth": 3}, training, 100, **stopping)
+    booster.save_model(path := tmp_path / "model.json")
+    (loaded := xgboost.XGBRegressor()).load_model(path)
+    (finding,) = check.compare(path, lambda rows: loaded.predict(np.array(rows))).findings
+    assert finding.code == "missing-trees"
+    assert f"after {booster.best_iteration + 1} of" in finding.reason
+    assert "best_iteration" in finding.reason
+
+
+def test_an_accepted_cause_accounts_for_small_probabilities_too():
+    deep = {"learning_rate": 0.5, "min_child_weight": 0, "min_child_samples": 3, "max_depth": 3}
+    model = fitted("lightgbm", 3, n_estimators=120, **deep)
+    accept = dict.fromkeys(["float32-threshold", "near-zero"], "the converter is known for it")
+    report = check.compare(model, by_onnx(model), inputs="float32", accept=accept)
     assert report.ok, report

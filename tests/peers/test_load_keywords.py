@@ -78,8 +78,7 @@ def test_the_table_of_an_audit_or_a_command_settles_them(columns, declared, tmp_
     model, frame = lightgbm_on(columns, declared)
     targets = model.predict(frame)
     model.fit(frame, targets, categorical_feature=declared)
-    accept = {"dropped-feature": "LightGBM's shortcut"}
-    report = check.audit(model, rf.regression(frame, targets), accept=accept)
+    report = check.audit(model, rf.regression(frame, targets))
     assert report.ok, report
 
     saved, table = str(tmp_path / "model.txt"), str(tmp_path / "table.csv")
@@ -87,7 +86,7 @@ def test_the_table_of_an_audit_or_a_command_settles_them(columns, declared, tmp_
     frame.assign(y=targets).to_csv(table, index=False)
     assert main(["predict", saved, table, "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["predictions"] == model.predict(frame).tolist()
-    assert main(["audit", saved, table, "--target", "y", "--accept", "dropped-feature=known"]) == 0
+    assert main(["audit", saved, table, "--target", "y"]) == 0
     assert main(["compare", saved, saved, "--rows", table]) == 0
 
 

@@ -4,6 +4,7 @@ from math import nan
 
 import numpy as np
 import pytest
+from onnx import TensorProto, helper
 from sklearn.datasets import load_breast_cancer
 
 from purerf import backends, check
@@ -154,3 +155,61 @@ def test_lightgbms_advanced_method_breaks_its_constraint():
     (finding,) = check.monotone(model, {0: 1}).findings
     assert [row[1] for row in finding.rows] == [None, None]
     assert model.predict(as_input(finding.rows)).tolist() == pytest.approx([6.5, 5])
+
+
+def test_zero_is_in_the_order_until_the_user_says_that_it_is_missing(tmp_path):
+    model = estimator("lightgbm", 0, **BARE_LIGHTGBM, zero_as_missing=True)
+    model.fit(np.array([[-1.0], [0], [1]]), [1, 9, 2]).booster_.save_model(path := tmp_path / "m")
+    command = ["monotone", str(path), "--increasing", "0"]
+    assert (main(command), main([*command, "--accept", "missing-marker=0 is unknown"])) == (3, 0)
+
+
+def graph_of_stumps(stumps, base, labels, precision):
+    """Each stump is the leaves on the two sides of x <= 0.5."""
+    count, prefix = len(stumps), "class" if labels else "target"
+    attributes = {
+        "nodes_treeids": np.repeat(range(count), 3).tolist(),
+        "nodes_nodeids": [0, 1, 2] * count,
+        "nodes_featureids": [0, 0, 0] * count,
+        "nodes_modes": ["BRANCH_LEQ", "LEAF", "LEAF"] * count,
+        "nodes_values": [0.5, 0.0, 0.0] * count,
+        "nodes_truenodeids": [1, 0, 0] * count,
+        "nodes_falsenodeids": [2, 0, 0] * count,
+        f"{prefix}_treeids": np.repeat(range(count), 2).tolist(),
+        f"{prefix}_nodeids": [1, 2] * count,
+        f"{prefix}_ids": [0, 0] * count,
+        f"{prefix}_weights": np.ravel(stumps).tolist(),
+        "base_values": [base],
+    }
+    results = [helper.make_tensor_value_info("y", TensorProto.FLOAT, [None, None])]
+    if labels:
+        attributes |= {"classlabels_int64s": labels, "post_transform": "LOGISTIC"}
+        results.insert(0, helper.make_tensor_value_info("label", TensorProto.INT64, [None]))
+    else:
+        attributes["n_targets"] = 1
+    operator, names = (
+        f"TreeEnsemble{'Classifier' if labels else 'Regressor'}",
+        [r.name for r in results],
+    )
+    node = helper.make_node(operator, ["x"], names, domain="ai.onnx.ml", **attributes)
+    graph = helper.make_graph(
+        [node], "stumps", [helper.make_tensor_value_info("x", precision, [None, 1])], results
+    )
+    versions = [helper.make_opsetid("", 15), helper.make_opsetid("ai.onnx.ml", 3)]
+    return helper.make_model(graph, opset_imports=versions, ir_version=8)
+
+
+@pytest.mark.parametrize("labels", [[], [0, 1]])
+@pytest.mark.parametrize("precision", [TensorProto.FLOAT, TensorProto.DOUBLE])
+def test_what_is_proven_of_two_onnx_files_holds_in_the_runtime(labels, precision):
+    """The second file has the base score as a tree, which changes the order of the additions."""
+    random = np.random.default_rng(0)
+    for _ in range(100):
+        stumps = [(-0.3, 2.0), *random.choice([-0.3, -0.2, -0.1, 0.1, 0.2, 0.3], (3, 2))]
+        base = float(random.choice([-0.1, 0.1, 0.3]))
+        one = graph_of_stumps(stumps, base, labels, precision)
+        other = graph_of_stumps([(base, base), *stumps[::-1]], 0.0, labels, precision)
+        report = check.equivalent(one, other)
+        ours, theirs = (by_onnx_runtime(graph)([[0], [1]]) for graph in (one, other))
+        assert np.abs(ours[-1] - theirs[-1]).max() <= report.bound < 1e-5
+        assert report.status != "failed" or (labels and any(ours[0] != theirs[0])), report

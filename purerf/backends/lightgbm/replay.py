@@ -15,11 +15,22 @@ from purerf.backends.lightgbm.splits import LightGBMRules
 from purerf.backends.lightgbm.text import ZERO_THRESHOLD
 from purerf.backends.lightgbm.training import LightGBMFacts
 from purerf.backends.profile import Profile
-from purerf.backends.replay import Binning, Replay, Rounds, Unrecorded
-from purerf.backends.replaying import base_of, category_order, confirmed, parts_of, plain_replay
+from purerf.backends.replay import Binning, Doubt, Replay, Rounds, Unrecorded
+from purerf.backends.replaying import (
+    base_of,
+    category_order,
+    confirmed,
+    parts_of,
+    plain_replay,
+    thresholds_in,
+    with_contradiction,
+    with_doubt,
+    with_earlier_rounds,
+    with_unfitting_bins,
+)
 from purerf.backends.tasks import boosting_tasks, encoded_targets
-from purerf.spec.boosting.sums import Scores
-from purerf.spec.complete_models.model import Model
+from purerf.spec.boosting.sums import Scores, Sum
+from purerf.spec.complete_models.model import Model, source_of
 from purerf.spec.data import Dataset, Feature, Number, Value
 from purerf.spec.questions import AtMost, OneOf, Question
 from purerf.spec.support.arithmetic import float32
@@ -29,29 +40,50 @@ from purerf.spec.tree import Branch, Leaf, Tree, fold
 def replay_of(model: Model, data: Dataset, profile: Profile) -> Replay:
     """The replay of a LightGBM model."""
     facts = facts_of(model, LightGBMFacts)
-    replay = _with_ordered_categories_as_numbers(plain_replay(model, data, profile), facts)
+    if facts.is_recent and not source_of(model).version:
+        profile = evolve(profile, versions=())
+    replay = plain_replay(model, data, profile, float32=False, **_sigmoid(model, facts))
+    replay = _with_ordered_categories_as_numbers(replay, facts)
     rules, binning, ignored = _bins(replay, facts)
-    reason = "it records that {} cannot be split, and in this data it can"
+    for name in (data.schema.names[feature] for feature in ignored):
+        reason = f"it records that {name} cannot be split, and in this data it can"
+        replay = with_contradiction(replay, "ignored-feature", reason)
+    if not binning.edges and thresholds_in(replay.model.trees):
+        advice = (
+            "pass the max_bin that training had. Its bins may also have come from another table"
+        )
+        replay = with_unfitting_bins(replay, advice)
+    replay = with_earlier_rounds(replay, model.rounds - facts.num_iterations, "init_model")
+    if facts.has_other_rates:
+        text = "whether training used a schedule of learning rates, or went on from an init_model"
+        replay = with_doubt(replay, Doubt(text))
     replay = evolve(
         replay,
         rows=range(len(data.rows)),
         loss=loss_of(replay, facts),
+        bases=[(0.0,) * len(parts_of(replay)[1].base)],
         growth=evolve(replay.growth, rules=rules, subsets=rules.subsets, lone_leaf_steps=False),
         rounds=Rounds(ends_without_split=True, stops_unrecorded=facts.stops_unrecorded),
-        doubts=evolve(replay.doubts, unrecorded=_unrecorded(data, facts)),
-        contradictions=[
-            ("ignored-feature", reason.format(data.schema.names[at])) for at in ignored
-        ],
+        doubts=evolve(replay.doubts, unrecorded=_unrecorded(data, facts, model.rounds)),
     )
     tasks = partial(boosting_tasks, binning=binning, base_in_leaves=_base(replay, facts))
     return with_draws(evolve(replay, task_maker=tasks), facts, ignored)
 
 
-def _unrecorded(data: Dataset, facts: LightGBMFacts) -> dict[Unrecorded, str]:
+def _sigmoid(model: Model, facts: LightGBMFacts) -> dict[str, object]:
+    """The factor `sigmoid` is a parameter, and the gradients confirm it."""
+    held = model.combination
+    if facts.objective not in ("binary", "multiclassova") or not isinstance(held, Sum):
+        return {}
+    return {"link": "logistic", "scale": held.scale if held.scale > 0 else 1.0}
+
+
+def _unrecorded(data: Dataset, facts: LightGBMFacts, rounds: int) -> dict[Unrecorded, str]:
     unrecorded: dict[Unrecorded, str] = {
         "offsets": "init_score (give it to the data as offsets=)",
-        "rates": "a schedule of learning rates",
     }
+    if rounds < facts.num_iterations:  # So it is not known how many rounds the last training made.
+        unrecorded["earlier rounds"] = "init_model"
     if facts.objective == "custom":
         unrecorded["loss"] = "a custom objective (pass it as loss=)"
     if data.schema.labels and not facts.from_estimator:

@@ -1,24 +1,28 @@
 """Which rows and features each of a LightGBM model's trees was given."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, repeat
-from math import ceil
+from itertools import chain, islice, repeat, tee
+from math import ceil, inf
 
 from attrs import evolve
 
 from purerf.backends.lightgbm import draws
 from purerf.backends.lightgbm.training import LightGBMFacts
-from purerf.backends.replay import Draw, Replay
+from purerf.backends.replay import Draw, Replay, TreeTask
 from purerf.backends.replaying import (
     uses_only,
     with_limits,
+    with_replayed_features,
     with_unconfirmed,
     with_unknown_features,
 )
-from purerf.spec.data import Bag, Dataset
+from purerf.backends.split_rules import RowSums, StepBounds, total_of
+from purerf.spec.boosting.second_order import gradient_pairs
+from purerf.spec.data import Bag
 from purerf.spec.predict import leaf_for
 from purerf.spec.tree import Leaf, Tree, leaves
+from purerf.tolerance import SAME_LEAF
 
 # How many rounds in a row may have been discarded, for finding no split in their bag.
 _MOST_DISCARDED = 200
@@ -48,18 +52,20 @@ def with_draws(replay: Replay, facts: LightGBMFacts, ignored: Sequence[int]) -> 
     seed, fraction = facts.feature_fraction_seed, model.training.colsample_bytree
     stream = draws.tree_features(seed, usable, fraction)
     features = list(chain(*(islice(stream, size * n, size * (n + 1)) for n in discarded)))
-    is_replayed = per_node == per_tree and uses_only(model.trees, features)
     # Only a bag that is drawn in every round shows which rounds were discarded.
     is_whole = model.training.n_estimators in (None, model.rounds)
     is_in_step = is_whole or (is_bagged and facts.bagging_freq == 1)
-    if is_replayed and is_in_step:
-        return given(features)
-    replay = given(repeat(usable))
-    if not is_replayed and not is_in_step:
-        replay = evolve(replay, rounds=evolve(replay.rounds, stops_unrecorded=True))
+    fits = per_node == per_tree and uses_only(model.trees, features)
+    unknown = given(repeat(usable))
+    if not fits and not is_in_step:
+        unknown = evolve(unknown, rounds=evolve(unknown.rounds, stops_unrecorded=True))
     if per_tree == len(usable):
-        return with_limits(replay, max_features=per_node)
-    return with_unknown_features(replay, per_tree, per_node)
+        return with_limits(unknown, max_features=per_node)
+    unknown = with_unknown_features(unknown, per_tree, per_node)
+    if per_node < per_tree or not is_in_step:  # The draws of nodes use the same generator.
+        return unknown
+    advice = "training must not have been resumed"
+    return with_replayed_features(given(features), unknown, fits=fits, advice=advice)
 
 
 def _round_bags(replay: Replay, facts: LightGBMFacts) -> tuple[Sequence[Bag | None], list[int]]:
@@ -89,32 +95,59 @@ def _fitting_bags(
 ) -> tuple[list[Bag], list[int], bool]:
     """A round that finds no split is discarded, though its draws are spent."""
     model, size = replay.model, replay.model.trees_per_round
-    spare, fits = facts.num_iterations - model.rounds, True
+    spare, fits = max(facts.num_iterations - model.rounds, 0), True
     bags: list[Bag] = []
-    discarded = [0] * (model.rounds + 1)
+    discarded, tasks = [0] * (model.rounds + 1), replay.tasks()
     for number in range(model.rounds + 1):
+        trees = model.trees[number * size : (number + 1) * size]
+        own_tasks = list(islice(tasks, len(trees))) if spare else []
         # After a bag that happens to hold every row, LightGBM never draws again.
         if bags and (number % facts.bagging_freq or len(bags[-1]) == len(replay.rows)):
             bags.append(bags[-1])
             continue
-        bag, trees = next(stream), model.trees[number * size : (number + 1) * size]
-        while fits and not all(
-            _fits(tree, bag, replay.data, leaf_by_leaf=spare > 0) for tree in trees
-        ):
-            fits = discarded[number] < min(spare, _MOST_DISCARDED)
-            if fits:
-                bag = next(stream)
-                discarded[number] += 1
-        spare -= discarded[number]
-        bags.append(bag)
+        if fits and spare and trees:
+            stream, ahead = tee(stream)
+            chosen = _nearest_bag(replay, own_tasks, islice(ahead, min(spare, _MOST_DISCARDED) + 1))
+            discarded[number], spare = chosen, spare - chosen
+        bags.append(next(islice(stream, discarded[number], None)))
+        fits = fits and all(_has_size(tree, bags[-1]) for tree in trees)
     return bags, discarded, fits
 
 
-def _fits(tree: Tree, bag: Bag, data: Dataset, *, leaf_by_leaf: bool) -> bool:
-    """Whether a tree's recorded counts are those of a bag."""
-    if isinstance(tree, Leaf):
-        return True
-    if sum(leaf.count for leaf in leaves(tree)) != len(bag):
-        return False
-    reached = Counter(id(leaf_for(tree, data.rows[row])) for row in bag if leaf_by_leaf)
-    return not leaf_by_leaf or all(reached[id(leaf)] == leaf.count for leaf in leaves(tree))
+def _has_size(tree: Tree, bag: Bag) -> bool:
+    return isinstance(tree, Leaf) or sum(leaf.count for leaf in leaves(tree)) == len(bag)
+
+
+def _nearest_bag(replay: Replay, tasks: Sequence[TreeTask], bags: Iterable[Bag]) -> int:
+    """The position of the bag that gives a round's leaves. Their counts alone can fit by luck."""
+    errors = []
+    for bag in bags:
+        errors.append(max(_leaf_error(replay, task, bag) for task in tasks))
+        if errors[-1] <= SAME_LEAF:
+            break
+    return errors.index(min(errors))
+
+
+def _leaf_error(replay: Replay, task: TreeTask, bag: Bag) -> float:
+    """How far a tree's leaves are from those of a bag, relative to the largest of them."""
+    tree, problem, rules = task.tree, task.problem, replay.growth.rules
+    if isinstance(tree, Leaf) or not _has_size(tree, bag):
+        return 0.0 if isinstance(tree, Leaf) else inf
+    reaching = defaultdict(list)
+    for row in bag:
+        reaching[id(leaf_for(tree, replay.data.rows[row]))].append(row)
+    if any(len(reaching[id(leaf)]) != leaf.count for leaf in leaves(tree)):
+        return inf
+    assert rules is not None
+
+    def step(rows: Bag) -> float:
+        if problem.leaf_value and rows:
+            return float(problem.leaf_value(rows))
+        sums = total_of(RowSums(1, *gradient_pairs(problem)[row]) for row in rows)
+        return rate * rules.step(sums, StepBounds(), rules.criterion.reg_lambda)
+
+    rate = replay.model.training.learning_rate
+    steps = [(leaf.value[0] - task.offset, step(reaching[id(leaf)])) for leaf in leaves(tree)]
+    return max(abs(held - right) for held, right in steps) / (
+        max(abs(held) for held, _ in steps) or 1
+    )

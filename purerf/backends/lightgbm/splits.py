@@ -7,7 +7,6 @@ from attrs import frozen
 
 from purerf.backends.lightgbm.training import LightGBMFacts
 from purerf.backends.split_rules import (
-    NUDGES,
     RowSums,
     Site,
     SplitRules,
@@ -16,6 +15,7 @@ from purerf.backends.split_rules import (
     total_of,
 )
 from purerf.spec.data import Value
+from purerf.tolerance import NUDGES
 
 
 @frozen

@@ -71,6 +71,10 @@ class LightGBMFacts(Facts):
     ordered: tuple[int, ...] = ()
     """The ordered categories, which it splits as numbers."""
     from_estimator: bool = False
+    has_other_rates: bool = False
+    """Whether some tree records another learning rate than the parameters do."""
+    is_recent: bool = False
+    """Whether it lists the parameters of the newest releases. A file has no other sign of one."""
     stops_unrecorded: bool = False
 
 
@@ -125,10 +129,19 @@ def with_training(model: Model, text: Text, live: Any, given: Given) -> Model:
         groups=_groups(text.parameters.get("interaction_constraints", "")),
         unusable=tuple(index for index, info in enumerate(infos) if info == "none"),
         ordered=tuple(one.feature for one in model.readings if infos[one.feature][0] == "["),
+        has_other_rates=_has_other_rates(text),
+        is_recent="bagging_by_query" in text.parameters,
         from_estimator=hasattr(live, "booster_"),
         assumed="" if text.parameters else _assumed(given),
     )
     return with_settings(_with_rounds(with_facts(model, facts), numbers, live, given), ours)
+
+
+def _has_other_rates(text: Text) -> bool:
+    """A tree that holds the base score, or that has no split, records a rate of 1."""
+    rate = text.parameters.get("learning_rate")
+    rates = {float(tree.get("shrinkage", 1)) for tree in text.trees} - {1}
+    return rate is not None and not rates <= {float(rate)}
 
 
 def _numbers(recorded: Mapping[str, str], given: Given) -> _NumericParameters:

@@ -26,6 +26,7 @@ from purerf.spec.complete_models.readings import Reading
 from purerf.spec.data import Schema
 from purerf.spec.support.errors import ParameterError, UnsupportedError
 from purerf.spec.support.source import Source
+from purerf.spec.support.ties import LabelRule
 from purerf.spec.tree import Leaf, Tree, leaves, preorder
 
 LIBRARY = "ONNX"
@@ -59,12 +60,15 @@ def _model(ensemble: Ensemble, stated_features: int | None) -> Model:
     features = features_of(None, _feature_count(ensemble, trees, stated_features), solutions, {})
     coded = [index for index, feature in enumerate(features) if feature.kind != "numeric"]
     combination, is_float32 = _sum(ensemble, trees, len(labels)), ensemble.is_float32
+    # The older operators round their outputs to float32, even if they add in doubles.
+    rounds_outputs = not is_float32 and ensemble.operator != "TreeEnsemble"
+    facts = (("float32_outputs", True),) if rounds_outputs else ()
     return imported(
         Forest if combination.divisor > 1 else GradientBoosting,
         Schema(features, labels),
         solutions,
         combination,
-        Source(LIBRARY, float32_inputs=is_float32, float32_only=is_float32),
+        Source(LIBRARY, float32_inputs=is_float32, float32_only=is_float32, settings=facts),
         [Reading(index, "float32") for index in coded if is_float32],
     )
 
@@ -149,4 +153,8 @@ def _sum(ensemble: Ensemble, trees: Sequence[Tree], label_count: int) -> Sum:
             f"ONNX base values {base} for {score_count} scores are not supported"
         )
     scores = tuple(value * divisor for value in base)
-    return Sum(scores, _LINKS[transform], divisor=divisor, float32=ensemble.is_float32)
+    # ONNX Runtime picks its label before the link, which can round two scores to one probability.
+    labels_by: LabelRule = "probabilities" if transform == "NONE" else "scores"
+    return Sum(
+        scores, _LINKS[transform], divisor=divisor, float32=ensemble.is_float32, labels_by=labels_by
+    )

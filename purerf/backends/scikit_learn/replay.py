@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import partial
 from itertools import islice
 from math import ceil
@@ -12,7 +13,7 @@ from attrs import evolve
 from purerf.backends.facts import facts_of
 from purerf.backends.losses import LibraryLoss, interpolated_quantile, lower_quantile
 from purerf.backends.profile import Profile
-from purerf.backends.replay import Bagging, Binning, Draw, Growth, Replay
+from purerf.backends.replay import Bagging, Binning, Draw, Growth, Replay, Rounds
 from purerf.backends.replaying import (
     balanced_weights,
     base_of,
@@ -22,13 +23,15 @@ from purerf.backends.replaying import (
     reweighted,
     version_of,
     with_bags,
+    with_contradiction,
     with_limits,
     with_unconfirmed,
     with_unknown,
 )
 from purerf.backends.scikit_learn.draws import subsamples, training_rows
+from purerf.backends.scikit_learn.facts import ScikitLearnFacts
 from purerf.backends.scikit_learn.splits import HistogramRules, tree_subsets
-from purerf.backends.scikit_learn.training import ScikitLearnFacts
+from purerf.backends.scikit_learn.stopping import wrong_stop
 from purerf.backends.tasks import adaboost_tasks, boosting_tasks
 from purerf.spec.boosting.losses import Loss
 from purerf.spec.boosting.other_losses import AbsoluteLoss, AdaptiveHuberLoss, QuantileLoss
@@ -44,7 +47,8 @@ _IN_ORDER = "the rows must be in their training order"
 
 def replay_of(model: Model, data: Dataset, profile: Profile) -> Replay:
     """The replay of a scikit-learn model."""
-    replay, facts = plain_replay(model, data, profile), facts_of(model, ScikitLearnFacts)
+    replay = plain_replay(model, data, profile, float32=False)
+    facts = facts_of(model, ScikitLearnFacts)
     if model.training.method == "newton":
         return _histogram_boosting(replay, facts)
     if model.training.method == "residuals":
@@ -81,7 +85,10 @@ def _forest(replay: Replay, given: Dataset, facts: ScikitLearnFacts) -> Replay:
     )
     recorded: Any = source.extras.get("chances") if in_the_draw else None
     replace = replay.bagging.replace if facts.replace is None else facts.replace
-    return evolve(replay, bagging=Bagging(chances, replace, None, recorded, row_weights))
+    return evolve(
+        replay,
+        bagging=Bagging(chances, replace, replay.model.training.max_samples, recorded, row_weights),
+    )
 
 
 def _row_weights(
@@ -97,6 +104,9 @@ class _LowerQuantileHuberLoss(AdaptiveHuberLoss):
     def for_round(self, errors: Sequence[float], weights: Sequence[Number]) -> Self:
         delta = lower_quantile(float, 100 * self.alpha / 100, list(map(abs, errors)), weights)
         return evolve(self, huber_delta=float(delta))
+
+    def median(self, errors: Sequence[float], weights: Sequence[Number]) -> Fraction:
+        return lower_quantile(float, 0.5, errors, weights)
 
 
 def _with_quantile_rule(loss: Loss, *, is_weighted: bool) -> LibraryLoss:
@@ -121,6 +131,10 @@ def _gradient_boosting(replay: Replay, facts: ScikitLearnFacts) -> Replay:
     bases = {True: [base], False: [zeros], None: [base, zeros]}[facts.estimates_base]
     own = _with_quantile_rule(loss, is_weighted=True)
     replay = evolve(replay, task_maker=boosting_tasks, loss=own, bases=bases)
+    if facts.patience and not replay.doubts.unknown:
+        replay = evolve(replay, rounds=Rounds(is_checked=True))
+        if reason := wrong_stop(replay, facts):
+            replay = with_contradiction(replay, "wrong-tree-count", reason)
     if model.training.subsample == 1:
         return replay
     if facts.seed is None:

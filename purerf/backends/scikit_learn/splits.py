@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from attrs import frozen
 
 from purerf.backends.split_rules import (
-    NUDGES,
     RowSums,
     Site,
     SplitRules,
@@ -14,6 +13,7 @@ from purerf.backends.split_rules import (
     total_of,
 )
 from purerf.spec.data import Value
+from purerf.tolerance import NUDGES
 
 # HistGradientBoosting ignores categories with fewer rows, and smooths the others by as much.
 _SUPPORT = 10

@@ -5,41 +5,24 @@ from math import ceil
 from numbers import Integral
 from typing import Any
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from purerf.api.imported import with_settings
 from purerf.backends.backend import Given
 from purerf.backends.facts import (
-    Facts,
     first_in_use,
     with_class_weight,
     with_extras,
     with_facts,
     with_recorded,
 )
+from purerf.backends.scikit_learn.facts import ScikitLearnFacts
+from purerf.backends.scikit_learn.stopping import last_histogram_round
 from purerf.spec.complete_models.model import Model, source_of
 
 _CRITERIA = {"log_loss": "entropy", "friedman_mse": "squared_error"}
 _SAME = "splitter max_depth max_leaf_nodes min_weight_fraction_leaf min_impurity_decrease"
 _SIZE_LIMITS = "min_samples_split", "min_samples_leaf"
-
-
-@frozen(kw_only=True)
-class ScikitLearnFacts(Facts):
-    """What an estimator's attributes show, besides its parameters."""
-
-    kind: str = ""
-    size_fractions: tuple[tuple[str, float], ...] = ()
-    """The limits on size that were given as fractions of the rows."""
-    weighted_bags: bool = True
-    """False if the rows' weights decided how often they were drawn."""
-    replace: bool | None = None
-    seed: int | None = None
-    held_out: float | None = None
-    """The `validation_fraction` of a model that stops early."""
-    estimates_base: bool | None = None
-    max_bin: int = 255
-    was_weighted: bool = False
 
 
 def with_training(model: Model, kind: str, estimator: Any, given: Given) -> Model:
@@ -87,10 +70,12 @@ def _forest(model: Model, estimator: Any) -> Model:
     model = with_facts(
         model, ScikitLearnFacts(weighted_bags=not hasattr(estimator, "_sample_weight"))
     )
-    return _with_bags(model, estimator) if estimator.bootstrap else model
+    if not estimator.bootstrap:
+        return model
+    return _with_bags(model, estimator, estimator._n_samples_bootstrap)
 
 
-def _with_bags(model: Model, estimator: Any) -> Model:
+def _with_bags(model: Model, estimator: Any, size: int) -> Model:
     bags = tuple(tuple(drawn.tolist()) for drawn in estimator.estimators_samples_)
     if len(bags) != len(model.trees):
         refused = "warm_start, after which the estimator keeps the bags of only its last trees,"
@@ -101,6 +86,7 @@ def _with_bags(model: Model, estimator: Any) -> Model:
     row_count = int(estimator._n_samples)
     model = with_extras(model, chances=[1] * row_count if chances is None else chances.tolist())
     model = evolve(model, source=evolve(source_of(model), bags=bags))
+    model = with_recorded(model, {"max_samples": int(size)})
     return with_facts(
         model, ScikitLearnFacts(row_count=row_count, replace=bool(estimator.bootstrap))
     )
@@ -116,7 +102,8 @@ def _bagging(model: Model, estimator: Any) -> Model:
         model, ScikitLearnFacts(weighted_bags=not hasattr(estimator, "_sample_weight"))
     )
     model = evolve(model, source=evolve(source_of(model), subspaces=subspaces))
-    return _with_bags(model, estimator)
+    model = with_facts(model, ScikitLearnFacts(subspace_size=int(estimator._max_features)))
+    return _with_bags(model, estimator, estimator._max_samples)
 
 
 def _adaboost(model: Model, estimator: Any) -> Model:
@@ -134,6 +121,9 @@ def _gradient_boosting(model: Model, estimator: Any) -> Model:
         held_out=estimator.validation_fraction if stops_early else None,
         estimates_base=estimator.init is None,
     )
+    if stops_early and not estimator.warm_start:
+        patience, most = int(estimator.n_iter_no_change), int(estimator.n_estimators)
+        facts = evolve(facts, patience=patience, tol=float(estimator.tol), most_rounds=most)
     return _tree(
         with_facts(model, facts),
         estimator.estimators_[0, 0],
@@ -163,7 +153,7 @@ def _histogram_boosting(model: Model, estimator: Any) -> Model:
         "min_child_weight": 1e-3,
         "max_features": max(1, ceil(estimator.max_features * count)),
         "monotonic_cst": _plain_directions(constraints),
-        "n_estimators": None if estimator.do_early_stopping_ else estimator.max_iter,
+        "n_estimators": _histogram_rounds(estimator),
     }
     model = with_recorded(model, settings, "" if is_named else "a loss object")
     # It moves the categorical columns to the front.
@@ -180,6 +170,17 @@ def _histogram_boosting(model: Model, estimator: Any) -> Model:
         was_weighted=getattr(estimator, "_fitted_with_sw", False),
     )
     return with_facts(model, facts)
+
+
+def _histogram_rounds(estimator: Any) -> int | None:
+    """How many rounds it should have, by the scores that it kept for early stopping."""
+    last = None
+    if estimator.do_early_stopping_:
+        if estimator.warm_start:  # It may have gone on past a stop.
+            return None
+        scores = estimator.validation_score_.tolist() or estimator.train_score_.tolist()
+        last = last_histogram_round(scores, estimator.n_iter_no_change, estimator.tol)
+    return last or int(estimator.max_iter)
 
 
 def _plain_directions(constraints: Any) -> Mapping[str, int] | list[int] | None:

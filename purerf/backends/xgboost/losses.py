@@ -8,7 +8,7 @@ from typing import Self
 
 from attrs import evolve, frozen
 
-from purerf.api.objectives import SavedLoss
+from purerf.api.objectives import CUSTOM, SavedLoss, name_of
 from purerf.api.parameters import between
 from purerf.backends.losses import LibraryLoss, interpolated_quantile, lower_quantile
 from purerf.backends.replay import Replay
@@ -107,9 +107,9 @@ def bases_of(replay: Replay, facts: XGBoostFacts, loss: LibraryLoss) -> list[Sco
     if not facts.estimates_base:
         return []
     estimates = _estimates(replay, loss, base_of(replay, loss))
-    if facts.from_estimator:
-        return estimates
-    return [*estimates, _constant(combination, 0.5)]  # It stays there under a custom objective.
+    is_users = name_of(loss.loss).startswith(CUSTOM) and not facts.from_estimator
+    # It stays at 0.5 under a custom objective.
+    return [*estimates, _constant(combination, 0.5)] if is_users else estimates
 
 
 def _constant(combination: Sum, base_score: float) -> Scores:

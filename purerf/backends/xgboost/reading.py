@@ -152,6 +152,7 @@ def _model(document: Document, estimator: Document | None, missing: float) -> Mo
         accepts_unseen_names=False,
         largest_input=LARGEST_FLOAT32,
         easily_lost=easily_lost,
+        settings=_ignored_stop(learner) if estimator is None else (),
     )
     return imported(
         GradientBoosting,
@@ -161,6 +162,12 @@ def _model(document: Document, estimator: Document | None, missing: float) -> Mo
         source,
         _readings(features, names, missing),
     )
+
+
+def _ignored_stop(learner: Any) -> tuple[tuple[str, int], ...]:
+    """A bare booster uses all its trees, but an estimator that loads its file stops here."""
+    best = learner.get("attributes", {}).get("best_iteration")
+    return () if best is None else (("best_iteration", int(best)),)
 
 
 def _refuse_unsupported(document: Document) -> None:

@@ -5,24 +5,39 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
+from math import log
 
 from attrs import evolve
 
 from purerf.backends.facts import facts_of
-from purerf.backends.float32 import lowered
+from purerf.backends.float32 import float32, lowered
 from purerf.backends.losses import LibraryLoss
 from purerf.backends.profile import Profile
-from purerf.backends.replay import Binning, Doubts, Draw, Replay, Rounds, Unrecorded
+from purerf.backends.replay import (
+    Binning,
+    Doubt,
+    Draw,
+    KnownEdges,
+    OtherTraining,
+    Replay,
+    Rounds,
+    Unrecorded,
+)
 from purerf.backends.replaying import (
     category_order,
     confirmed,
     is_weighted,
     parts_of,
     plain_replay,
+    thresholds_in,
     uses_only,
     version_of,
+    with_doubt,
+    with_earlier_rounds,
     with_limits,
+    with_replayed_features,
     with_unconfirmed,
+    with_unfitting_bins,
     with_unknown_features,
 )
 from purerf.backends.tasks import boosting_tasks
@@ -31,20 +46,25 @@ from purerf.backends.xgboost.losses import bases_of, loss_of
 from purerf.backends.xgboost.splits import XGBoostRules
 from purerf.backends.xgboost.training import XGBoostFacts
 from purerf.spec.boosting.losses import Loss
-from purerf.spec.complete_models.model import Model
+from purerf.spec.complete_models.model import Model, source_of
 from purerf.spec.data import Dataset, Value, as_numbers
 from purerf.spec.tree import Branch, Tree, walk
+
+# A base score of 0.5 under each link.
+_UNESTIMATED = {0.5, 0.0, float32(log(0.5))}
 
 
 def replay_of(model: Model, data: Dataset, profile: Profile) -> Replay:
     """The replay of an XGBoost model."""
-    replay = evolve(plain_replay(model, data, profile), rows=range(len(data.rows)))
+    replay = evolve(plain_replay(model, data, profile, float32=True), rows=range(len(data.rows)))
     facts, (_, combination, _) = facts_of(model, XGBoostFacts), parts_of(replay)
     facts = evolve(
         facts, tree_method=facts.tree_method or ("exact" if facts.prunes_upward else "hist")
     )
     loss, rules = loss_of(replay, facts), _rules(replay, facts)
-    binning = _binning(replay, loss, facts)
+    is_live = facts.tree_method == "hist" and source_of(model).extras.get("live")
+    cuts = _cuts(replay.data, facts.max_bin) if is_live else {}
+    binning = _binning(replay, loss, facts, confirmed(cuts, replay.model, replay.data))
     growth = evolve(replay.growth, rules=rules, subsets=rules.subsets)
     replay = evolve(
         replay,
@@ -53,25 +73,64 @@ def replay_of(model: Model, data: Dataset, profile: Profile) -> Replay:
         bases=bases_of(replay, facts, loss),
         growth=evolve(growth, opens_by="level") if facts.grow_policy == "depthwise" else growth,
         rounds=Rounds(facts.num_parallel_tree),
-        doubts=_doubts(replay.doubts, facts, binning),
+        doubts=evolve(replay.doubts, unrecorded=_unrecorded(facts)),
     )
+    if binning and not binning.edges and cuts and thresholds_in(model.trees):
+        replay = _with_other_cuts(replay, facts)
     if data.offsets is not None:  # A base margin replaces the base score.
         combination = evolve(combination, base=(0.0,) * len(combination.base))
         replay = evolve(replay, model=evolve(replay.model, combination=combination), bases=())
-    return _with_draws(replay, facts)
+    return _with_other_trainings(
+        _with_draws(_with_doubts(replay, facts), facts), facts, model, data
+    )
 
 
-def _doubts(doubts: Doubts, facts: XGBoostFacts, binning: Binning | None) -> Doubts:
+def _unrecorded(facts: XGBoostFacts) -> dict[Unrecorded, str]:
     unrecorded: dict[Unrecorded, str] = {
         "offsets": "base_margin (give it to the data as offsets=)",
         "rates": "a schedule of learning rates",
     }
     if not facts.from_estimator:
         unrecorded["loss"] = "a custom objective (pass it as loss=)"
-    if facts.may_hide_updater and binning and not binning.edges:
-        assumed = "the thresholds are not this table's cuts, and a booster forgets its updater"
-        doubts = evolve(doubts, assumed=f"{assumed}; pass the tree_method and max_bin that it had")
-    return evolve(doubts, unrecorded=unrecorded)
+        unrecorded["earlier rounds"] = "xgb_model"
+    return unrecorded
+
+
+def _with_other_cuts(replay: Replay, facts: XGBoostFacts) -> Replay:
+    advice = "pass the tree_method and max_bin that training had"
+    if facts.may_hide_updater:
+        replay = with_doubt(replay, Doubt(f"the updater, which a booster forgets; {advice}"))
+    return with_unfitting_bins(replay, advice)
+
+
+def _with_doubts(replay: Replay, facts: XGBoostFacts) -> Replay:
+    """An estimator records more than a booster does."""
+    if facts.from_estimator:
+        return with_earlier_rounds(replay, facts.earlier_rounds, "xgb_model")
+    weights = Doubt("whether the DMatrix had feature_weights", ["unlikely-draws"])
+    objective = "whether a custom objective left the base score at 0.5; pass it as loss="
+    if facts.base_score is None and set(parts_of(replay)[1].base) <= _UNESTIMATED:
+        replay = with_doubt(replay, Doubt(objective, ["wrong-base-score"]))
+    return with_doubt(replay, weights)
+
+
+def _with_other_trainings(
+    replay: Replay, facts: XGBoostFacts, model: Model, data: Dataset
+) -> Replay:
+    if replay.loss and replay.loss.renews_leaves and facts.tree_method == "exact":
+        text = "the leaves are Newton steps, since tree_method='exact' does not renew them"
+        unrenewed = partial(evolve, replay, loss=evolve(replay.loss, skips_renewal=True))
+        replay = with_doubt(replay, OtherTraining(text, unrenewed, "unrenewed-leaves"))
+    if not any(reading.missing_between for reading in model.readings):
+        text = "whether the table was a sparse matrix: every node is right if zeros were missing"
+        sparse = partial(_with_zeros_missing, model, data, replay.profile)
+        replay = with_doubt(replay, OtherTraining(f"{text}; pass missing=0", sparse))
+    return replay
+
+
+def _with_zeros_missing(model: Model, data: Dataset, profile: Profile) -> Replay:
+    rows = tuple(tuple(None if value == 0 else value for value in row) for row in data.rows)
+    return replay_of(model, evolve(data, rows=rows), profile)
 
 
 def _rules(replay: Replay, facts: XGBoostFacts) -> XGBoostRules:
@@ -97,17 +156,20 @@ def _categories(replay: Replay, feature: int) -> Sequence[Value]:
     return order[: max((code for code, one in enumerate(order) if one in present), default=0) + 1]
 
 
-def _binning(replay: Replay, loss: LibraryLoss, facts: XGBoostFacts) -> Binning | None:
+def _binning(
+    replay: Replay, loss: LibraryLoss, facts: XGBoostFacts, edges: KnownEdges
+) -> Binning | None:
     if facts.tree_method == "exact":
         return None
-    binning = Binning(facts.max_bin, replay.data.weights)
-    if facts.tree_method == "approx":
-        is_constant = type(loss.loss).hessian is Loss.hessian
-        binning = evolve(binning, separates_few_values=False)
-        return evolve(binning, by_hessians="once" if is_constant else "each tree")
-    is_live = parts_of(replay)[0].extras.get("live")
-    cuts = _cuts(replay.data, facts.max_bin) if is_live else {}
-    return evolve(binning, edges=confirmed(cuts, replay.model, replay.data))
+    binning = Binning(facts.max_bin, replay.data.weights, edges)
+    if facts.tree_method != "approx":
+        return binning
+    if type(loss.loss).hessian is Loss.hessian:
+        return evolve(binning, by_hessians="once")
+    # It then sketches sorted columns, and keeps only the ends and evenly spaced values.
+    return evolve(
+        binning, by_hessians="each tree", separates_few_values=False, separates_highest=True
+    )
 
 
 def _cuts(data: Dataset, max_bin: int) -> dict[int, list[float]]:
@@ -153,12 +215,19 @@ def _with_draws(replay: Replay, facts: XGBoostFacts) -> Replay:
 
     per_tree = draws.sample_size(count, fractions[0])
     per_node = draws.sample_size(draws.sample_size(per_tree, fractions[1]), fractions[2])
-    if not uses_only(model.trees, [draw.features for draw in drawn]):
-        replay = evolve(replay, draws=[Draw(draw.rows) for draw in drawn])
-        return with_unknown_features(replay, per_tree, per_node)
+    unknown = evolve(replay, draws=[Draw(draw.rows) for draw in drawn])
     draws_alone = fractions[1] == 1 and facts.tree_method != "exact"
-    growth = evolve(replay.growth, nodes_draw_alone=draws_alone)
-    return evolve(with_limits(replay, max_features=per_node), growth=growth)
+    replay = evolve(replay, growth=evolve(replay.growth, nodes_draw_alone=draws_alone))
+    replay = with_limits(replay, max_features=per_node)
+    if per_tree == count:
+        return replay
+    return with_replayed_features(
+        replay,
+        with_unknown_features(unknown, per_tree, per_node),
+        fits=uses_only(model.trees, [draw.features for draw in drawn]),
+        advice="pass the seed that training used as seed=. The replay is of one run on Linux,"
+        " without seed_per_iteration or feature_weights",
+    )
 
 
 def _searches(tree: Tree, replay: Replay, facts: XGBoostFacts) -> Counter[int]:

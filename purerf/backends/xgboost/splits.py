@@ -4,15 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from attrs import frozen
 
-from purerf.backends.split_rules import (
-    NUDGES,
-    RowSums,
-    Site,
-    SplitRules,
-    StepBounds,
-    certain_prefixes,
-)
+from purerf.backends.split_rules import RowSums, Site, SplitRules, StepBounds, certain_prefixes
 from purerf.spec.data import Value
+from purerf.tolerance import NUDGES
 
 
 @frozen

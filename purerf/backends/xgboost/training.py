@@ -113,6 +113,8 @@ class XGBoostFacts(Facts):
     estimates_base: bool = False
     has_constraints: bool = False
     from_estimator: bool = False
+    earlier_rounds: int = 0
+    """How many rounds came from the model that training went on from."""
     may_hide_updater: bool = False
 
 
@@ -308,8 +310,9 @@ def _with_rounds(model: Model, live: Any, recorded: Settings) -> Model:
         return model
     may_stop = live.callbacks or live.get_booster().attr("best_iteration") is not None
     asked = live.get_num_boosting_rounds()
-    continued = asked < live.get_booster().num_boosted_rounds()
-    return model if may_stop or continued else with_recorded(model, {"n_estimators": asked})
+    if (earlier := live.get_booster().num_boosted_rounds() - asked) > 0:
+        return with_facts(model, XGBoostFacts(earlier_rounds=earlier))
+    return model if may_stop else with_recorded(model, {"n_estimators": asked})
 
 
 def _assumed(stated: Settings) -> str:

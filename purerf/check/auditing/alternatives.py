@@ -6,18 +6,17 @@ from functools import cached_property
 from math import inf
 from typing import NamedTuple, Self
 
+from purerf import tolerance
 from purerf.backends.split_rules import RowSums, total_of
 from purerf.check.auditing.approximations import TriedThresholds, View, views_at
 from purerf.check.auditing.bins import certain_candidates
 from purerf.check.auditing.nodes import AuditedNode
 from purerf.fast import Candidate, NodeSplit
-from purerf.spec.data import Value
+from purerf.spec.data import Value, as_numbers
 from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
 from purerf.spec.support.arithmetic import finite_float
 from purerf.spec.support.logarithms import Exact
-
-# Candidates' gains are floats, so those this near to a floor are kept, to be compared exactly.
-_NEAR_MISS = 1e-9
+from purerf.tolerance import NEAR_MISS
 
 
 class Alternative(NamedTuple):
@@ -98,7 +97,7 @@ class Alternatives:
     def better_than(self, floor: Exact | None, feature: int, view: View) -> Alternative | None:
         """The best split on one feature that a view leaves, if it gains more than `floor`."""
         best = self.best_on(feature)
-        if best is None or (view == View.FAULTS and self._is_dropped(feature)):
+        if best is None or (view == View.SHORTCUTS and self._is_dropped(feature)):
             return None
         may_be_better = floor is None or best.gain > floor or self._has_own_gain
         if may_be_better and not self._survives(best, view):
@@ -112,6 +111,22 @@ class Alternatives:
             return [best.question] if best else []
         others = self._candidates_from(floor, feature)
         return [best.question, *map(self.thresholds(feature).question, others)]
+
+    def chance_of_enough(self, floor: Exact, feature: int) -> float:
+        """At least how likely a random threshold is to be tried, and to gain more than `floor`."""
+        if not self._is_numeric(feature) or self.best_on(feature) is None:
+            return 0.0
+        values = as_numbers([value for value in self.node.values(feature) if value is not None])
+        low, high = float(min(values)), float(max(values))
+        if not tolerance.float32_resolves(low, high):
+            return 0.0
+        width = 0.0
+        for one in self._candidates_from(floor, feature):
+            is_tried = self.thresholds(feature).was_tried(one, self.views[-1])
+            if one.above is not None and one.gain > finite_float(floor) and is_tried:
+                # Missing values may be sent to only one side, by a coin.
+                width += (one.above - one.below) * (1 if one.missing_left is None else 0.5)
+        return width / (high - low)
 
     def thresholds(self, feature: int) -> TriedThresholds:
         return self._thresholds.setdefault(feature, TriedThresholds(self.node, feature))
@@ -195,7 +210,7 @@ class Alternatives:
                 found = (self._rescored(feature, candidate) for candidate in found)
             self._candidates[feature] = list(found)
         least = -inf if floor is None else finite_float(floor)
-        least -= _NEAR_MISS * abs(least)
+        least -= NEAR_MISS * abs(least)
         return [one for one in self._candidates[feature] if one.gain > least]
 
     def _rescored(self, feature: int, candidate: Candidate) -> Candidate:
@@ -217,7 +232,7 @@ class Alternatives:
 
     def _may_find_no_gain(self, feature: int) -> bool:
         if feature not in self._is_gainless:
-            floor = self.context.least_gain + self.node.margin(self.context.least_gain)
+            floor = self.context.least_gain + self.node.limit_margin(self.context.least_gain)
             found = self.better_than(floor, feature, View.UNKNOWN_BINS)
             self._is_gainless[feature] = found is None and feature in self.node.features
         return self._is_gainless[feature]

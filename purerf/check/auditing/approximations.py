@@ -42,8 +42,8 @@ class View(IntEnum):
     """The number of rows on each side is estimated from their hessians."""
     UNKNOWN_BINS = 5
     """Only some thresholds are edges of bins, and it is not known which."""
-    FAULTS = 6
-    """The library's known faults hide some splits. This names a fault, and does not excuse it."""
+    SHORTCUTS = 6
+    """The library is known to skip some splits, and it is known exactly which."""
 
 
 def views_at(node: AuditedNode) -> list[View]:
@@ -60,7 +60,7 @@ def views_at(node: AuditedNode) -> list[View]:
         View.LIMITS: profile.gain_rounding and context.limits_sides,
         View.COUNTS: profile.limits_count == "hessians",
         View.UNKNOWN_BINS: context.unknown_bins,
-        View.FAULTS: profile.drops_features or tosses_coins,
+        View.SHORTCUTS: profile.drops_features or tosses_coins,
     }
     return [view for view in View if in_use[view]]
 
@@ -104,7 +104,7 @@ class TriedThresholds:
             return False
         # A random splitter that tosses a coin for missing values may never set them apart.
         is_random = self.node.context.limits.splitter == "random"
-        return not (view == View.FAULTS and is_random and candidate.above is None)
+        return not (view == View.SHORTCUTS and is_random and candidate.above is None)
 
     def _is_told_apart(self, candidate: Candidate) -> bool:
         """Whether the two values still differ after the cast, near zero, and by the least gap."""

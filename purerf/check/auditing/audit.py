@@ -1,7 +1,6 @@
 """The audit: replay the training, judge each tree, and gather the verdicts into a report."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from fractions import Fraction
 from functools import partial
 from typing import Any
 
@@ -9,14 +8,22 @@ from attrs import evolve
 
 from purerf.api.options import check_targets
 from purerf.api.workers import OptionalExecutor, Progress
+from purerf.backends.handed_over import handed_over_replay
 from purerf.backends.loading import backend_for, load_together, profile_for
 from purerf.backends.profile import Profile
 from purerf.backends.replay import Replay
-from purerf.backends.replaying import handed_over_replay, version_of
 from purerf.check.auditing.alignment import aligned
-from purerf.check.auditing.causes import LeafCause, cause_of_leaves
+from purerf.check.auditing.causes import CommonCause, common_cause
+from purerf.check.auditing.doubts import (
+    doubts_of,
+    in_doubt,
+    notes_on,
+    open_doubts,
+    with_uncertain_nodes,
+)
 from purerf.check.auditing.draws import unlikely_draws
 from purerf.check.auditing.models import model_findings
+from purerf.check.auditing.precision import Drift, drift_of, fraction_lost
 from purerf.check.auditing.report import (
     CODES,
     KEPT,
@@ -28,15 +35,11 @@ from purerf.check.auditing.report import (
 from purerf.check.auditing.running import audit_trees
 from purerf.check.auditing.trees import TreeAudit
 from purerf.check.report import checked_accept, with_accepted
-from purerf.check.tolerance import MATERIAL
 from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset
-from purerf.spec.support.arithmetic import finite_float
 from purerf.spec.support.errors import DataError, ParameterError
 from purerf.spec.tree import leaves, preorder
-
-# These faults are faults whatever the model's parameters were.
-_UNCONDITIONAL = ("empty-side", "wrong-tree-count")
+from purerf.tolerance import MATERIAL
 
 # At a leaf, these faults are about its value.
 _VALUES = ("wrong-leaf", "crossed-bound")
@@ -64,6 +67,8 @@ def audit(
     >>> check.audit(rf.fit_tree(data), data)
     OK: the model was trained right.
     1 tree and 3 nodes, by the conventions of textbook: 3 optimal.
+    <BLANKLINE>
+    It could have missed no error in the leaves behind a training row's output.
     """
     accepted = checked_accept(accept, CODES)
     if not isinstance(profile, Profile | None):
@@ -78,7 +83,7 @@ def audit(
     try:
         audits = audit_trees(replay, executor, progress)
         return _report(
-            replay, audits, cause_of_leaves(replay, audits, model, data, replay_of), accepted
+            replay, audits, common_cause(replay, audits, model, data, replay_of), accepted
         )
     except (OverflowError, ZeroDivisionError) as error:
         raise DataError(
@@ -89,11 +94,10 @@ def audit(
 
 def _replay(profile: Profile, model: Model, data: Dataset) -> Replay:
     backend, training = backend_for(model), model.training
-    replay = (backend.replay if backend else handed_over_replay)(model, data, profile)
     size = len(leaves(model.trees[0])[0].value)
     if size != (1 if training.loss else len(data.schema.labels) or 1):
         raise ParameterError(f"leaves of {size} numbers do not suit method={training.method!r}")
-    return replay
+    return (backend.replay if backend else handed_over_replay)(model, data, profile)
 
 
 def _unjudged(replay: Replay, accepted: Mapping[str, str]) -> AuditReport:
@@ -108,46 +112,50 @@ def _unjudged(replay: Replay, accepted: Mapping[str, str]) -> AuditReport:
         deviations=(),
         lost=0.0,
         lost_to_bins=0.0,
-        same_data=False if findings else None,
+        lost_to_shortcuts=0.0,
+        same_data=False if any(one.code == "wrong-size" for one in findings) else None,
     )
 
 
 def _report(
-    replay: Replay, audits: Sequence[TreeAudit], cause: LeafCause, accepted: Mapping[str, str]
+    replay: Replay, audits: Sequence[TreeAudit], cause: CommonCause, accepted: Mapping[str, str]
 ) -> AuditReport:
-    lost = _fraction_of_impurity(replay, audits, [audit.lost for audit in audits])
-    deviations = sorted(
-        (one for audit in audits for one in audit.deviations), key=lambda one: -one.lost
+    precision, casts, typical, bins, shortcuts = (
+        fraction_lost(replay.model, losses) for losses in zip(*(audit.costs for audit in audits))
     )
+    deviations = [one for audit in audits for one in audit.deviations]
+    deviations.sort(key=lambda one: -one.lost)
     findings = [*_findings(replay, audits, cause)]
-    if lost > MATERIAL:
-        findings += _losses(deviations)
+    drift = Drift() if findings else drift_of(replay, [audit.exact_tree for audit in audits])
+    if max(precision, casts, typical) > MATERIAL or drift.is_material:
+        findings += _losses(deviations, certain=max(precision, casts) > MATERIAL)
         deviations = [one for one in deviations if not one.lost]
-    doubts = [doubt for doubt in (cause.doubt, replay.doubts.assumed) if doubt]
     verdicts = [audit.verdicts for audit in audits]
     is_unjudged = any("unchecked" in tree for tree in verdicts)
-    if doubts:
-        findings, verdicts = _in_doubt(findings, verdicts, is_unjudged=is_unjudged)
-    certain_first = sorted(findings, key=lambda one: not one.certain)
-    marked = with_accepted(first_of_each_code(certain_first, lambda one: one.code), accepted)
-    is_open = any(not one.certain and one.accepted is None for one in marked)
+    doubts = list(doubts_of(replay, cause))
+    findings = [in_doubt(finding, doubts) for finding in findings]
+    findings.sort(key=lambda one: not one.certain)
+    marked = with_accepted(first_of_each_code(findings, lambda one: one.code), accepted)
     fit = sum(audit.fitting_sizes for audit in audits)
     misfit = sum(audit.wrong_sizes for audit in audits)
     return AuditReport(
         findings=marked,
-        unchecked=tuple(doubts) if is_open or is_unjudged else (),
+        unchecked=open_doubts(doubts, marked),
+        notes=tuple(notes_on(replay, findings, audits)),
+        could_miss=None if findings else drift.largest,
+        could_miss_in="the leaves behind a training row's output",
         profile=replay.profile.name,
-        verdicts=tuple(verdicts),
+        verdicts=with_uncertain_nodes(verdicts, findings),
         deviations=tuple(deviations[:KEPT]),
-        lost=lost,
-        lost_to_bins=_fraction_of_impurity(replay, audits, [one.lost_to_bins for one in audits]),
+        lost=precision,
+        lost_to_bins=bins,
+        lost_to_shortcuts=shortcuts,
         same_data=fit >= misfit if fit + misfit and not is_unjudged else None,
-        notes=tuple(_notes(replay, findings, audits)),
     )
 
 
 def _findings(
-    replay: Replay, audits: Sequence[TreeAudit], cause: LeafCause
+    replay: Replay, audits: Sequence[TreeAudit], cause: CommonCause
 ) -> Iterator[AuditFinding]:
     """Those about the whole model, and then those of the nodes, with the costliest first."""
     nodes = [
@@ -165,55 +173,17 @@ def _findings(
     )
 
 
-def _losses(deviations: Sequence[AuditFinding]) -> list[AuditFinding]:
-    """The nodes where precision cost the most, when all of them together cost too much."""
-    costly = [one for one in deviations if one.lost]
+def _losses(deviations: Sequence[AuditFinding], *, certain: bool) -> list[AuditFinding]:
+    """The nodes where precision cost the most, when all of them together cost too much.
+
+    If rounding is material only beside the rows that are no outliers, the library may have done
+    all that its arithmetic allows, and a fault could hide behind that.
+    """
     reason = "many small roundings add up to a material loss"
-    return costly or [AuditFinding(code="precision-loss", reason=reason, verdict="rounding")]
-
-
-def _in_doubt(
-    findings: Sequence[AuditFinding], verdicts: Sequence[tuple[Verdict, ...]], *, is_unjudged: bool
-) -> tuple[list[AuditFinding], list[tuple[Verdict, ...]]]:
-    """Findings that rest on something unknown are uncertain, and their nodes are unchecked."""
-    standing = () if is_unjudged else _UNCONDITIONAL
-    findings = [
-        one if one.code in standing else evolve(one, certain=False, verdict="unchecked")
-        for one in findings
+    whole = AuditFinding(code="precision-loss", reason=reason, verdict="rounding")
+    if certain:
+        return [one for one in deviations if one.lost] or [whole]
+    reason = "its rounding is as large as a material fault would be; audit a model that was"
+    return [
+        evolve(whole, reason=f"{reason} trained without the outliers or the offset", certain=False)
     ]
-    certain = {(one.tree, one.node) for one in findings if one.certain}
-    return findings, [
-        tuple(
-            "unchecked" if verdict == "wrong" and (tree, node) not in certain else verdict
-            for node, verdict in enumerate(own)
-        )
-        for tree, own in enumerate(verdicts)
-    ]
-
-
-def _fraction_of_impurity(
-    replay: Replay, audits: Sequence[TreeAudit], losses: list[Fraction]
-) -> float:
-    """Over all trees of a forest. Each round of boosting loses the same gain anew, so there only
-    the worst tree counts, against the impurity of the first round."""
-    if replay.model.training.loss is None:
-        lost, impurity = sum(losses), sum(audit.impurity for audit in audits)
-    else:
-        first = audits[: replay.model.trees_per_round]
-        lost, impurity = max(losses), sum(audit.impurity for audit in first)
-    return finite_float(Fraction(lost) / impurity) if impurity else 0.0
-
-
-def _notes(
-    replay: Replay, findings: Sequence[AuditFinding], audits: Sequence[TreeAudit]
-) -> Iterator[str]:
-    if (assumed := replay.doubts.assumed) and not findings:
-        yield f"Every node is right under assumed parameters: {assumed.partition(';')[0]}"
-    if any(audit.counts_by_hessians for audit in audits):
-        yield "At some nodes, min_samples_leaf was applied to rows counted by their hessians"
-    source, tested = replay.model.source, replay.profile.versions
-    if source and tested and (version := ".".join(map(str, version_of(source)))) not in tested:
-        yield (
-            f"{source.library} {version or 'of an unknown version'} is untested. These"
-            f" conventions were tested on {', '.join(tested)}"
-        )

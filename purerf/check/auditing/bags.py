@@ -1,40 +1,66 @@
-"""Could a forest's bags have been drawn at random from this table?"""
+"""Could a model's bags have been drawn at random from this table?"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain
-from math import fsum
+from math import fsum, isclose
 
-from purerf.check.auditing.chance import Count
-from purerf.check.tolerance import FALSE_ALARM
+from purerf.backends.replay import Bagging, Replay
+from purerf.check.auditing.chance import Count, repeats
+from purerf.check.auditing.report import AuditFinding
+from purerf.spec.complete_models.model import source_of
 from purerf.spec.data import Bag, Dataset
+from purerf.tolerance import FLOAT32_DIGITS
 
 
-def unfair_bags(
-    bags: Sequence[Bag], chances: Sequence[float], data: Dataset, *, replace: bool
-) -> str:
-    """Why the bags were not drawn with chances in these proportions, or "" if they may have been.
+def unlikely_bags(replay: Replay) -> Iterator[AuditFinding]:
+    """The finding about the bags that a model lists, if there is one."""
+    bagging, listed = replay.bagging, source_of(replay.model).bags
+    if bagging is None or listed is None:
+        return
+    bags = listed[:: replay.model.trees_per_round]  # The trees of one round may share a bag.
+    if reason := _wrong_size(listed, bagging) or _other_chances(bagging):
+        yield AuditFinding(code="unlikely-bags", reason=reason)
+    elif counts := list(_counts(bags, bagging, replay.data)):
+        what, count = max(counts, key=lambda named: named[1].surprise)
+        if count.is_unlikely(len(counts)):
+            seen = what.format(hits=count.hits, trials=count.trials)
+            reason = f"{seen}, where about {count.expected:,.0f} would be expected"
+            yield count.finding(len(counts), "unlikely-bags", reason)
 
-    >>> import purerf as rf
-    >>> from purerf.check.auditing.bags import unfair_bags
-    >>> data = rf.regression([[x] for x in range(80)], range(80))
-    >>> unfair_bags([range(40)], [1] * 80, data, replace=False)[:62]
-    'the bags hold rows 0 to 39 in 40 of their 40 draws, where abou'
-    """
-    total = fsum(chances)
-    chances = [chance / total for chance in chances]
-    counts = list(_draws_from_groups(bags, chances, data)) if replace or _even(chances) else []
-    if replace:
-        counts += _rows_left_out(bags, chances)
-    if not counts:
-        return ""
-    what, count = max(counts, key=lambda named: named[1].surprise)
-    if not count.is_unlikely(len(counts)):
-        return ""
-    return (
-        f"{what.format(hits=count.hits, trials=count.trials)}, where about {count.expected:,.0f}"
-        f" would be expected. Fair draws do that with a chance below {FALSE_ALARM:g}"
-    )
+
+def _wrong_size(bags: Sequence[Bag], bagging: Bagging) -> str:
+    if bagging.size is not None and (other := set(map(len, bags)) - {bagging.size}):
+        return f"a bag has {min(other)} draws, and should have {bagging.size}"
+    if not bagging.replace and any(len(set(bag)) < len(bag) for bag in bags):
+        return "a bag holds a row twice, and should be drawn without replacement"
+    return ""
+
+
+def _other_chances(bagging: Bagging) -> str:
+    recorded = bagging.recorded_chances or ()
+    ratio = fsum(recorded) / fsum(bagging.chances)
+    for row, (theirs, ours) in enumerate(zip(recorded, bagging.chances)):
+        if not isclose(theirs, ours * ratio, rel_tol=FLOAT32_DIGITS):
+            return f"the bags were drawn by other weights than the data's, as in row {row}"
+    return ""
+
+
+def _counts(bags: Sequence[Bag], bagging: Bagging, data: Dataset) -> Iterator[tuple[str, Count]]:
+    """Each test of chance, with what it counts in words."""
+    total, rows = fsum(bagging.chances), sum(chance > 0 for chance in bagging.chances)
+    chances = [chance / total for chance in bagging.chances]
+    if bagging.replace:
+        yield from _rows_left_out(bags, chances)
+    elif _even(chances):
+        yield "{hits:,} of {trials:,} draws were in the bag before", repeats(bags, rows)
+    if bagging.replace or _even(chances):
+        yield from _draws_from_groups(bags, chances, data)
+    if (fraction := bagging.fraction) is not None:
+        sizes = list(map(len, bags))
+        if fraction == 1 or any(abs(size - fraction * rows) > 1 for size in sizes):
+            yield "the bags hold {hits:,} rows", Count(sum(sizes), len(bags) * rows, fraction)
+            yield "a bag holds {hits:,} rows", Count(min(sizes), rows, fraction)
 
 
 def _even(chances: Sequence[float]) -> bool:

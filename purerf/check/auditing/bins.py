@@ -19,12 +19,12 @@ from purerf.backends.float32 import lowered
 from purerf.backends.profile import Profile
 from purerf.backends.replay import Binning, Replay
 from purerf.backends.replaying import thresholds_in
-from purerf.check.tolerance import DOUBLE_ROUNDING
 from purerf.fast import Candidate
 from purerf.spec.advanced_trees.parameters import Bins
 from purerf.spec.data import Number, as_numeric_column
 from purerf.spec.support.arithmetic import float32
 from purerf.spec.tree import Tree
+from purerf.tolerance import DOUBLE_ROUNDING
 
 
 @frozen
@@ -101,6 +101,9 @@ def possible_bins(
     capacity = total * (binning.fullest + binning.smallest_bin / len(column))
     if binning.separates_few_values and len(values) < binning.max_bin:
         capacity = 0
+    weighed = [value for value, weight in zip(values, weights) if weight]
+    if binning.separates_highest and len(weighed) > 1:
+        known_edges = [*known_edges, values[values.index(weighed[-1]) - 1]]
     return PossibleBins(values, weights, capacity, sorted(known_edges))
 
 

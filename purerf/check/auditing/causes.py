@@ -1,4 +1,4 @@
-"""One cause may explain many wrong leaves. Each cause is tested before it is stated.
+"""One cause may explain many faults. Each cause is tested before it is stated.
 
 A cause that the model would not have recorded makes the findings uncertain, and not void.
 """
@@ -9,36 +9,35 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from purerf.backends.replay import Replay, Unrecorded
+from purerf.backends.replay import Doubt, Replay, Unrecorded
 from purerf.backends.replaying import is_weighted, without_class_weights
-from purerf.check.auditing.report import AuditFinding
+from purerf.check.auditing.report import CODES, AuditFinding
 from purerf.check.auditing.running import audit_span
 from purerf.check.auditing.trees import TreeAudit
-from purerf.check.tolerance import SAME_RATE
 from purerf.spec.boosting.losses import Loss
 from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset
 from purerf.spec.tree import leaves
+from purerf.tolerance import SAME_RATE
 
 
-class LeafCause(NamedTuple):
-    """What explains a model's wrong leaves."""
+class CommonCause(NamedTuple):
+    """What explains a model's faults."""
 
     finding: AuditFinding | None = None
     """The cause, as a finding about the whole model."""
-    doubt: str = ""
-    """Something unknown that could explain all findings, and what to pass."""
+    doubt: Doubt | None = None
     trees: Container[int] = ()
     """The trees whose leaves' values the finding accounts for."""
 
 
-def cause_of_leaves(
+def common_cause(
     replay: Replay,
     audits: Sequence[TreeAudit],
     model: Model,
     data: Dataset,
     replay_of: Callable[[Model, Dataset], Replay],
-) -> LeafCause:
+) -> CommonCause:
     """Look for a cause. `replay_of` makes the replay again, for another model or other data."""
     if replay.doubts.unconfirmed and (misfits := sum(one.wrong_sizes > 0 for one in audits)):
         doubt = (
@@ -47,24 +46,58 @@ def cause_of_leaves(
         )
         if others := " or ".join(_suspects(replay, sizes_fit=False)):
             doubt += f", and training must not have used {others}"
-        return LeafCause(doubt=doubt)
-    if found := _one_factor(replay, audits):
+        return CommonCause(
+            doubt=Doubt(doubt, CODES.keys() - {"wrong-arithmetic"}, prevents_a_pass=True)
+        )
+    if found := _other_training(replay, audits) or _one_factor(replay, audits):
         return found
     first = audits[: replay.model.trees_per_round * replay.rounds.parallel_trees]
+    if _only_early_rounds_are_wrong(replay, first, audits[-len(first) :]):
+        earlier = replay.doubts.unrecorded["earlier rounds"]
+        return CommonCause(
+            doubt=Doubt(f"whether training went on from another model, as with {earlier}")
+        )
     wrong = sum(max(audit.pattern.wrong, audit.wrong_sizes) for audit in first)
     if wrong < min(2, sum(audit.pattern.leaves for audit in first)):
-        return LeafCause()  # No setting could spoil one leaf and spare the others.
-    if replay.bagging is None and (reason := _ignored_weights(replay, model, data, replay_of)):
-        return LeafCause(AuditFinding(code="ignored-weights", reason=reason))
+        return CommonCause()  # No setting could spoil one leaf and spare the others.
+    if not (replay.bagging and replay.loss is None) and (
+        reason := _ignored_weights(replay, model, data, replay_of)
+    ):
+        return CommonCause(AuditFinding(code="ignored-weights", reason=reason))
     if suspects := _suspects(replay, sizes_fit=not any(audit.wrong_sizes for audit in first)):
-        return LeafCause(
-            doubt="the leaves are wrong from the first round on, which could be explained by a"
-            f" setting that the model does not record: {', or '.join(suspects)}"
+        doubt = (
+            "the leaves are wrong from the first round on, which could be explained by a setting"
+            f" that the model does not record: {', or '.join(suspects)}"
         )
-    return LeafCause()
+        return CommonCause(doubt=Doubt(doubt))
+    return CommonCause()
 
 
-def _one_factor(replay: Replay, audits: Sequence[TreeAudit]) -> LeafCause | None:
+def _other_training(replay: Replay, audits: Sequence[TreeAudit]) -> CommonCause | None:
+    """Audit the trees again under each other training, until one of them is found to be wrong."""
+    codes = {finding.code for audit in audits for finding in audit.findings}
+    # Another training changes which rows or features a node has, and not only a threshold's place.
+    for other in replay.doubts.other_trainings if codes - {"misplaced-threshold"} else ():
+        if all(map(_is_right, audit_span(other.replay(), 0, len(audits)))):
+            if not other.code:
+                return CommonCause(doubt=Doubt(other.text, codes | {"unlikely-draws"}))
+            finding = AuditFinding(code=other.code, reason=other.text)
+            return CommonCause(finding, trees=range(len(audits)))
+    return None
+
+
+def _is_right(audit: TreeAudit) -> bool:
+    return not audit.findings and "unchecked" not in audit.verdicts
+
+
+def _only_early_rounds_are_wrong(
+    replay: Replay, first: Sequence[TreeAudit], last: Sequence[TreeAudit]
+) -> bool:
+    may_continue = "earlier rounds" in replay.doubts.unrecorded
+    return may_continue and not all(map(_is_right, first)) and all(map(_is_right, last))
+
+
+def _one_factor(replay: Replay, audits: Sequence[TreeAudit]) -> CommonCause | None:
     """Every tree's leaves may be off by a factor, as they are under another learning rate."""
     patterns = [audit.pattern for audit in audits if audit.pattern.leaves > 1]
     factors = [pattern.factor if pattern.wrong else 1.0 for pattern in patterns]
@@ -80,14 +113,16 @@ def _one_factor(replay: Replay, audits: Sequence[TreeAudit]) -> LeafCause | None
             f"every leaf is {known[0]:.4g} times what a learning rate of {rate:.6g} gives, so the"
             f" leaves imply learning_rate={rate * known[0]:.5g}"
         )
-        return LeafCause(AuditFinding(code="wrong-rate", reason=reason), "", trees)
+        return CommonCause(AuditFinding(code="wrong-rate", reason=reason), trees=trees)
     reason = (
         f"the leaves imply a learning rate that changes between trees, from {rate * min(known):.5g}"
         f" to {rate * max(known):.5g}, and it was to be {rate:.6g}"
     )
     schedule = replay.doubts.unrecorded.get("rates")
-    doubt = f"whether training used {schedule}, which the model does not record" if schedule else ""
-    return LeafCause(AuditFinding(code="wrong-rate", reason=reason), doubt, trees)
+    doubt = Doubt(f"whether training used {schedule}, which the model does not record")
+    return CommonCause(
+        AuditFinding(code="wrong-rate", reason=reason), doubt if schedule else None, trees
+    )
 
 
 def _ignored_weights(

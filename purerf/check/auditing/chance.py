@@ -1,14 +1,26 @@
 """What an algorithm leaves to chance is tested as chance.
 
 Every test counts the hits among some trials and applies the Chernoff bound. The bound also holds
-where each trial has at least (or at most) the stated chance given the trials before it, and for
-draws without replacement (Hoeffding, 1963).
+where each trial has at least (or at most) the stated chance given the trials before it, where that
+is the mean of unequal chances, and for draws without replacement (Hoeffding, 1963).
 """
 
+from collections.abc import Collection, Sequence
+from itertools import pairwise
 from math import inf, log
 from typing import NamedTuple
 
-from purerf.check.tolerance import FALSE_ALARM
+from purerf.check.auditing.report import AuditFinding
+from purerf.tolerance import FALSE_ALARM, SUSPICION
+
+
+class DrawTrial(NamedTuple):
+    """An event that is a sign of a fault, and that fair draws cause with at most some chance."""
+
+    test: str
+    is_hit: bool
+    chance: float
+    feature: int | None = None
 
 
 class Count(NamedTuple):
@@ -40,4 +52,23 @@ class Count(NamedTuple):
 
     def is_unlikely(self, tests: int) -> bool:
         """Whether the count is too far out, as one of a family of so many two-sided tests."""
-        return self.surprise > log(2 * tests / FALSE_ALARM)
+        return self.surprise > log(2 * tests / SUSPICION)
+
+    def finding(self, tests: int, code: str, reason: str) -> AuditFinding:
+        """The finding for an unlikely count. It is certain only if the count is very unlikely."""
+        is_certain = self.surprise > log(2 * tests / FALSE_ALARM)
+        reason += (
+            f". Fair draws do that with a chance below {FALSE_ALARM if is_certain else SUSPICION:g}"
+        )
+        if is_certain:
+            return AuditFinding(code=code, reason=reason)
+        reason += ". Audit a larger model, or one with another seed"
+        return AuditFinding(code=code, reason=reason, certain=False, verdict="unchecked")
+
+
+def repeats(draws: Sequence[Collection[int]], choices: int) -> Count:
+    """How many of each tree's draws the tree before it made too, of draws without replacement."""
+    shared = sum(len(set(before).intersection(after)) for before, after in pairwise(draws))
+    expected = sum(len(before) * len(after) for before, after in pairwise(draws)) / choices
+    trials = sum(map(len, draws[1:]))
+    return Count(shared, trials, expected / trials if trials else 0.0)

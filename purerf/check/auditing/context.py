@@ -7,10 +7,10 @@ from math import fsum, isfinite
 
 from attrs import evolve, frozen
 
+from purerf import tolerance
 from purerf.backends.profile import Profile
 from purerf.backends.replay import Growth, Replay, TreeTask
 from purerf.backends.split_rules import RowSums
-from purerf.check import tolerance
 from purerf.check.auditing.bins import PossibleBins
 from purerf.fast import NodeRows, NodeSearch
 from purerf.spec.advanced_trees.parameters import Limits, TrainingProblem

@@ -56,8 +56,8 @@ def judge_choice(choice: NodeChoice, code: str, reason: str) -> Judgement | None
         if rival and choice.beaten_by(view, allows_rounding=True):
             unexcused = rival
             continue
-        if view == View.FAULTS:
-            return wrong(_known_fault(choice.options.context), reason, unexcused)
+        if view == View.SHORTCUTS:
+            return _shortcut(choice, reason, unexcused, lost)
         if rival is None:
             return Judgement(
                 "convention", f"{reason}, {_CAUSES[view]}", better=baseline, lost=lost, view=view
@@ -69,12 +69,21 @@ def judge_choice(choice: NodeChoice, code: str, reason: str) -> Judgement | None
     return wrong(code, reason, unexcused)
 
 
+def _shortcut(choice: NodeChoice, reason: str, skipped: Alternative, lost: Fraction) -> Judgement:
+    code, cause = "untried-missing-split", "may not set missing values apart from one value"
+    if choice.options.context.profile.drops_features:
+        code, cause = "dropped-feature", "dropped that feature, which gained nothing further up"
+    cost, reason = (
+        _excess(skipped.gain, choice.gain(View.SHORTCUTS)),
+        f"{reason}, but the library {cause}",
+    )
+    return Judgement(
+        "convention", reason, code, skipped, lost, View.SHORTCUTS, lost_to_shortcuts=cost
+    )
+
+
 def _excess(gain: Exact, other: Exact) -> Fraction:
     return max(rational(gain - other), ZERO)
-
-
-def _known_fault(context: TreeContext) -> str:
-    return "dropped-feature" if context.profile.drops_features else "untried-missing-split"
 
 
 def in_every_draw(

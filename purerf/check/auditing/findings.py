@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from attrs import evolve
 
 from purerf.check.auditing.alternatives import Alternatives
+from purerf.check.auditing.approximations import View
 from purerf.check.auditing.judgement import Judgement
 from purerf.check.auditing.nodes import AuditedNode, Visit
 from purerf.check.auditing.report import A_LEAF, AuditFinding
@@ -22,8 +23,9 @@ def finding_of(visit: Visit, judgement: Judgement) -> AuditFinding:
         condition(schema, one.question, yes=one.is_left) for one in node.lineage() if one.question
     ]
     better = judgement.better and node.split(judgement.better.question)
+    is_named = judgement.verdict == "wrong" or judgement.view == View.SHORTCUTS
     finding = AuditFinding(
-        code=judgement.code if judgement.verdict == "wrong" else "precision-loss",
+        code=judgement.code if is_named else "precision-loss",
         reason=judgement.reason,
         verdict=judgement.verdict,
         tree=node.context.task.index,

@@ -23,6 +23,7 @@ class Judgement:
     """The gain that casts, gaps and rounding cost here."""
     view: View | None = None
     """The approximation that excuses the node, if one does."""
+    lost_to_shortcuts: Fraction = Fraction(0)
 
 
 OPTIMAL, TIED = Judgement("optimal"), Judgement("tied")

@@ -11,8 +11,9 @@ float32 roundings of itself. `tolerance` derives both.
 from collections.abc import Sequence
 from fractions import Fraction
 from math import fsum, inf
+from statistics import median_low
 
-from purerf.check import tolerance
+from purerf import tolerance
 from purerf.check.auditing.context import ZERO, TreeContext
 from purerf.check.auditing.judgement import OPTIMAL, Judgement, wrong
 from purerf.check.auditing.nodes import AuditedNode, ExpectedLeaf, Visit
@@ -27,7 +28,11 @@ from purerf.spec.tree import Leaf, leaves
 def expected_leaves(visits: Sequence[Visit]) -> dict[int, ExpectedLeaf]:
     """What each leaf that some row reaches should hold, by its position."""
     nodes = {visit.position: visit.node for visit in visits if visit.split is None}
-    expected = {position: _expected_alone(node) for position, node in nodes.items() if node.rows}
+    expected = {
+        position: _nearest(_expected_alone(node), tree)
+        for position, tree, node, _ in visits
+        if isinstance(tree, Leaf) and node.rows
+    }
     context = visits[0].node.context
     has_empty_leaf = len(expected) < len(nodes)  # Then the tree cannot be fitted as a whole.
     if has_empty_leaf or not (context.problem.leaf_value or context.problem.overshoots):
@@ -35,6 +40,13 @@ def expected_leaves(visits: Sequence[Visit]) -> dict[int, ExpectedLeaf]:
     alone = [leaf.value[0] for leaf in expected.values()]
     values = _fitted_together(context, alone, [node.rows for node in nodes.values()])
     return {at: expected[at]._replace(value=(value,)) for at, value in zip(expected, values)}
+
+
+def _nearest(expected: ExpectedLeaf, leaf: Leaf) -> ExpectedLeaf:
+    if not expected.other_medians:
+        return expected
+    values = [*expected.value, *expected.other_medians]
+    return expected._replace(value=(min(values, key=lambda one: abs(one - leaf.value[0])),))
 
 
 def _fitted_together(
@@ -63,7 +75,7 @@ def _expected_alone(node: AuditedNode) -> ExpectedLeaf:
         step = float(context.problem.leaf_value(node.rows))
         error = rounding * _size_of_renewed_step(node, step) if rounding else 0.0
     else:
-        (step,), error = node.leaf_by_criterion()
+        (step,), error, _ = node.leaf_by_criterion()
     if context.schema.labels:
         error = min(error, tolerance.largest_class_step_error(step, model.training.learning_rate))
     if offset:
@@ -77,7 +89,8 @@ def _size_of_renewed_step(node: AuditedNode, step: float) -> float:
     problem, rate = node.context.problem, node.context.replay.model.training.learning_rate
     if not problem.data.schema.labels:
         errors = node.context.task.errors or as_numbers(problem.data.targets)
-        return abs(step) + rate * max(abs(float(errors[row])) for row in node.rows)
+        # A quantile is made from the errors beside it, and an outlier is far from those.
+        return abs(step) + rate * median_low(abs(float(errors[row])) for row in node.rows)
     # For classes it is a Newton step, and each hessian is p (1 - p), which the residual gives.
     pairs = [(problem.data.weights[row], abs(problem.numeric_targets[row])) for row in node.rows]
     hessian = fsum(weight * error * (1 - error) for weight, error in pairs)

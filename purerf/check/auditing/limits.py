@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from math import inf
 
-from purerf.check import tolerance
+from purerf import tolerance
 from purerf.check.auditing.alternatives import Alternatives
 from purerf.check.auditing.approximations import View
 from purerf.check.auditing.context import ZERO
@@ -72,7 +72,7 @@ def judge_worth(options: Alternatives, branch: Branch, split: NodeSplit) -> Judg
     own = options.gain(split, View.OWN_GAIN)
     if own > gain and own >= least:
         return Judgement("convention", f"{reason}, but not by the library's own formula for gain")
-    is_near = can_round and own + node.margin(own) >= least
+    is_near = can_round and own + node.limit_margin(own) >= least
     return wrong_or_rounded("broken-limit", reason, is_near=is_near)
 
 
@@ -108,10 +108,8 @@ def _expected_threshold(node: AuditedNode, split: NodeSplit) -> tuple[Number, fl
     below, above = neighbours
     if context.problem.bins and (edges := context.problem.bins[split.question.feature]) is not None:
         return min(bin_thresholds(toy_samples(neighbours, [0, 0]), 0, edges), default=inf), 0
-    threshold = threshold_between(below, above, context.limits.thresholds)
-    if is_ours:
-        return threshold, 0
-    if profile.single_inputs:
+    if profile.single_inputs and not is_ours:
         middle = float32(below) / 2 + float32(above) / 2
         return middle, tolerance.float32_midpoint_error(middle)
-    return threshold, profile.leaf_rounding * max(abs(below), abs(above))
+    threshold = threshold_between(below, above, context.limits.thresholds)
+    return threshold, 0 if is_ours else profile.leaf_rounding * max(abs(below), abs(above))

@@ -1,37 +1,35 @@
 """The checks that concern a whole model, and no one node."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 from math import fsum, isclose
 from operator import mul
 
 from attrs import evolve
 
+from purerf import tolerance
 from purerf.backends.replay import Replay
-from purerf.check import tolerance
-from purerf.check.auditing.bags import unfair_bags
+from purerf.check.auditing.bags import unlikely_bags
 from purerf.check.auditing.draws import unlikely_subspaces
 from purerf.check.auditing.report import AuditFinding
 from purerf.check.auditing.running import audit_span
 from purerf.check.proofs.monotone import monotone
-from purerf.check.tolerance import MATERIAL
 from purerf.fast import fast_search
 from purerf.show.words import counted
 from purerf.spec.boosting.adaboost import mistakes, tree_weight
 from purerf.spec.boosting.sums import Scores, Sum
-from purerf.spec.complete_models.model import source_of
 from purerf.spec.complete_models.training import booster_for, with_class_weights
-from purerf.spec.data import Dataset, Number, as_numbers
+from purerf.spec.data import Dataset, as_numbers
 from purerf.spec.predict import Vote
 from purerf.spec.support.arithmetic import float32
-from purerf.spec.tree import leaves
+from purerf.spec.tree import Tree, leaves
+from purerf.tolerance import MATERIAL
 
 
 def model_findings(replay: Replay) -> Iterator[AuditFinding]:
     """Every finding about the model as a whole."""
-    yield from _bags(replay)
-    if subspaces := source_of(replay.model).subspaces:
-        yield from unlikely_subspaces(subspaces, replay.data.schema)
+    yield from unlikely_bags(replay)
+    yield from unlikely_subspaces(replay)
     yield from _base(replay)
     yield from _tree_count(replay)
     yield from _cast_of_targets(replay)
@@ -39,29 +37,6 @@ def model_findings(replay: Replay) -> Iterator[AuditFinding]:
     yield from (AuditFinding(code=code, reason=reason) for code, reason in replay.contradictions)
     if replay.model.training.method == "adaboost":
         yield from _tree_weights(replay)
-
-
-def _bags(replay: Replay) -> Iterator[AuditFinding]:
-    bagging, bags = replay.bagging, source_of(replay.model).bags
-    if bagging is None or bags is None:
-        return
-    sizes = set(map(len, bags))
-    if bagging.size is not None and sizes != {bagging.size}:
-        reason = f"a bag has {min(sizes - {bagging.size})} draws, and should have {bagging.size}"
-    else:
-        reason = unfair_bags(bags, bagging.chances, replay.data, replace=bagging.replace)
-    if not reason and bagging.recorded_chances:
-        reason = _other_chances(bagging.recorded_chances, bagging.chances)
-    if reason:
-        yield AuditFinding(code="unlikely-bags", reason=reason)
-
-
-def _other_chances(recorded: Sequence[float], chances: Sequence[Number]) -> str:
-    ratio = fsum(recorded) / fsum(chances)
-    for row, (theirs, ours) in enumerate(zip(recorded, chances)):
-        if not isclose(theirs, ours * ratio, rel_tol=tolerance.WEIGHT_DIGITS):
-            return f"the bags were drawn by other weights than the data's, as in row {row}"
-    return ""
 
 
 def _base(replay: Replay) -> Iterator[AuditFinding]:
@@ -113,9 +88,11 @@ def _tree_count(replay: Replay) -> Iterator[AuditFinding]:
     reason = f"it has {counted(made, unit)}, and was to have {asked}"
     if replay.rounds.stops_unrecorded:
         reason += f". If it was stopped early or found no split, pass n_estimators={made}"
-    yield AuditFinding(
-        code="wrong-tree-count", reason=reason, certain=not replay.rounds.stops_unrecorded
-    )
+    # AdaBoost ends at a tree that is no better than chance, which a draw may have made.
+    limits, features = model.training.limits, len(model.schema.features)
+    draws = limits.splitter == "random" or (limits.max_features or features) < features
+    is_open = replay.rounds.stops_unrecorded or (is_adaboost and draws and made < asked)
+    yield AuditFinding(code="wrong-tree-count", reason=reason, certain=not is_open)
 
 
 def _had_to_end(replay: Replay) -> bool:
@@ -123,8 +100,8 @@ def _had_to_end(replay: Replay) -> bool:
     model, count = replay.model, len(replay.model.trees)
     if model.training.method == "adaboost":
         task = next(islice(replay.tasks(), count, None), None)
-        if task is None or (model.training.limits.max_features or 0) < len(task.problem.features):
-            return True  # The last tree was perfect, or the next depended on a draw.
+        if task is None:
+            return True  # The last tree was perfect, or useless.
         problem = evolve(task.problem, limits=evolve(task.problem.limits, splitter="best"))
         wrong = mistakes(fast_search(problem.data)(problem).tree, problem.data)
         return any(wrong) and tree_weight(problem.data, wrong, 1) < tolerance.USELESS_TREE
@@ -155,6 +132,18 @@ def _tree_weights(replay: Replay) -> Iterator[AuditFinding]:
             reason = f"its weight in the vote is {held!r}, and should be {right!r}"
             yield AuditFinding(code="wrong-tree-weight", reason=reason, tree=task.index)
             return
+        if isinstance(combination, Sum) and not _are_ballots(task.tree, held):
+            reason = "its leaves do not all give one weight to one class"
+            yield AuditFinding(code="wrong-tree-weight", reason=reason, tree=task.index)
+            return
+
+
+def _are_ballots(tree: Tree, weight: float) -> bool:
+    """Each leaf gives the weight to its class, and takes as much from the others together."""
+    for *others, highest in (sorted(leaf.value) for leaf in leaves(tree)):
+        if highest != weight or not all(isclose(-one * len(others), weight) for one in others):
+            return False
+    return True
 
 
 def _renewed_leaves_in_order(replay: Replay) -> Iterator[AuditFinding]:

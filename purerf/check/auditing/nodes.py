@@ -3,11 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property
 from math import inf
 from typing import NamedTuple, Self, TypeVar
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from purerf.backends.split_rules import RowSums, Site, StepBounds
 from purerf.check.auditing.context import TreeContext
@@ -26,6 +26,8 @@ class ExpectedLeaf(NamedTuple):
 
     value: Output
     tolerance: float
+    other_medians: Sequence[float] = ()
+    """What it may hold instead, if rounding decides which targets are in the middle."""
 
 
 class WeightLimit(NamedTuple):
@@ -72,8 +74,9 @@ class AuditedNode(ABC):
 
     def children(self, split: NodeSplit) -> tuple[Self, Self]:
         """The nodes on the two sides of a split."""
-        child = partial(evolve, self, depth=self.depth + 1, parent=self, question=split.question)
-        return child(samples=split.left, is_left=True), child(samples=split.right, is_left=False)
+        kind, context, depth = type(self), self.context, self.depth + 1
+        left = kind(context, split.left, depth, self, split.question, is_left=True)
+        return left, kind(context, split.right, depth, self, split.question, is_left=False)
 
     def lineage(self) -> Iterator[Self]:
         """This node and its ancestors, up to the root."""
@@ -164,6 +167,10 @@ class AuditedNode(ABC):
     @abstractmethod
     def margin(self, gain: Exact) -> Fraction:
         """How far the library's rounding can move a gain of about this size."""
+
+    def limit_margin(self, gain: Exact) -> Fraction:
+        """The same for a gain that is held to a limit, or to the gain of another node."""
+        return self.margin(gain)
 
     @abstractmethod
     def impurity(self) -> Exact | None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from purerf.check.tolerance import DOUBLE_ROUNDING
+from purerf.tolerance import DOUBLE_ROUNDING
 
 
 class LeafValue(NamedTuple):

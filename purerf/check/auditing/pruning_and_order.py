@@ -1,26 +1,20 @@
 """Pruning and best-first growth. Whether a node should be a leaf then depends on other nodes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from attrs import evolve, field, frozen
+from attrs import frozen
 
-from purerf.check.auditing.alternatives import Alternative, Alternatives, is_enough
+from purerf.check.auditing.alternatives import Alternatives
 from purerf.check.auditing.approximations import View
-from purerf.check.auditing.context import ZERO, TreeContext, rational
-from purerf.check.auditing.judgement import OPTIMAL, Judgement, wrong, wrong_or_rounded
+from purerf.check.auditing.context import ZERO, TreeContext
+from purerf.check.auditing.judgement import OPTIMAL, Judgement, wrong_or_rounded
 from purerf.check.auditing.nodes import AuditedNode, Visit
-from purerf.spec.questions import AtMost, Question
+from purerf.spec.questions import AtMost
 from purerf.spec.support.logarithms import Exact
-
-# Regrowing a pruned subtree follows at most this many ways of breaking its ties, and this depth.
-_MOST_WAYS, _DEEPEST = 24, 100
-
-# It is below any real gain, and turns "more than" into "at least".
-_TINY_GAIN = Fraction(1, 10**300)
 
 
 class SubtreeGains(NamedTuple):
@@ -47,7 +41,7 @@ class TreeGains:
 
     @cached_property
     def leaf_cost(self) -> Fraction | None:
-        return _leaf_cost(self.root.context)
+        return leaf_cost_in(self.root.context)
 
     @cached_property
     def may_be_full(self) -> bool:
@@ -79,6 +73,26 @@ class TreeGains:
             path = min(one for one in (path, parent.gain - parent.margin) if one is not None)
         return min(later, default=None)
 
+    def selection_floor(self, node: AuditedNode) -> Exact | None:
+        """What a split here had to gain to be opened, and to be kept on its own merit.
+
+        It is None if this node's own split may be why pruning kept an ancestor.
+        """
+        floor, weakest = self.leaf_cost or ZERO, self.subtrees[self.root].weakest
+        if self.leaf_cost is not None and node.parent and node.parent in self._below_a_weak_branch:
+            return None
+        return max(floor, weakest) if self.may_be_full and weakest is not None else floor
+
+    @cached_property
+    def _below_a_weak_branch(self) -> set[AuditedNode]:
+        """The branches that do not repay their own cost, and all nodes below them."""
+        found: set[AuditedNode] = set()
+        for node, subtree in reversed(list(self.subtrees.items())):
+            is_weak = subtree.gain is not None and subtree.gain <= (self.leaf_cost or ZERO)
+            if is_weak or node.parent in found:
+                found.add(node)
+        return found
+
     def is_before_a_branch(self, leaf: AuditedNode) -> bool:
         """Whether some branch comes after this leaf, going level by level from left to right."""
         if self.subtrees[self.root].deepest > leaf.depth:
@@ -98,7 +112,7 @@ class TreeGains:
         return wrong_or_rounded("under-pruned", reason, is_near=is_near)
 
 
-def _leaf_cost(context: TreeContext) -> Fraction | None:
+def leaf_cost_in(context: TreeContext) -> Fraction | None:
     """What each branch must gain, on average over its subtree, to survive pruning."""
     alpha = context.limits.ccp_alpha
     return None if alpha is None else Fraction(alpha) * context.root_weight
@@ -128,7 +142,7 @@ def tree_gains(visits: Sequence[Visit]) -> TreeGains | None:
 def _joined(
     node: AuditedNode, gain: Exact, left: SubtreeGains, right: SubtreeGains
 ) -> SubtreeGains:
-    margin = node.margin(gain) if node.rows else ZERO
+    margin = node.limit_margin(gain) if node.rows else ZERO
     return SubtreeGains(
         gain,
         margin,
@@ -137,76 +151,3 @@ def _joined(
         weakest=min(one for one in (gain + margin, left.weakest, right.weakest) if one is not None),
         deepest=max(node.depth, left.deepest, right.deepest),
     )
-
-
-def judge_pruned(leaf: AuditedNode) -> Judgement:
-    """Regrow the subtree below a leaf, and see whether pruning would have kept any of it."""
-    context = leaf.context
-    if not context.searches_every_feature or context.limits.max_leaf_nodes:
-        return OPTIMAL  # What grew here depended on draws, or on other nodes.
-    if (cost := _leaf_cost(context)) is not None:
-        regrowth = _Regrowth(cost, adds_up=True)
-    elif context.growth.prunes_upward and context.least_gain:
-        regrowth = _Regrowth(context.least_gain, adds_up=False)
-    else:
-        return OPTIMAL
-    # The first way to break ties is quick to try, and usually clears the leaf.
-    for attempt, ways in (regrowth, 1), (evolve(regrowth, tries_ties=True), _MOST_WAYS):
-        if attempt.surplus(leaf, ways, _DEEPEST) <= ZERO:
-            return OPTIMAL
-    return wrong("over-pruned", "pruning should have kept a subtree here", Alternatives(leaf).best)
-
-
-@frozen
-class _Regrowth:
-    cost: Fraction
-    adds_up: bool = field(kw_only=True)
-    """Whether a subtree must repay the cost for each branch. Otherwise one branch that gains that
-    much keeps those above it."""
-    tries_ties: bool = False
-
-    def surplus(self, node: AuditedNode, ways: int, depth: int) -> Exact:
-        """The least by which a subtree that the library could have grown here repays its cost."""
-        if not depth or node.must_stop():
-            return ZERO
-        if (impurity := node.impurity()) is not None and impurity <= self.cost:
-            return ZERO
-        options = Alternatives(node)
-        best = options.best
-        if best is None or not (is_enough(node, best) if self.adds_up else best.gain > ZERO):
-            return ZERO
-        margin = node.margin(best.gain) + (node.root.margin(ZERO) if self.adds_up else 0)
-        own = best.gain - margin - self.cost
-        questions = list(_ties(options, best, margin)) if self.tries_ties else [best.question]
-        if not questions:
-            return ZERO
-        if len(questions) > ways or (not self.adds_up and own > ZERO):
-            return max(own, ZERO)
-
-        def through(question: Question) -> Exact:
-            sides = node.children(node.split(question))
-            left, right = (self.surplus(side, ways // len(questions), depth - 1) for side in sides)
-            return own + left + right if self.adds_up else max(left, right)
-
-        return max(min(map(through, questions)), ZERO)
-
-
-def _ties(options: Alternatives, best: Alternative, margin: Fraction) -> Iterator[Question]:
-    """A question for each division of the rows that the library may have chosen here.
-
-    There are none if its conventions may have hidden the best split, or stopped it.
-    """
-    node, floor = options.node, best.gain - margin - _TINY_GAIN
-    view = max(view for view in options.views if view < View.FAULTS)
-    smallest = node.context.profile.smallest_gain
-    if options.better_than(floor, best.question.feature, view) is None:
-        return
-    if smallest and rational(floor) <= smallest:
-        return
-    seen: set[frozenset[int]] = set()
-    for feature in node.features:
-        for question in options.questions_better_than(floor, feature):
-            split = node.split(question)
-            if frozenset(split.left.rows) not in seen:
-                seen |= {frozenset(split.left.rows), frozenset(split.right.rows)}
-                yield question

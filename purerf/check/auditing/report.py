@@ -8,8 +8,8 @@ from typing import Literal, TypeAlias, TypeVar
 from attrs import field, frozen
 
 from purerf.check.report import WIDTH, Finding, Report
-from purerf.check.tolerance import MATERIAL
 from purerf.show.words import counted, printable
+from purerf.tolerance import MATERIAL
 
 Verdict: TypeAlias = Literal["optimal", "tied", "convention", "rounding", "wrong", "unchecked"]
 
@@ -31,6 +31,8 @@ CODES: Mapping[str, str] = {
     "wrong-size": "The model records other counts or weights than those of the data",
     "wrong-rate": "Every leaf of a tree is off by one factor",
     "wrong-base-score": "Boosting starts from the wrong score",
+    "wrong-arithmetic": "The model combines its leaves with the wrong link, factor or divisor",
+    "unrenewed-leaves": "The leaves are Newton steps, where the loss has a step of its own",
     "ignored-feature": "The model records a usable feature as constant",
     "ignored-weights": "The model fits the rows without their weights",
     "wrong-tree-count": "The model has too few or too many trees",
@@ -98,6 +100,8 @@ class AuditReport(Report[AuditFinding]):
     """The gain lost to casts, gaps and rounding, as a fraction of the root's impurity."""
     lost_to_bins: float
     """The gain that bins cost at the roots of the first round, likewise."""
+    lost_to_shortcuts: float
+    """The gain of the splits that the library is known to skip, likewise."""
     same_data: bool | None
     """Whether the sizes that the model records fit this data, or None if it records none."""
 
@@ -116,6 +120,9 @@ class AuditReport(Report[AuditFinding]):
         if self.lost_to_bins >= _VISIBLE:
             cost = f"{self.lost_to_bins:.3%}"
             lines.append(f"Bins cost the first split {cost} of the root's impurity.")
+        if self.lost_to_shortcuts >= _VISIBLE:
+            cost = f"{self.lost_to_shortcuts:.3%}"
+            lines.append(f"The library's shortcuts cost {cost} of the root's impurity.")
         return "\n".join(lines)
 
     def shown(self) -> Iterator[object]:
@@ -134,6 +141,8 @@ class AuditReport(Report[AuditFinding]):
             apart = ", apart from the accepted findings" if self.findings else ""
             return f"the model was trained right{apart}"
         if self.status == "inconclusive":
+            if not self.unchecked:
+                return "the findings below may be faults"
             return "the verdict depends on something that the model does not record"
         if self.same_data is False:
             return (

@@ -1,5 +1,6 @@
 """The two ways to score a node. `nodes.AuditedNode` says what each method means."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 from math import fsum, inf
@@ -7,17 +8,20 @@ from typing import cast
 
 from attrs import evolve
 
-from purerf.check import tolerance
+from purerf import tolerance
 from purerf.check.auditing.context import ZERO, TreeContext, rational, total
 from purerf.check.auditing.nodes import AuditedNode, ExpectedLeaf, WeightLimit
 from purerf.fast import NodeRows, NodeSplit
 from purerf.spec.advanced_trees.monotone import UNBOUNDED
+from purerf.spec.advanced_trees.other_criteria import AbsoluteError
+from purerf.spec.boosting.rounds import pick
 from purerf.spec.boosting.second_order import SecondOrder
 from purerf.spec.boosting.sums import Sum
 from purerf.spec.impurity import SquaredError
 from purerf.spec.problem import samples_of
 from purerf.spec.questions import Question
 from purerf.spec.support.logarithms import Exact
+from purerf.spec.support.quantiles import quantile
 
 
 def root_of(context: TreeContext) -> AuditedNode:
@@ -48,6 +52,10 @@ class CartNode(AuditedNode):
             size *= max(size, Fraction(1)) if self.context.schema.labels else size
         return tolerance.impurity_error(Fraction(rounding), self.weight, size)
 
+    def limit_margin(self, gain: Exact) -> Fraction:
+        """A library may find one side's impurity by subtracting the other's from their parent's."""
+        return (self.parent or self).margin(gain)
+
     def impurity(self) -> Exact:
         return self.context.search.impurity(self.samples)
 
@@ -66,7 +74,21 @@ class CartNode(AuditedNode):
     def leaf_by_criterion(self) -> ExpectedLeaf:
         rounding = self.context.profile.leaf_rounding
         error = rounding * self._magnitude if rounding else 0.0
-        return ExpectedLeaf(self.context.search.leaf(self.samples).value, error)
+        value = self.context.search.leaf(self.samples).value
+        if not rounding or not isinstance(self.context.problem.criterion, AbsoluteError):
+            return ExpectedLeaf(value, error)
+        medians = self._near_medians(rounding)
+        return ExpectedLeaf(value, rounding * max(map(abs, [*value, *medians])), medians)
+
+    def _near_medians(self, rounding: float) -> Sequence[float]:
+        """If a running sum of weights is about half, rounding decides on which side of it it is."""
+        if self.context.has_exact_hessians:
+            return ()
+        targets = pick(self.context.problem.numeric_targets, self.rows)
+        weights = pick(self.context.problem.data.weights, self.rows)
+        levels = 0.5 - rounding, 0.5 + rounding
+        low, high = (float(quantile(targets, weights, one, "inverted_cdf")) for one in levels)
+        return low, low / 2 + high / 2, high
 
     def curvature(self) -> Fraction:
         is_newton_step = self.context.problem.leaf_value and self.context.schema.labels

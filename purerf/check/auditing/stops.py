@@ -12,11 +12,12 @@ from attrs import evolve, frozen
 
 from purerf.check.auditing.alternatives import Alternative, Alternatives, is_enough
 from purerf.check.auditing.approximations import View
-from purerf.check.auditing.context import ZERO, rational
+from purerf.check.auditing.context import ZERO, TreeContext, rational
 from purerf.check.auditing.excuses import in_every_draw, judge_choice
 from purerf.check.auditing.judgement import OPTIMAL, Judgement
 from purerf.check.auditing.nodes import AuditedNode
-from purerf.check.auditing.pruning_and_order import TreeGains, judge_pruned
+from purerf.check.auditing.pruning_and_order import TreeGains
+from purerf.check.auditing.regrowth import judge_pruned, next_split
 from purerf.spec.support.logarithms import Exact
 
 
@@ -45,12 +46,17 @@ def stop_rule(node: AuditedNode, gains: TreeGains | None) -> StopRule | None:
     return StopRule(None, "early-stop", "it stopped although a legal split is left")
 
 
+def may_be_unlucky(context: TreeContext, floor: Exact | None) -> bool:
+    """Whether a node can stop because its random thresholds were all illegal, or too weak."""
+    is_limited = floor is not None or context.limits_sides or context.least_gain > 0
+    return context.limits.splitter == "random" and is_limited
+
+
 def judge_stop(options: Alternatives, rule: StopRule) -> Judgement:
     """The verdict on a leaf, which must have no allowed split that beats the rule's floor."""
     node, context = options.node, options.context
-    may_be_unlucky = rule.floor is not None or context.limits_sides or context.least_gain
-    if context.limits.splitter == "random" and may_be_unlucky:
-        return OPTIMAL  # Its random thresholds may have been illegal, or too weak.
+    if may_be_unlucky(context, rule.floor):
+        return OPTIMAL  # `trials` tests how often that happens.
     stopping = _Stopping(options, rule.floor)
     judgement = judge_choice(stopping, rule.code, rule.reason)
     if judgement is None:
@@ -75,7 +81,7 @@ class _Stopping:
 
     def beaten_by(self, view: View, *, allows_rounding: bool) -> Alternative | None:
         options, node = self.options, self.options.node
-        if self._passes_for_pure(view, allows_rounding=allows_rounding):
+        if passes_for_pure(node, view, allows_rounding=allows_rounding):
             return None
         least = self._least_gain(view, allows_rounding=allows_rounding)
         if node.context.searches_every_feature and view == View.BASELINE:
@@ -87,15 +93,6 @@ class _Stopping:
 
         return in_every_draw(node.context, worthwhile) or _after_the_draw(options, worthwhile)
 
-    def _passes_for_pure(self, view: View, *, allows_rounding: bool) -> bool:
-        """Whether the library may have found no impurity here."""
-        node = self.options.node
-        smallest = node.context.profile.smallest_impurity if view >= View.PRECISION else 0
-        if not (smallest or allows_rounding) or (impurity := node.impurity()) is None:
-            return False
-        margin = node.margin(ZERO) if allows_rounding else ZERO
-        return impurity <= Fraction(smallest) * node.weight + margin
-
     def _least_gain(self, view: View, *, allows_rounding: bool) -> Exact | None:
         """What a split must beat to be demanded, or None if any gain that is allowed will do."""
         node, context = self.options.node, self.options.context
@@ -105,8 +102,17 @@ class _Stopping:
         # A gain of zero that is rounded down stops a library only where gains can be negative.
         if allows_rounding and (bars or context.least_gain or node.impurity() is None):
             bar = max([*bars, context.least_gain])
-            return bar + node.margin(bar)
+            return bar + node.limit_margin(bar)
         return max(bars, default=None)
+
+
+def passes_for_pure(node: AuditedNode, view: View, *, allows_rounding: bool) -> bool:
+    """Whether the library may have found no impurity here."""
+    smallest = node.context.profile.smallest_impurity if view >= View.PRECISION else 0
+    if not (smallest or allows_rounding) or (impurity := node.impurity()) is None:
+        return False
+    margin = node.limit_margin(ZERO) if allows_rounding else ZERO
+    return impurity <= Fraction(smallest) * node.weight + margin
 
 
 def _after_the_draw(
@@ -129,8 +135,7 @@ def _gain_of_regrowing(leaf: AuditedNode) -> Fraction:
     gained, pending = ZERO, [leaf]
     while pending:
         node = pending.pop()
-        best = None if node.must_stop() else Alternatives(node).best
-        if best and is_enough(node, best):
+        if best := next_split(node):
             gained += rational(best.gain)
             pending += node.children(node.split(best.question))
     return gained

@@ -5,28 +5,31 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from heapq import nlargest
 from itertools import starmap
-from math import fsum
 
 from attrs import evolve, field, frozen
 
 from purerf.check.auditing.alternatives import Alternatives
 from purerf.check.auditing.approximations import View
-from purerf.check.auditing.context import ZERO, TreeContext, rational
+from purerf.check.auditing.chance import DrawTrial
+from purerf.check.auditing.context import TreeContext
 from purerf.check.auditing.findings import finding_of
 from purerf.check.auditing.judgement import OPTIMAL, Judgement, gravest, wrong
 from purerf.check.auditing.leaves import expected_leaves, judge_size, judge_value
 from purerf.check.auditing.limits import judge_question, judge_sides, judge_worth
-from purerf.check.auditing.nodes import AuditedNode, ExpectedLeaf, Visit, visits_from
+from purerf.check.auditing.nodes import ExpectedLeaf, Visit, visits_from
 from purerf.check.auditing.patterns import LeafValue, Pattern, pattern_of
+from purerf.check.auditing.precision import TreeCosts, tree_costs, with_exact_leaves
 from purerf.check.auditing.pruning_and_order import TreeGains, tree_gains
+from purerf.check.auditing.random_thresholds import tree_trials
+from purerf.check.auditing.regrowth import judge_pruned_when_full
 from purerf.check.auditing.report import KEPT, AuditFinding, Verdict, first_of_each_code
 from purerf.check.auditing.scoring import root_of
 from purerf.check.auditing.splits import judge_split
 from purerf.check.auditing.stops import judge_stop, stop_rule
-from purerf.check.auditing.trials import DrawTrial, TriedNodes, branch_trials, leaf_trials
+from purerf.check.auditing.trials import TriedNodes, trials_at
 from purerf.fast import NodeSplit
-from purerf.spec.support.arithmetic import finite_float
-from purerf.spec.tree import Branch, Leaf
+from purerf.spec.tree import Branch, Leaf, Tree
+from purerf.tolerance import STOP_CHANCES
 
 # A rounded leaf is listed only if it costs more than this fraction of the gain at stake.
 _NOTEWORTHY = Fraction(1, 10**9)
@@ -43,17 +46,18 @@ class TreeAudit:
     findings: tuple[AuditFinding, ...] = ()
     """The shallowest faults of each code."""
     deviations: tuple[AuditFinding, ...] = ()
-    impurity: Fraction = ZERO
-    lost: Fraction = ZERO
-    lost_to_bins: Fraction = ZERO
-    """What bins cost at the root."""
+    costs: TreeCosts = field(factory=TreeCosts)
+    exact_tree: Tree | None = None
+    """The tree with the leaves that it should have, unless it has those."""
+    has_bins: bool = False
+    has_unknown_bins: bool = False
     counts_by_hessians: bool = False
     """Whether some node is right only because rows are counted by their hessians."""
     pattern: Pattern = field(factory=Pattern)
     trials: Counter[DrawTrial] = field(factory=Counter)
 
 
-def audit_tree(context: TreeContext, tried: TriedNodes) -> TreeAudit:
+def audit_tree(context: TreeContext, tried: TriedNodes | None) -> TreeAudit:
     """Judge every node of a tree, unless its rows are a replay that its leaves do not confirm."""
     visits = visits_from(root_of(context))
     sizes = {at: judge_size(node, tree) for at, tree, node, _ in visits if isinstance(tree, Leaf)}
@@ -72,19 +76,29 @@ def audit_tree(context: TreeContext, tried: TriedNodes) -> TreeAudit:
         if isinstance(tree, Branch):
             assert split is not None
             found = list(_judge_branch(options, tree, split, gains))
-            trials.update(branch_trials(visit, options, tried))
         elif not node.rows:
             found = [wrong("empty-side", "no training row reaches it")]
         else:
             found = [sizes[position] or OPTIMAL, judge_value(node, tree, expected[position])]
             if rule := stop_rule(node, gains):
                 found.append(judge_stop(options, rule))
-                trials.update(leaf_trials(visit, options, rule, tried))
+        if tried:
+            trials.update(trials_at(visit, options, gains, tried))
         judgements.append([excess[position], *found] if position in excess else found)
 
+    is_cut_short = any(one.is_hit and one.chance <= min(STOP_CHANCES) for one in trials)
+    if tried and tried.whole_trees and not is_cut_short:  # Else fresh trees may be very large.
+        trials.update(tree_trials(visits))
+    if gains:
+        judgements[0].append(judge_pruned_when_full(gains))
     verdicts = tuple(map(gravest, judgements))
     audit = TreeAudit(
-        verdicts, fitting, wrong_sizes, pattern=_pattern(visits, expected), trials=trials
+        verdicts,
+        fitting,
+        wrong_sizes,
+        pattern=_pattern(visits, expected),
+        trials=trials,
+        exact_tree=with_exact_leaves(visits, expected),
     )
     return _with_findings(audit, visits, judgements)
 
@@ -142,44 +156,27 @@ def _with_findings(
     audit: TreeAudit, visits: Sequence[Visit], judgements: Sequence[Sequence[Judgement]]
 ) -> TreeAudit:
     """A node's faults are all kept, so that accepting one code cannot hide another."""
-    root, impurity = visits[0].node, visits[0].node.gain_at_stake()
     judged = [(visit, one) for visit, found in zip(visits, judgements) for one in found]
+    judged = [(visit, one) for visit, one in judged if one is not OPTIMAL]
+    context, costs = visits[0].node.context, tree_costs(visits[0], judged)
     faults = [(visit, one) for visit, one in judged if one.verdict == "wrong"]
     faults.sort(key=lambda pair: pair[0].node.depth)
-    excused = [(visit, one) for visit, one in judged if _is_noteworthy(one, impurity)]
-    # Exact fractions of many sizes would be slow to add up.
-    lost = fsum(finite_float(one.lost / impurity) for _, one in judged if one.lost and impurity)
+    least = _NOTEWORTHY * costs.precision_without_outliers.impurity
+    excused = [(visit, one) for visit, one in judged if _is_noteworthy(one, least)]
+    costliest = nlargest(KEPT, excused, lambda pair: pair[1].lost + pair[1].lost_to_shortcuts)
     return evolve(
         audit,
         findings=tuple(starmap(finding_of, first_of_each_code(faults, lambda pair: pair[1].code))),
-        deviations=tuple(starmap(finding_of, nlargest(KEPT, excused, lambda pair: pair[1].lost))),
+        deviations=tuple(starmap(finding_of, costliest)),
+        costs=costs,
+        has_bins=context.problem.bins is not None,
+        has_unknown_bins=bool(context.unknown_bins),
         counts_by_hessians=any(one.view == View.COUNTS for _, one in excused),
-        impurity=impurity,
-        lost=Fraction(lost) * impurity,
-        lost_to_bins=ZERO if audit.verdicts[0] == "wrong" else _lost_to_bins(root, visits[0].split),
     )
 
 
-def _is_noteworthy(judgement: Judgement, impurity: Fraction) -> bool:
+def _is_noteworthy(judgement: Judgement, least: Fraction) -> bool:
     """Nearly every leaf of a library is rounded, at a cost too small to list."""
     if judgement.verdict == "rounding" and judgement.lost:
-        return judgement.better is not None or judgement.lost > _NOTEWORTHY * impurity
+        return judgement.better is not None or judgement.lost > least
     return judgement.verdict == "convention"
-
-
-def _lost_to_bins(root: AuditedNode, split: NodeSplit | None) -> Fraction:
-    """How much more a root of the first round could have gained at a threshold without bins."""
-    context, problem = root.context, root.context.problem
-    if context.task.index >= context.replay.model.trees_per_round:
-        return ZERO
-    numeric = [at for at in problem.features if context.schema.features[at].kind == "numeric"]
-    if not numeric or not (problem.bins or context.unknown_bins):
-        return ZERO
-    # If the edges are unknown, all that is known of the best one is the one that was chosen.
-    if not context.unknown_bins:
-        split = context.search.best(root.samples, numeric)
-    elif not context.searches_every_feature:
-        return ZERO  # What the bins cost cannot be told from what the draw did.
-    best = context.search_without_bins.best(root.samples, numeric)
-    exact, binned = (rational(context.search.gain(one)) if one else ZERO for one in (best, split))
-    return max(exact - max(binned, ZERO), ZERO)

@@ -9,10 +9,12 @@ backend about probes, which `inputs` builds from the model's own questions. One 
     common_mistakes  the model as it would be with each common mistake
     diagnosis        name the cause of each mismatch, after testing it
     mismatches       turn causes and failures into findings
+    margins          what a pass could have missed, and whether that is too much
 
 Each check adds its own quantity:
 
     layouts          the forms that an answer may come in
+    float32_sums     the sums that runtimes compute, to reproduce their answers
     arithmetic       the precision that a backend shows, and so what it is allowed
     predictions      that quantity, with `locating` to find the node at fault
     shap_values      the other quantity

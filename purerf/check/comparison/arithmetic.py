@@ -1,25 +1,33 @@
 """Identify the arithmetic that a backend predicts with, and so how far off it may be."""
 
 from collections.abc import Sequence
-from math import inf
+from math import inf, isfinite
+from statistics import linear_regression, median
 
 from attrs import frozen
 
-from purerf.check.comparison.quantity import Trial, sample
+from purerf.check.comparison.float32_sums import is_reproduced, replayed_roundings
+from purerf.check.comparison.quantity import Trial, sample, usual_gap
 from purerf.check.reference import Address, Reference, distance
-from purerf.check.tolerance import (
+from purerf.spec.data import Row
+from purerf.spec.predict import Output
+from purerf.spec.support.arithmetic import float32
+from purerf.tolerance import (
     CLEARLY,
     DOUBLE_ROUNDING,
     FLOAT32_ROUNDING,
     FLOAT64_ROUNDING,
+    LEAST_FOR_A_LINE,
+    MATCHED_IN_DOUBLES,
+    MATERIAL_ERROR,
     last_digits,
+    likely_roundings,
     link_error,
     magnitude_without_offset,
+    may_be_a_complement,
     printing_error,
+    sum_error,
 )
-from purerf.spec.data import Row
-from purerf.spec.predict import Output
-from purerf.spec.support.arithmetic import float32
 
 
 @frozen
@@ -30,10 +38,12 @@ class Arithmetic:
     """The user's own, which replaces all the rest."""
     rounding: float = FLOAT32_ROUNDING
     """The relative error that each of the backend's operations is allowed."""
+    additions: float = inf
+    """How many such errors the additions are allowed in all, if that is fewer than one each."""
     printing: float = 0.0
     """The error that comes of the number of decimal places that the backend gives."""
     usual: float = 0.0
-    """What the backend's rounding usually comes to. Three rows in four are no further off."""
+    """What the backend's rounding usually comes to."""
     sums_in_float32: bool = True
     """False if the backend's answers are too fine to be the result of a float32 sum."""
 
@@ -41,41 +51,62 @@ class Arithmetic:
         """The largest difference that is put down to rounding."""
         if self.tolerance is not None:
             return self.tolerance
-        totals, sides = reference.totals(row), 2 if reference.as_sum.float32 else 1
-        if self.sums_in_float32:
-            return reference.tolerance(totals, sides * self.rounding) + self.printing
-        narrowed = totals._replace(
-            magnitude=magnitude_without_offset(totals.magnitude, reference.spread)
-        )
-        in_doubles = reference.tolerance(totals, DOUBLE_ROUNDING)
-        return max(reference.tolerance(narrowed, self.rounding), in_doubles) + self.printing
+        scores, magnitude = reference.totals(row)
+        in_doubles = reference.score_error(magnitude, DOUBLE_ROUNDING)
+        if not self.sums_in_float32:
+            magnitude = magnitude_without_offset(magnitude, reference.score_range)
+        rounding = 2 * self.rounding if reference.as_sum.float32 else self.rounding
+        error = max(self._sum_error(reference, magnitude, rounding), in_doubles)
+        return reference.output_error(scores, error, rounding) + self.printing
+
+    def _sum_error(self, reference: Reference, magnitude: float, rounding: float) -> float:
+        return sum_error(min(reference.rounds, self.additions), magnitude, rounding)
 
     def excuses(self, reference: Reference, trial: Trial, given: Output) -> bool:
         """Whether a difference is rounding, and is not just what a wrong turn would give."""
         gap, size = trial.gap, max(map(abs, trial.expected))
         if self.tolerance is not None:
             return gap <= self.tolerance
-        in_float32 = self.rounding == FLOAT32_ROUNDING and float32(given[-1]) == given[-1]
-        last = last_digits(size, FLOAT32_ROUNDING if in_float32 else FLOAT64_ROUNDING)
-        if gap <= last + self.printing and gap < inf:
+        if gap == inf or self.loses_a_small_probability(reference, trial):
+            return False
+        may_use_float32 = self.rounding >= FLOAT32_ROUNDING
+        is_float32 = may_use_float32 and self.sums_in_float32 and float32(given[-1]) == given[-1]
+        last = last_digits(size, FLOAT32_ROUNDING if is_float32 else FLOAT64_ROUNDING)
+        if gap <= last + self.printing:
             return True
         # Without a link, the allowance is at least this, which saves walking the trees again.
         is_plain = reference.link == "identity" and self.sums_in_float32
-        least = reference.score_error(size, self.rounding) if is_plain else 0.0
-        if not gap <= least < inf and gap > self.allowed(reference, trial.row):
-            return not self.sums_in_float32 and _has_float32_leaves(reference, trial)
+        least = self._sum_error(reference, size, self.rounding) if is_plain else 0.0
+        if gap > least and gap > self.allowed(reference, trial.row):
+            return may_use_float32 and is_reproduced(reference, trial.row, given, self.printing)
         is_usual = trial.probe.tree < 0 or gap <= CLEARLY * self.usual
-        return is_usual or not _is_wrong_turn(reference, trial, given)
+        return is_usual or not self._is_wrong_turn(reference, trial, given)
 
+    def _is_wrong_turn(self, reference: Reference, trial: Trial, given: Output) -> bool:
+        """Whether going the other way at the probed node explains the answer clearly better.
 
-def _is_wrong_turn(reference: Reference, trial: Trial, given: Output) -> bool:
-    """Whether going the other way at the probed node explains the answer clearly better."""
-    scores, magnitude = reference.totals(trial.row)
-    if trial.gap <= CLEARLY * reference.score_error(magnitude, FLOAT64_ROUNDING):
-        return False
-    probed = Address(trial.probe.tree, trial.probe.node)
-    turned = reference.after_wrong_turn(trial.row, scores, probed)
-    return CLEARLY * distance(turned, given) < trial.gap
+        An error of a few roundings is no evidence, since it may match a small leaf by chance.
+        """
+        scores, magnitude = reference.totals(trial.row)
+        noise = CLEARLY * reference.score_error(magnitude, FLOAT64_ROUNDING)
+        if self.sums_in_float32 and self.rounding >= FLOAT32_ROUNDING:
+            few = last_digits(magnitude, FLOAT32_ROUNDING)
+            noise = reference.output_error(scores, few, FLOAT32_ROUNDING)
+        if trial.gap <= noise:
+            return False
+        probed = Address(trial.probe.tree, trial.probe.node)
+        turned = reference.after_wrong_turn(trial.row, scores, probed)
+        return CLEARLY * distance(turned, given) < trial.gap
+
+    def loses_a_small_probability(self, reference: Reference, trial: Trial) -> bool:
+        """Log loss and ranks depend on a probability's size, so it must keep its leading digit."""
+        if self.tolerance is not None or reference.link not in ("logistic", "softmax"):
+            return False
+        floor = self.printing + DOUBLE_ROUNDING
+        return any(
+            abs(theirs - own) > MATERIAL_ERROR * own + floor and not may_be_a_complement(theirs)
+            for own, theirs in zip(reversed(trial.expected), reversed(trial.answer.numbers or ()))
+        )
 
 
 def arithmetic_of(
@@ -85,27 +116,56 @@ def arithmetic_of(
     numeric = [trial for trial in trials if trial.answer.numbers]
     if tolerance is not None or all(one.answer.numbers == one.expected for one in numeric):
         return Arithmetic(tolerance)
-    gaps, printing = sorted(trial.gap for trial in numeric), 0.0
+    printing = 0.0
     if places := decimal_places(numeric, range(6, 17)):
         printing = printing_error(places, 1 if reference.schema.labels else reference.magnitude)
     return Arithmetic(
         rounding=DOUBLE_ROUNDING if _uses_doubles(reference, numeric) else FLOAT32_ROUNDING,
+        additions=_plausible_additions(reference, sample(numeric, 100)),
         printing=printing,
-        usual=gaps[len(gaps) * 3 // 4],
+        usual=usual_gap(numeric),
         sums_in_float32=_may_sum_in_float32(reference, numeric, printing),
     )
 
 
+def _plausible_additions(reference: Reference, trials: Sequence[Trial]) -> float:
+    """Errors that lie on a line are a shift or a factor, and the additions excuse none of them."""
+    if _errors_lie_on_a_line(trials):
+        return 0
+    replayed = max(replayed_roundings(reference, trial.row) for trial in trials)
+    return likely_roundings(reference.rounds, replayed)
+
+
+def _errors_lie_on_a_line(trials: Sequence[Trial]) -> bool:
+    """Whether a linear function of the model's output explains the errors clearly better than 0."""
+    pairs = ((one.expected[-1], one.answer.numbers[-1]) for one in trials if one.answer.numbers)
+    errors = {output: given - output for output, given in pairs}
+    if len(errors) < LEAST_FOR_A_LINE or not all(map(isfinite, errors.values())):
+        return False
+    try:
+        slope, intercept = linear_regression(list(errors), list(errors.values()))
+    except (OverflowError, ValueError):  # The squares of the outputs are out of a double's range.
+        return False
+    residuals = (error - slope * output - intercept for output, error in errors.items())
+    return CLEARLY * median(map(abs, residuals)) < median(map(abs, errors.values()))
+
+
 def decimal_places(trials: Sequence[Trial], choices: range) -> int | None:
     """The fewest of these numbers of decimal places that hold all of the backend's answers."""
-    numbers = {trial.answer.numbers[-1] for trial in trials if trial.answer.numbers}
+    numbers = _numbers_in(trials)
     return next((n for n in choices if all(round(x, n) == x for x in numbers)), None)
 
 
 def significant_digits(trials: Sequence[Trial], choices: range) -> int | None:
     """The fewest of these numbers of digits that hold all of the backend's answers."""
-    numbers = {trial.answer.numbers[-1] for trial in trials if trial.answer.numbers}
+    numbers = _numbers_in(trials)
     return next((n for n in choices if all(float(f"{x:.{n}g}") == x for x in numbers)), None)
+
+
+def _numbers_in(trials: Sequence[Trial]) -> set[float]:
+    """The first of two probabilities is left out, since it may be 1 less the printed second."""
+    answers = (trial.answer.numbers or () for trial in trials)
+    return {x for numbers in answers for x in (numbers[1:] if len(numbers) == 2 else numbers)}
 
 
 def _may_sum_in_float32(reference: Reference, trials: Sequence[Trial], printing: float) -> bool:
@@ -115,7 +175,7 @@ def _may_sum_in_float32(reference: Reference, trials: Sequence[Trial], printing:
     """
     if reference.as_sum.float32 or reference.link != "identity" or reference.schema.labels:
         return True
-    numbers = {trial.answer.numbers[0] for trial in trials if trial.answer.numbers}
+    numbers = _numbers_in(trials)
     return significant_digits(trials, range(9, 10)) is not None or any(
         all(
             abs(float32(x * divisor) / divisor - x) <= printing + DOUBLE_ROUNDING * abs(x)
@@ -123,16 +183,6 @@ def _may_sum_in_float32(reference: Reference, trials: Sequence[Trial], printing:
         )
         for divisor in (1, reference.as_sum.divisor)
     )
-
-
-def _has_float32_leaves(reference: Reference, trial: Trial) -> bool:
-    """Whether a regression's answer is the sum, in doubles, of its terms rounded to float32."""
-    stored = list(zip(reference.weights, reference.stored(trial.row)))
-    before = sum(weight * float32(leaf) for weight, leaf in stored)
-    after = sum(float32(weight * leaf) for weight, leaf in stored)
-    (base,), (given, *_) = reference.base, trial.answer.numbers or ()
-    sums = (start + total for start in (base, float32(base)) for total in (before, after))
-    return any(abs(total - given) <= DOUBLE_ROUNDING * abs(given) for total in sums)
 
 
 def _uses_doubles(reference: Reference, trials: Sequence[Trial]) -> bool:
@@ -148,4 +198,4 @@ def _uses_doubles(reference: Reference, trials: Sequence[Trial]) -> bool:
         if float(f"{trial.expected[-1]:.14g}") != trial.expected[-1]
         and any(float32(x) != x for x in reference.stored(trial.row))
     ]
-    return 4 * sum(matches) >= len(matches) > 0
+    return sum(matches) >= MATCHED_IN_DOUBLES * len(matches) > 0

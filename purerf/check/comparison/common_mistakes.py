@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
+from itertools import accumulate, islice
 from math import copysign, expm1, inf, isfinite, log, nextafter, sqrt
 from statistics import median
 
@@ -9,10 +10,10 @@ from attrs import evolve
 
 from purerf.backends.float32 import float32_at_most, lowered, next_float32
 from purerf.check.comparison.causes import Cause
-from purerf.check.comparison.quantity import AnyQuantity, Mistake, Trial
+from purerf.check.comparison.quantity import AnyQuantity, Mistake, Trial, sample
 from purerf.check.reference import Reference, with_nodes
 from purerf.spec.boosting.sums import Scores, Sum
-from purerf.spec.complete_models.model import Model
+from purerf.spec.complete_models.model import Model, first_rounds, source_of
 from purerf.spec.predict import Output, Vote
 from purerf.spec.questions import AtMost, Question
 from purerf.spec.support.arithmetic import float32
@@ -85,6 +86,28 @@ def output_mistakes(reference: Reference, wrong: Sequence[Trial]) -> Iterator[tu
         yield Cause("hard-vote", "votes are hard, and not averaged"), hardened(reference.model)
     shifted = evolve(model, combination=_shifted(plain, score_shift(reference, wrong)))
     yield Cause("base-score", "the base score is lost or differs"), shifted
+    if reference.rounds > 1:
+        yield _stopped_early(reference, wrong)
+
+
+def _stopped_early(reference: Reference, wrong: Sequence[Trial]) -> tuple[Cause, Model]:
+    """The model cut to the number of rounds that comes nearest to the backend's answers."""
+    gaps = map(sum, zip(*(_gaps_by_round(reference, trial) for trial in sample(wrong, 4))))
+    _, count = min(zip(gaps, range(1, reference.rounds)))
+    reason = f"it stops after {count:,} of the {reference.rounds:,} rounds"
+    if count == dict(source_of(reference.model).settings).get("best_iteration", -1) + 1:
+        reason += ", at the file's best_iteration"
+    return Cause("missing-trees", reason), first_rounds(reference.model, count)
+
+
+def _gaps_by_round(reference: Reference, trial: Trial) -> Iterator[float]:
+    """How far the backend's answer is from the model's after each round."""
+    totals = zip(*map(accumulate, reference.addends(trial.row)))
+    weights = list(accumulate(reference.weights[:: reference.model.trees_per_round]))
+    is_mean = reference.model.averages_rounds
+    for scores, weight in zip(islice(totals, 1, None), weights):
+        factor = weights[-1] / weight if is_mean and weight else 1
+        yield trial.expecting(reference.linked(tuple(factor * score for score in scores))).gap
 
 
 def _shifted(combination: Sum, shifts: Scores) -> Sum:

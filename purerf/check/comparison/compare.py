@@ -12,6 +12,7 @@ from purerf.check.comparison.arithmetic import Arithmetic, arithmetic_of
 from purerf.check.comparison.asking import Replies, ask
 from purerf.check.comparison.causes import CODES
 from purerf.check.comparison.common_mistakes import hardened
+from purerf.check.comparison.margins import with_margin
 from purerf.check.comparison.mismatches import (
     ComparisonReport,
     Mismatch,
@@ -89,9 +90,10 @@ def compare(
         wrong_prediction(reference, one, wording) for one in causes_of(quantity, wrong, right)
     )
     notes = _label_notes(replies) if reference.schema.labels else ()
-    return comparison_report(
+    report = comparison_report(
         quantity, arguments, built, replies, findings, _unchecked(built), notes
     )
+    return with_margin(report, quantity, replies.trials, arguments.tolerance, reference.unit)
 
 
 LABELS_ONLY = Mismatch(

@@ -14,6 +14,7 @@ from purerf.check.arguments import checked_arguments
 from purerf.check.comparison.asking import RAISES, ask
 from purerf.check.comparison.causes import CODES
 from purerf.check.comparison.diagnosis import Diagnosed
+from purerf.check.comparison.margins import with_margin
 from purerf.check.comparison.mismatches import (
     ComparisonReport,
     Mismatch,
@@ -93,7 +94,8 @@ def compare_shap(
         )
     if len(probes) < len(built.probes):
         notes.insert(0, "Not covered: infinities, which the explainer refuses")
-    return comparison_report(quantity, arguments, built, replies, findings, unchecked, notes)
+    report = comparison_report(quantity, arguments, built, replies, findings, unchecked, notes)
+    return with_margin(report, quantity, replies.trials, arguments.tolerance, "a SHAP value")
 
 
 def _probe_limit(model: Model, max_probes: int | None) -> int:

@@ -35,6 +35,7 @@ from purerf.spec.data import Row, Value, as_number
 from purerf.spec.predict import Output
 from purerf.spec.questions import goes_left
 from purerf.spec.support.arithmetic import float32
+from purerf.tolerance import NEARLY_ALL
 
 NO_CAST = Cause(
     "float64-input", "inputs are not rounded to float32, as they are in the model's library"
@@ -42,7 +43,7 @@ NO_CAST = Cause(
 UNEXPLAINED = Cause("unexplained", "the answers differ, and no tested cause accounts for it")
 
 # A row with special values of several kinds is counted with the last of these that it has.
-_BLAME = ["zero", *(kind for kind in get_args(SpecialKind) if kind != "zero")]
+_BLAME = list(dict.fromkeys(["huge-value", "zero", *get_args(SpecialKind)]))
 
 
 class Diagnosed(NamedTuple):
@@ -101,7 +102,12 @@ def diagnose(
 def plainest(scope: Scope, trials: Sequence[Trial]) -> Trial:
     """The trial whose row is easiest to read."""
     some = [*trials[:50], *sample(trials)]
-    return min(some, key=lambda trial: (len(scope.kinds(trial.row)), len(repr(trial.row))))
+
+    def oddness(trial: Trial) -> tuple[int, int, int]:
+        unusual = sum(value != domain.usual for value, domain in zip(trial.row, scope.domains))
+        return len(scope.kinds(trial.row)), len(repr(trial.row)), unusual
+
+    return min(some, key=oddness)
 
 
 def try_common_mistakes(diagnosis: Diagnosis[AnyQuantity]) -> Diagnosis[AnyQuantity]:
@@ -110,7 +116,8 @@ def try_common_mistakes(diagnosis: Diagnosis[AnyQuantity]) -> Diagnosis[AnyQuant
     differ = [t for t in sample(diagnosis.ordinary, 100) if t.gap and not quantity.agrees(t)]
     if not differ:
         return diagnosis
-    mistake = _confirmed(quantity.mistakes(differ), differ, diagnosis.right, 0.9 * len(differ))
+    least = NEARLY_ALL * len(differ)
+    mistake = _confirmed(quantity.mistakes(differ), differ, diagnosis.right, least)
     return _adopting(diagnosis, mistake) if mistake else diagnosis
 
 

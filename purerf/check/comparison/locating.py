@@ -8,11 +8,11 @@ from purerf.check.comparison.causes import Cause
 from purerf.check.comparison.common_mistakes import score_shift
 from purerf.check.comparison.quantity import Quantity, Trial, sample
 from purerf.check.reference import Address, Reference, Routing, distance
-from purerf.check.tolerance import CLEARLY
 from purerf.spec.boosting.sums import Scores
 from purerf.spec.data import Row
 from purerf.spec.questions import AtMost, OneOf, Question, goes_left
 from purerf.spec.tree import Leaf
+from purerf.tolerance import CLEARLY
 
 # A wrong turn is tried at no more nodes of one path than this, since each try walks the path.
 MOST_TURNS = 32

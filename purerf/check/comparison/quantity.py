@@ -12,6 +12,7 @@ from purerf.check.reference import Address, Reference, distance
 from purerf.spec.data import Row, Value
 from purerf.spec.predict import Output
 from purerf.spec.support.errors import ParameterError
+from purerf.tolerance import USUAL_QUANTILE, spread_of_outputs
 
 # The user's function. It may return any library's arrays.
 UserFunction: TypeAlias = Callable[[list[Row]], object]
@@ -90,6 +91,18 @@ class Quantity:
         """Whether all of the answer agrees, with its label or its base value."""
         raise NotImplementedError
 
+    def allowance(self, trials: Sequence[Trial]) -> float:
+        """The largest error that would have been put down to rounding on these rows."""
+        raise NotImplementedError
+
+    def has_unexplained_error(self, trial: Trial, size: float) -> bool:
+        """Whether an answer is off by more than a size, and no known arithmetic gives it."""
+        raise NotImplementedError
+
+    def spread(self, trials: Sequence[Trial]) -> float:
+        """The typical spread of the model's numbers for some rows."""
+        return spread_of_outputs([trial.expected for trial in trials], are_probabilities=False)
+
     def mistakes(self, wrong: Sequence[Trial]) -> Iterator[Mistake[Self]]:
         """The common mistakes that change every row. `wrong` are mismatches on ordinary rows."""
         raise NotImplementedError
@@ -112,6 +125,11 @@ class Quantity:
 def sample(items: Sequence[Item], size: int = 1000) -> Sequence[Item]:
     """Some items, evenly spaced. A conclusion about many rows is drawn from these."""
     return items[:: max(1, len(items) // size)]
+
+
+def usual_gap(trials: Sequence[Trial]) -> float:
+    gaps = sorted(trial.gap for trial in trials)
+    return gaps[int(len(gaps) * USUAL_QUANTILE)] if gaps else 0.0
 
 
 def partitioned(

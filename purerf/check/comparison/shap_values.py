@@ -26,13 +26,13 @@ from purerf.check.comparison.layouts import shap_values_in
 from purerf.check.comparison.quantity import Answer, Mistake, Quantity, Trial, partitioned, sample
 from purerf.check.inputs.domains import with_value
 from purerf.check.inputs.probes import Probe
-from purerf.check.tolerance import FLOAT32_ROUNDING, link_error, shap_feature_error, shap_row_error
 from purerf.fast.explaining import has_cover
 from purerf.spec.data import Dataset, Row
 from purerf.spec.explanations.linear import linear_form, link_of
 from purerf.spec.predict import Output
 from purerf.spec.questions import Question
 from purerf.spec.tree import Tree, depth, fold
+from purerf.tolerance import FLOAT32_ROUNDING, link_error, shap_feature_error, shap_row_error
 
 # Methods that divide features back out of a path are known to lose digits from about this depth.
 DEEP = 30
@@ -85,6 +85,17 @@ class Explanations(Quantity):
 
     def is_right(self, trial: Trial) -> bool:
         return self.agrees(trial) and not self.wrong_bases(trial)
+
+    def allowance(self, trials: Sequence[Trial]) -> float:
+        in_rows = max(self.allowed_in_row(trial.expected) for trial in trials)
+        return min(in_rows, max(self.roundings))
+
+    def has_unexplained_error(self, trial: Trial, size: float) -> bool:
+        """A base value may be either of the float32 numbers that are next to it."""
+        bases = zip(reversed(self.base), reversed(trial.answer.base or ()))
+        return trial.gap > size or any(
+            abs(given - ours) > size + 2 * FLOAT32_ROUNDING * abs(ours) for ours, given in bases
+        )
 
     def mistakes(self, wrong: Sequence[Trial]) -> Iterator[Mistake[Self]]:
         model = self.reference.model

@@ -20,9 +20,9 @@ from purerf.check.conformance.subject import Subject
 from purerf.check.conformance.tree_checks import greedy_answers, training_answers
 from purerf.check.conformance.violations import UnsuitableError, expect, need
 from purerf.check.strategies import build
-from purerf.check.tolerance import FALSE_ALARM
 from purerf.spec.data import Dataset
 from purerf.spec.keys import Key, child, words
+from purerf.tolerance import FALSE_ALARM
 
 # A bag lacks all of so many copies of a row with a chance below exp(-COPIES).
 COPIES = 32

@@ -12,9 +12,9 @@ from math import exp, log
 from operator import sub
 from typing import TypeAlias
 
+from purerf import tolerance
 from purerf.api.fit_boosted import fit_newton_boosting
 from purerf.api.objectives import checked_loss
-from purerf.check import tolerance
 from purerf.check.case import Parameters
 from purerf.check.conformance import brute_force as brute
 from purerf.check.conformance.brute_force import Examples, Sides

@@ -27,6 +27,7 @@ from purerf.check.report import checked_accept
 from purerf.spec.data import Dataset
 from purerf.spec.keys import Key
 from purerf.spec.support.errors import ParameterError, UnsupportedError
+from purerf.tolerance import answer_error
 
 EXAMPLES = 100
 
@@ -73,7 +74,7 @@ def conform(
         results.append(_result(adapter, law, examples, seed, quick=quick))
         if progress:
             progress(1)
-    return _report(results, quick=quick)
+    return _report(adapter, results, quick=quick)
 
 
 def obeys(
@@ -198,7 +199,7 @@ def _result(adapter: Adapter, law: Law, examples: int, seed: int, *, quick: bool
     return evolve(result, status=status, reason=adapter.known[law.name])
 
 
-def _report(results: Sequence[LawResult], *, quick: bool) -> ConformReport:
+def _report(adapter: Adapter, results: Sequence[LawResult], *, quick: bool) -> ConformReport:
     failures = [one.finding for one in results if one.finding and one.status == "failed"]
     built = [name for name, law in every_law().items() if not isinstance(law.trials, Drawn)]
     repeats = repeated(failures, built)
@@ -215,7 +216,13 @@ def _report(results: Sequence[LawResult], *, quick: bool) -> ConformReport:
         ),
         quick=quick,
     )
-    return evolve(report, notes=tuple(_notes(report)))
+    rows, trees = report.largest.rows or 1, report.largest.trees or 1
+    return evolve(
+        report,
+        notes=tuple(_notes(report)),
+        could_miss=answer_error(adapter.supports.outputs, rows, trees, largest_target=1),
+        could_miss_in="a predicted number, for each unit of its table's largest target",
+    )
 
 
 def _notes(report: ConformReport) -> Iterator[str]:

@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate
 from math import comb
 
+from purerf import tolerance
 from purerf.api.datasets import regression
 from purerf.backends.adapter import Supports
-from purerf.check import tolerance
 from purerf.check.case import Case, Parameters
 from purerf.check.conformance.bag_checks import (
     COPIES,

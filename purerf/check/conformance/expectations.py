@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeAlias
 
+from purerf import tolerance
 from purerf.api.fit import fit_forest, fit_tree
 from purerf.api.fit_boosted import fit_gradient_boosting, fit_newton_boosting
 from purerf.api.imported import with_settings
@@ -13,7 +14,6 @@ from purerf.api.predict import predict
 from purerf.api.settings import NAMES
 from purerf.backends.adapter import BackendFit, ModelKind
 from purerf.backends.loading import backend_for
-from purerf.check import tolerance
 from purerf.check.auditing.audit import audit
 from purerf.check.comparison.compare import compare
 from purerf.check.conformance.subject import Reply
@@ -41,6 +41,7 @@ _FITS: Mapping[ModelKind, BackendFit] = {
     "boosting": fit_gradient_boosting,
     "newton_boosting": fit_newton_boosting,
 }
+_OF_CHANCE = "unlikely-bags", "unlikely-draws", "unlikely-thresholds"
 _METHODS = {"boosting": "residuals", "newton_boosting": "newton"}
 
 
@@ -106,10 +107,17 @@ def expect_a_clean_audit(reply: Reply) -> None:
     if report.status == "failed":
         first = next(one for one in report.findings if one.certain and one.accepted is None)
         raise ViolationError("a clean audit", first, first.code)
-    if report.status == "inconclusive":
-        doubts = [*report.unchecked, *(finding.reason for finding in report.findings)]
+    # The audit excuses a library's known shortcuts, which are just what the kit is to show.
+    shortcuts = [one for one in report.deviations if one.code != "precision-loss"]
+    for shortcut in (one for one in shortcuts if one.code not in accept):
+        raise ViolationError("a clean audit", shortcut, shortcut.code)
+    # Among the kit's many cases, some draws are bound to be a little unlikely.
+    uncertain = [
+        one.reason for one in report.findings if not one.certain and one.code not in _OF_CHANCE
+    ]
+    if doubts := [*report.unchecked, *uncertain]:
         raise InconclusiveError(f"the audit is inconclusive: {doubts[0]}")
-    if report.findings:
+    if shortcuts or any(one.accepted for one in report.findings):
         raise UnsuitableError("every case shows a deviation that its adapter accepts")
 
 

@@ -11,8 +11,8 @@ from math import comb, fsum
 
 from attrs import evolve
 
+from purerf import tolerance
 from purerf.api.predict import predict
-from purerf.check import tolerance
 from purerf.check.case import Parameters
 from purerf.check.conformance.draw_checks import root_features, twin_counts
 from purerf.check.conformance.expectations import (
@@ -26,8 +26,8 @@ from purerf.check.conformance.expectations import (
 )
 from purerf.check.conformance.subject import Reply, Subject
 from purerf.check.conformance.violations import SkipError, expect
-from purerf.check.tolerance import FALSE_ALARM
 from purerf.spec.data import Dataset, Value, as_numbers
+from purerf.tolerance import FALSE_ALARM
 
 # The probes of a larger tree would take long, and its training rows reach every leaf anyway.
 MOST_PROBED_LEAVES = 300

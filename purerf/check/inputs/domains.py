@@ -14,12 +14,17 @@ from purerf.spec.complete_models.readings import Reading
 from purerf.spec.data import Category, Feature, Row, Value, as_number
 from purerf.spec.support.arithmetic import float32
 from purerf.spec.support.source import Source
+from purerf.tolerance import BESIDE, BESIDE_ZERO
+
+# A finite number beyond any real data, which float32 holds with room to spare.
+HUGE = float32(1e30)
 
 # The ways in which a value can be special. Each is also the code of a finding.
 SpecialKind: TypeAlias = Literal[
     "threshold",
     "near-zero",
     "infinity",
+    "huge-value",
     "category-code",
     "unseen-category",
     "missing-marker",
@@ -83,6 +88,8 @@ class Domain:
             return "missing-marker"
         if isinf(number := as_number(value)):
             return "infinity"
+        if abs(number) == HUGE:
+            return "huge-value"
         if number == 0:
             return "zero"
         if not self.is_near_a_threshold(number):
@@ -91,7 +98,7 @@ class Domain:
 
     def is_near_a_threshold(self, value: float) -> bool:
         """Whether a threshold is within a few float32 steps of the value."""
-        reach = abs(value) * 2**-20 + 2**-147
+        reach = abs(value) * BESIDE + BESIDE_ZERO
         above = bisect_right(self.thresholds, value + reach)
         return above > 0 and self.thresholds[above - 1] >= value - reach
 

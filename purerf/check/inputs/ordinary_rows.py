@@ -1,22 +1,20 @@
-"""Ordinary rows that are spread over a model's thresholds, and rows on its decision boundary."""
+"""Ordinary rows that are scattered over a model's thresholds, and the spread of their outputs."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from math import sqrt
+from math import inf, sqrt
 
 from attrs import frozen
 
 from purerf.check.inputs.domains import Domain, Scope
 from purerf.check.reference import Reference
 from purerf.spec.data import Row, Value
-from purerf.spec.predict import winner
+from purerf.spec.predict import Output, winner
+from purerf.tolerance import SATURATED, spread_of_outputs
 
 SCATTERED_ROWS = 64
 BOUNDARY_SEARCHES = 16
 HALVINGS = 12
-
-# A probability that is within this of 0 or 1 is saturated.
-SATURATED = 0.02
 
 
 def scattered_rows(reference: Reference, scope: Scope) -> list[Row]:
@@ -48,6 +46,17 @@ def _value_at(domain: Domain, fraction: float) -> Value:
         value = known[int(fraction * len(known))] if known else domain.usual
         return value if domain.accepts(value) else domain.usual
     return domain.ordinary_in_gap(int(fraction * (len(domain.thresholds) + 1))) or domain.usual
+
+
+def output_spread(reference: Reference, outputs: Sequence[Output]) -> float:
+    """The typical spread of some of a model's outputs."""
+    return spread_of_outputs(outputs, are_probabilities=bool(reference.schema.labels))
+
+
+def model_spread(reference: Reference, scope: Scope) -> float:
+    """The spread of a model's outputs on scattered rows, or of its scores if those all agree."""
+    spread = output_spread(reference, reference.outputs(scattered_rows(reference, scope)))
+    return spread if spread < inf else reference.score_range or inf
 
 
 @frozen

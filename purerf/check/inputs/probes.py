@@ -14,13 +14,19 @@ from attrs import frozen
 from purerf.backends.replaying import thresholds_in
 from purerf.check.inputs.boxes import Box, BoxedTree, Descent, Overlap, Pin, overlaps
 from purerf.check.inputs.domains import Domain, Scope
+from purerf.check.inputs.extremes import extremes_of, unused_feature_rows
 from purerf.check.inputs.ordinary_rows import Steering, scattered_rows, steerings
-from purerf.check.inputs.values import neighbours, positions, special_values, values_to_probe
+from purerf.check.inputs.values import (
+    always_probed,
+    neighbours,
+    positions,
+    values_to_probe,
+)
 from purerf.check.reference import Reference, distance
-from purerf.check.tolerance import CLEARLY, FLOAT32_ROUNDING
 from purerf.spec.data import Row, Value
 from purerf.spec.questions import AtMost
 from purerf.spec.tree import Leaf
+from purerf.tolerance import CLEARLY, FLOAT32_ROUNDING
 
 # One search for two different leaves looks at no more pairs of nodes than this.
 MOST_PAIRS = 100_000
@@ -53,11 +59,14 @@ def probes_for(reference: Reference, scope: Scope, enough: float = inf) -> Probe
     usual = tuple(domain.usual for domain in scope.domains)
     scattered = scattered_rows(reference, scope)
     steering = steerings(reference, [usual, *scattered])
+    extremes = extremes_of(reference, scope)
     found: dict[tuple[Row, str], Probe] = {}
     reached = abandoned = 0
     for index in range(len(reference.trees)):
-        own = steering[reference.scores_of(index)[0]] if steering else None
-        prober = _Prober(reference, index, scope.domains, own.middle if own else usual, own)
+        score = reference.scores_of(index)[0]
+        own = steering[score] if steering else None
+        start = own.middle if own else usual
+        prober = _Prober(reference, index, scope.domains, start, own, extremes[score].starts)
         for node, box in prober.tree.reachable({}):
             reached += 1
             probes, is_given_up = prober.probes_at(node, box)
@@ -70,7 +79,9 @@ def probes_for(reference: Reference, scope: Scope, enough: float = inf) -> Probe
                 break
         if len(found) >= enough:
             break
-    for row in usual, *scattered:
+    unused = unused_feature_rows(reference, scope, [usual, *scattered[:2]])
+    corners = (row for one in extremes for row in one.corners)
+    for row in usual, *scattered, *corners, *unused:
         found.setdefault((row, ""), Probe(row))
     nodes = sum(map(len, reference.nodes))
     return Probes(list(found.values()), nodes, reached, abandoned)
@@ -85,6 +96,8 @@ class _Prober:
     domains: Sequence[Domain]
     start: Row
     steering: Steering | None
+    extremes: Sequence[Row]
+    """Each leaf is also tried as near as it can be to each of these rows."""
 
     @cached_property
     def tree(self) -> BoxedTree:
@@ -102,7 +115,7 @@ class _Prober:
     def _special(self) -> dict[int, int]:
         """For each feature, the values that are tried at every question about it."""
         return {
-            feature: values.where({None, *special_values(values.domain)}.__contains__)
+            feature: values.where({None, *always_probed(values.domain)}.__contains__)
             for feature, values in self.tree.values.items()
         }
 
@@ -125,7 +138,9 @@ class _Prober:
         The flag says whether a search for two different leaves was given up.
         """
         if self.tree.is_leaf(at):
-            return [], False
+            return [
+                Probe(self._moved_into(box, row), self.index, at) for row in self.extremes
+            ], False
         feature = self.tree.question(at).feature
         values, tried = self.tree.values[feature], self._tried_at(at)
         sides, wanted = self.tree.masks(at, box), self._wanted(at)
@@ -203,6 +218,15 @@ class _Prober:
         """The largest gap between a leaf under one node and a leaf under another."""
         ends = ((ranges[one], ranges[other]) for ranges in self._ranges)
         return max(max(a[1] - b[0], b[1] - a[0]) for a, b in ends)
+
+    def _moved_into(self, box: Box, start: Row) -> Row:
+        """A row, with only those values changed that are outside a box."""
+        row = list(start)
+        for feature, mask in box.items():
+            values = self.tree.values[feature]
+            if not values.includes(mask, row[feature]):
+                row[feature] = values.listed[values.nearest(mask, row[feature])]
+        return tuple(row)
 
     def _row_in(self, box: Box, pin: Pin) -> list[Value]:
         masks = box | {pin.feature: 1 << pin.position}

@@ -14,7 +14,7 @@ from math import inf, nextafter
 from attrs import frozen
 
 from purerf.backends.float32 import float32_at_most, lowered, next_float32
-from purerf.check.inputs.domains import Domain, Scope
+from purerf.check.inputs.domains import HUGE, Domain, Scope
 from purerf.spec.data import Category, Row, Value, as_number, as_numbers
 from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
 from purerf.spec.support.arithmetic import float32
@@ -84,6 +84,10 @@ class Values:
         """How many of the listed values are at most this one."""
         return bisect_right(self._present, number)
 
+    def includes(self, mask: int, value: Value) -> bool:
+        """Whether a mask has the last listed value that is at most this one."""
+        return bool(mask << 1 >> self.count_at_most(as_number(value)) & 1)
+
     def nearest(self, mask: int, value: Value) -> int:
         """The position of the mask's value that is next to this one: an ordinary one if it can."""
         mask = mask & self.ordinary or mask & ~self.missing or mask
@@ -143,6 +147,11 @@ def special_values(domain: Domain) -> list[Category]:
     return [0.0, inf, -inf, *markers]
 
 
+def always_probed(domain: Domain) -> list[Category]:
+    """The special values, and huge ones, since a model or a backend may refuse infinities."""
+    return [*special_values(domain), *([HUGE, -HUGE] if domain.is_numeric else [])]
+
+
 def _unlisted_categories(domain: Domain) -> list[Category]:
     if domain.is_text:
         return [unseen_name(domain.feature.categories)]
@@ -169,7 +178,7 @@ def in_order(values: Iterable[Category], *domains: Domain) -> list[Value]:
 
 def values_to_probe(domain: Domain, thresholds: Sequence[float], usual: Value) -> Values:
     """The values to try in a tree that has these thresholds on the feature."""
-    found = [domain.usual if usual is None else usual, *special_values(domain)]
+    found = [domain.usual if usual is None else usual, *always_probed(domain)]
     if domain.is_numeric:
         between = (domain.ordinary_between(*ends) for ends in pairwise([-inf, *thresholds, inf]))
         found += [value for value in between if value is not None]

@@ -6,7 +6,8 @@ rounding is set aside with its largest gap. Whatever is left is searched as a su
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from math import fsum
+from math import fsum, inf
+from sys import maxsize
 from typing import NamedTuple
 
 from attrs import frozen
@@ -21,15 +22,14 @@ from purerf.check.proofs.contrasts import (
     family_of,
     steepness,
 )
-from purerf.check.proofs.differences import FoundDifference, Gap
+from purerf.check.proofs.differences import FoundDifference, Gap, is_cast_of
 from purerf.check.proofs.search import MOST_TRIES, Budget, BudgetError, Piece, boxes_above
 from purerf.check.proofs.shared_inputs import BothValues, ModelPair
 from purerf.check.proofs.tree_matching import NOTHING, TreeTerm, combined, paired, terms_of
-from purerf.check.tolerance import DOUBLE_ROUNDING, LEAF_ROUNDING
 from purerf.spec.complete_models.model import source_of
 from purerf.spec.data import Row
 from purerf.spec.predict import Vote
-from purerf.spec.support.arithmetic import float32
+from purerf.tolerance import DOUBLE_ROUNDING, LEAF_ROUNDING
 
 # This many counterexamples are enough to tell their cause.
 ENOUGH_ROWS = 24
@@ -81,8 +81,7 @@ def _base_gap(pair: ModelPair, one: Contrast, other: Contrast) -> Gap:
     size = max(sum(map(abs, parts[1:])) for parts in sides)
     if pair.one.link != "identity":  # A base score is often found by inverting the link.
         size = max(size, 1.0)
-    stored = (pair.one.as_sum.base, pair.other.as_sum.base)
-    in_float32 = any(all(float32(score) == score for score in base) for base in stored)
+    in_float32 = pair.adds_in_float32 or is_cast_of(pair.one.as_sum.base, pair.other.as_sum.base)
     gap = fsum(sides[0]) - fsum(sides[1])
     # Bases that are equal were not rounded, and excuse nothing that the trees add to them.
     rounded = min(abs(gap), size * LEAF_ROUNDING) if in_float32 else 0.0
@@ -150,6 +149,23 @@ def bound_of(
     return Bound(_steepness(pair) * max(bound.size or 0.0 for bound in bounds) + _error(pair))
 
 
+def widest_gap(pair: ModelPair, values: BothValues) -> float:
+    """A bound on the outputs' difference that holds whatever its causes, and needs no search."""
+    ends = []
+    for remainder in subtracted(pair, values):
+        functions, rounded = _functions(reduced(pair, values, remainder), values, Budget(maxsize))
+        ends.append(rounded + _largest_sum(functions))
+    gap = _steepness(pair) * max(ends, default=inf) + _error(pair)
+    return min(gap, 1.0) if pair.one.link in ("logistic", "softmax") and ends else gap
+
+
+def _largest_sum(functions: Sequence[Sequence[Gap]]) -> float:
+    """The most that some functions can add up to, in either direction."""
+    return max(
+        abs(fsum(end(gap.value for gap in gaps) for gaps in functions)) for end in (min, max)
+    )
+
+
 def _counterexamples(
     pair: ModelPair, values: BothValues, remainders: Sequence[Remainder], arithmetic: Arithmetic
 ) -> Iterator[Row]:
@@ -194,10 +210,9 @@ def _search(
             doubt = doubt or "the scores differ, but no row was found on which the outputs do"
     if doubt:
         return Bound(doubt=doubt)
-    ends = (fsum(end(gap.value for gap in gaps) for gaps in functions) for end in (min, max))
     if tolerance is None:
         level = fsum(max(gap.rounding for gap in gaps) for gaps in functions)
-    return Bound(rounded + min(level, max(map(abs, ends))))
+    return Bound(rounded + min(level, _largest_sum(functions)))
 
 
 def _steepness(pair: ModelPair) -> float:

@@ -4,8 +4,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from purerf.check.reference import Reference
-from purerf.check.tolerance import FLOAT32_ROUNDING, FLOAT64_ROUNDING, last_digits
 from purerf.spec.boosting.sums import linked
+from purerf.spec.complete_models.model import source_of
+from purerf.tolerance import (
+    BEYOND_THE_LARGEST_SCORE,
+    FLOAT32_ROUNDING,
+    FLOAT64_ROUNDING,
+    last_digits,
+)
 
 
 class Contrast(NamedTuple):
@@ -56,7 +62,7 @@ def contrasts_for(reference: Reference, output: int) -> list[Contrast]:
 
 def steepness(reference: Reference) -> float:
     """The most that an output can change by, for each unit by which the contrasts change."""
-    family, largest = family_of(reference), 1.01 * reference.magnitude
+    family, largest = family_of(reference), BEYOND_THE_LARGEST_SCORE * reference.magnitude
     if family == "softmax":
         return 0.25 if len(reference.schema.labels) == 2 else 0.5
     steepest = {"logistic": 0.25, "exp": linked("exp", largest), "signed square": 2 * largest}
@@ -68,7 +74,9 @@ def arithmetic_error(reference: Reference) -> float:
     rounding = FLOAT32_ROUNDING if reference.as_sum.float32 else last_digits(1, FLOAT64_ROUNDING)
     scores = 2 if reference.link == "softmax" else 1  # A contrast is then of two scores.
     error = steepness(reference) * scores * reference.score_error(reference.magnitude, rounding)
-    if reference.link == "identity" and not reference.schema.labels:
+    if dict(source_of(reference.model).settings).get("float32_outputs"):
+        rounding = FLOAT32_ROUNDING
+    elif reference.link == "identity" and not reference.schema.labels:
         return error
     largest = reference.linked((reference.magnitude,) * len(reference.base))
     return error + last_digits(max(1.0, *map(abs, largest)), rounding)

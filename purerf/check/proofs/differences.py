@@ -11,9 +11,10 @@ from attrs import frozen
 from purerf.check.inputs.boxes import Box, BoxedTree, Descent, overlaps
 from purerf.check.proofs.shared_inputs import BothValues
 from purerf.check.proofs.tree_matching import TreeTerm
-from purerf.check.tolerance import CLEARLY, DOUBLE_ROUNDING, LEAF_ROUNDING, leaf_noise
 from purerf.spec.questions import Question
+from purerf.spec.support.arithmetic import float32
 from purerf.spec.tree import Leaf
+from purerf.tolerance import CLEARLY, DOUBLE_ROUNDING, LEAF_ROUNDING, leaf_noise
 
 
 class Gap(NamedTuple):
@@ -65,12 +66,13 @@ class FoundDifference:
         for here, there, box in overlaps(Descent(trees[0]), Descent(trees[1]), {}):
             ours, theirs = one.numbers[here], other.numbers[there]
             size = max(one.sizes[here], other.sizes[there])
-            rounding = LEAF_ROUNDING * min(size, self._largest_rounded) + DOUBLE_ROUNDING * size
-            rounding += self._noise
+            stored = _numbers(one.nodes[here]), _numbers(other.nodes[there])
+            is_cast = is_cast_of([ours], [theirs]) or is_cast_of(*stored)
+            rounded = size if is_cast else min(size, self._largest_rounded)
+            rounding = LEAF_ROUNDING * rounded + DOUBLE_ROUNDING * size + self._noise
             if 0 < abs(ours - theirs) <= rounding and self._is_wrong_turn(ours, theirs):
                 rounding = 0.0
-            leaves = one.nodes[here], other.nodes[there]
-            yield Gap(ours - theirs, rounding, box, ours == theirs and _hold_the_same(*leaves))
+            yield Gap(ours - theirs, rounding, box, ours == theirs and stored[0] == stored[1])
 
     @cached_property
     def _ascending(self) -> tuple[list[float], list[float]]:
@@ -78,7 +80,7 @@ class FoundDifference:
 
     @cached_property
     def _largest_rounded(self) -> float:
-        """Unless a tree is stored in float32, an error must be small beside its leaves' range."""
+        """Unless a model adds in float32, an error must be small beside its leaves' range."""
         if self.one.in_float32 or self.other.in_float32:
             return inf
         return max(numbers[-1] - numbers[0] for numbers in self._ascending)
@@ -99,5 +101,12 @@ def _distance_to(ascending: Sequence[float], number: float) -> float:
     return min(abs(number - other) for other in ascending[max(above - 1, 0) : above + 1])
 
 
-def _hold_the_same(one: Leaf | Question, other: Leaf | Question) -> bool:
-    return isinstance(one, Leaf) and isinstance(other, Leaf) and one.value == other.value
+def _numbers(leaf: Leaf | Question) -> Sequence[float]:
+    assert isinstance(leaf, Leaf)
+    return leaf.value
+
+
+def is_cast_of(one: Sequence[float], other: Sequence[float]) -> bool:
+    """Whether two lists of numbers differ, and rounding one of them to float32 gives the other."""
+    one, other = list(one), list(other)
+    return one != other and (list(map(float32, one)) == other or list(map(float32, other)) == one)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from purerf.api.datasets import Rows
 from purerf.api.parameters import whole
@@ -13,10 +13,12 @@ from purerf.check.comparison.arithmetic import Arithmetic
 from purerf.check.comparison.asking import ask
 from purerf.check.comparison.causes import CODES, Cause
 from purerf.check.comparison.diagnosis import Diagnosed
+from purerf.check.comparison.float32_sums import order_decides_label
+from purerf.check.comparison.margins import too_coarse
 from purerf.check.comparison.mismatches import Mismatch, MismatchWording, in_code_order
 from purerf.check.comparison.predictions import (
+    LABEL_CAUSES,
     TIED_LABEL,
-    WRONG_LABEL,
     Predictions,
     causes_of,
     wrong_prediction,
@@ -24,24 +26,35 @@ from purerf.check.comparison.predictions import (
 from purerf.check.comparison.quantity import Trial, partitioned
 from purerf.check.inputs.boxes import BoxedTree, merged
 from purerf.check.inputs.domains import Scope, with_value
-from purerf.check.inputs.ordinary_rows import scattered_rows
+from purerf.check.inputs.ordinary_rows import model_spread, scattered_rows
 from purerf.check.inputs.probes import Probe, probes_for
 from purerf.check.inputs.values import plainest_row
-from purerf.check.proofs.bounding import TOO_SMALL_A_TOLERANCE, Bound, bound_of, reduced, subtracted
+from purerf.check.proofs.bounding import (
+    TOO_SMALL_A_TOLERANCE,
+    Bound,
+    bound_of,
+    reduced,
+    subtracted,
+    widest_gap,
+)
 from purerf.check.proofs.contrasts import arithmetic_error
 from purerf.check.proofs.search import DEFAULT_BUDGET, Budget
 from purerf.check.proofs.shared_inputs import BothValues, ModelPair, pair_of
-from purerf.check.report import Report
-from purerf.check.tolerance import FLOAT32_ROUNDING
+from purerf.check.reference import distance
+from purerf.check.report import Report, rounded_up
 from purerf.show.words import printable
-from purerf.spec.complete_models.model import source_of
 from purerf.spec.data import Row, Value
 from purerf.spec.support.errors import ParameterError
+from purerf.tolerance import FLOAT32_ROUNDING, MATERIAL_ERROR
 
 # The cause of a counterexample is tested on about this many probes.
 EVIDENCE = 1000
 
 OTHER_WAYS = "whether the models differ in other ways as well"
+UNDECIDED_TIE = (
+    "whether the labels differ in a real runtime, where that depends on the order of its"
+    " additions; give its prediction function to check.compare"
+)
 
 
 @frozen(kw_only=True, repr=False)
@@ -53,19 +66,27 @@ class EquivalenceReport(Report[Mismatch]):
     None if nothing was proven."""
     own_rows: int
     """How many rows the user gave."""
+    bound_with_accepted: float | None = None
+    """The same on every row, if the report passes only because its findings are accepted."""
 
     def summary(self) -> str:
         if self.bound is None:
             return "the models differ." if self.findings else "no difference was found."
-        agree = f"agree to within {_rounded_up(self.bound)}" if self.bound else "agree exactly"
-        if self.findings:
+        agree = f"agree to within {rounded_up(self.bound)}" if self.bound else "agree exactly"
+        if self.bound_with_accepted is not None:
+            return (
+                f"the models {agree}, except for the accepted causes below.\nWith those, their"
+                f" outputs differ by at most {rounded_up(self.bound_with_accepted)}."
+            )
+        if self.status == "failed":
             return f"the models differ. Apart from the causes below, they {agree}."
+        if self.findings:
+            return f"apart from the causes below, the models {agree}."
         return f"the models {agree} on every input that both accept."
 
-
-def _rounded_up(bound: float) -> str:
-    """Two digits, and still a bound."""
-    return f"{bound:.2g}" if float(f"{bound:.2g}") >= bound else f"{bound * 1.05:.2g}"
+    def paragraphs(self) -> list[str]:
+        """The summary has stated the bound, which is all that a proof could have missed."""
+        return Report.paragraphs(evolve(self, could_miss=None))
 
 
 def equivalent(
@@ -109,23 +130,63 @@ def equivalent(
     )
     pair = pair_of(arguments.models, arguments.scopes)
     # Either model may add in float32, and their leaves may differ by a few roundings besides.
-    arithmetic = Arithmetic(arguments.tolerance, 2 * FLOAT32_ROUNDING)
+    arithmetic = Arithmetic(
+        arguments.tolerance, 2 * FLOAT32_ROUNDING, sums_in_float32=pair.adds_in_float32
+    )
     quantity = Predictions(pair.one, pair.scope, pair.predict, arithmetic)
     bound, causes = _proof(pair, quantity, arguments.own_rows, Budget(whole("budget", budget, 0)))
     wording = MismatchWording("first", "second", len(arguments.own_rows), counts_rows=False)
-    findings = (wrong_prediction(pair.one, found, wording) for found in _joined(causes))
-    return EquivalenceReport(
+    findings = (
+        evolve(wrong_prediction(pair.one, found, wording), certain=_is_certain(pair, found))
+        for found in _joined(causes)
+    )
+    report = EquivalenceReport(
         findings=in_code_order(findings, arguments.accept),
         unchecked=(bound.doubt,) if bound.doubt else (),
         notes=tuple(_notes(pair, bound.size)),
         bound=bound.size,
         own_rows=len(arguments.own_rows),
     )
+    return _with_margin(report, pair, arguments.tolerance)
+
+
+def _with_margin(
+    report: EquivalenceReport, pair: ModelPair, tolerance: float | None
+) -> EquivalenceReport:
+    """A proof passes only if its bound is small beside the typical spread of the outputs."""
+    if any(not finding.certain and finding.accepted is None for finding in report.findings):
+        report = evolve(report, unchecked=(*report.unchecked, UNDECIDED_TIE))
+    if not report.ok or report.bound is None:
+        return report
+    if tolerance is None and report.bound:
+        spread = model_spread(pair.one, pair.own_scope)
+        if report.bound > MATERIAL_ERROR * spread:
+            return evolve(report, unchecked=(too_coarse(report.bound, spread),))
+    if report.findings:
+        report = evolve(report, bound_with_accepted=max(report.bound, _bound_on_every_row(pair)))
+    return evolve(report, could_miss=report.bound, could_miss_in=pair.one.unit)
+
+
+def _bound_on_every_row(pair: ModelPair) -> float:
+    values = pair.values(pair.listed())
+    if rows := _every_row(pair, values):
+        gaps = map(distance, pair.one.outputs(rows), pair.other_outputs(rows))
+        return max(gaps) + _library_error(pair)
+    return widest_gap(pair, values)
+
+
+def _is_certain(pair: ModelPair, found: Diagnosed) -> bool:
+    """A tie is uncertain if the order of a float32 sum decides it, as runtimes differ in that."""
+    if found.cause != TIED_LABEL:
+        return True
+    row = found.example.row
+    sides = (pair.one, row), (pair.other, pair.translated(row))
+    return not any(order_decides_label(side, own) for side, own in sides)
 
 
 def _notes(pair: ModelPair, bound: float | None) -> Iterator[str]:
     if bound and pair.one.schema.labels:
-        margin = _rounded_up(2 * bound)
+        margin = rounded_up(2 * bound)
         yield f"Rounding can change a label only where two probabilities are within {margin}"
     yield from pair.scope.notes()
     if names := [column.one.feature.name for column in pair.columns if column.translation]:
@@ -152,11 +213,11 @@ def _proof(
         agreed += right
         found = causes_of(quantity, wrong, agreed)
         causes += found
-        if any(not one.touches and one.cause not in (TIED_LABEL, WRONG_LABEL) for one in found):
+        if any(not one.touches and one.cause not in LABEL_CAUSES for one in found):
             return Bound(doubt=OTHER_WAYS), causes
         if not bound.rows and all(map(quantity.agrees, exhaustive)):
             if exhaustive:
-                return _largest_gap(pair, exhaustive, quantity.arithmetic.tolerance), causes
+                return _largest_gap(pair, exhaustive, bound, quantity), causes
             if bound.size is not None:
                 return bound, causes
         if (fewer := _untouched(pair.scope, listed, found)) == listed:
@@ -183,14 +244,24 @@ def _every_row(pair: ModelPair, values: BothValues) -> list[Row]:
     return [plainest_row(values[0], box) for box in nodes or () if isinstance(box, dict)]
 
 
-def _largest_gap(pair: ModelPair, exhaustive: Sequence[Trial], tolerance: float | None) -> Bound:
-    """The bound from trying every row. Libraries add in float32 in orders of their own."""
-    sides, gap = (pair.one, pair.other), max(trial.gap for trial in exhaustive)
-    if len({source_of(side.model).library for side in sides}) > 1:
-        gap += sum(arithmetic_error(side) for side in sides if side.as_sum.float32)
-    if tolerance is not None and gap > tolerance:
+def _largest_gap(
+    pair: ModelPair, exhaustive: Sequence[Trial], reasoned: Bound, quantity: Predictions
+) -> Bound:
+    """The bound from trying every row, or the one from reasoning if that is smaller."""
+    gap = max(trial.gap for trial in exhaustive) + _library_error(pair)
+    if reasoned.size is not None:
+        gap = min(gap, reasoned.size)
+    if (tolerance := quantity.arithmetic.tolerance) is not None and gap > tolerance:
         return Bound(doubt=TOO_SMALL_A_TOLERANCE)
     return Bound(gap)
+
+
+def _library_error(pair: ModelPair) -> float:
+    """Another library may add in its own order, and has its own last digits after a link.
+
+    Its answer and purerf's for that model are each within the model's error of the exact one.
+    """
+    return sum(2 * arithmetic_error(side) for side in (pair.one, pair.other) if side.model.source)
 
 
 def _simplified(pair: ModelPair, quantity: Predictions, row: Row) -> Row:

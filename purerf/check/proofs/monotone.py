@@ -4,20 +4,29 @@ from collections.abc import Mapping, Sequence
 from reprlib import repr as brief
 from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from purerf.api import parameters
 from purerf.check.arguments import checked_arguments
+from purerf.check.inputs.domains import Scope
+from purerf.check.inputs.ordinary_rows import model_spread
 from purerf.check.inputs.values import values_by_feature
-from purerf.check.proofs.monotone_search import Prover, Violation
+from purerf.check.proofs.contrasts import arithmetic_error
+from purerf.check.proofs.monotone_search import MISSING_MARKER, Monotonicity, Prover, Violation
 from purerf.check.proofs.search import DEFAULT_BUDGET, Budget
 from purerf.check.reference import Reference
-from purerf.check.report import Report
+from purerf.check.report import Report, rounded_up, with_accepted
 from purerf.show.words import printable
 from purerf.spec.data import Label, Schema
 from purerf.spec.support.errors import ParameterError
+from purerf.tolerance import MATERIAL_ERROR
 
 Constraints = Mapping[int, int] | Mapping[str, int] | Mapping[int | str, int] | Sequence[int]
+
+UNDECIDED_MARKER = (
+    "whether that number means missing in your data too. If it does, accept the code"
+    f" {MISSING_MARKER}, and it will have no place in the order"
+)
 
 
 @frozen(kw_only=True, repr=False)
@@ -50,6 +59,7 @@ def monotone(
     *,
     label: Label | None = None,
     missing: bool | float = True,
+    accept: Mapping[str, str] | None = None,
     budget: int = DEFAULT_BUDGET,
     **given: Any,
 ) -> MonotoneReport:
@@ -58,6 +68,8 @@ def monotone(
     `constraints` maps features, by name or position, to 1 or -1. It may also be a list with 1, -1
     or 0 for each feature. A classifier's output is the probability of `label`, which for two labels
     is the second by default. `missing=False` leaves out rows in which another feature is missing.
+    `accept={"missing-marker": reason}` says that a number which the model reads as missing, such as
+    0, has no place in the order.
 
     If some tree is not monotone alone, the sum of the trees is searched. `budget` is how many boxes
     of rows that search may look at for each feature. If it runs out, the report is inconclusive.
@@ -72,32 +84,66 @@ def monotone(
     >>> finding.rows, finding.outputs
     (((20.0,), (30.0,)), (5.0, 4.0))
     """
-    arguments = checked_arguments([model], given, missing=missing)
+    arguments = checked_arguments(
+        [model], given, missing=missing, accept=accept, codes=[MISSING_MARKER]
+    )
     model, scope = arguments.models[0], arguments.scopes[0]
     directions, output = _directions(model.schema, constraints), _output(model.schema, label)
     steps = parameters.whole("budget", budget, 0)
     prover = Prover(Reference(model), values_by_feature(scope), output, directions)
     verdicts = {feature: prover.verdict(feature, Budget(steps)) for feature in directions}
     notes = list(scope.notes())
-    notes += (
-        f"Not covered: the values of {printable(model.schema.names[feature])} that mean missing"
-        for feature in directions
-        if scope.domains[feature].reading.missing_between
-    )
-    if any(verdict.by_sum for verdict in verdicts.values()):
-        notes.append(
-            "Some trees are not monotone alone, so the proof is of their unrounded sum."
-            " Rounding may still move the output the wrong way in its last digits"
-        )
-    return MonotoneReport(
-        findings=tuple(one.violation for one in verdicts.values() if one.violation),
-        unchecked=tuple(one.doubt for one in verdicts.values() if one.doubt),
+    if isinstance(missing, bool):
+        verdicts = _with_markers(prover, verdicts, steps)
+    else:  # The user has said which number stands for a missing value.
+        names = (printable(model.schema.names[feature]) for feature in directions)
+        notes += (f"Not covered: the values of {name} that mean missing" for name in names)
+    violations = (one.violation for one in verdicts.values() if one.violation)
+    findings = with_accepted(violations, arguments.accept)
+    refuted = {finding.feature for finding in findings if finding.accepted is None}
+    doubts = [one.doubt for one in verdicts.values() if one.doubt]
+    if any(not finding.certain and finding.accepted is None for finding in findings):
+        doubts.append(UNDECIDED_MARKER)
+    report = MonotoneReport(
+        findings=findings,
+        unchecked=tuple(doubts),
         directions=tuple(directions.items()),
-        proven=tuple(at for at, one in verdicts.items() if not (one.violation or one.doubt)),
+        proven=tuple(at for at, one in verdicts.items() if not (at in refuted or one.doubt)),
         label=model.schema.labels[output] if model.schema.labels else None,
         notes=tuple(notes),
         names=model.schema.names,
     )
+    by_sum = any(verdict.by_sum for verdict in verdicts.values())
+    return _with_margin(report, prover.reference, scope, by_sum=by_sum)
+
+
+def _with_markers(
+    prover: Prover, verdicts: Mapping[int, Monotonicity], steps: int
+) -> dict[int, Monotonicity]:
+    """Where the other numbers are in order, examine those that the model reads as missing."""
+    at_markers, found = evolve(prover, at_markers=True), dict(verdicts)
+    for feature, verdict in verdicts.items():
+        has_marker = prover.values[feature].domain.reading.missing_between
+        if has_marker and not (verdict.violation or verdict.doubt):
+            more = at_markers.verdict(feature, Budget(steps))
+            found[feature] = more._replace(by_sum=more.by_sum or verdict.by_sum)
+    return found
+
+
+def _with_margin(
+    report: MonotoneReport, reference: Reference, scope: Scope, *, by_sum: bool
+) -> MonotoneReport:
+    """A proof about the unrounded sum leaves each of two outputs free to move by its rounding."""
+    if not report.ok:
+        return report
+    error = 2 * arithmetic_error(reference) if by_sum else 0.0
+    if error and error > MATERIAL_ERROR * (spread := model_spread(reference, scope)):
+        doubt = (
+            f"whether rounding reverses the order. It can move outputs by {rounded_up(error)}, and"
+            f" their typical spread is only {spread:.2g}; train with the constraint"
+        )
+        return evolve(report, unchecked=(doubt,), proven=())
+    return evolve(report, could_miss=error, could_miss_in="the order of two outputs")
 
 
 def _directions(schema: Schema, constraints: object) -> dict[int, int]:

@@ -27,8 +27,13 @@ from purerf.show.words import printable
 from purerf.spec.data import Row, Value
 from purerf.spec.tree import Leaf
 
+MISSING_MARKER = "missing-marker"
+
 # What a leaf adds to a contrast, exactly. It is a fraction if it is a difference of two floats.
 Height: TypeAlias = float | Fraction
+
+# The fields of a `Crossing`, after its first.
+_Parting: TypeAlias = tuple[tuple[int, int], Box, Pin, Pin]
 
 
 @frozen(kw_only=True)
@@ -67,10 +72,10 @@ class Heights:
 
 
 class Crossing(NamedTuple):
-    """A node that asks about the feature, and its neighbouring values on the two sides."""
+    """Two neighbouring values of the feature, and the nodes at which their paths have parted."""
 
     heights: Heights
-    node: int
+    nodes: tuple[int, int]
     box: Box
     before: Pin
     after: Pin
@@ -78,8 +83,8 @@ class Crossing(NamedTuple):
     def leaves(self, *, only_falls: bool) -> Iterator[Overlap]:
         """The leaves that a row can reach just before the threshold and just after it."""
         tree = self.heights.tree
-        left = Descent(tree, self.node + 1, self.before)
-        right = Descent(tree, tree.rights[self.node], self.after)
+        left = Descent(tree, self.nodes[0], self.before)
+        right = Descent(tree, self.nodes[1], self.after)
         return overlaps(left, right, self.box, self.heights.may_fall if only_falls else None)
 
     def falls(self, budget: Budget) -> Iterator[tuple[Fraction, Box]]:
@@ -103,6 +108,8 @@ class Prover:
     values: Mapping[int, Values]
     output: int
     directions: Mapping[int, int]
+    at_markers: bool = False
+    """Whether to examine the steps to and from a number that means missing, and no others."""
 
     def verdict(self, feature: int, budget: Budget) -> Monotonicity:
         """Try each tree alone. If one falls, try the whole model, or else search the sum."""
@@ -156,20 +163,32 @@ class Prover:
                 ]
                 for direction in set(self.directions.values())
             }
-            for node, box, before, after in self._crossings(tree):
+            crossings = self._marker_crossings() if self.at_markers else self._crossings(tree)
+            for sides, box, before, after in crossings:
                 for contrast, one in heights[self.directions[before.feature]]:
-                    step = Crossing(one, node, box, before, after)
+                    step = Crossing(one, sides, box, before, after)
                     found[before.feature][contrast, before.position].append(step)
         return found
 
-    def _crossings(self, tree: BoxedTree) -> Iterator[tuple[int, Box, Pin, Pin]]:
+    def _crossings(self, tree: BoxedTree) -> Iterator[_Parting]:
         """Each node at which a constrained feature's rise can send a row from left to right."""
         for node, box in tree.reachable({}):
             if not tree.is_leaf(node) and (at := tree.question(node).feature) in self.directions:
                 left, right = (mask & ~self.values[at].missing for mask in tree.masks(node, box))
                 if left and right:
                     others = {feature: mask for feature, mask in box.items() if feature != at}
-                    yield node, others, Pin(at, left.bit_length() - 1), Pin(at, lowest(right))
+                    sides = node + 1, tree.rights[node]
+                    yield sides, others, Pin(at, left.bit_length() - 1), Pin(at, lowest(right))
+
+    def _marker_crossings(self) -> Iterator[_Parting]:
+        """Such a number may part from its neighbours at any node, so both start at the root."""
+        for at in self.directions:
+            values = self.values[at]
+            numbers = values.where(lambda value: value is not None)
+            if markers := values.missing & numbers:
+                marker = Pin(at, values.listed.index(values.plainest(markers)))
+                yield (0, 0), {}, Pin(at, lowest(markers) - 1), marker
+                yield (0, 0), {}, marker, Pin(at, markers.bit_length())
 
     def _of(self, index: int, tree: BoxedTree, contrast: Contrast) -> Heights | None:
         """None if the tree has no part in the contrast."""
@@ -238,9 +257,13 @@ class Prover:
         schema, (before, after) = self.reference.schema, self._outputs(row, feature, pair)
         lower, higher = (with_value(row, feature, value) for value in pair)
         name = printable(schema.names[feature])
+        reason = f"the output {'falls' if after < before else 'rises'} as {name} rises"
+        if self.at_markers:
+            reason += ", at a number that means missing in the model"
         return Violation(
-            code="not-monotone",
-            reason=f"the output {'falls' if after < before else 'rises'} as {name} rises",
+            code=MISSING_MARKER if self.at_markers else "not-monotone",
+            reason=reason,
+            certain=not self.at_markers,
             details=(
                 *(("row", row_text(schema, lower, feature)), ("output", repr(before))),
                 *(("row", row_text(schema, higher, feature)), ("output", repr(after))),

@@ -78,6 +78,11 @@ class ModelPair:
         """The inputs of the first model, whether or not the second accepts them."""
         return Scope([column.one for column in self.columns])
 
+    @property
+    def adds_in_float32(self) -> bool:
+        """Whether either model does."""
+        return self.one.as_sum.float32 or self.other.as_sum.float32
+
     def listed(self) -> list[list[Value]]:
         """For each feature, values that stand for all that both models accept."""
         return [listed_values(column.joint, column.limits) for column in self.columns]
@@ -99,9 +104,13 @@ class ModelPair:
             for domain in column.limits
         )
 
+    def translated(self, row: Row) -> Row:
+        """A row as the second model takes it."""
+        return tuple(map(SharedFeature.translated, self.columns, row))
+
     def other_outputs(self, rows: Sequence[Row]) -> list[Output]:
         if any(column.translation for column in self.columns):
-            rows = [tuple(map(SharedFeature.translated, self.columns, row)) for row in rows]
+            rows = list(map(self.translated, rows))
         return self.other.outputs(rows)
 
     def predict(self, rows: list[Row]) -> object:

@@ -16,7 +16,6 @@ from purerf.check.inputs.values import Values
 from purerf.check.proofs.contrasts import Contrast
 from purerf.check.reference import Reference
 from purerf.spec.questions import Question
-from purerf.spec.support.arithmetic import float32
 from purerf.spec.tree import Leaf
 
 Fingerprint: TypeAlias = tuple[float, ...]
@@ -33,7 +32,7 @@ class TreeTerm(NamedTuple):
     sizes: Mapping[int, float]
     """The sum of the parts of each number without their signs, which bounds its rounding."""
     in_float32: bool
-    """Whether the leaves are all float32 numbers, and so may have been rounded to that."""
+    """Whether the model adds in float32, and so has rounded its leaves to that."""
     fingerprint: Fingerprint
 
 
@@ -50,8 +49,7 @@ def terms_of(
     for index, nodes in enumerate(reference.nodes):
         leaves = {at: node for at, node in enumerate(nodes) if isinstance(node, Leaf)}
         columns = list(zip(*(reference.weighted(index, leaf) for leaf in leaves.values())))
-        stored = {number for leaf in leaves.values() for number in leaf.value}
-        in_float32 = all(float32(number) == number for number in stored)
+        in_float32 = reference.as_sum.float32
         chances = _chances(BoxedTree(nodes, values), list(leaves))
         for terms, contrast in zip(found, contrasts):
             signs = contrast.signs(reference.scores_of(index))

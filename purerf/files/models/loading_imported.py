@@ -7,6 +7,7 @@ from typing import Literal, TypeVar, get_args, get_origin, get_type_hints
 
 from attrs import evolve, fields_dict
 
+from purerf.api.fit import checked_vote
 from purerf.api.imported import with_settings
 from purerf.api.parameters import one_of
 from purerf.files.models.kinds import KINDS
@@ -47,8 +48,10 @@ def imported_model(given: Document) -> Model:
     source = evolve(_source(document["source"]), bags=bags, subspaces=subspaces)
     model = Model(schema, trees, combination, Training(Gini()), readings, source)
     model = with_settings(model, typed(document["parameters"], dict, "parameters"))
+    if model.training.voting == "hard" and not given.keys() & {"base", "arithmetic"}:
+        model = evolve(model, combination=checked_vote("hard", schema.task))
     model_class = _model_class(document["kind"], model)
-    return model_class(schema, trees, combination, model.training, readings, model.source)
+    return model_class(schema, trees, model.combination, model.training, readings, model.source)
 
 
 def _with_defaults(given: Document) -> Document:

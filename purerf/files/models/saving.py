@@ -78,11 +78,11 @@ def _own_fields(model: Model) -> Mapping[str, object]:
 
 def _imported_fields(model: Model, source: Source) -> Mapping[str, object]:
     arithmetic, training = asdict(model.combination), model.training
+    of_a_sum = {"base": arithmetic.pop("base", None), "arithmetic": arithmetic}
     recorded = {"bags": source.bags, "subspaces": source.subspaces}
     return {
         "kind": KINDS[kind_of(model)].imported_as,
-        "base": arithmetic.pop("base"),
-        "arithmetic": arithmetic,
+        **({} if isinstance(model.combination, Vote) else of_a_sum),
         "source": asdict(source, filter=lambda field, _: field.name not in {"extras", *recorded})
         | {"settings": dict(source.settings)},
         "readings": list(map(asdict, model.readings)),

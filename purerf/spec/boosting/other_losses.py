@@ -110,9 +110,13 @@ class AdaptiveHuberLoss(HuberLoss):
 
     def leaf_step(self, errors: Sequence[float], weights: Sequence[Number]) -> Fraction:
         """The median error, plus the mean of the deviations from it, each clipped to delta."""
-        median = quantile(errors, weights, 0.5, "inverted_cdf")
+        median = self.median(errors, weights)
         deviations = [self.gradient(float(median), error) for error in errors]
         return median + weighted_sum(weights, deviations) / exact_sum(weights)
+
+    def median(self, errors: Sequence[float], weights: Sequence[Number]) -> Fraction:
+        """Of two middle errors, it is the lower."""
+        return quantile(errors, weights, 0.5, "inverted_cdf")
 
 
 class PoissonLoss(Loss):

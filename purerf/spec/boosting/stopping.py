@@ -12,23 +12,26 @@ def held_out_losses(
     loss: Loss, data: Dataset, outputs_by_round: Iterable[Sequence[Output]]
 ) -> Iterator[float]:
     """After each round, the weighted sum of the rows' losses."""
-    rows, labels = usable_rows(data), data.schema.labels
-    targets = [
-        [int(target == label) for label in labels] if labels else [as_number(target)]
-        for target in data.targets
-    ]
     for number, outputs in enumerate(outputs_by_round):
-        if number == 0:  # A loss that adapts must do so only once, or rounds could not be compared.
-            errors = [targets[row][0] - outputs[row][0] for row in rows]
+        if number == 0 and not data.schema.labels:
+            # A loss that adapts must do so only once, or rounds could not be compared.
+            rows = usable_rows(data)
+            errors = [as_number(data.targets[row]) - outputs[row][0] for row in rows]
             loss = loss.for_round(errors, [data.weights[row] for row in rows])
-        terms = [
-            data.weights[row] * loss.value(target, prediction)
-            for row in rows
-            for target, prediction in zip(targets[row], outputs[row])
-        ]
-        if not all(map(isfinite, terms)):
-            raise OverflowError
-        yield fsum(terms)
+        yield total_loss(loss, data, outputs)
+
+
+def total_loss(loss: Loss, data: Dataset, outputs: Sequence[Output]) -> float:
+    """The weighted sum of the rows' losses. A class has a target of 1 or 0."""
+    terms: list[float] = []
+    for row in usable_rows(data):
+        target = data.targets[row]
+        of_classes: list[float] = [int(target == label) for label in data.schema.labels]
+        targets = of_classes or [as_number(target)]
+        terms += (data.weights[row] * loss.value(*pair) for pair in zip(targets, outputs[row]))
+    if not all(map(isfinite, terms)):
+        raise OverflowError
+    return fsum(terms)
 
 
 def best_round(losses: Iterable[float], patience: int | None = None) -> int:

@@ -16,7 +16,7 @@ from purerf.spec.complete_models.readings import Reading
 from purerf.spec.data import Category, Row, Schema
 from purerf.spec.impurity import Criterion
 from purerf.spec.keys import Key
-from purerf.spec.predict import Output, Vote, leaf_for, predict_row
+from purerf.spec.predict import Output, Vote, Voting, leaf_for, predict_row
 from purerf.spec.support.source import Source
 from purerf.spec.tree import Tree, depth, leaves
 
@@ -49,6 +49,8 @@ class Training:
     """Whether boosting clips a step that goes too far. Where none did, the model is the same."""
     n_estimators: int | None = None
     """How many trees or rounds another library was asked for, if that is known."""
+    voting: Voting | None = field(default=None, eq=False)
+    """Likewise, how its forest was to vote."""
 
 
 @frozen(repr=False)

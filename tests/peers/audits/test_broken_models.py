@@ -417,9 +417,9 @@ def test_no_model_of_a_damaged_table_passes(kind, classes, damage, position, sam
         fit(rows, targets, weights),
         fit(*DAMAGES[damage](rows, targets, weights, position)),
     )
-    assert check.audit(sound, data, accept={"dropped-feature": "LightGBM's own shortcut"}).ok
+    assert check.audit(sound, data).ok
     assume(damage in ("rows dropped", "weights lost") or error(damaged) > error(sound) + 0.01)
-    assert not check.audit(damaged, data, accept={"dropped-feature": "LightGBM's own shortcut"}).ok
+    assert not check.audit(damaged, data).ok
 
 
 def test_a_column_that_lightgbm_recorded_as_constant():

@@ -8,7 +8,7 @@ import xgboost
 from sklearn import tree
 
 import purerf as rf
-from purerf import check
+from purerf import backends, check
 from tests.peers.audits.tuned import codes
 from tests.peers.fitted import (
     BARE_LIGHTGBM,
@@ -42,8 +42,10 @@ def test_xgboost_makes_an_empty_leaf_of_timestamps_and_nan(copies):
 @pytest.mark.parametrize("copies", [1, 50])
 def test_lightgbm_drops_a_feature(copies):
     parameters = BARE_LIGHTGBM if copies == 1 else {"n_estimators": 100}
-    finding = audit_of("lightgbm", XOR * copies, [0, 1, 11, 10] * copies, **parameters).findings[0]
-    assert (finding.verdict, finding.chosen, finding.better[:9]) == ("wrong", "a leaf", "x1 <= 0.5")
+    report = audit_of("lightgbm", XOR * copies, [0, 1, 11, 10] * copies, **parameters)
+    first = next(one for one in report.deviations if one.code == "dropped-feature")
+    assert (report.ok, first.chosen, first.better[:9]) == (True, "a leaf", "x1 <= 0.5")
+    assert report.lost_to_shortcuts == pytest.approx(1 / 101)
 
 
 @pytest.mark.parametrize("change", [lambda y: y + 1e10, lambda y: y * 1e-9])
@@ -104,10 +106,12 @@ def test_a_random_splitter_stops_where_only_missingness_matters():
     for seed in range(20):
         model = tree.ExtraTreeRegressor(random_state=seed).fit(rows, data.targets)
         expected = set() if model.tree_.node_count == 3 else {"untried-missing-split"}
-        assert codes(check.audit(model, data)) == expected
+        report = check.audit(model, data)
+        assert (report.ok, {one.code for one in report.deviations}) == (True, expected)
+        assert check.audit(model, data, profile=backends.TEXTBOOK).ok == (not expected)
 
 
-def test_xgboost_does_not_renew_a_leaf_that_pruning_made():
+def test_xgboost_renews_no_leaf_under_its_exact_method():
     """It holds the mean of the gradients' signs, and not the median of the errors."""
     rows, targets = column([0, 1, 2, 3, 4, 5]), [0, 0, 0, 50, 50, 60]
     parameters = EXACT | {"objective": "reg:absoluteerror", "base_score": 55, "gamma": 100}
@@ -115,7 +119,7 @@ def test_xgboost_does_not_renew_a_leaf_that_pruning_made():
     report = check.audit(model, rf.regression(rows, targets))
     if RENEWS:
         assert model.predict(rows)[0] == pytest.approx(55 - 4 / 6)
-        assert (report.ok, codes(report)) == (False, {"wrong-leaf"})
+        assert (report.ok, codes(report)) == (False, {"unrenewed-leaves"})
     else:
         assert report.ok
 

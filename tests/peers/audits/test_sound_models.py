@@ -18,7 +18,6 @@ from tests.peers.fitted import BARE_LIGHTGBM, column, estimator, fitted, table
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
-DROPS = {"dropped-feature": "LightGBM's own shortcut"}
 QUIET = {"verbose": -1, "num_threads": 1}
 
 
@@ -29,8 +28,8 @@ def test_lightgbm_keeps_only_six_digits_of_each_parameter(tmp_path, seed):
     parameters = {"learning_rate": rate / 5 + 0.1, "reg_lambda": 10 * penalty, "reg_alpha": penalty}
     model, data = trained("lightgbm", 0, **parameters | sampling)
     model.booster_.save_model(tmp_path / "model.txt")
-    assert check.audit(model, data, accept=DROPS).ok
-    assert check.audit(tmp_path / "model.txt", data, accept=DROPS).ok
+    assert check.audit(model, data).ok
+    assert check.audit(tmp_path / "model.txt", data).ok
 
 
 def test_a_fraction_whose_six_digits_fall_on_the_other_side_of_a_step():
@@ -64,7 +63,9 @@ def test_a_file_needs_its_seed_and_its_sampling(tmp_path):
     assert check.audit(path, data, seed=7, **parameters).ok
     model, data = trained("xgboost", 2, random_state=7, colsample_bytree=0.5, max_depth=3)
     model.save_model(path)
-    assert check.audit(path, data, colsample_bytree=0.5, max_depth=3).ok
+    report = check.audit(path, data, colsample_bytree=0.5, max_depth=3)
+    assert (report.status, "seed=" in report.unchecked[0]) == ("inconclusive", True)
+    assert check.audit(path, data, colsample_bytree=0.5, max_depth=3, seed=7).ok
 
 
 def test_gradient_boosting_needs_a_seed_to_replay_its_rows():
@@ -80,7 +81,7 @@ def test_offsets_are_named_until_they_are_given(kind, name, classes):
     model = estimator(kind, classes, max_depth=2).fit(rows, targets, **{name: offsets})
     report = check.audit(model, dataset(classes, rows, targets))
     assert (report.status, name in report.unchecked[0]) == ("inconclusive", True), report
-    assert check.audit(model, dataset(classes, rows, targets, offsets=offsets), accept=DROPS).ok
+    assert check.audit(model, dataset(classes, rows, targets, offsets=offsets)).ok
 
 
 def test_a_schedule_of_rates_is_named():
@@ -110,7 +111,7 @@ def test_a_custom_objective_is_named_until_it_is_given(kind):
     model, data = trained(kind, 0, objective=objective, max_depth=3)
     report = check.audit(model, data)
     assert (report.status, "custom objective" in report.unchecked[0]) == ("inconclusive", True)
-    assert check.audit(model, data, loss=Lopsided(), accept=DROPS).ok
+    assert check.audit(model, data, loss=Lopsided()).ok
 
 
 def test_class_weights_in_a_lightgbm_file_are_named_until_they_are_given(tmp_path):
@@ -201,10 +202,10 @@ def test_lightgbm_discards_rounds_that_find_no_split():
     parameters = {"subsample": 0.5, "subsample_freq": 1, "colsample_bytree": 0.5}
     model, data = trained("lightgbm", 0, n_estimators=40, min_split_gain=6e4, **parameters)
     assert 3 < model.booster_.num_trees() < 30
-    assert check.audit(model, data, accept=DROPS).ok
+    assert check.audit(model, data).ok
     for rounds in range(8, 16):
         model, data = trained("lightgbm", 0, n_estimators=rounds, min_split_gain=2e5, **parameters)
-        assert check.audit(model, data, accept=DROPS).ok
+        assert check.audit(model, data).ok
 
 
 def test_a_feature_that_lightgbm_filters_out_before_training():
@@ -222,15 +223,16 @@ def test_early_stopping_is_no_missing_round(kind):
         kind, 0, n_estimators=99, learning_rate=0.8, early_stopping_rounds=2, max_depth=3
     )
     model.fit(rows[:300], targets[:300], eval_set=[(rows[300:], targets[300:])])
-    report = check.audit(model, dataset(0, rows[:300], targets[:300]), accept=DROPS)
+    report = check.audit(model, dataset(0, rows[:300], targets[:300]))
     assert (report.status, len(report.verdicts) < 20) == ("passed", True)
 
 
-def test_bins_from_another_data_set_fall_back_on_the_bound():
+def test_bins_from_another_data_set_are_no_fault_and_no_pass():
     rows, targets = real_table(0)
     part = lightgbm.Dataset(rows, targets, params=QUIET).subset(list(range(350)))
     model = lightgbm.train(QUIET | {"num_leaves": 8}, part, 3)
-    assert check.audit(model, dataset(0, rows[:350], targets[:350]), accept=DROPS).ok
+    report = check.audit(model, dataset(0, rows[:350], targets[:350]))
+    assert (report.status, report.findings) == ("inconclusive", ())
 
 
 def test_rows_that_are_counted_by_hessians_are_not_blamed_on_bins():
@@ -283,7 +285,7 @@ def test_training_that_is_not_followed_is_refused_by_name(kind, parameters):
     ids=str,
 )
 def test_unusual_parameters_are_honoured(kind, parameters):
-    report = check.audit(fitted(kind, 0, **parameters), rf.regression(*table(0)), accept=DROPS)
+    report = check.audit(fitted(kind, 0, **parameters), rf.regression(*table(0)))
     assert report.ok, report
 
 
@@ -309,7 +311,7 @@ def test_a_warm_start_that_forgets_its_bags_is_refused():
 def test_an_imported_model_passes_after_saving_and_loading(kind):
     sampling = {"subsample": 0.7} if kind in ("boosting", "xgboost") else {}
     model, data = trained(kind, 2, **sampling)
-    assert check.audit(rf.loads(rf.dumps(backends.load(model))), data, accept=DROPS).ok
+    assert check.audit(rf.loads(rf.dumps(backends.load(model))), data).ok
 
 
 def test_a_search_is_audited_by_its_best_estimator():

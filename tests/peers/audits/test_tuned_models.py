@@ -15,6 +15,8 @@ def assert_passed_or_truly_faulty(arguments):
     model, data = trained(**arguments)
     report = check.audit(model, data)
     assert not report.counts["unchecked"], report
+    for shortcut in [one for one in report.deviations if one.code != "precision-loss"][:1]:
+        assert CONFIRMATIONS[shortcut.code](model, arguments, shortcut), report
     if not report.ok:
         assert len(codes(report)) == 1, report
         assert CONFIRMATIONS[report.findings[0].code](model, arguments, report.findings[0]), report

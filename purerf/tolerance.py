@@ -1,10 +1,13 @@
 """The bounds that decide whether a difference is rounding or a fault, and why each is so large.
 
-How finely each library rounds is data, in its `backends.Profile`.
+Every check takes its bounds from here. How finely each library rounds is data, in its
+`backends.Profile`.
 """
 
+from collections.abc import Iterable
 from fractions import Fraction
-from math import exp, log, sqrt
+from itertools import combinations
+from math import exp, inf, isclose, isfinite, log, remainder, sqrt
 from typing import NamedTuple
 
 # The most that one rounding can change a number by, relative to its size.
@@ -22,14 +25,86 @@ CLEARLY = 8
 
 # Predictions.
 
+# An error is material if it exceeds this fraction of the outputs' typical spread. For outputs that
+# are normally distributed, that is about a fortieth of a standard deviation.
+MATERIAL_ERROR = 0.05
 
-def sum_error(terms: int, magnitude: float, rounding: float) -> float:
+# The typical spread is this quantile of the distances between distinct outputs. An offset does not
+# change it, and it stays small until half of the outputs are outliers.
+SPREAD_QUANTILE = 0.25
+
+# It is found among this many evenly ranked outputs, whose 2,000 distances settle its first digit.
+SPREAD_SAMPLE = 64
+
+# A backend's usual error is this quantile of its errors, so a fault on a few rows cannot raise it.
+USUAL_QUANTILE = 0.75
+
+# Two outputs that are a spread apart can change places if each moves by half of it. Rounding that
+# is usually so large has erased the model, even if it is just what float32 gives.
+ERASING_ERROR = 0.5
+
+# A backend computes in doubles if it matches this fraction of the answers to all their digits.
+# Float32 matches almost none, and another order of addition in doubles still matches most.
+MATCHED_IN_DOUBLES = 0.25
+
+# A straight line fits the errors at a few distinct outputs by luck, but not at this many.
+LEAST_FOR_A_LINE = 16
+
+# A value is beside a threshold if it is within 16 float32 roundings of it, which covers a cast of
+# each and a threshold that is printed with seven digits. Near zero, it is four of float32's steps.
+BESIDE, BESIDE_ZERO = 16 * FLOAT32_ROUNDING, 2.0**-147
+
+# A mistake that changes every row must explain this fraction of the mismatches on ordinary rows.
+# The rest leave room for a second fault at a few nodes.
+NEARLY_ALL = 0.9
+
+# A probability within this of 0 or 1 is saturated: a leaf moves it 13 times less than at a half.
+SATURATED = 0.02
+
+
+def typical_spread(numbers: Iterable[float]) -> float:
+    """How far apart two numbers typically are. It is 0 if they differ only in their last digits.
+
+    >>> from purerf.tolerance import typical_spread
+    >>> typical_spread([1000, 1002, 1004, 1e8])
+    2
+    """
+    distinct = sorted(set(filter(isfinite, numbers)))
+    pairs = combinations(distinct[:: max(1, len(distinct) // SPREAD_SAMPLE)], 2)
+    noise = last_digits(1, FLOAT64_ROUNDING)
+    gaps = sorted(high - low for low, high in pairs if high - low > noise * abs(high))
+    return gaps[int(len(gaps) * SPREAD_QUANTILE)] if gaps else 0
+
+
+def spread_of_outputs(outputs: Iterable[Iterable[float]], *, are_probabilities: bool) -> float:
+    """It is that of the column that varies most, and infinite if none does.
+
+    Class probabilities have no offsets or outliers, so their spread is their whole range.
+    """
+    spreads = (
+        max(column) - min(column) if are_probabilities else typical_spread(column)
+        for column in zip(*outputs)
+    )
+    return max(spreads, default=0) or inf
+
+
+def sum_error(terms: float, magnitude: float, rounding: float) -> float:
     """The most that rounding can change a sum by, if its terms' sizes add up to `magnitude`.
 
     Each addition rounds once, in any order. Storing the leaves, storing their weights, multiplying
     the two and dividing by the number of trees each cost one more rounding of the whole.
     """
     return (terms + 4) * rounding * magnitude
+
+
+def likely_roundings(terms: int, replayed: float) -> float:
+    """How many roundings the additions of a float32 sum can plausibly add up to.
+
+    Independent errors have a standard deviation of at most sqrt(terms / 3) roundings, and this
+    allows seven of those. Equal or tiny terms all round the same way, so it also allows twice the
+    most that was seen when purerf added the same terms in float32.
+    """
+    return max(4 * sqrt(terms), 2 * replayed)
 
 
 def last_digits(size: float, rounding: float) -> float:
@@ -47,9 +122,17 @@ def printing_error(places: int, size: float) -> float:
     return min(0.5 * 10.0**-places, 16 * FLOAT32_ROUNDING * size)
 
 
-def magnitude_without_offset(magnitude: float, spread: float) -> float:
+def magnitude_without_offset(magnitude: float, score_range: float) -> float:
     """An offset that all outputs have, such as a date, may cost at most four binary digits."""
-    return min(magnitude, 16 * spread)
+    return min(magnitude, 16 * score_range)
+
+
+def may_be_a_complement(probability: float) -> bool:
+    """Whether a number could be 1 - p or 1/2 - p in float32, to the six digits that `%g` prints.
+
+    Those are multiples of 2 ** -25, so that is all the precision that a small probability has.
+    """
+    return abs(remainder(probability, FLOAT32_ROUNDING / 2)) <= 1e-5 * abs(probability)
 
 
 # SHAP values. A library builds each from products along a path, so it rounds many times more often
@@ -74,6 +157,10 @@ def shap_feature_error(leaf_size: float, score_size: float) -> float:
 # Proofs. A converter may round a leaf, round a weight, multiply the two, and round again.
 LEAF_ROUNDING = 4 * FLOAT32_ROUNDING
 
+# A link's slope is bounded at a score this much beyond the largest, which covers the rounding of a
+# float32 sum of 100,000 trees.
+BEYOND_THE_LARGEST_SCORE = 1.01
+
 
 def leaf_noise(largest_leaf: float) -> float:
     """What a leaf of nearly zero may be off by, when a file has twelve digits for its tree.
@@ -92,6 +179,22 @@ MATERIAL = 0.001
 # The chance that a family of tests of chance blames a sound model. An audit has at most three
 # families, so a million audits raise one false alarm with a chance of under 1%.
 FALSE_ALARM = 1e-9
+
+# Draws that are this unlikely do not fail, and do not pass. The bound on the chance is loose, so
+# this leaves about one sound model in a thousand undecided.
+SUSPICION = 1e-2
+
+# A leaf of extra-trees is a hit if its chance to stop was at most one of these. The first shows
+# many slightly unlikely stops, and the last a single one.
+STOP_CHANCES = 0.25, 1e-2, 1e-4, 1e-8
+
+# A small extra-tree is ranked in groups of these sizes, with fresh trees. Likewise the first shows
+# a slight fault in many trees, and the last a gross fault in three.
+TREE_GROUPS = 2, 8, 64
+
+# A target is an outlier if it is this many typical spreads from the median. That is about eight
+# standard deviations of normal noise.
+OUTLIER = 17
 
 
 def impurity_error(rounding: Fraction, weight: Fraction, term: Fraction) -> Fraction:
@@ -164,7 +267,7 @@ def float32_midpoint_error(middle: float) -> float:
 
 def float32_resolves(low: float, high: float) -> bool:
     """Whether a range holds over 8,000 float32 values, so that draws from it are nearly even."""
-    return high - low > 1e-3 * max(abs(low), abs(high))
+    return inf > high - low > 1e-3 * max(abs(low), abs(high))
 
 
 def stored_base_error(rounding: float, base: float, link: str) -> float:
@@ -202,12 +305,47 @@ def tree_weight_error(rounding: float, weight: float) -> float:
     return 1000 * rounding * (1 + abs(weight))
 
 
-# Weights that went through float32 agree to six digits.
-WEIGHT_DIGITS = 1e-6
+# Weights and sums that went through float32 agree to six digits.
+FLOAT32_DIGITS = 1e-6
 
 # A tree's weight in AdaBoost is about twice its lead over chance, relative to chance. Rounding the
 # weights of a million rows in doubles can make a lead of this size.
 USELESS_TREE = 1e-9
+
+# Two learning rates that leaves imply are one rate if they agree to three digits. A leaf's
+# tolerance reaches the fourth where its gradients nearly cancel.
+SAME_RATE = 1e-3
+
+# Candidates' gains are floats, so those this near to a floor are kept, to be compared exactly.
+NEAR_MISS = 1e-9
+
+
+# Replays of a library's own steps.
+
+# A float32 sum that is this near to a limit may be rounded to either side of it, so both are tried.
+NUDGES = (1 - 1e-6, 1 + 1e-6)
+
+# Likewise for a sum of losses in doubles, over up to a million rows.
+LOSS_NUDGES = (1 - 1e-9, 1 + 1e-9)
+
+# A bag that gives the leaves to three digits ends the search for it. The audit then judges them.
+SAME_LEAF = 1e-3
+
+# A reader is tried against its library, which may add a hundred trees or apply its link in float32.
+READER_ROUNDING = 1e-5
+
+
+def may_be_sorted_either_way(one: float, other: float) -> bool:
+    """A category's key is a ratio of two sums, each of up to about a hundred float32 roundings."""
+    return isclose(one, other, rel_tol=1e-5, abs_tol=1e-9)
+
+
+def fullest_bin(max_bin: int) -> float:
+    """XGBoost's sketch fills a bin most unevenly, to twice an even fill. This adds an eighth.
+
+    Even two bins must then leave a fifth of the weight on the other side of their edge.
+    """
+    return min(2.25 / max_bin, 0.8)
 
 
 # The conformance kit. Its small tables have sums of about 16 terms, each rounded once. In doubles,
@@ -226,8 +364,3 @@ def answer_error(precision: str, rows: int, trees: int, largest_target: float) -
     """Each tree adds a rounding. So does each row in doubles, in which all libraries sum leaves."""
     summed = trees * FLOAT32_ROUNDING if precision == "float32" else (rows + trees) * 2**-52
     return max(SMALL_SUM_ROUNDING[precision], summed) * largest_target
-
-
-# Two learning rates that leaves imply are one rate if they agree to three digits. A leaf's
-# tolerance reaches the fourth where its gradients nearly cancel.
-SAME_RATE = 1e-3
