@@ -120,14 +120,14 @@ def _unjudged(replay: Replay, accepted: Mapping[str, str]) -> AuditReport:
 def _report(
     replay: Replay, audits: Sequence[TreeAudit], cause: CommonCause, accepted: Mapping[str, str]
 ) -> AuditReport:
-    precision, casts, typical, bins, shortcuts = (
+    precision, casts, typical, hidden, bins, shortcuts = (
         fraction_lost(replay.model, losses) for losses in zip(*(audit.costs for audit in audits))
     )
     deviations = [one for audit in audits for one in audit.deviations]
     deviations.sort(key=lambda one: -one.lost)
     findings = [*_findings(replay, audits, cause)]
     drift = Drift() if findings else drift_of(replay, [audit.exact_tree for audit in audits])
-    if max(precision, casts, typical) > MATERIAL or drift.is_material:
+    if max(precision, casts, typical, hidden) > MATERIAL or drift.is_material:
         findings += _losses(deviations, certain=max(precision, casts) > MATERIAL)
         deviations = [one for one in deviations if not one.lost]
     verdicts = [audit.verdicts for audit in audits]

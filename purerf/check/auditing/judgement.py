@@ -36,9 +36,14 @@ def wrong(code: str, reason: str, better: Alternative | None = None) -> Judgemen
     return Judgement("wrong", reason, code, better)
 
 
-def wrong_or_rounded(code: str, reason: str, *, is_near: bool) -> Judgement:
-    """A broken rule, which is no fault if rounding could have broken it."""
-    return Judgement("rounding" if is_near else "wrong", reason, code)
+def wrong_or_rounded(
+    code: str, reason: str, *, is_near: bool, shortfall: Fraction = Fraction(0)
+) -> Judgement:
+    """A broken rule, which is no fault if rounding could have broken it.
+
+    If the rule asks for some gain, the `shortfall` then counts as lost.
+    """
+    return Judgement("rounding", reason, code, lost=shortfall) if is_near else wrong(code, reason)
 
 
 def gravest(judgements: Iterable[Judgement]) -> Verdict:

@@ -6,7 +6,7 @@ from math import inf
 from purerf import tolerance
 from purerf.check.auditing.alternatives import Alternatives
 from purerf.check.auditing.approximations import View
-from purerf.check.auditing.context import ZERO
+from purerf.check.auditing.context import ZERO, rational
 from purerf.check.auditing.judgement import OPTIMAL, Judgement, wrong, wrong_or_rounded
 from purerf.check.auditing.nodes import AuditedNode
 from purerf.fast import NodeSplit
@@ -73,7 +73,8 @@ def judge_worth(options: Alternatives, branch: Branch, split: NodeSplit) -> Judg
     if own > gain and own >= least:
         return Judgement("convention", f"{reason}, but not by the library's own formula for gain")
     is_near = can_round and own + node.limit_margin(own) >= least
-    return wrong_or_rounded("broken-limit", reason, is_near=is_near)
+    shortfall = max(least - rational(gain), ZERO)
+    return wrong_or_rounded("broken-limit", reason, is_near=is_near, shortfall=shortfall)
 
 
 def judge_question(node: AuditedNode, split: NodeSplit) -> Iterator[Judgement]:

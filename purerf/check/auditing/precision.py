@@ -39,6 +39,8 @@ class TreeCosts(NamedTuple):
     precision: LostGain = LostGain()
     casts_without_outliers: LostGain = LostGain()
     precision_without_outliers: LostGain = LostGain()
+    hidden: LostGain = LostGain()
+    """What could be lost unseen, where pruning or the order of growth compares rounded gains."""
     bins: LostGain = LostGain()
     """At the root only."""
     shortcuts: LostGain = LostGain()
@@ -61,7 +63,10 @@ def tree_costs(root: Visit, judged: Sequence[tuple[Visit, Judgement]]) -> TreeCo
     is_root_wrong = any(visit is root and one.verdict == "wrong" for visit, one in judged)
     bins = ZERO if is_root_wrong else _lost_to_bins(root.node, root.split)
     shortcuts = _total((one.lost_to_shortcuts for _, one in judged), impurity)
-    return TreeCosts(whole, casts, precision, LostGain(bins, impurity), shortcuts)
+    limits = root.node.context.limits
+    compares_nodes = limits.ccp_alpha is not None or limits.max_leaf_nodes is not None
+    hidden = _total([root.node.margin(ZERO)] if compares_nodes else [], impurity)
+    return TreeCosts(whole, casts, precision, hidden, LostGain(bins, impurity), shortcuts)
 
 
 def _total(losses: Iterable[Fraction], impurity: Fraction) -> LostGain:

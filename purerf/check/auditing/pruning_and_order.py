@@ -10,7 +10,7 @@ from attrs import frozen
 
 from purerf.check.auditing.alternatives import Alternatives
 from purerf.check.auditing.approximations import View
-from purerf.check.auditing.context import ZERO, TreeContext
+from purerf.check.auditing.context import ZERO, TreeContext, rational
 from purerf.check.auditing.judgement import OPTIMAL, Judgement, wrong_or_rounded
 from purerf.check.auditing.nodes import AuditedNode, Visit
 from purerf.spec.questions import AtMost
@@ -109,7 +109,9 @@ class TreeGains:
         reason = "its subtree gains no more than ccp_alpha for each leaf that it adds"
         shortfall = self.leaf_cost * subtree.branches - subtree.total
         is_near = subtree.margin > 0 and shortfall <= subtree.margin + self.root.margin(ZERO)
-        return wrong_or_rounded("under-pruned", reason, is_near=is_near)
+        # The branches below this one answer for their own parts of the shortfall.
+        own = max(rational(min(shortfall, self.leaf_cost - (subtree.gain or ZERO))), ZERO)
+        return wrong_or_rounded("under-pruned", reason, is_near=is_near, shortfall=own)
 
 
 def leaf_cost_in(context: TreeContext) -> Fraction | None:

@@ -143,6 +143,15 @@ def test_the_parent_of_a_node_may_round_its_impurity():
     assert check.audit(model, data, min_impurity_decrease=0.2).status == "failed"
 
 
+@pytest.mark.parametrize(("offset", "status"), [(1e3, "passed"), (1e6, "inconclusive")])
+@pytest.mark.parametrize("limit", ["ccp_alpha", "min_impurity_decrease"])
+def test_an_offset_cannot_hide_branches_that_gain_too_little(limit, offset, status):
+    data = rf.regression(ROWS, TARGETS + offset)
+    model = fit("tree", targets=data.targets, max_depth=4, max_leaf_nodes=20, **{limit: 0.01})
+    assert check.audit(model, data).status == status
+    assert check.audit(model, data, **{limit: 0.2}).status == "failed"
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_stock_lightgbm_passes_with_the_cost_of_its_shortcut(seed):
     rows, targets = table(0, "coded", seed, size=1000)
