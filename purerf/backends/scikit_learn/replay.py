@@ -170,7 +170,10 @@ def _histogram_boosting(replay: Replay, facts: ScikitLearnFacts) -> Replay:
     given = replay.data.weights if version_of(source) >= (1, 9) else (1,) * len(replay.data.rows)
     weights = [weight if row in rows else 0 for row, weight in enumerate(given)]
     edges: Any = source.extras.get("edges", {})
-    binning = Binning(facts.max_bin, weights, edges, separates_few_values=len(rows) <= _BINNED_ROWS)
+    binning = Binning(facts.max_bin, weights, edges, separates_few_values=False)
+    if len(rows) <= _BINNED_ROWS:  # Its edges are then exact quantiles, so its bins are even.
+        even = 1 / facts.max_bin
+        binning = evolve(binning, separates_few_values=True, fullest=even, smallest_bin=1)
     return evolve(
         replay,
         task_maker=partial(boosting_tasks, binning=binning),

@@ -84,6 +84,18 @@ def test_unknown_bins_have_an_edge_between_the_values_of_a_flag(flagged):
         assert check.audit(model, rf.regression(rows, targets)).status == status
 
 
+@pytest.mark.parametrize("weights", [None, WEIGHTS, WEIGHTS**8])
+@pytest.mark.parametrize("max_bins", [8, 255])
+def test_the_even_bins_of_a_saved_model_cannot_hide_a_rounded_column(weights, max_bins):
+    data = rf.regression(ROWS, TARGETS, weights=weights)
+    for rows, status in (
+        (ROWS, "passed"),
+        (np.round(ROWS * max_bins / 20) / max_bins * 20, "failed"),
+    ):
+        model = backends.load(fit("histogram", rows, weights=weights, max_bins=max_bins))
+        assert check.audit(rf.loads(rf.dumps(model)), data).status == status
+
+
 def test_draws_of_features_that_do_not_fit_prevent_a_pass():
     model = fit("xgboost", ROWS * [0, 0, 0, 1, 1, 1], n_estimators=20, max_depth=2)
     assert not check.audit(model, DATA, colsample_bytree=0.5).ok
