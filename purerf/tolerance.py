@@ -279,6 +279,11 @@ def stored_base_error(rounding: float, base: float, link: str) -> float:
     return min(rounding, 4 * FLOAT32_ROUNDING) * size
 
 
+def recorded_rate_error(rate: float) -> float:
+    """Files keep a rate to six digits, so one that fills them may be off by this fraction."""
+    return 0.0 if float(f"{rate:.5g}") == rate else 5e-6
+
+
 def mean_base_error(rounding: float, base: float, deviation: float) -> float:
     """A mean or a quantile is rounded when it is kept, and its terms were when they were added up.
 

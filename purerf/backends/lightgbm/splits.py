@@ -63,21 +63,23 @@ class LightGBMRules(SplitRules):
         """
         total = total_of(bins.values())
 
-        def smaller(nudge: float, *, from_right: bool) -> int:
+        def passed(nudge: float, *, from_right: bool) -> int:
             counts = {number: _count(sums, total, nudge) for number, sums in bins.items()}
             missing = counts.pop(None, 0)
-            passed = sum(n for number, n in counts.items() if number and number > last_left)
-            if not from_right and feature in self.omits_first_bin:
-                passed += missing
-            elif not from_right:
-                passed = sum(counts.values()) - passed
-            return min(passed, total.size - passed)
+            right = sum(n for number, n in counts.items() if number and number > last_left)
+            if from_right:
+                return right
+            if feature in self.omits_first_bin:
+                return right + missing
+            return sum(counts.values()) - right
+
+        def smaller(*, from_right: bool) -> list[int]:
+            """Each count of a whole and a half may round its own way, so any total between fits."""
+            low, high = (passed(nudge, from_right=from_right) for nudge in NUDGES)
+            return [min(count, total.size - count) for count in range(low, high + 1)]
 
         scans = [True, False] if feature in self.has_missing else [True]
-        return [
-            [smaller(nudge, from_right=from_right) for nudge in NUDGES]
-            for from_right in ([missing_left] if None in bins else scans)
-        ]
+        return [smaller(from_right=one) for one in ([missing_left] if None in bins else scans)]
 
     def subsets(self, feature: int, sums: Mapping[Value, RowSums]) -> Iterator[Sequence[Value]]:
         """Few categories are tried one at a time. Missing and rare values are never members."""

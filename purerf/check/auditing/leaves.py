@@ -107,7 +107,7 @@ def judge_value(node: AuditedNode, leaf: Leaf, expected: ExpectedLeaf) -> Judgem
     error = max(abs(held - one) for held, one in zip(leaf.value, expected.value, strict=True))
     reason = f"it holds {_listed(leaf.value)}, and should hold {_listed(expected.value)}"
     if error <= expected.tolerance:
-        return Judgement("rounding", reason, lost=_cost(node, error))
+        return Judgement("rounding", reason, lost=_cost(node, leaf, error))
     low, high = node.samples.bounds.low, node.samples.bounds.high
     held, slack = leaf.value[-1] - node.context.task.offset, expected.tolerance
     if (low is not None and held < low - slack) or (high is not None and held > high + slack):
@@ -115,14 +115,16 @@ def judge_value(node: AuditedNode, leaf: Leaf, expected: ExpectedLeaf) -> Judgem
     return wrong("wrong-leaf", reason)
 
 
-def _cost(node: AuditedNode, error: float) -> Fraction:
+def _cost(node: AuditedNode, leaf: Leaf, error: float) -> Fraction:
     """About how much gain is lost by a leaf that is off by this much."""
     training = node.context.replay.model.training
     if training.loss is None:
         return node.curvature() * Fraction(error) ** 2
     if training.loss.renews_leaves:
         return ZERO  # Its gains are in units of signs, and not of targets.
-    return node.curvature() * (Fraction(error) / Fraction(training.learning_rate)) ** 2
+    rate, step = training.learning_rate, leaf.value[0] - node.context.task.offset
+    error = max(error - tolerance.recorded_rate_error(rate) * abs(step), 0)  # The record is off.
+    return node.curvature() * (Fraction(error) / Fraction(rate)) ** 2
 
 
 def judge_size(node: AuditedNode, leaf: Leaf) -> Judgement | None:

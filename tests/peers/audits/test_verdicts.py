@@ -12,6 +12,7 @@ from purerf.spec.complete_models.model import first_rounds
 from purerf.spec.tree import Leaf, from_preorder, preorder
 from tests.backends.old_releases import record
 from tests.backends.test_old_releases import saved_file
+from tests.peers.attack import models
 from tests.peers.audits.test_deviations import RENEWS
 from tests.peers.audits.tuned import codes
 from tests.peers.fitted import estimator, table
@@ -267,3 +268,9 @@ def test_a_sound_model_of_an_untested_release_never_fails(release):
     report = check.audit(saved_file(release, name), data, **asked)
     assert report.status != "failed"
     assert "untested" in str(report)
+
+
+@pytest.mark.parametrize("seed", [300418, 300482])
+def test_a_rounded_rate_and_counts_of_a_half_fail_nothing(seed):
+    """One file has a rate of seven digits and an outlier. The other has weights of 1, 2 and 3."""
+    assert not models.sound((seed, 1)).is_false
