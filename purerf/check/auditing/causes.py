@@ -118,10 +118,12 @@ def _one_factor(replay: Replay, audits: Sequence[TreeAudit]) -> CommonCause | No
         f"the leaves imply a learning rate that changes between trees, from {rate * min(known):.5g}"
         f" to {rate * max(known):.5g}, and it was to be {rate:.6g}"
     )
-    schedule = replay.doubts.unrecorded.get("rates")
-    doubt = Doubt(f"whether training used {schedule}, which the model does not record")
+    # A large offset makes the first tree's leaves all alike, so any two such trees fit a factor.
+    kinds: list[Unrecorded] = ["rates"] if factors[0] == 1 else ["rates", "offsets"]
+    settings = " or ".join(filter(None, map(replay.doubts.unrecorded.get, kinds)))
+    doubt = Doubt(f"whether training used {settings}, which the model does not record")
     return CommonCause(
-        AuditFinding(code="wrong-rate", reason=reason), doubt if schedule else None, trees
+        AuditFinding(code="wrong-rate", reason=reason), doubt if settings else None, trees
     )
 
 

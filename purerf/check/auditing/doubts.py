@@ -22,8 +22,10 @@ _CONDITIONAL = CODES.keys() - _UNCONDITIONAL
 def doubts_of(replay: Replay, cause: CommonCause) -> Iterator[Doubt]:
     """Each doubt, with the codes that it could explain."""
     general = map(Doubt, filter(None, [replay.doubts.assumed, _untested(replay)]))
+    # Where training ends for want of a split, its length depends on all that the splits do.
+    codes = _CONDITIONAL | ({"wrong-tree-count"} if replay.rounds.ends_without_split else set())
     for doubt in filter(None, [cause.doubt, *general, *replay.doubts.others]):
-        yield evolve(doubt, codes=_CONDITIONAL) if doubt.codes is None else doubt
+        yield evolve(doubt, codes=codes) if doubt.codes is None else doubt
 
 
 def _untested(replay: Replay) -> str:

@@ -232,6 +232,17 @@ def test_a_setting_that_is_not_recorded_is_named(trained, setting):
     assert setting in " ".join(report.unchecked)
 
 
+def test_offsets_that_are_not_recorded_may_end_training_early():
+    model = estimator("lightgbm", 0, min_split_gain=1).fit(ROWS, TARGETS, init_score=TARGETS)
+    assert model.booster_.num_trees() == 1
+    assert check.audit(model, rf.regression(ROWS, TARGETS + 1)).status == "inconclusive"
+
+
+def test_offsets_that_are_not_recorded_are_not_taken_for_a_rate():
+    model = estimator("lightgbm", 0).fit(ROWS, TARGETS + 1e6, init_score=ROWS[:, 5])
+    assert check.audit(model, rf.regression(ROWS, TARGETS + 1e6)).status == "inconclusive"
+
+
 def test_lightgbm_may_drop_the_rounds_that_find_no_split():
     rows, labels = np.random.default_rng(4).normal(size=(50, 3)), np.arange(50) < 2
     model = estimator("lightgbm", 2, n_estimators=30, subsample=0.8, subsample_freq=2)
