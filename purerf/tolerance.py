@@ -33,7 +33,11 @@ MATERIAL_ERROR = 0.05
 # change it, and it stays small until half of the outputs are outliers.
 SPREAD_QUANTILE = 0.25
 
-# It is found among this many evenly ranked outputs, whose 2,000 distances settle its first digit.
+# Outputs that cancel to nearly 0 differ by rounding alone. So in an audit their spread is at least
+# this fraction of the targets', of which a material error is still 80 float32 roundings.
+LEAST_SPREAD = 1e-4
+
+# A spread is found among this many evenly ranked outputs, whose 2,000 distances settle one digit.
 SPREAD_SAMPLE = 64
 
 # A backend's usual error is this quantile of its errors, so a fault on a few rows cannot raise it.

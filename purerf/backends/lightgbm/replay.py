@@ -84,6 +84,8 @@ def _unrecorded(data: Dataset, facts: LightGBMFacts, rounds: int) -> dict[Unreco
     }
     if rounds < facts.num_iterations:  # So it is not known how many rounds the last training made.
         unrecorded["earlier rounds"] = "init_model"
+    if facts.has_other_rates:
+        unrecorded["rates"] = "a schedule of learning rates"
     if facts.objective == "custom":
         unrecorded["loss"] = "a custom objective (pass it as loss=)"
     if data.schema.labels and not facts.from_estimator:

@@ -164,4 +164,7 @@ def drift_of(replay: Replay, exact_trees: Sequence[Tree | None]) -> Drift:
     errors = [[abs(a - b) if a != b else 0.0 for a, b in zip(*pair)] for pair in zip(held, right)]
     usual = max(hypot(*column) for column in errors) / sqrt(len(rows))
     spread = tolerance.spread_of_outputs(zip(*right), are_probabilities=bool(model.schema.labels))
+    if not model.schema.labels:
+        of_targets = tolerance.typical_spread(map(float, replay.data.targets))
+        spread = max(spread, tolerance.LEAST_SPREAD * of_targets)
     return Drift(max(map(max, errors)), is_material=usual > tolerance.MATERIAL_ERROR * spread)

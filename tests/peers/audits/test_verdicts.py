@@ -16,6 +16,7 @@ from tests.peers.attack import models
 from tests.peers.audits.test_deviations import RENEWS
 from tests.peers.audits.tuned import codes
 from tests.peers.fitted import estimator, table
+from tests.peers.test_conformance import adapter_for
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -285,3 +286,11 @@ def test_a_sound_model_of_an_untested_release_never_fails(release):
 def test_a_rounded_rate_and_counts_of_a_half_fail_nothing(seed):
     """One file has a rate of seven digits and an outlier. The other has weights of 1, 2 and 3."""
     assert not models.sound((seed, 1)).is_false
+
+
+@pytest.mark.parametrize("kind", ["lightgbm", "sklearn-hist"])
+def test_outputs_that_cancel_to_nearly_zero_are_not_a_spread(kind):
+    rows, targets = [(2, 0), (6, 0), (-1, 1), (-5, 0), (-3, 1)], [0, 0, 1, 0, 1]
+    data = rf.regression(rows, targets, weights=[6, 2.75, 0.5, 0.5, 0.5])
+    model, _ = adapter_for(kind).fit_tree(data, criterion="squared_error")
+    assert check.audit(model, data).ok
