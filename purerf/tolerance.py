@@ -196,6 +196,10 @@ STOP_CHANCES = 0.25, 1e-2, 1e-4, 1e-8
 # a slight fault in many trees, and the last a gross fault in three.
 TREE_GROUPS = 2, 8, 64
 
+# A node of a small extra-tree is ranked in a group of this size, with fresh draws. If it drew half
+# the features that it should, this shows in about half as many nodes as a group of two needs.
+NODE_GROUP = 6
+
 # A target is an outlier if it is this many typical spreads from the median. That is about eight
 # standard deviations of normal noise.
 OUTLIER = 17

@@ -75,7 +75,8 @@ def replay_of(model: Model, data: Dataset, profile: Profile) -> Replay:
         rounds=Rounds(facts.num_parallel_tree),
         doubts=evolve(replay.doubts, unrecorded=_unrecorded(facts)),
     )
-    if binning and not binning.edges and cuts and thresholds_in(model.trees):
+    is_unconfirmed = binning and not binning.edges and thresholds_in(model.trees)
+    if is_unconfirmed and (cuts or not confirmed(_possible_cuts(replay.data), model, replay.data)):
         replay = _with_other_cuts(replay, facts)
     if data.offsets is not None:  # A base margin replaces the base score.
         combination = evolve(combination, base=(0.0,) * len(combination.base))
@@ -190,6 +191,15 @@ def _cuts(data: Dataset, max_bin: int) -> dict[int, list[float]]:
     return {
         feature: sorted({lowered(cut, strict=True, cast=True) for cut in cuts[start + 1 : end]})
         for feature, (start, end) in zip(numeric, pairwise(starts))
+    }
+
+
+def _possible_cuts(data: Dataset) -> dict[int, list[float]]:
+    """Whichever cuts XGBoost chooses, each is a value of its column."""
+    return {
+        at: [lowered(float32(x), strict=True, cast=True) for x in as_numbers([*{*column} - {None}])]
+        for at, column in enumerate(zip(*data.rows))
+        if data.schema.features[at].kind == "numeric"
     }
 
 

@@ -50,7 +50,7 @@ class Count(NamedTuple):
             if seen
         )
 
-    def is_unlikely(self, tests: int) -> bool:
+    def is_unlikely(self, tests: float) -> bool:
         """Whether the count is too far out, as one of a family of so many two-sided tests."""
         return self.surprise > log(2 * tests / SUSPICION)
 

@@ -15,7 +15,7 @@ from purerf.check.auditing.random_thresholds import EXTREMES
 from purerf.check.auditing.report import AuditFinding
 from purerf.spec.complete_models.model import source_of
 from purerf.spec.data import Schema
-from purerf.tolerance import STOP_CHANCES, TREE_GROUPS
+from purerf.tolerance import NODE_GROUP, STOP_CHANCES, TREE_GROUPS
 
 # Each test, with its code, and in words the fault that too many hits show.
 _TESTS = {
@@ -40,6 +40,10 @@ _TESTS = {
     "stopped": (
         "unlikely-thresholds",
         "{hits} of {trials} nodes stopped, though few were likely to",
+    ),
+    "worst": (
+        "unlikely-thresholds",
+        f"{{hits}} of {{trials}} nodes have the worst split in a group of {NODE_GROUP} draws",
     ),
     **{
         f"{name} of {count}": (
@@ -101,7 +105,8 @@ def unlikely_draws(trials: Iterable[Counter[DrawTrial]], schema: Schema) -> Iter
         code, template = _TESTS[test]
         is_worst = count.hits > count.expected and count.surprise > worst.get(code, (0,))[0]
         # Only small models are tried as wholes, and their few trees are all the evidence there is.
-        if is_worst and count.is_unlikely(1 if test.startswith(EXTREMES) else len(groups)):
+        # The other tests look at one side alone, so each counts as half of a two-sided one.
+        if is_worst and count.is_unlikely(1 if test.startswith(EXTREMES) else len(groups) / 2):
             name = "" if feature is None else schema.names[feature]
             reason = template.format(feature=name, hits=count.hits, trials=count.trials)
             worst[code] = count.surprise, count.finding(len(groups), code, reason)

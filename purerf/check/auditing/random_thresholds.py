@@ -17,7 +17,7 @@ from purerf.check.auditing.pruning_and_order import TreeGains, leaf_cost_in
 from purerf.check.auditing.regrowth import Pruned, pruned
 from purerf.check.auditing.stops import StopRule, may_be_unlucky, passes_for_pure
 from purerf.spec.data import as_numbers
-from purerf.spec.keys import Key, child
+from purerf.spec.keys import Key, child, permutation
 from purerf.spec.questions import AtMost, Question
 from purerf.spec.support.logarithms import Exact
 
@@ -80,6 +80,19 @@ def split_trials(
                 yield DrawTrial(test, is_hit(ours, theirs), 0.5)
     if made and fresh and too_good is not None and min(made.gain, fresh.gain) > too_good:
         yield from _question_trials(options.node, made, fresh)
+
+
+def rank_trials(visit: Visit, options: Alternatives, floor: Exact | None) -> Iterator[DrawTrial]:
+    """A fair draw is the worst of a group as seldom as any other is. A lot breaks a tie."""
+    if floor is None:
+        return
+    key, size = Key(_SEED, options.context.task.index, visit.position, 2**31), tolerance.NODE_GROUP
+    fresh = (fresh_draw(options, child(key, number)) for number in range(size - 1))
+    ours = max(options.gain(visit.split), floor) if visit.split else floor
+    gains = [ours, *(max(one.gain, floor) if one else floor for one in fresh)]
+    if min(gains) != max(gains):
+        worst = min(permutation(key, size, size), key=gains.__getitem__)
+        yield DrawTrial("worst", worst == 0, 1 / size)
 
 
 def _question_trials(

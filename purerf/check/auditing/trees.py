@@ -87,7 +87,7 @@ def audit_tree(context: TreeContext, tried: TriedNodes | None) -> TreeAudit:
         judgements.append([excess[position], *found] if position in excess else found)
 
     is_cut_short = any(one.is_hit and one.chance <= min(STOP_CHANCES) for one in trials)
-    if tried and tried.whole_trees and not is_cut_short:  # Else fresh trees may be very large.
+    if tried and tried.is_small and not is_cut_short:  # Else fresh trees may be very large.
         trials.update(tree_trials(visits))
     if gains:
         judgements[0].append(judge_pruned_when_full(gains))

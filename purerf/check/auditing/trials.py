@@ -16,7 +16,7 @@ from purerf.check.auditing.chance import DrawTrial
 from purerf.check.auditing.context import ZERO
 from purerf.check.auditing.nodes import Visit
 from purerf.check.auditing.pruning_and_order import TreeGains
-from purerf.check.auditing.random_thresholds import split_trials, stop_trials
+from purerf.check.auditing.random_thresholds import rank_trials, split_trials, stop_trials
 from purerf.check.auditing.stops import stop_rule
 from purerf.fast import NodeSplit
 from purerf.spec.support.logarithms import Exact
@@ -26,7 +26,7 @@ from purerf.spec.tree import Leaf, preorder
 _THRESHOLD_TRIALS, _FEATURE_TRIALS = 1000, 60
 # Searches are cheap if trees times rows times features is at most this, so more nodes are tried.
 _FEW_CELLS = 100_000
-# With fewer branches than this, extra-trees are also tried as wholes.
+# With fewer branches than this, extra-trees are compared with more draws, and with whole trees.
 _FEW_BRANCHES = 200
 
 # Every split that is allowed gains more than this.
@@ -39,7 +39,7 @@ class TriedNodes(NamedTuple):
     depth: int
     unused: frozenset[int]
     """The features that no tree uses. Deeper nodes are trials too, for these alone."""
-    whole_trees: bool = False
+    is_small: bool = False
 
 
 def tried_nodes(replay: Replay) -> TriedNodes | None:
@@ -56,8 +56,8 @@ def tried_nodes(replay: Replay) -> TriedNodes | None:
     ]
     is_cheap = len(trees) * len(replay.data.rows) * len(features) <= _FEW_CELLS
     depth = ceil(log2((_THRESHOLD_TRIALS if is_cheap else wanted) / len(trees))) - 1
-    whole_trees = limits.splitter == "random" and is_cheap and len(asked) < _FEW_BRANCHES
-    return TriedNodes(max(depth, 0), frozenset(features).difference(asked), whole_trees)
+    is_small = limits.splitter == "random" and is_cheap and len(asked) < _FEW_BRANCHES
+    return TriedNodes(max(depth, 0), frozenset(features).difference(asked), is_small)
 
 
 class Floors(NamedTuple):
@@ -83,6 +83,8 @@ def trials_at(
         yield from stop_trials(options, gains, rule, is_tried=node.depth <= tried.depth)
         if node.depth <= tried.depth:
             yield from split_trials(visit, options, *floors)
+        if tried.is_small:
+            yield from rank_trials(visit, options, floors.too_poor)
     elif context.searches_every_feature:
         return
     elif node.depth <= tried.depth:

@@ -12,7 +12,7 @@ from purerf.spec.complete_models.model import first_rounds
 from purerf.spec.tree import Leaf, from_preorder, preorder
 from tests.backends.old_releases import record
 from tests.backends.test_old_releases import saved_file
-from tests.peers.attack import models
+from tests.peers.attack import cases, models
 from tests.peers.audits.test_deviations import RENEWS
 from tests.peers.audits.tuned import codes
 from tests.peers.fitted import estimator, table
@@ -294,3 +294,18 @@ def test_outputs_that_cancel_to_nearly_zero_are_not_a_spread(kind):
     data = rf.regression(rows, targets, weights=[6, 2.75, 0.5, 0.5, 0.5])
     model, _ = adapter_for(kind).fit_tree(data, criterion="squared_error")
     assert check.audit(model, data).ok
+
+
+def test_a_threshold_that_is_no_value_of_its_column_is_not_one_of_xgboosts_cuts():
+    saved = rf.loads(rf.dumps(backends.load(fit("xgboost", max_depth=1))))
+    root, *others = preorder(saved.trees[0])
+    above = min(value for value in ROWS[:, root.feature] if value > root.threshold)
+    below = max(value for value in ROWS[:, root.feature] if value < root.threshold)
+    moved = from_preorder([evolve(root, threshold=(above + below) / 2), *others])
+    assert check.audit(saved, DATA).ok
+    report = check.audit(evolve(saved, trees=(moved, *saved.trees[1:])), DATA)
+    assert (report.status, "not an edge" in report.unchecked[0]) == ("inconclusive", True)
+
+
+def test_a_few_extra_trees_that_drew_too_few_features_do_not_pass():
+    assert cases.damaged(400644).status == "inconclusive"
