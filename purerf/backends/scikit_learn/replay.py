@@ -1,11 +1,13 @@
 """How scikit-learn would train a model on a table."""
 
 import sys
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
-from itertools import islice
-from math import ceil
+from itertools import accumulate, islice
+from math import ceil, floor, fsum
 from typing import Any, Self
 
 from attrs import evolve
@@ -21,11 +23,13 @@ from purerf.backends.replaying import (
     parts_of,
     plain_replay,
     reweighted,
+    thresholds_in,
     version_of,
     with_bags,
     with_contradiction,
     with_limits,
     with_unconfirmed,
+    with_unfitting_bins,
     with_unknown,
 )
 from purerf.backends.scikit_learn.draws import subsamples, training_rows
@@ -36,7 +40,7 @@ from purerf.backends.tasks import adaboost_tasks, boosting_tasks
 from purerf.spec.boosting.losses import Loss
 from purerf.spec.boosting.other_losses import AbsoluteLoss, AdaptiveHuberLoss, QuantileLoss
 from purerf.spec.complete_models.model import Model, source_of
-from purerf.spec.data import Bag, Dataset, Number, Target
+from purerf.spec.data import Bag, Dataset, Number, Target, as_number
 from purerf.spec.tree import leaves
 
 # HistGradientBoosting makes its bins from a sample of at most this many rows.
@@ -174,6 +178,8 @@ def _histogram_boosting(replay: Replay, facts: ScikitLearnFacts) -> Replay:
     if len(rows) <= _BINNED_ROWS:  # Its edges are then exact quantiles, so its bins are even.
         even = 1 / facts.max_bin
         binning = evolve(binning, separates_few_values=True, fullest=even, smallest_bin=1)
+        if not _splits_at_quantiles(replay, binning):
+            replay = with_unfitting_bins(replay, "pass the max_bin that training had")
     return evolve(
         replay,
         task_maker=partial(boosting_tasks, binning=binning),
@@ -183,3 +189,20 @@ def _histogram_boosting(replay: Replay, facts: ScikitLearnFacts) -> Replay:
             replay.growth, rules=rules, subsets=rules.subsets, lone_leaf_steps=loss.renews_leaves
         ),
     )
+
+
+def _splits_at_quantiles(replay: Replay, binning: Binning) -> bool:
+    """A column of more values than bins is divided beside a quantile, however that is defined."""
+    for feature, thresholds in thresholds_in(replay.model.trees).items():
+        by_value: dict[Number, float] = defaultdict(float)
+        for row, weight in zip(replay.data.rows, binning.weights):
+            if weight and row[feature] is not None:
+                by_value[as_number(row[feature])] += weight
+        values, width = sorted(by_value), fsum(by_value.values()) / binning.max_bin
+        bins_below = [0.0, *accumulate(by_value[value] / width for value in values)]
+        for threshold in thresholds if len(values) > binning.max_bin else ():
+            count = bisect_right(values, threshold)
+            low, high = bins_below[max(count - 2, 0)], bins_below[min(count + 1, len(values))]
+            if 0 < count < len(values) and floor(high) < ceil(low):
+                return False
+    return True

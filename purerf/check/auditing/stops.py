@@ -77,7 +77,8 @@ class _Stopping:
     floor: Exact | None
 
     def gain(self, view: View) -> Exact:
-        return self.floor or ZERO
+        """A split is worth only what it gains beyond the least that a split must."""
+        return max(self.floor or ZERO, self.options.context.least_gain)
 
     def beaten_by(self, view: View, *, allows_rounding: bool) -> Alternative | None:
         options, node = self.options, self.options.node

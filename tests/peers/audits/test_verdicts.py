@@ -309,3 +309,14 @@ def test_a_threshold_that_is_no_value_of_its_column_is_not_one_of_xgboosts_cuts(
 
 def test_a_few_extra_trees_that_drew_too_few_features_do_not_pass():
     assert cases.damaged(400644).status == "inconclusive"
+
+
+def test_a_threshold_that_is_at_no_quantile_is_no_edge_of_histogram_boostings_bins():
+    model = backends.load(fit("histogram", max_depth=1))
+    assert check.audit(model, DATA).ok
+    report = check.audit(model, DATA, max_bin=8)
+    assert (report.status, "not an edge" in report.unchecked[0]) == ("inconclusive", True)
+
+
+def test_a_split_that_only_just_meets_the_least_gain_is_no_loss():
+    assert cases.sound(500692).status == "passed"
