@@ -60,6 +60,9 @@ def tree_costs(root: Visit, judged: Sequence[tuple[Visit, Judgement]]) -> TreeCo
         ]
         casts = _total((lost for one, lost in scaled if one.verdict == "convention"), typical)
         precision = _total((lost for _, lost in scaled), typical)
+    if costly and _leaves_out_an_outlier(root.node):
+        whole = LostGain(ZERO, impurity)  # The loss is nothing beside that row's error.
+        casts = _total((one.lost for _, one in costly if one.verdict == "convention"), impurity)
     is_root_wrong = any(visit is root and one.verdict == "wrong" for visit, one in judged)
     bins = ZERO if is_root_wrong else _lost_to_bins(root.node, root.split)
     shortcuts = _total((one.lost_to_shortcuts for _, one in judged), impurity)
@@ -79,15 +82,29 @@ def _typical_fraction(root: AuditedNode) -> Fraction:
     """The fraction of a regression tree's impurity that is left if outliers are pulled in."""
     if root.context.schema.labels:
         return Fraction(1)
-    gradients, hessians = root.context.derivatives
-    steps = [gradients[row] / hessians[row] for row in root.rows if hessians[row] > 0]
-    centre, reach = median(steps or [0]), tolerance.OUTLIER * tolerance.typical_spread(steps)
-    distances = [abs(step - centre) for step in steps]
+    distances, reach = _distances(root, root.rows)
     if not reach < (largest := max(distances, default=0)) < inf:
         return Fraction(1)
     power = 1 if isinstance(root.context.problem.criterion, AbsoluteError | Poisson) else 2
     pulled_in = fsum((min(distance, reach) / largest) ** power for distance in distances)
     return Fraction(pulled_in / fsum((distance / largest) ** power for distance in distances))
+
+
+def _leaves_out_an_outlier(root: AuditedNode) -> bool:
+    """Whether a round of boosting did not draw a row that lies far beyond all that it drew."""
+    context = root.context
+    if context.schema.labels or not context.replay.loss:
+        return False
+    (drawn, _), (every, _) = (_distances(root, rows) for rows in (root.rows, context.replay.rows))
+    return max(every, default=0) > tolerance.OUTLIER * max(drawn, default=inf)
+
+
+def _distances(root: AuditedNode, rows: Iterable[int]) -> tuple[list[float], float]:
+    """How far each row's step is from their median, and the distance that makes an outlier."""
+    gradients, hessians = root.context.derivatives
+    steps = [gradients[row] / hessians[row] for row in rows if hessians[row] > 0]
+    centre, reach = median(steps or [0]), tolerance.OUTLIER * tolerance.typical_spread(steps)
+    return [abs(step - centre) for step in steps], reach
 
 
 def _lost_to_bins(root: AuditedNode, split: NodeSplit | None) -> Fraction:

@@ -320,3 +320,7 @@ def test_a_threshold_that_is_at_no_quantile_is_no_edge_of_histogram_boostings_bi
 
 def test_a_split_that_only_just_meets_the_least_gain_is_no_loss():
     assert cases.sound(500692).status == "passed"
+
+
+def test_an_outlier_that_no_round_draws_leaves_the_verdict_open():
+    assert cases.sound(701356).status == "inconclusive"
