@@ -8,8 +8,16 @@ from weakref import finalize
 
 from attrs import evolve, frozen
 
+from purerf.api.cells import sparse_rows
 from purerf.api.datasets import Rows, checked_offsets, default_names
-from purerf.api.rows import NUMBERS, checked_cell, in_model_order, plain_types, spelled_as_in
+from purerf.api.rows import (
+    NUMBERS,
+    check_pipeline_takes,
+    checked_cell,
+    in_model_order,
+    plain_types,
+    spelled_as_in,
+)
 from purerf.fast import Predictor, added, probe_of, summed
 from purerf.spec.boosting.sums import Scores, Sum
 from purerf.spec.complete_models.model import Model
@@ -117,8 +125,8 @@ def outputs(model: Model, rows: Rows, offsets: Offsets = None) -> list[Output]:
 
 
 def unchecked_outputs(model: Model, rows: Rows) -> list[Output]:
-    """The outputs even if they are infinite, as those of a backend under test may be."""
-    checked, complete = _checked(model, rows)
+    """The outputs even if they are infinite, or are for rows that a pipeline refuses."""
+    checked, complete = _read(model, _plain(model, rows))
     return predictor_of(model).outputs(checked, complete=complete)
 
 
@@ -219,17 +227,34 @@ def checked_rows(model: Model, rows: Rows) -> list[Row]:
 
 def plain_rows(model: Model, rows: Rows) -> list[Row]:
     """The rows checked, but not yet changed by the model's `readings`."""
+    return _taken(model, rows)[0]
+
+
+def any_plain_rows(model: Model, rows: Rows) -> list[Row]:
+    """The same, with those that a pipeline refuses."""
     return _plain(model, rows)[0]
 
 
 def _checked(model: Model, rows: Rows) -> tuple[list[Row], bool]:
+    return _read(model, _taken(model, rows))
+
+
+def _taken(model: Model, rows: Rows) -> tuple[list[Row], bool]:
     plain, complete = _plain(model, rows)
-    return (list(map(model.read, plain)), False) if model.readings else (plain, complete)
+    if model.ranges:
+        check_pipeline_takes(model, rows, plain)
+    return plain, complete
+
+
+def _read(model: Model, plain: tuple[list[Row], bool]) -> tuple[list[Row], bool]:
+    return (list(map(model.read, plain[0])), False) if model.readings else plain
 
 
 def _plain(model: Model, rows: Rows) -> tuple[list[Row], bool]:
     """The rows, and whether they are sure to have no missing value."""
     cached, schema = _cached(model), model.schema
+    if hasattr(rows, "tocsr") and model.source and not model.ranges:
+        rows = sparse_rows(rows, None if model.source.absent_is_missing else 0.0)
     table, types = in_model_order(schema, rows), cached.types
     if cached.all_numbers and _are_numbers(table):
         return list(table), True

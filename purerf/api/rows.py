@@ -5,9 +5,12 @@ from datetime import date
 from operator import attrgetter
 from reprlib import repr as brief
 
+from attrs import evolve
+
 from purerf.api.cells import as_list, as_rows, check_width, column_names, plain
 from purerf.api.datasets import default_names
 from purerf.api.date_spellings import in_seconds
+from purerf.spec.complete_models.model import Model, source_of
 from purerf.spec.data import Feature, Row, Schema, Value
 from purerf.spec.support.errors import DataError
 
@@ -32,6 +35,8 @@ def checked_cell(row: int, value: Value, feature: Feature, types: frozenset[type
     cell = plain(value, row, place)
     if cell is None or (type(cell) in types and not isinstance(cell, date)):
         return cell
+    if types == NUMBERS | TEXT:  # A feature with no categories, which no tree can ask much of.
+        return str(cell)
     if isinstance(cell, bool) and (category := _category_for(cell, feature)):
         return category
     expected = "text" if str in types else "numbers"
@@ -44,6 +49,22 @@ def _category_for(truth: bool, feature: Feature) -> str | None:
     if len(spellings) == len(feature.categories) and spellings.keys() <= {"true", "false"}:
         return spellings.get(str(truth).lower(), str(truth))
     return None
+
+
+def check_pipeline_takes(model: Model, given: object, rows: Sequence[Row]) -> None:
+    """A folded pipeline has no answer for what its steps refuse, or in another arithmetic."""
+    dtypes = getattr(given, "dtypes", [getattr(given, "dtype", "")])
+    if source_of(model).assumes_float64 and "float32" in {str(one).lower() for one in dtypes}:
+        raise DataError(
+            "the pipeline was read for float64 columns, and its steps round otherwise in float32;"
+            ' load it with dtypes="float32", or with dtypes=frame.dtypes'
+        )
+    for name, takes, column in zip(model.schema.names, model.ranges, zip(*rows)):
+        takes = evolve(takes, float32=False)  # Any number can be rounded to that.
+        if refused := [value for value in dict.fromkeys(column) if value not in takes]:
+            what = "a missing value" if refused[0] is None else repr(refused[0])
+            row = column.index(refused[0])
+            raise DataError(f"row {row}, column {name!r}: the pipeline does not take {what}")
 
 
 def in_model_order(schema: Schema, rows: object) -> Sequence[Row]:
@@ -59,6 +80,13 @@ def in_model_order(schema: Schema, rows: object) -> Sequence[Row]:
             values = [plain(value, row, place) for row, value in enumerate(columns[index])]
             columns[index] = in_seconds(values, feature.name, formats.get(feature.name))
     return list(zip(*columns))
+
+
+def plain_column(schema: Schema, at: int, cells: Sequence[Value]) -> list[Value]:
+    """Some values of one feature, as they would be in checked rows."""
+    feature = schema.features[at]
+    rows = in_model_order(evolve(schema, features=(feature,)), [(cell,) for cell in cells])
+    return [checked_cell(0, value, feature, plain_types(feature)) for (value,) in rows]
 
 
 def _by_name(schema: Schema, rows: object) -> Sequence[Row]:

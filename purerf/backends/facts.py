@@ -74,6 +74,11 @@ def with_directions(model: AnyModel, directions: Sequence[int]) -> AnyModel:
     return evolve(model, training=training)
 
 
+def directions_of(model: Model) -> Sequence[int]:
+    """The monotone constraints that a model was trained with, if it records any."""
+    return model.training.limits.monotonic_cst or facts_of(model, Facts).directions
+
+
 def with_class_weight(model: AnyModel, class_weight: object) -> AnyModel:
     """Record scikit-learn's `class_weight`, which is None, the name of a rule, or a dictionary."""
     if isinstance(class_weight, Mapping):

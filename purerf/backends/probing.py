@@ -14,9 +14,11 @@ from math import inf, isclose, isfinite, nan, nextafter
 from purerf.api.cells import as_list
 from purerf.spec.boosting.sums import Sum
 from purerf.spec.complete_models.model import Model, output_of, source_of
-from purerf.spec.data import Category, Row, Value
+from purerf.spec.complete_models.ranges import Range
+from purerf.spec.data import Category, Row, Value, as_numbers
 from purerf.spec.keys import Key, draws
 from purerf.spec.questions import AtMost
+from purerf.spec.support.arithmetic import float32
 from purerf.spec.support.errors import UnsupportedError
 from purerf.spec.tree import preorder
 from purerf.tolerance import READER_ROUNDING
@@ -87,12 +89,36 @@ def _probes(model: Model) -> list[Row]:
         for node in preorder(tree):
             if isinstance(node, AtMost) and abs(node.threshold) < LARGEST_PROBE:
                 choices[node.feature] += node.threshold, nextafter(node.threshold, inf)
+    if model.ranges:
+        choices = _taken(model, choices)
     missing = [None] * (PROBE_COUNT // 8) if source_of(model).accepts_missing else []
     columns = []
     for index, values in enumerate(choices):
         unasked = None if missing else 0.0
         drawn = draws(Key(0, index), len(values) or 1, PROBE_COUNT - len(missing))
         column = [values[at] if values else unasked for at in drawn] + missing
+        if model.ranges and not model.ranges[index].missing:
+            column = [values[0] if value is None else value for value in column]
         turn = index % PROBE_COUNT  # Each feature is missing in different rows.
         columns.append(column[turn:] + column[:turn])
     return list(zip(*columns))
+
+
+def _taken(model: Model, choices: list[list[Value]]) -> list[list[Value]]:
+    """For each feature, the nearest values that a pipeline takes. An array has only one type."""
+    in_float32, found = Range(float32=any(takes.float32 for takes in model.ranges)), []
+    for feature, takes, values in zip(model.schema.features, model.ranges, choices):
+        if feature.kind == "numeric":
+            numbers = [
+                *as_numbers(values),
+                0.0,
+                1.0,
+                float32(takes.low + 1),
+                *(takes.members or ()),
+            ]
+            values = [
+                *values,
+                *(way(x) for x in as_numbers(numbers) for way in (float32, round) if isfinite(x)),
+            ]
+        found.append([value for value in values if value in takes & in_float32] or values)
+    return found

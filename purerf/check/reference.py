@@ -108,6 +108,14 @@ class Reference:
     def outputs(self, rows: Sequence[Row]) -> list[Output]:
         return unchecked_outputs(self.model, rows)
 
+    def scores(self, row: Row) -> Scores:
+        """A row's scores just before the link, in the model's own arithmetic."""
+        combination = self.model.combination
+        if isinstance(combination, Vote):
+            return self.outputs([row])[0]
+        sums = combination.added(combination.base, list(self.stored(row)))
+        return tuple(combination.scale * (total / combination.divisor) for total in sums)
+
     def output_at(self, leaf: int) -> Output:
         """The output of a model of one tree, for the rows that reach the leaf at a position."""
         node, combination = self.nodes[0][leaf], self.model.combination

@@ -13,6 +13,8 @@ Status: TypeAlias = Literal["passed", "failed", "inconclusive"]
 
 WIDTH = 100
 
+_ONLY_PRINTED = "aside", "details", "schema"
+
 HEADLINES: Mapping[Status, str] = {
     "passed": "OK",
     "failed": "NOT OK",
@@ -112,7 +114,7 @@ class Report(Generic[AnyFinding]):
 
     def as_data(self) -> dict[str, object]:
         """The report's fields and its status, without the text that is only for printing."""
-        fields = asdict(self, filter=lambda field, _: field.name not in ("aside", "details"))
+        fields = asdict(self, filter=lambda field, _: field.name not in _ONLY_PRINTED)
         return {"ok": self.ok, "status": self.status, **fields}
 
 

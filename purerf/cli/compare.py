@@ -16,6 +16,7 @@ from purerf.api.parameters import positive
 from purerf.cli import inputs
 from purerf.cli.accept_option import accepted, add_accept_option
 from purerf.cli.outputs import EXIT_STATUS, as_json
+from purerf.cli.within_option import add_within_options, rows_in, within
 from purerf.spec.data import Row
 
 if TYPE_CHECKING:
@@ -40,13 +41,13 @@ def configure(parser: ArgumentParser) -> None:
         help="a CSV file of your own rows, to count for each finding",
     )
     add("--tolerance", type=float, metavar="X", help="an absolute one, in place of the default")
+    add_accept_option(parser)
     add_proof_options(parser)
-    inputs.add_dialect_options(parser)
 
 
 def add_proof_options(parser: ArgumentParser) -> None:
-    """The options that `purerf monotone` has too."""
-    add_accept_option(parser)
+    """The options that `purerf monotone` and `purerf bounds` have too."""
+    add_within_options(parser)
     add = parser.add_argument
     add("--no-missing", action="store_true", help="inputs are never missing")
     add("--budget", type=int, metavar="STEPS", help="for a proof's search (default: 5000000)")
@@ -63,7 +64,8 @@ def run(options: Namespace) -> int:
     keywords: dict[str, Any] = inputs.chosen(options, ["inputs", "tolerance", "budget"]) | {
         "missing": not options.no_missing,
         "accept": accepted(options),
-        "rows": _own_rows(options, model),
+        "rows": rows_in(options.rows, options, model.schema) if options.rows else (),
+        "within": within(options, model.schema),
     }
     if others:
         return print_report(options, check.equivalent(model, others[0], **keywords))
@@ -93,14 +95,6 @@ def _check_options(options: Namespace, *, is_function: bool) -> None:
         raise rf.ParameterError("--timeout is for a command after --")
     if options.budget is not None and (is_function or options.program):
         raise rf.ParameterError("--budget is for two model files")
-
-
-def _own_rows(options: Namespace, model: rf.Model) -> tuple[Row, ...]:
-    if options.rows is None:
-        return ()
-    table = rf.read_rows(options.rows, model.schema, **inputs.dialect_from(options))
-    inputs.tell(table.notes)
-    return table.rows
 
 
 def _function(options: Namespace, place: str, name: str) -> Callable[[list[Row]], object]:

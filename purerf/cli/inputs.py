@@ -73,6 +73,7 @@ def _parameter(setting: str) -> tuple[str, object]:
 def _rows_at_hand(options: Namespace, schema: Schema) -> Sequence[Row]:
     """The command's table, for a reader that asks for it. A pipe can be read only once."""
     path = getattr(options, "file", None) or getattr(options, "rows", None)
+    path = path or getattr(options, "within_table", None)
     if not isinstance(path, str) or not Path(path).is_file():
         return ()
     return rf.read_rows(path, schema, **dialect_from(options)).rows

@@ -20,7 +20,7 @@ from purerf.spec.support.errors import InputError
 # Each is a module of this package, which is imported only if it is needed.
 COMMANDS = (
     *("fit", "predict", "show", "evaluate", "importance", "explain"),
-    *("audit", "compare", "monotone", "conform", "vectors", "report"),
+    *("audit", "compare", "monotone", "bounds", "conform", "vectors", "report"),
 )
 
 ERROR = 2

@@ -1,6 +1,7 @@
 """Prove that a model's output never falls, or never rises, as a feature rises.
 
 examples:
+  purerf monotone constrained.txt
   purerf monotone model.json --increasing income --decreasing debt
   purerf monotone model.txt --increasing 0 --label 2 --no-missing
 """
@@ -10,8 +11,9 @@ from argparse import ArgumentParser, Namespace
 import purerf as rf
 from purerf.api.labels import labels_by_text
 from purerf.cli import inputs
-from purerf.cli.accept_option import accepted
+from purerf.cli.accept_option import accepted, add_accept_option
 from purerf.cli.compare import add_proof_options, print_report
+from purerf.cli.within_option import feature_named, within
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,26 +29,31 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--label", help="whose probability is the output (default: the second of two)"
     )
+    add_accept_option(parser)
     add_proof_options(parser)
 
 
 def run(options: Namespace) -> int:
-    from purerf import check  # Only the commands that judge need to load it.
+    from purerf import check  # Only the commands that judge need to load these.
+    from purerf.backends.facts import directions_of
 
-    if not (options.increasing or options.decreasing):
-        raise rf.ParameterError("name a feature with --increasing or --decreasing")
     if both := set(options.increasing) & set(options.decreasing):
         raise rf.ParameterError(f"{min(both)!r} is given both directions")
     model = inputs.model_from(options)
     constraints = {
-        int(word) if word.isdecimal() and word not in model.schema.names else word: direction
+        feature_named(word, model.schema): direction
         for words, direction in ((options.increasing, 1), (options.decreasing, -1))
         for word in words
     }
+    if not constraints and not any(directions_of(model)):
+        raise rf.ParameterError(
+            "the model records no constraints; name a feature with --increasing or --decreasing"
+        )
     labels = labels_by_text(model.schema.labels)
     report = check.monotone(
         model,
-        constraints,
+        constraints or None,
+        within=within(options, model.schema),
         label=labels.get(options.label, options.label),
         missing=not options.no_missing,
         accept=accepted(options),

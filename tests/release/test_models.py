@@ -66,6 +66,9 @@ def test_a_model_of_version_1_opens_whole(name):
 @pytest.mark.parametrize("name", names_in("version_2"))
 def test_a_model_of_version_2_opens_whole(name):
     old, new = json.loads(saved(name).read_text()), json.loads(rf.dumps(rf.load(saved(name))))
+    if source := new.get("source"):
+        added = source.pop("absent_is_missing"), source.pop("assumes_float64")
+        assert added == (source["library"] == "XGBoost", False)
     assert new | {"version": 2} == old
 
 

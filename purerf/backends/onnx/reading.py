@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from math import isfinite
 from typing import Any
 
+from attrs import evolve
+
 from purerf.api.parameters import whole
 from purerf.backends.backend import Given
 from purerf.backends.building import (
@@ -17,11 +19,13 @@ from purerf.backends.building import (
     require,
     without_training,
 )
+from purerf.backends.folding import folded
 from purerf.backends.onnx.graph import Ensemble, ensemble_of
+from purerf.backends.onnx.outputs import with_operations
 from purerf.backends.onnx.trees import LeafWeights, leaf_weights, newer_trees, older_trees
 from purerf.spec.advanced_trees.solution import Solution
 from purerf.spec.boosting.sums import Link, Sum
-from purerf.spec.complete_models.model import Forest, GradientBoosting, Model
+from purerf.spec.complete_models.model import Forest, GradientBoosting, Model, source_of
 from purerf.spec.complete_models.readings import Reading
 from purerf.spec.data import Schema
 from purerf.spec.support.errors import ParameterError, UnsupportedError
@@ -43,7 +47,12 @@ def read(source: Any, given: Given) -> Model:
     stated = parameters.pop("n_features", None)
     stated = None if stated is None else whole("n_features", stated, 1)
     with reporting_damage("ONNX model"):
-        model = _model(ensemble_of(source), stated)
+        ensemble = ensemble_of(source)
+        model = _model(ensemble, None if ensemble.inputs else stated)
+        if ensemble.inputs:
+            names, columns, has_float32 = ensemble.inputs
+            model = evolve(model, source=evolve(source_of(model), float32_only=has_float32))
+            model = folded(model, names, columns)
     return without_training(model, "ONNX, which records nothing about training", parameters)
 
 
@@ -59,7 +68,8 @@ def _model(ensemble: Ensemble, stated_features: int | None) -> Model:
     solutions = [Solution(tree) for tree in trees]
     features = features_of(None, _feature_count(ensemble, trees, stated_features), solutions, {})
     coded = [index for index, feature in enumerate(features) if feature.kind != "numeric"]
-    combination, is_float32 = _sum(ensemble, trees, len(labels)), ensemble.is_float32
+    combination = with_operations(_sum(ensemble, trees, len(labels)), ensemble.after)
+    is_float32 = ensemble.is_float32
     # The older operators round their outputs to float32, even if they add in doubles.
     rounds_outputs = not is_float32 and ensemble.operator != "TreeEnsemble"
     facts = (("float32_outputs", True),) if rounds_outputs else ()
@@ -79,6 +89,8 @@ def _trees(ensemble: Ensemble, label_count: int) -> list[Tree]:
     if not label_count:
         return older_trees(ensemble, leaf_weights(ensemble.attributes, "target", 1), 1)
     weights = leaf_weights(ensemble.attributes, "class", label_count)
+    if _has_opposite_weights(ensemble, weights):
+        return older_trees(ensemble, {leaf: {0: own[1]} for leaf, own in weights.items()}, 1)
     if label_count <= 2:
         if label_count == 1 or any(ensemble.attributes["class_ids"]):
             raise _inconsistent("one label" if label_count == 1 else "weights for its second label")
@@ -87,6 +99,21 @@ def _trees(ensemble: Ensemble, label_count: int) -> list[Tree]:
     if not (ensemble.attributes.get("base_values") or _winner_has_weight(ensemble, weights, trees)):
         raise _inconsistent("no base values, and classes that some rows get no weight for")
     return trees
+
+
+def _has_opposite_weights(ensemble: Ensemble, weights: LeafWeights) -> bool:
+    """CatBoost gives a score to the second of two labels, and its negative to the first.
+
+    ONNX Runtime then answers 0 or 1 for any labels that are numbers.
+    """
+    attributes = ensemble.attributes
+    names, numbers = (attributes.get(f"classlabels_{kind}", ()) for kind in ("strings", "int64s"))
+    return (
+        (len(names) == 2 or numbers == [0, 1])
+        and attributes.get("post_transform") == "LOGISTIC"
+        and not attributes.get("base_values")
+        and all(len(own) == 2 and own[0] == -own[1] for own in weights.values())
+    )
 
 
 def _winner_has_weight(ensemble: Ensemble, weights: LeafWeights, trees: Sequence[Tree]) -> bool:
@@ -138,7 +165,8 @@ def _sum(ensemble: Ensemble, trees: Sequence[Tree], label_count: int) -> Sum:
         raise UnsupportedError(f"ONNX's aggregate function {aggregate!r} is not supported")
     if transform not in (_LINKS if label_count else ["NONE"]):
         raise UnsupportedError(f"ONNX's post transform {transform!r} is not supported here")
-    if label_count == 2:  # ONNX Runtime guesses what the one score means from the leaves' signs.
+    # ONNX Runtime guesses what a lone score for two labels means from the leaves' signs.
+    if label_count == 2 and not any(ensemble.attributes["class_ids"]):
         is_signed = any(leaf.value[0] < 0 for tree in trees for leaf in leaves(tree))
         if transform != ("LOGISTIC" if is_signed else "NONE"):
             some = "some" if is_signed else "no"

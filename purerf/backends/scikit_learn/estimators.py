@@ -9,14 +9,12 @@ from purerf.backends.building import (
     CategoryNames,
     features_of,
     labels_of,
-    not_fitted,
     refuse_unknown,
 )
 from purerf.backends.subclasses import library_class, overridden, package_of
 from purerf.spec.advanced_trees.solution import Solution
 from purerf.spec.complete_models.readings import Reading
 from purerf.spec.data import Schema
-from purerf.spec.support.errors import UnsupportedError
 
 LIBRARY = "scikit-learn"
 
@@ -29,8 +27,6 @@ _KNOWN_PARAMETERS = (
     " n_iter_no_change n_jobs oob_score quantile random_state scoring splitter subsample tol"
     " validation_fraction verbose warm_start"
 )
-
-_SEARCHES = ("GridSearchCV", "RandomizedSearchCV", "HalvingGridSearchCV", "HalvingRandomSearchCV")
 
 
 def version() -> str:
@@ -57,39 +53,10 @@ def refuse_unknown_parameters(estimator: Any) -> None:
     refuse_unknown(in_use, known, "scikit-learn's parameter")
 
 
-def unwrapped(estimator: Any) -> Any:
-    """The estimator that predicts for a search or a pipeline. It may be from any library."""
-    kind = kind_of(estimator)
-    if kind in _SEARCHES:
-        if not estimator.refit:
-            raise UnsupportedError(f"this {kind} has refit=False, so it kept no fitted model")
-        if not hasattr(estimator, "best_estimator_"):
-            raise not_fitted(estimator)
-        return unwrapped(estimator.best_estimator_)
-    if kind == "Pipeline":
-        for name, step in estimator.steps[:-1]:
-            if not _changes_nothing(step):
-                raise UnsupportedError(
-                    f"the Pipeline's step {name!r}, a {type(step).__name__}, may change the rows;"
-                    f" {_advice_for_pipeline(estimator)}"
-                )
-        return unwrapped(estimator.steps[-1][1])
-    return unwrapped(estimator.estimator) if kind == "FrozenEstimator" else estimator
-
-
-def _advice_for_pipeline(pipeline: Any) -> str:
-    advice = (
-        "pass pipeline[-1], and transform the rows with pipeline[:-1]. A search keeps its pipeline"
-        " as best_estimator_"
-    )
-    if hasattr(pipeline[-1], "get_booster"):
-        advice += ". XGBoost reads a sparse matrix's zeros as missing, so for one pass missing=0"
-    return advice
-
-
-def _changes_nothing(step: Any) -> bool:
+def changes_nothing(step: Any) -> bool:
+    """Whether a step of a pipeline passes its rows on as they are."""
     if kind_of(step) == "Pipeline":
-        return all(_changes_nothing(inner) for _, inner in step.steps)
+        return all(changes_nothing(inner) for _, inner in step.steps)
     if kind_of(step) == "FunctionTransformer":
         return step.func is None and step.feature_names_out in (None, "one-to-one")
     if kind_of(step) == "StandardScaler":

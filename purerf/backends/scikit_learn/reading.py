@@ -41,6 +41,11 @@ _TREES = ("DecisionTree", "ExtraTree")
 def read(estimator: Any, given: Given) -> Model:
     """A fitted estimator."""
     kind = kind_of(estimator)
+    if kind == "CalibratedClassifierCV":
+        raise UnsupportedError(
+            "a CalibratedClassifierCV is not one model of trees. check.monotone takes it whole; for"
+            " anything else, pass the estimator of one of its calibrated_classifiers_"
+        )
     if kind not in _READERS:
         raise UnsupportedError(f"scikit-learn's {type(estimator).__name__} is not supported")
     if not hasattr(estimator, "n_features_in_"):

@@ -87,10 +87,12 @@ def category_names(estimator: Any, encoder: Any) -> CategoryNames:
     if encoder is None:
         return {}
     features = [index for index, flag in enumerate(estimator.is_categorical_) if flag]
-    return {index: _names(one.tolist()) for index, one in zip(features, encoder.categories_)}
+    return {
+        index: plain_categories(one.tolist()) for index, one in zip(features, encoder.categories_)
+    }
 
 
-def _names(values: list[Value]) -> list[Category]:
+def plain_categories(values: list[Value]) -> list[Category]:
     """The encoder lists NaN last, if it saw one. It gives None a code like any other value."""
     if any(value is None for value in values):
         raise UnsupportedError(

@@ -150,6 +150,7 @@ def _model(document: Document, estimator: Document | None, missing: float) -> Mo
         ".".join(map(str, version)),
         float32_inputs=True,
         accepts_unseen_names=False,
+        absent_is_missing=True,
         largest_input=LARGEST_FLOAT32,
         easily_lost=easily_lost,
         settings=_ignored_stop(learner) if estimator is None else (),

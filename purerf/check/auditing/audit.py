@@ -1,15 +1,17 @@
 """The audit: replay the training, judge each tree, and gather the verdicts into a report."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 from attrs import evolve
 
+from purerf.api.datasets import Rows
 from purerf.api.options import check_targets
 from purerf.api.workers import OptionalExecutor, Progress
+from purerf.backends.fitting_arguments import trained_on
 from purerf.backends.handed_over import handed_over_replay
-from purerf.backends.loading import backend_for, load_together, profile_for
+from purerf.backends.loading import backend_for, profile_for
 from purerf.backends.profile import Profile
 from purerf.backends.replay import Replay
 from purerf.check.auditing.alignment import aligned
@@ -44,10 +46,14 @@ from purerf.tolerance import MATERIAL
 # At a leaf, these faults are about its value.
 _VALUES = ("wrong-leaf", "crossed-bound")
 
+STEPS_NOT_COVERED = "Not covered: how the steps before the trees were fitted"
+
 
 def audit(
     model: object,
-    data: Dataset,
+    data: Dataset | Rows,
+    targets: Iterable[object] | None = None,
+    weights: Iterable[float] | None = None,
     *,
     profile: Profile | None = None,
     accept: Mapping[str, str] | None = None,
@@ -58,6 +64,7 @@ def audit(
     """Was this model trained right on this data?
 
     `model` is anything that `backends.load` reads, and `parameters` are as it takes them.
+    `data` is a data set, or the rows that `fit` took, with its `targets` and `weights`.
     `profile` replaces the conventions of the model's library. `accept` maps the codes of findings
     that should not fail the audit to the reasons why. `progress` counts the trees.
 
@@ -73,8 +80,19 @@ def audit(
     accepted = checked_accept(accept, CODES)
     if not isinstance(profile, Profile | None):
         raise ParameterError(f"profile must be a backends.Profile, not {profile!r}")
-    (model,) = load_together([model], data, parameters)
-    data = aligned(model, data)
+    model, data, is_converted = trained_on(model, data, targets, weights, parameters)
+    report = _audited(model, aligned(model, data), profile, accepted, executor, progress)
+    return evolve(report, notes=(*report.notes, STEPS_NOT_COVERED)) if is_converted else report
+
+
+def _audited(
+    model: Model,
+    data: Dataset,
+    profile: Profile | None,
+    accepted: Mapping[str, str],
+    executor: OptionalExecutor,
+    progress: Progress | None,
+) -> AuditReport:
     replay_of = partial(_replay, profile or profile_for(model))
     check_targets(model.training, data)
     replay = replay_of(model, data)

@@ -146,8 +146,10 @@ def _errors_lie_on_a_line(trials: Sequence[Trial]) -> bool:
         slope, intercept = linear_regression(list(errors), list(errors.values()))
     except (OverflowError, ValueError):  # The squares of the outputs are out of a double's range.
         return False
-    residuals = (error - slope * output - intercept for output, error in errors.items())
-    return CLEARLY * median(map(abs, residuals)) < median(map(abs, errors.values()))
+    residuals = [abs(error - slope * output - intercept) for output, error in errors.items()]
+    # If one last rounding is all that the line leaves, no outlier can have drawn it.
+    typical = max if max(residuals) <= FLOAT32_ROUNDING * min(map(abs, errors)) else median
+    return CLEARLY * typical(residuals) < typical(map(abs, errors.values()))
 
 
 def decimal_places(trials: Sequence[Trial], choices: range) -> int | None:

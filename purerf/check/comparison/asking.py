@@ -72,7 +72,7 @@ def ask(quantity: Quantity, probes: Iterable[Probe], own_rows: Iterable[Row] = (
 
 def _by_error_code(scope: Scope, trials: Iterable[Trial]) -> dict[str | None, list[Trial]]:
     """The trials under the code that a refusal of them would have. Ordinary rows have None."""
-    categorical = [(at, one) for at, one in enumerate(scope.domains) if not one.is_numeric]
+    categorical = [(at, one) for at, one in enumerate(scope.domains) if one.categories]
     batches: dict[str | None, list[Trial]] = defaultdict(list)
     for trial in trials:
         row, code = trial.row, None

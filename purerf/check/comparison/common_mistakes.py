@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from itertools import accumulate, islice
-from math import copysign, expm1, inf, isfinite, log, nextafter, sqrt
+from math import copysign, expm1, inf, isfinite, log, log1p, nextafter, sqrt
 from statistics import median
 
 from attrs import evolve
@@ -163,6 +163,7 @@ def _inverse(reference: Reference, output: Output, near: Scores) -> Scores:
 _INVERSES: dict[str, Callable[[float], float]] = {
     "identity": float,
     "exp": log,
+    "expm1": log1p,
     "softplus": lambda output: output + log(-expm1(-output)),
     "signed square": lambda output: copysign(sqrt(abs(output)), output),
     "logistic": lambda probability: log(probability / (1 - probability)),

@@ -25,6 +25,7 @@ from purerf.check.inputs.boxes import as_one_tree
 from purerf.check.inputs.domains import Scope
 from purerf.check.inputs.probes import Probe, Probes, probes_for
 from purerf.check.inputs.values import values_by_feature
+from purerf.check.inputs.within import Within
 from purerf.check.reference import Reference
 from purerf.show.words import counted
 
@@ -36,6 +37,7 @@ def compare(
     inputs: Precision = "float64",
     missing: bool | float = True,
     rows: Rows = (),
+    within: Within = None,
     tolerance: float | None = None,
     accept: Mapping[str, str] | None = None,
     **given: Any,
@@ -46,10 +48,13 @@ def compare(
     for a missing number. For each row it returns a number, class probabilities or a label, or
     else it returns the pair of all labels and all probabilities.
 
-    `inputs="float32"` keeps to values that such a runtime can receive, and `missing=False` to rows
-    with no missing value. `rows` are compared too, and counted for each finding. `tolerance` is
-    an absolute one, in place of the default. `accept` maps codes of findings to your reasons for
-    letting them through. Any other keywords go to `backends.load`, as does a `missing` number.
+    `inputs="float32"` keeps to values that such a runtime can receive, `missing=False` to rows with
+    no missing value, and `within` to the ranges that it gives, as in `bounds`. `rows` are compared
+    too, and counted for each finding. If they are a data frame, `predict` takes frames like it.
+
+    `tolerance` is an absolute one, in place of the default. `accept` maps codes of findings to your
+    reasons for letting them through. Any other keywords go to `backends.load`, as does a `missing`
+    number.
 
     This function sends a value that equals the threshold right, where the tree sends it left:
 
@@ -66,13 +71,15 @@ def compare(
         missing=missing,
         inputs=inputs,
         rows=rows,
+        within=within,
+        sends_rows=True,
         tolerance=tolerance,
         accept=accept,
         codes=CODES,
     )
     reference, scope = Reference(arguments.models[0]), arguments.scopes[0]
     quantity, built = (
-        Predictions(reference, scope, predict, Arithmetic()),
+        Predictions(reference, scope, arguments.for_rows(predict), Arithmetic()),
         probes_for(reference, scope),
     )
     replies, findings = ask(quantity, built.probes, arguments.own_rows), []

@@ -25,6 +25,7 @@ from purerf.check.comparison.mismatches import (
 from purerf.check.comparison.quantity import Trial, UserFunction, partitioned
 from purerf.check.comparison.shap_values import Explanations, shap_causes_of
 from purerf.check.inputs.probes import Probe, probes_for
+from purerf.check.inputs.within import Within
 from purerf.check.reference import Reference
 from purerf.show.words import counted, printable
 from purerf.spec.complete_models.model import Model
@@ -43,6 +44,7 @@ def compare_shap(
     inputs: Precision = "float64",
     missing: bool | float = True,
     rows: Rows = (),
+    within: Within = None,
     tolerance: float | None = None,
     max_probes: int | None = None,
     accept: Mapping[str, str] | None = None,
@@ -67,6 +69,8 @@ def compare_shap(
         missing=missing,
         inputs=inputs,
         rows=rows,
+        within=within,
+        sends_rows=True,
         tolerance=tolerance,
         accept=accept,
         codes=CODES,
@@ -75,7 +79,9 @@ def compare_shap(
     if background is not None and not isinstance(background, Dataset):
         background = rows_from(reference.model, background)
     blank = shap_values(reference.model, (), background)  # It has the base values and the names.
-    quantity = Explanations(reference, scope, explain, background, blank.base, arguments.tolerance)
+    quantity = Explanations(
+        reference, scope, arguments.for_rows(explain), background, blank.base, arguments.tolerance
+    )
 
     enough = _probe_limit(reference.model, max_probes)
     built = probes_for(reference, scope, enough)

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from attrs import evolve, frozen
 
+from purerf.api.datasets import default_names
 from purerf.check.arguments import Arguments
 from purerf.check.comparison.asking import Failure, Replies
 from purerf.check.comparison.causes import CODES, Cause
 from purerf.check.comparison.diagnosis import Diagnosed
 from purerf.check.comparison.quantity import Quantity, Trial
+from purerf.check.inputs.domains import is_unread
 from purerf.check.inputs.probes import Probes
 from purerf.check.reference import Reference
 from purerf.check.report import Finding, Report, with_accepted
@@ -101,10 +103,13 @@ def comparison_report(
     if replies.unanswered:
         rows = counted(replies.unanswered, "row")
         unchecked = [f"{rows} in batches that failed; make it answer them", *unchecked]
+    is_named = (names := quantity.reference.schema.names) != default_names(len(names))
+    if replies.failures and not replies.trials and is_named and arguments.frame is None:
+        notes = [*notes, "It was sent lists of tuples. To send data frames, give one as rows="]
     return ComparisonReport(
         findings=in_code_order([*failed, *findings], arguments.accept),
         unchecked=tuple(unchecked),
-        notes=(*quantity.scope.notes(), *notes),
+        notes=(*quantity.scope.notes(), *arguments.notes, *notes),
         rows=len(replies.trials) + sum(not failure.in_batch for _, failure in replies.failures),
         own_rows=len(arguments.own_rows),
         nodes=probes.nodes,
@@ -194,4 +199,6 @@ def row_text(schema: Schema, row: Row, important: int | None) -> str:
 
 
 def _value_text(schema: Schema, feature: int, value: Value) -> str:
+    if value is not None and is_unread(schema.features[feature]):
+        return "any"
     return "missing" if value is None else EXACT.value(schema.features[feature], value)

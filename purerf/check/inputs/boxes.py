@@ -33,6 +33,14 @@ class Pin(NamedTuple):
 NO_PIN = Pin(-1, 0)
 
 
+def outside(inner: Box, outer: Box) -> Iterator[Box]:
+    """Boxes that hold the rest of an outer box, which has a mask for every feature of the inner."""
+    for feature, mask in inner.items():
+        if rest := outer[feature] & ~mask:
+            yield outer | {feature: rest}
+        outer = outer | {feature: mask}
+
+
 def depth_first(start: State, after: Callable[[State], Sequence[State]]) -> Iterator[State]:
     """A state, and then all that follows from each of the states after it, in order."""
     pending = [start]

@@ -13,7 +13,7 @@ from purerf.check.inputs.boxes import Box, BoxedTree
 from purerf.check.inputs.domains import HUGE, Domain, Scope
 from purerf.check.inputs.values import Values, always_probed, in_order, lowest, plainest_row
 from purerf.check.reference import Reference
-from purerf.spec.data import Category, Row
+from purerf.spec.data import Row, Value
 from purerf.spec.tree import Leaf
 
 
@@ -40,9 +40,9 @@ def extremes_of(reference: Reference, scope: Scope) -> list[Extremes]:
 
 def _coarse_values(domain: Domain) -> Values:
     """The known categories, or a number between each two thresholds and a huge one at each end."""
-    found: list[Category] = [domain.usual, *domain.feature.categories]
+    found: list[Value] = [domain.usual, *domain.feature.categories, *domain.edges]
     if domain.is_numeric:
-        between = map(domain.ordinary_in_gap, range(len(domain.thresholds) + 1))
+        between = map(domain.ordinary_in_gap, domain.gaps)
         found += -HUGE, HUGE, *filter(None, between)
     return Values(domain, in_order(found, domain), domain.read)
 

@@ -42,10 +42,10 @@ def scattered_rows(reference: Reference, scope: Scope) -> list[Row]:
 def _value_at(domain: Domain, fraction: float) -> Value:
     """The value that is some fraction of the way through a feature's categories or thresholds."""
     if not domain.is_numeric:
-        known = domain.feature.categories
+        known = domain.feature.categories if domain.takes.members is None else domain.edges
         value = known[int(fraction * len(known))] if known else domain.usual
         return value if domain.accepts(value) else domain.usual
-    return domain.ordinary_in_gap(int(fraction * (len(domain.thresholds) + 1))) or domain.usual
+    return domain.ordinary_in_gap(domain.gaps[int(fraction * len(domain.gaps))]) or domain.usual
 
 
 def output_spread(reference: Reference, outputs: Sequence[Output]) -> float:

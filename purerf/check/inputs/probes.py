@@ -18,7 +18,6 @@ from purerf.check.inputs.extremes import extremes_of, unused_feature_rows
 from purerf.check.inputs.ordinary_rows import Steering, scattered_rows, steerings
 from purerf.check.inputs.values import (
     always_probed,
-    neighbours,
     positions,
     values_to_probe,
 )
@@ -173,7 +172,7 @@ class _Prober:
         special, values = self._special[question.feature], self.tree.values[question.feature]
         if not isinstance(question, AtMost):
             return special
-        beside = neighbours(question.threshold)
+        beside = values.domain.neighbours(question.threshold)
         low, high = (values.count_at_most(x) for x in (nextafter(min(beside), -inf), max(beside)))
         return (1 << high) - (1 << low) | special
 

@@ -9,11 +9,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import count, pairwise
-from math import inf, nextafter
+from math import inf, isfinite, nextafter
 
 from attrs import frozen
 
-from purerf.backends.float32 import float32_at_most, lowered, next_float32
+from purerf.backends.float32 import lowered
 from purerf.check.inputs.domains import HUGE, Domain, Scope
 from purerf.spec.data import Category, Row, Value, as_number, as_numbers
 from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
@@ -95,9 +95,11 @@ class Values:
         return start + lowest(mask >> start) if mask >> start else mask.bit_length() - 1
 
     def plainest(self, mask: int) -> Value:
-        """The mask's value that is easiest to read: an ordinary one if it can."""
+        """The mask's ordinary value that is nearest to the usual one, or its easiest to read."""
         if mask & self._usual:
             return self.domain.usual
+        if mask & self.ordinary and self.domain.is_numeric:
+            return self.listed[self.nearest(mask, self.domain.usual)]
         mask = mask & self.ordinary or mask & ~self.missing or mask
         return min((self.listed[position] for position in positions(mask)), key=complexity)
 
@@ -128,23 +130,15 @@ def positions(mask: int) -> Iterator[int]:
         mask &= mask - 1
 
 
-def neighbours(threshold: float) -> list[float]:
-    """The last two doubles and the last float32 on the left, and the first of each on the right."""
-    below = float32_at_most(threshold)
-    doubles = [nextafter(threshold, -inf), threshold, nextafter(threshold, inf)]
-    next_integer = [threshold + 1] if isinstance(threshold, int) else []
-    return [*doubles, below, next_float32(below, 1), *next_integer]
-
-
 def special_values(domain: Domain) -> list[Category]:
     """The values that backends often treat in a way of their own, whatever the question."""
     if not domain.is_numeric:
-        return [*domain.feature.categories, *_unlisted_categories(domain)]
+        return [*domain.feature.categories, *_unlisted_categories(domain), *domain.edges]
     if domain.reading.missing_between is None:
-        return [0.0, inf, -inf]
+        return [0.0, inf, -inf, *domain.edges]
     low, high = domain.reading.missing_between
     markers = [nextafter(low, -inf), low, float32((low + high) / 2), high, nextafter(high, inf)]
-    return [0.0, inf, -inf, *markers]
+    return [0.0, inf, -inf, *markers, *domain.edges]
 
 
 def always_probed(domain: Domain) -> list[Category]:
@@ -168,9 +162,9 @@ def unseen_name(known: Sequence[Value]) -> str:
     return next(name for marks in count() if (name := UNSEEN + "!" * marks) not in known)
 
 
-def in_order(values: Iterable[Category], *domains: Domain) -> list[Value]:
+def in_order(values: Iterable[Value], *domains: Domain) -> list[Value]:
     """The values that every domain accepts, each once, in ascending order, and then None."""
-    listed = [*sorted(dict.fromkeys(values)), None]
+    listed = [*sorted(dict.fromkeys(value for value in values if value is not None)), None]
     for domain in domains:
         listed = list(filter(domain.accepts, listed))
     return listed
@@ -182,9 +176,9 @@ def values_to_probe(domain: Domain, thresholds: Sequence[float], usual: Value) -
     if domain.is_numeric:
         between = (domain.ordinary_between(*ends) for ends in pairwise([-inf, *thresholds, inf]))
         found += [value for value in between if value is not None]
-        found += [value for threshold in thresholds for value in neighbours(threshold)]
+        found += [value for threshold in thresholds for value in domain.neighbours(threshold)]
     listed = in_order(found, domain)
-    if domain.is_numeric:
+    if domain.is_numeric and 0 in listed:
         listed.insert(listed.index(0), -0.0)
     return Values(domain, listed, domain.read)
 
@@ -193,7 +187,7 @@ def listed_values(joint: Domain, domains: Sequence[Domain]) -> list[Value]:
     """The special values, and a value that all the domains accept from between each two cuts."""
     if joint.is_text:
         names = [name for domain in domains for name in domain.feature.categories]
-        return in_order([*names, unseen_name(names)], *domains)
+        return in_order([*names, unseen_name(names), *joint.edges], *domains)
     found: list[Category] = [value for domain in domains for value in special_values(domain)]
     cuts = sorted({cut for domain in domains for cut in _cuts(domain)})
     for low, high in pairwise([-inf, *cuts, inf]):
@@ -201,13 +195,15 @@ def listed_values(joint: Domain, domains: Sequence[Domain]) -> list[Value]:
         if ordinary is not None and all(domain.accepts(ordinary) for domain in domains):
             found.append(ordinary)
         else:
-            found += (v for v in (*neighbours(low), *neighbours(high)) if low < v <= high)
+            beside = *joint.neighbours(low), *joint.neighbours(high)
+            found += (value for value in beside if low < value <= high)
     return in_order([*found, joint.usual], *domains)
 
 
 def _cuts(domain: Domain) -> Iterator[float]:
     """The numbers t such that the trees may tell `x <= t` from `x > t`."""
     yield from domain.thresholds
+    yield from filter(isfinite, (nextafter(domain.takes.low, -inf), domain.takes.high))
     if between := domain.reading.missing_between:
         yield from (nextafter(between[0], -inf), between[1])
     for category in as_numbers(domain.feature.categories):

@@ -204,7 +204,7 @@ def _search(
 
     for sign in 1, -1:
         pieces = [[excess(sign, gap) for gap in gaps] for gaps in functions]
-        for box in islice(boxes_above(pieces, level, budget), MOST_TRIES):
+        for _, box in islice(boxes_above(pieces, lambda: level, budget), MOST_TRIES):
             if pair.gap(row := plainest_row(values[0], box)) > (tolerance or 0):
                 return Bound(rows=[row])
             doubt = doubt or "the scores differ, but no row was found on which the outputs do"
@@ -228,7 +228,7 @@ def _functions(
 ) -> tuple[list[list[Gap]], float]:
     """What is left of a contrast as functions with real gaps, and a bound on all the rest."""
     functions, constants, rounded = [], list(remainder.constants), remainder.set_aside
-    for difference in _differences(remainder, values):
+    for difference in differences_in(remainder, values):
         gaps = list(difference.gaps())
         budget.spend(len(gaps))
         constants.append(difference.constant)
@@ -242,7 +242,7 @@ def _functions(
     return [], rounded + abs(total.value)
 
 
-def _differences(remainder: Remainder, values: BothValues) -> Iterator[FoundDifference]:
+def differences_in(remainder: Remainder, values: BothValues) -> Iterator[FoundDifference]:
     """Two large trees that are unlike each other have too many pairs of leaves, and stay apart."""
     for one, other in paired(combined(remainder.ones), combined(remainder.others)):
         difference, most = (

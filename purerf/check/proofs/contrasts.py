@@ -1,11 +1,14 @@
 """The combinations of a model's scores that decide its output, and how much they move it."""
 
 from collections.abc import Iterator
+from reprlib import repr as brief
 from typing import NamedTuple
 
 from purerf.check.reference import Reference
 from purerf.spec.boosting.sums import linked
 from purerf.spec.complete_models.model import source_of
+from purerf.spec.data import Label, Schema
+from purerf.spec.support.errors import ParameterError
 from purerf.tolerance import (
     BEYOND_THE_LARGEST_SCORE,
     FLOAT32_ROUNDING,
@@ -65,18 +68,47 @@ def steepness(reference: Reference) -> float:
     family, largest = family_of(reference), BEYOND_THE_LARGEST_SCORE * reference.magnitude
     if family == "softmax":
         return 0.25 if len(reference.schema.labels) == 2 else 0.5
-    steepest = {"logistic": 0.25, "exp": linked("exp", largest), "signed square": 2 * largest}
-    return steepest.get(family, 1.0) or 1.0
+    if family in ("exp", "expm1"):
+        return linked("exp", largest)
+    return {"logistic": 0.25, "signed square": 2 * largest}.get(family, 1.0) or 1.0
 
 
 def arithmetic_error(reference: Reference) -> float:
     """The most that a model's own rounding can change its output by, in any order of addition."""
-    rounding = FLOAT32_ROUNDING if reference.as_sum.float32 else last_digits(1, FLOAT64_ROUNDING)
     scores = 2 if reference.link == "softmax" else 1  # A contrast is then of two scores.
-    error = steepness(reference) * scores * reference.score_error(reference.magnitude, rounding)
-    if dict(source_of(reference.model).settings).get("float32_outputs"):
-        rounding = FLOAT32_ROUNDING
-    elif reference.link == "identity" and not reference.schema.labels:
-        return error
     largest = reference.linked((reference.magnitude,) * len(reference.base))
-    return error + last_digits(max(1.0, *map(abs, largest)), rounding)
+    of_scores = steepness(reference) * scores * score_error(reference)
+    return of_scores + output_error(reference, max(map(abs, largest)))
+
+
+def score_error(reference: Reference) -> float:
+    """The same for one of its scores."""
+    return reference.score_error(reference.magnitude, _rounding(reference))
+
+
+def output_error(reference: Reference, size: float) -> float:
+    """What its link and its last rounding can add to that, in an output of some size."""
+    if dict(source_of(reference.model).settings).get("float32_outputs"):
+        return last_digits(max(1.0, size), FLOAT32_ROUNDING)
+    if reference.link == "identity" and not reference.schema.labels:
+        return 0.0
+    return last_digits(max(1.0, size), _rounding(reference))
+
+
+def _rounding(reference: Reference) -> float:
+    return FLOAT32_ROUNDING if reference.as_sum.float32 else last_digits(1, FLOAT64_ROUNDING)
+
+
+def output_for(schema: Schema, label: Label | None) -> int:
+    """The position in the output of the number that a proof is about."""
+    labels = schema.labels
+    if label is None and len(labels) <= 2:
+        return max(len(labels) - 1, 0)
+    if not labels:
+        raise ParameterError("a regression model has no labels, so none can be chosen")
+    if label not in labels:
+        raise ParameterError(
+            f"name the label whose probability is meant: one of {brief(labels)}"
+            + ("" if label is None else f", not {label!r}")
+        )
+    return labels.index(label)

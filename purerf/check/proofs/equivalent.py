@@ -1,9 +1,11 @@
 """Prove that two models agree on every input, or find a row on which they do not."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
+from textwrap import indent
 from typing import Any
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from purerf.api.datasets import Rows
 from purerf.api.parameters import whole
@@ -15,7 +17,7 @@ from purerf.check.comparison.causes import CODES, Cause
 from purerf.check.comparison.diagnosis import Diagnosed
 from purerf.check.comparison.float32_sums import order_decides_label
 from purerf.check.comparison.margins import too_coarse
-from purerf.check.comparison.mismatches import Mismatch, MismatchWording, in_code_order
+from purerf.check.comparison.mismatches import Mismatch, MismatchWording, in_code_order, row_text
 from purerf.check.comparison.predictions import (
     LABEL_CAUSES,
     TIED_LABEL,
@@ -29,6 +31,7 @@ from purerf.check.inputs.domains import Scope, with_value
 from purerf.check.inputs.ordinary_rows import model_spread, scattered_rows
 from purerf.check.inputs.probes import Probe, probes_for
 from purerf.check.inputs.values import plainest_row
+from purerf.check.inputs.within import Within
 from purerf.check.proofs.bounding import (
     TOO_SMALL_A_TOLERANCE,
     Bound,
@@ -38,12 +41,13 @@ from purerf.check.proofs.bounding import (
     widest_gap,
 )
 from purerf.check.proofs.contrasts import arithmetic_error
+from purerf.check.proofs.peaks import Attained
 from purerf.check.proofs.search import DEFAULT_BUDGET, Budget
 from purerf.check.proofs.shared_inputs import BothValues, ModelPair, pair_of
 from purerf.check.reference import distance
-from purerf.check.report import Report, rounded_up
+from purerf.check.report import Report, labelled, rounded_up
 from purerf.show.words import printable
-from purerf.spec.data import Row, Value
+from purerf.spec.data import Row, Schema, Value
 from purerf.spec.support.errors import ParameterError
 from purerf.tolerance import FLOAT32_ROUNDING, MATERIAL_ERROR
 
@@ -68,6 +72,9 @@ class EquivalenceReport(Report[Mismatch]):
     """How many rows the user gave."""
     bound_with_accepted: float | None = None
     """The same on every row, if the report passes only because its findings are accepted."""
+    largest: Attained | None = None
+    """If it fails, the largest difference between the outputs that was found, and its row."""
+    schema: Schema = field(eq=False)
 
     def summary(self) -> str:
         if self.bound is None:
@@ -84,6 +91,13 @@ class EquivalenceReport(Report[Mismatch]):
             return f"apart from the causes below, the models {agree}."
         return f"the models {agree} on every input that both accept."
 
+    def shown(self) -> Iterator[object]:
+        yield from self.findings
+        if self.largest:
+            row = labelled([("row", row_text(self.schema, self.largest.row, None))])
+            heading = f"The largest difference that was found is {self.largest.value:.6g}."
+            yield f"{heading}\n{indent(row, '  ')}"
+
     def paragraphs(self) -> list[str]:
         """The summary has stated the bound, which is all that a proof could have missed."""
         return Report.paragraphs(evolve(self, could_miss=None))
@@ -96,6 +110,7 @@ def equivalent(
     inputs: Precision | None = None,
     missing: bool | float = True,
     rows: Rows = (),
+    within: Within = None,
     tolerance: float | None = None,
     accept: Mapping[str, str] | None = None,
     budget: int = DEFAULT_BUDGET,
@@ -124,6 +139,7 @@ def equivalent(
         missing=missing,
         inputs=inputs,
         rows=rows,
+        within=within,
         tolerance=tolerance,
         accept=accept,
         codes=CODES,
@@ -134,8 +150,9 @@ def equivalent(
         arguments.tolerance, 2 * FLOAT32_ROUNDING, sums_in_float32=pair.adds_in_float32
     )
     quantity = Predictions(pair.one, pair.scope, pair.predict, arithmetic)
-    bound, causes = _proof(pair, quantity, arguments.own_rows, Budget(whole("budget", budget, 0)))
-    wording = MismatchWording("first", "second", len(arguments.own_rows), counts_rows=False)
+    own_rows = arguments.own_rows
+    bound, causes = _proof(pair, quantity, own_rows, Budget(whole("budget", budget, 0)))
+    wording = MismatchWording("first", "second", len(own_rows), counts_rows=False)
     findings = (
         evolve(wrong_prediction(pair.one, found, wording), certain=_is_certain(pair, found))
         for found in _joined(causes)
@@ -143,10 +160,14 @@ def equivalent(
     report = EquivalenceReport(
         findings=in_code_order(findings, arguments.accept),
         unchecked=(bound.doubt,) if bound.doubt else (),
-        notes=tuple(_notes(pair, bound.size)),
+        notes=(*_notes(pair, bound.size), *arguments.notes),
         bound=bound.size,
-        own_rows=len(arguments.own_rows),
+        own_rows=len(own_rows),
+        schema=pair.one.schema,
     )
+    if report.status == "failed":
+        worst = max((trial for one in causes for trial in one.trials), key=attrgetter("gap"))
+        return evolve(report, largest=Attained(worst.row, worst.gap) if worst.gap else None)
     return _with_margin(report, pair, arguments.tolerance)
 
 

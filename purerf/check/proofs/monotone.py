@@ -1,22 +1,25 @@
 """Prove that a model's output never falls as a feature rises, or find two rows where it does."""
 
 from collections.abc import Mapping, Sequence
-from reprlib import repr as brief
 from typing import Any
 
 from attrs import evolve, frozen
 
 from purerf.api import parameters
+from purerf.backends.calibration import Calibrated, calibrated
+from purerf.backends.facts import directions_of
 from purerf.check.arguments import checked_arguments
 from purerf.check.inputs.domains import Scope
 from purerf.check.inputs.ordinary_rows import model_spread
 from purerf.check.inputs.values import values_by_feature
-from purerf.check.proofs.contrasts import arithmetic_error
+from purerf.check.inputs.within import Within, feature_position
+from purerf.check.proofs.contrasts import arithmetic_error, output_for
 from purerf.check.proofs.monotone_search import MISSING_MARKER, Monotonicity, Prover, Violation
 from purerf.check.proofs.search import DEFAULT_BUDGET, Budget
 from purerf.check.reference import Reference
 from purerf.check.report import Report, rounded_up, with_accepted
 from purerf.show.words import printable
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Label, Schema
 from purerf.spec.support.errors import ParameterError
 from purerf.tolerance import MATERIAL_ERROR
@@ -26,6 +29,10 @@ Constraints = Mapping[int, int] | Mapping[str, int] | Mapping[int | str, int] | 
 UNDECIDED_MARKER = (
     "whether that number means missing in your data too. If it does, accept the code"
     f" {MISSING_MARKER}, and it will have no place in the order"
+)
+UNDECIDED_MEMBER = (
+    "whether the calibration and the other members make up for a member that is not monotone; train"
+    " with the constraint"
 )
 
 
@@ -55,8 +62,9 @@ class MonotoneReport(Report[Violation]):
 
 def monotone(
     model: object,
-    constraints: Constraints,
+    constraints: Constraints | None = None,
     *,
+    within: Within = None,
     label: Label | None = None,
     missing: bool | float = True,
     accept: Mapping[str, str] | None = None,
@@ -66,8 +74,10 @@ def monotone(
     """Prove that the output never falls as a feature rises (1), or never rises (-1).
 
     `constraints` maps features, by name or position, to 1 or -1. It may also be a list with 1, -1
-    or 0 for each feature. A classifier's output is the probability of `label`, which for two labels
-    is the second by default. `missing=False` leaves out rows in which another feature is missing.
+    or 0 for each feature. By default they are those that the model was trained with. A classifier's
+    output is the probability of `label`, which for two labels is the second by default.
+
+    `within` is as in `bounds`. `missing=False` leaves out rows in which another feature is missing.
     `accept={"missing-marker": reason}` says that a number which the model reads as missing, such as
     0, has no place in the order.
 
@@ -84,11 +94,21 @@ def monotone(
     >>> finding.rows, finding.outputs
     (((20.0,), (30.0,)), (5.0, 4.0))
     """
+    if whole := calibrated(model):
+        given |= {"within": within, "missing": missing, "accept": accept, "budget": budget}
+        output = output_for(Schema((), whole.labels), label)
+        reports = [
+            monotone(
+                member, constraints, label=whole.labels[1 - output if falls else output], **given
+            )
+            for member, falls in zip(whole.members, whole.falls)
+        ]
+        return _of_members(whole, output, reports)
     arguments = checked_arguments(
-        [model], given, missing=missing, accept=accept, codes=[MISSING_MARKER]
+        [model], given, missing=missing, within=within, accept=accept, codes=[MISSING_MARKER]
     )
     model, scope = arguments.models[0], arguments.scopes[0]
-    directions, output = _directions(model.schema, constraints), _output(model.schema, label)
+    directions, output = _directions(model, constraints), output_for(model.schema, label)
     steps = parameters.whole("budget", budget, 0)
     prover = Prover(Reference(model), values_by_feature(scope), output, directions)
     verdicts = {feature: prover.verdict(feature, Budget(steps)) for feature in directions}
@@ -115,6 +135,32 @@ def monotone(
     )
     by_sum = any(verdict.by_sum for verdict in verdicts.values())
     return _with_margin(report, prover.reference, scope, by_sum=by_sum)
+
+
+def _of_members(
+    whole: Calibrated, output: int, reports: Sequence[MonotoneReport]
+) -> MonotoneReport:
+    """A mean of monotone members is monotone. A member's fall counts only if the mean falls too."""
+    first, by_feature = reports[0], dict[int, Violation]()
+    for finding in (finding for report in reports for finding in report.findings):
+        outputs = [one[output] for one in whole.probabilities(finding.rows, first.names)]
+        direction = dict(first.directions)[finding.feature]
+        if finding.certain and outputs and direction * (outputs[0] - outputs[1]) > 0:
+            by_feature[finding.feature] = finding.with_outputs(*outputs)
+        else:
+            by_feature.setdefault(finding.feature, evolve(finding, certain=False))
+    doubts = [doubt for report in reports for doubt in report.unchecked]
+    if any(not one.certain and one.code != MISSING_MARKER for one in by_feature.values()):
+        doubts.append(UNDECIDED_MEMBER)
+    return evolve(
+        first,
+        findings=tuple(by_feature.values()),
+        unchecked=tuple(dict.fromkeys(doubts)),
+        proven=tuple(at for at in first.proven if all(at in one.proven for one in reports)),
+        label=whole.labels[output],
+        could_miss=max(report.could_miss or 0.0 for report in reports),
+        could_miss_in="the order of two outputs of a member, before its calibration",
+    )
 
 
 def _with_markers(
@@ -146,8 +192,13 @@ def _with_margin(
     return evolve(report, could_miss=error, could_miss_in="the order of two outputs")
 
 
-def _directions(schema: Schema, constraints: object) -> dict[int, int]:
-    names = schema.names
+def _directions(model: Model, constraints: object) -> dict[int, int]:
+    schema, names = model.schema, model.schema.names
+    if constraints is None and not any(constraints := list(directions_of(model))):
+        raise ParameterError(
+            "the model records no monotone constraints; give the directions to prove, such as"
+            f" {{{names[0]!r}: 1}}"
+        )
     if isinstance(constraints, list | tuple) and len(constraints) == len(names):
         constraints = dict(enumerate(constraints))
     if not isinstance(constraints, Mapping):
@@ -157,9 +208,7 @@ def _directions(schema: Schema, constraints: object) -> dict[int, int]:
         )
     directions: dict[int, int] = {}
     for key, direction in constraints.items():
-        if key not in names and (isinstance(key, bool | str) or key not in range(len(names))):
-            raise ParameterError(f"the model has no feature {key!r}; it has {brief(names)}")
-        feature = names.index(key) if key in names else int(key)
+        feature = feature_position(schema, key)
         if isinstance(direction, bool) or direction not in (1, -1, 0):
             raise ParameterError(f"a direction is 1, -1 or 0, not {direction!r}")
         if direction and schema.features[feature].kind != "numeric":
@@ -169,18 +218,3 @@ def _directions(schema: Schema, constraints: object) -> dict[int, int]:
     if not directions:
         raise ParameterError("no feature is constrained, so there is nothing to prove")
     return directions
-
-
-def _output(schema: Schema, label: Label | None) -> int:
-    """The position in the output of the number that must be monotone."""
-    labels = schema.labels
-    if label is None and len(labels) <= 2:
-        return max(len(labels) - 1, 0)
-    if not labels:
-        raise ParameterError("a regression model has no labels, so none can be chosen")
-    if label not in labels:
-        raise ParameterError(
-            f"name the label whose probability must be monotone: one of {brief(labels)}"
-            + ("" if label is None else f", not {label!r}")
-        )
-    return labels.index(label)

@@ -15,7 +15,16 @@ from typing import NamedTuple, TypeAlias
 from attrs import evolve, frozen
 
 from purerf.check.comparison.mismatches import row_text
-from purerf.check.inputs.boxes import Box, BoxedTree, Descent, Overlap, Pin, as_one_tree, overlaps
+from purerf.check.inputs.boxes import (
+    Box,
+    BoxedTree,
+    Descent,
+    Overlap,
+    Pin,
+    as_one_tree,
+    outside,
+    overlaps,
+)
 from purerf.check.inputs.domains import Scope, with_value
 from purerf.check.inputs.ordinary_rows import Steering, scattered_rows, steerings
 from purerf.check.inputs.values import Values, complexity, lowest, plainest_row, positions
@@ -44,6 +53,12 @@ class Violation(Finding):
     rows: tuple[Row, Row]
     """The feature is higher in the second."""
     outputs: tuple[float, float]
+
+    def with_outputs(self, before: float, after: float) -> "Violation":
+        """The same rows, with the outputs that another model gives them."""
+        lower, _, higher, _ = self.details
+        details = lower, ("output", repr(before)), higher, ("output", repr(after))
+        return evolve(self, outputs=(before, after), details=details)
 
 
 class Monotonicity(NamedTuple):
@@ -93,11 +108,8 @@ class Crossing(NamedTuple):
         for before, after, box in self.leaves(only_falls=False):
             budget.spend(10)
             yield self.heights.weight * (Fraction(height[before]) - Fraction(height[after])), box
-        inside: Box = {}
-        for feature, mask in self.box.items():
-            if outside := self.heights.tree.values[feature].every & ~mask:
-                yield Fraction(0), inside | {feature: outside}
-            inside = inside | {feature: mask}
+        every = {feature: self.heights.tree.values[feature].every for feature in self.box}
+        yield from ((Fraction(0), box) for box in outside(self.box, every))
 
 
 @frozen(eq=False)
@@ -132,7 +144,8 @@ class Prover:
         name, doubt = printable(self.reference.schema.names[feature]), ""
         try:
             for steps in suspects:
-                for box in islice(boxes_above(_whole_falls(steps, budget), 0, budget), MOST_TRIES):
+                falls = boxes_above(_whole_falls(steps, budget), lambda: 0, budget)
+                for _, box in islice(falls, MOST_TRIES):
                     if found := self._confirmed(steps[0], box):
                         return Monotonicity(found)
                     doubt = f"{name}: a score goes the wrong way, but no row was found to show it"
@@ -187,8 +200,10 @@ class Prover:
             numbers = values.where(lambda value: value is not None)
             if markers := values.missing & numbers:
                 marker = Pin(at, values.listed.index(values.plainest(markers)))
-                yield (0, 0), {}, Pin(at, lowest(markers) - 1), marker
-                yield (0, 0), {}, marker, Pin(at, markers.bit_length())
+                if lowest(markers) > 0:
+                    yield (0, 0), {}, Pin(at, lowest(markers) - 1), marker
+                if numbers >> markers.bit_length():
+                    yield (0, 0), {}, marker, Pin(at, markers.bit_length())
 
     def _of(self, index: int, tree: BoxedTree, contrast: Contrast) -> Heights | None:
         """None if the tree has no part in the contrast."""

@@ -13,6 +13,7 @@ from attrs import evolve, frozen
 from purerf.api.labels import matched_labels
 from purerf.check.inputs.domains import Domain, Scope
 from purerf.check.inputs.values import Values, listed_values
+from purerf.check.inputs.within import check_not_empty
 from purerf.check.reference import Reference, distance
 from purerf.show.words import counted
 from purerf.spec.complete_models.model import Model
@@ -52,7 +53,9 @@ class SharedFeature:
         first = min(self.limits, key=lambda one: (one.is_numeric, not one.reading.missing_between))
         if len(self.limits) == 1:
             return first
-        return evolve(first, thresholds=sorted({*self.one.thresholds, *self.other.thresholds}))
+        thresholds = sorted({*self.one.thresholds, *self.other.thresholds})
+        takes = self.one.takes & self.other.takes
+        return evolve(first, thresholds=thresholds, takes=takes, typical=self.one.typical)
 
     def translated(self, value: Value) -> Value:
         return value if self.translation is None else self.translation.get(value)
@@ -127,7 +130,9 @@ def pair_of(models: Sequence[Model], scopes: Sequence[Scope]) -> ModelPair:
     columns = [
         SharedFeature(first, second, _translation(first, second)) for first, second in domains
     ]
-    return ModelPair(Reference(one), Reference(other), columns)
+    pair = ModelPair(Reference(one), Reference(other), columns)
+    check_not_empty(pair.scope)
+    return pair
 
 
 def _check_schemas(one: Schema, other: Schema) -> None:

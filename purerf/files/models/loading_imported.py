@@ -24,14 +24,15 @@ from purerf.spec.complete_models.model import (
     Training,
     source_of,
 )
+from purerf.spec.complete_models.ranges import Range
 from purerf.spec.complete_models.readings import Reading
-from purerf.spec.data import Schema
+from purerf.spec.data import Category, Schema
 from purerf.spec.impurity import Gini
 from purerf.spec.support.errors import ModelFileError
 from purerf.spec.support.source import Setting, Source
 from purerf.spec.tree import Tree, leaves
 
-ImportedRecord = TypeVar("ImportedRecord", Sum, Source, Reading)
+ImportedRecord = TypeVar("ImportedRecord", Sum, Source, Reading, Range)
 
 _CLASSES = {kind.imported_as: kind.model_class for kind in KINDS.values()}
 
@@ -51,7 +52,11 @@ def imported_model(given: Document) -> Model:
     if model.training.voting == "hard" and not given.keys() & {"base", "arithmetic"}:
         model = evolve(model, combination=checked_vote("hard", schema.task))
     model_class = _model_class(document["kind"], model)
-    return model_class(schema, trees, model.combination, model.training, readings, model.source)
+    model = model_class(schema, trees, model.combination, model.training, readings, model.source)
+    ranges = tuple(map(_range, typed(document["ranges"], list, "ranges")))
+    if len(ranges) not in (0, len(schema.features)):
+        raise ModelFileError(f"there are {len(ranges)} ranges for {len(schema.features)} features")
+    return evolve(model, ranges=ranges)
 
 
 def _with_defaults(given: Document) -> Document:
@@ -63,6 +68,7 @@ def _with_defaults(given: Document) -> Document:
         "base": [0.0] * (len(labels) or 1),
         "arithmetic": {"divisor": len(typed(given.get("trees"), list, "trees"))},
         "readings": [],
+        "ranges": [],
         "source": {},
         "parameters": {},
         **dict.fromkeys(["table", "kind", "bags", "subspaces"]),
@@ -128,15 +134,30 @@ def _reading(value: object, schema: Schema) -> Reading:
     feature = index(given.get("feature"), len(schema.features), "a reading's feature")
     between = given.get("missing_between")
     between = None if between is None else numbers(between, "missing_between", 2)
-    names = tuple(typed(given.get("names", []), list, "a reading's names"))
-    for name in names:
-        if not isinstance(name, str | bool):
-            number(name, "a reading's name that is not text")
+    names = _categories(given.get("names", []), "a reading's name")
     reading = _record(Reading, given, "a reading", missing_between=between, names=names)
     is_text = any(isinstance(category, str) for category in schema.features[feature].categories)
     if is_text and evolve(reading, names=()) not in (Reading(feature), Reading(feature, "known")):
         raise ModelFileError(f"feature {feature} holds text, which cannot be read as a number")
     return reading
+
+
+def _range(value: object) -> Range:
+    given = typed(value, dict, "a range")
+    checked: dict[str, Setting] = {
+        end: number(given[end], f"a range's {end}") for end in ("low", "high") if end in given
+    }
+    if "members" in given:
+        checked["members"] = frozenset(_categories(given["members"], "a range's member"))
+    return _record(Range, given, "a range", **checked)
+
+
+def _categories(value: object, what: str) -> tuple[Category, ...]:
+    categories = tuple(typed(value, list, f"{what}s"))
+    for category in categories:
+        if not isinstance(category, str | bool):
+            number(category, f"{what} that is not text")
+    return categories
 
 
 def _positions(

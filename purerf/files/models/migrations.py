@@ -49,7 +49,10 @@ def _renamed(record: object) -> object:
 
 
 def from_version_2(document: Document) -> Document:
-    """Version 3 only adds optional fields."""
+    """Version 3 only adds optional fields. One of them says how XGBoost reads a sparse matrix."""
+    source = document.get("source")
+    if isinstance(source, dict) and source.get("library") == "XGBoost":
+        return document | {"source": source | {"absent_is_missing": True}}
     return document
 
 

@@ -14,6 +14,7 @@ from purerf.files.models.kinds import KINDS, REQUIRED_SETTINGS, kind_of
 from purerf.files.models.schema import schema_as_json
 from purerf.files.models.tree_lines import AFTER_TREES, BEFORE_TREES, BETWEEN_TREES
 from purerf.spec.complete_models.model import AdaBoost, Model, Training
+from purerf.spec.complete_models.ranges import Range
 from purerf.spec.data import Schema
 from purerf.spec.impurity import Gini
 from purerf.spec.predict import Vote
@@ -86,9 +87,16 @@ def _imported_fields(model: Model, source: Source) -> Mapping[str, object]:
         "source": asdict(source, filter=lambda field, _: field.name not in {"extras", *recorded})
         | {"settings": dict(source.settings)},
         "readings": list(map(asdict, model.readings)),
+        **({"ranges": list(map(_range_as_json, model.ranges))} if model.ranges else {}),
         "parameters": _parameters(training),
         **{name: list(map(list, lists)) for name, lists in recorded.items() if lists is not None},
     }
+
+
+def _range_as_json(takes: Range) -> dict[str, object]:
+    """Only the conditions that differ from the default, so that no limit is infinite."""
+    changed = asdict(takes, recurse=False, filter=lambda field, value: value != field.default)
+    return changed if takes.members is None else changed | {"members": sorted(takes.members)}
 
 
 def _nodes(tree: Tree, schema: Schema) -> list[dict[str, object]]:

@@ -11,7 +11,7 @@ Only the links use `exp`, so only their last digits may differ between platforms
 
 from collections.abc import Sequence
 from functools import reduce
-from math import exp, fsum, inf, log1p
+from math import exp, expm1, fsum, inf, log1p
 from operator import add
 from typing import Literal, TypeAlias
 
@@ -22,7 +22,9 @@ from purerf.spec.support.arithmetic import float32
 from purerf.spec.support.ties import LabelRule, with_ties_broken
 
 Scores: TypeAlias = tuple[float, ...]
-Link: TypeAlias = Literal["identity", "logistic", "softmax", "exp", "softplus", "signed square"]
+Link: TypeAlias = Literal[
+    "identity", "logistic", "softmax", "exp", "expm1", "softplus", "signed square"
+]
 
 
 @frozen
@@ -87,6 +89,8 @@ def linked(link: Link, score: float) -> float:
         return softmax((0.0, score))[1]
     if link == "exp":
         return exp(score) if score < 709.78 else inf  # Past this, `exp` overflows.
+    if link == "expm1":
+        return expm1(score) if score < 709.78 else inf
     if link == "softplus":
         return max(score, 0) + log1p(exp(-abs(score)))
     # "signed square" undoes the square root that LightGBM can take of its targets.

@@ -12,6 +12,7 @@ from purerf.spec.advanced_trees.parameters import Limits
 from purerf.spec.boosting.adaboost import Stop
 from purerf.spec.boosting.losses import Loss
 from purerf.spec.boosting.sums import Scores, Sum
+from purerf.spec.complete_models.ranges import Range
 from purerf.spec.complete_models.readings import Reading
 from purerf.spec.data import Category, Row, Schema
 from purerf.spec.impurity import Criterion
@@ -67,6 +68,8 @@ class Model:
     gains: tuple[tuple[float, ...], ...] | None = field(default=None, eq=False)
     """For feature importance: each branch's gain times its cover, in preorder, for each tree.
     It is None if those can be recomputed from the leaves."""
+    ranges: tuple[Range, ...] = field(default=(), kw_only=True)
+    """If the model is a folded pipeline, the values that its steps take, for each feature."""
 
     @property
     def trees_per_round(self) -> int:

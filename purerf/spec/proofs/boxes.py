@@ -1,4 +1,4 @@
-"""Properties that hold for every row: two models are equivalent, and a model is monotone.
+"""Properties that hold for every row: equivalence, monotonicity, and limits on an output.
 
 There are infinitely many rows, but a tree divides them into finitely many boxes, and treats all
 the rows of a box alike. So it is enough to try one value from each range between thresholds, in
@@ -48,6 +48,18 @@ def distinct_rows(*models: Model) -> Iterator[Row]:
 def are_equivalent(one: Model, other: Model) -> bool:
     """Whether two models have the same output for every row."""
     return all(output_of(one, row) == output_of(other, row) for row in distinct_rows(one, other))
+
+
+def extremes(model: Model, output: int = -1) -> tuple[float, float]:
+    """The least and the greatest that one number of the output can be.
+
+    >>> import purerf as rf
+    >>> from purerf.spec.proofs.boxes import extremes
+    >>> extremes(rf.fit_tree(rf.regression([[1], [3], [5]], [4, 1, 2])))
+    (1.0, 4.0)
+    """
+    outputs = [output_of(model, row)[output] for row in distinct_rows(model)]
+    return min(outputs), max(outputs)
 
 
 def is_monotone(model: Model, feature: int, direction: int, output: int = -1) -> bool:

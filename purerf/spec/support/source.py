@@ -19,8 +19,12 @@ class Source:
     """Whether the library rounds its inputs to float32."""
     float32_only: bool = False
     """Whether it can only receive float32."""
+    assumes_float64: bool = False
+    """Whether the steps of a pipeline were folded in float64, since nothing showed their type."""
     accepts_missing: bool = True
     accepts_unseen_names: bool = True
+    absent_is_missing: bool = False
+    """Whether an absent cell of a sparse matrix is a missing value, and not a zero."""
     largest_input: float | None = None
     """If None, even infinities are accepted."""
     zero_within: float = 0.0
