@@ -180,6 +180,10 @@ def leaf_noise(largest_leaf: float) -> float:
 # change R squared in the third decimal place, which is the last that people compare models by.
 MATERIAL = 0.001
 
+# Bins of unknown edges may excuse the loss of this fraction of the impurity at a root. To lose more
+# is to move the predictions by over a tenth of the targets' standard deviation.
+UNKNOWN_BINS_COST = 0.01
+
 # The chance that a family of tests of chance blames a sound model. An audit has at most three
 # families, so a million audits raise one false alarm with a chance of under 1%.
 FALSE_ALARM = 1e-9

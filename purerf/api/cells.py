@@ -19,9 +19,6 @@ from purerf.spec.support.errors import DataError
 # A cell's value before a date is turned into a Unix time.
 PlainValue: TypeAlias = Value | date
 
-# So many cells take about a gigabyte as tuples.
-MOST_SPARSE_CELLS = 10**8
-
 
 def frame_names(rows: object) -> list[str] | None:
     """The column names of a pandas or Polars data frame."""
@@ -57,21 +54,6 @@ def as_list(items: Any, what: str) -> list[Any]:
     if not isinstance(items, Iterable) or isinstance(items, Mapping | Set):
         raise DataError(f"{what} must be a sequence, not {type(items).__name__}")
     return list(items)
-
-
-def sparse_rows(matrix: Any, absent: Value) -> list[Row]:
-    """The rows of one of SciPy's sparse matrices, with a value for the cells that it leaves out."""
-    count, width = matrix.shape
-    if count * width > MOST_SPARSE_CELLS:
-        raise DataError(
-            f"a sparse matrix is read in full, so it may have {MOST_SPARSE_CELLS:,} cells, and not"
-            f" {count:,} x {width:,}"
-        )
-    stored, rows = matrix.tocoo(copy=True), [[absent] * width for _ in range(count)]
-    stored.sum_duplicates()
-    for row, column, value in zip(stored.row.tolist(), stored.col.tolist(), stored.data.tolist()):
-        rows[row][column] = value
-    return list(map(tuple, rows))
 
 
 def _without_nanoseconds(array: Any) -> Any:

@@ -8,14 +8,14 @@ from weakref import finalize
 
 from attrs import evolve, frozen
 
-from purerf.api.cells import sparse_rows
 from purerf.api.datasets import Rows, checked_offsets, default_names
+from purerf.api.pipeline_rows import check_ranges, check_table
 from purerf.api.rows import (
     NUMBERS,
-    check_pipeline_takes,
     checked_cell,
     in_model_order,
     plain_types,
+    sparse_rows,
     spelled_as_in,
 )
 from purerf.fast import Predictor, added, probe_of, summed
@@ -242,7 +242,7 @@ def _checked(model: Model, rows: Rows) -> tuple[list[Row], bool]:
 def _taken(model: Model, rows: Rows) -> tuple[list[Row], bool]:
     plain, complete = _plain(model, rows)
     if model.ranges:
-        check_pipeline_takes(model, rows, plain)
+        check_ranges(model, plain)
     return plain, complete
 
 
@@ -253,9 +253,11 @@ def _read(model: Model, plain: tuple[list[Row], bool]) -> tuple[list[Row], bool]
 def _plain(model: Model, rows: Rows) -> tuple[list[Row], bool]:
     """The rows, and whether they are sure to have no missing value."""
     cached, schema = _cached(model), model.schema
-    if hasattr(rows, "tocsr") and model.source and not model.ranges:
-        rows = sparse_rows(rows, None if model.source.absent_is_missing else 0.0)
+    if hasattr(rows, "tocsr") and model.source:
+        rows = sparse_rows(rows, model)
     table, types = in_model_order(schema, rows), cached.types
+    if model.ranges:
+        check_table(model, rows, table)
     if cached.all_numbers and _are_numbers(table):
         return list(table), True
     plain = [

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from operator import attrgetter
 from reprlib import repr as brief
+from typing import Any
 
 from attrs import evolve
 
@@ -16,6 +17,9 @@ from purerf.spec.support.errors import DataError
 
 NUMBERS = frozenset({int, float, bool})
 TEXT = frozenset({str})
+
+# So many cells take about a gigabyte as tuples.
+MOST_SPARSE_CELLS = 10**8
 
 
 def plain_types(feature: Feature) -> frozenset[type]:
@@ -51,20 +55,24 @@ def _category_for(truth: bool, feature: Feature) -> str | None:
     return None
 
 
-def check_pipeline_takes(model: Model, given: object, rows: Sequence[Row]) -> None:
-    """A folded pipeline has no answer for what its steps refuse, or in another arithmetic."""
-    dtypes = getattr(given, "dtypes", [getattr(given, "dtype", "")])
-    if source_of(model).assumes_float64 and "float32" in {str(one).lower() for one in dtypes}:
+def sparse_rows(matrix: Any, model: Model) -> list[Row]:
+    """The rows of one of SciPy's sparse matrices, as an imported model's library reads them."""
+    if model.ranges:
         raise DataError(
-            "the pipeline was read for float64 columns, and its steps round otherwise in float32;"
-            ' load it with dtypes="float32", or with dtypes=frame.dtypes'
+            "a folded pipeline takes no sparse matrix; load pipeline[-1], and give it the rows just"
+            " as pipeline[:-1].transform returns them"
         )
-    for name, takes, column in zip(model.schema.names, model.ranges, zip(*rows)):
-        takes = evolve(takes, float32=False)  # Any number can be rounded to that.
-        if refused := [value for value in dict.fromkeys(column) if value not in takes]:
-            what = "a missing value" if refused[0] is None else repr(refused[0])
-            row = column.index(refused[0])
-            raise DataError(f"row {row}, column {name!r}: the pipeline does not take {what}")
+    (count, width), absent = matrix.shape, None if source_of(model).absent_is_missing else 0.0
+    if count * width > MOST_SPARSE_CELLS:
+        raise DataError(
+            f"a sparse matrix is read in full, so it may have {MOST_SPARSE_CELLS:,} cells, and not"
+            f" {count:,} x {width:,}"
+        )
+    stored, rows = matrix.tocoo(copy=True), [[absent] * width for _ in range(count)]
+    stored.sum_duplicates()
+    for row, column, value in zip(stored.row.tolist(), stored.col.tolist(), stored.data.tolist()):
+        rows[row][column] = value
+    return list(map(tuple, rows))
 
 
 def in_model_order(schema: Schema, rows: object) -> Sequence[Row]:

@@ -24,8 +24,8 @@ class Step:
     """What it does to the other values that are present."""
     marker: tuple[float, float] | None = None
     """It makes the numbers from the first to the second missing."""
-    assumes_float64: bool = False
-    """Whether its arithmetic depends on a type that is not known."""
+    other_dtypes: Sequence[str] = ()
+    """The types in which it would round otherwise than `convert` does."""
 
     @property
     def cuts(self) -> list[float]:

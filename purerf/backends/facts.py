@@ -30,6 +30,8 @@ class Facts:
     bootstrap: bool | None = None
     subspace_size: int | None = None
     row_count: int | None = None
+    other_dtypes: tuple[tuple[str, ...], ...] = ()
+    """For each feature of a folded pipeline, the types that `predict` refuses."""
 
 
 AnyFacts = TypeVar("AnyFacts", bound=Facts)

@@ -3,16 +3,17 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from purerf.api.cells import as_list, frame_names, sparse_rows
+from purerf.api.cells import as_list, frame_names
 from purerf.api.datasets import classification, regression
+from purerf.api.rows import sparse_rows
 from purerf.backends.backend import Given
 from purerf.backends.loading import load_together
 from purerf.backends.scikit_learn.pipelines import as_table
 from purerf.backends.scikit_learn.wrappers import Parts, as_trained, parts_of
-from purerf.spec.complete_models.model import Model, source_of
+from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset
 from purerf.spec.support.arithmetic import float32
-from purerf.spec.support.errors import DataError, ParameterError, UnsupportedError
+from purerf.spec.support.errors import ParameterError, UnsupportedError
 
 
 class Trained(NamedTuple):
@@ -29,23 +30,12 @@ def trained_on(
 ) -> Trained:
     """`rows` is a data set, or else there are `targets`. A pipeline converts both, as in `fit`."""
     parts, offsets, names = parts_of(source), None, None
-    if isinstance(rows, Dataset) and (targets is not None or weights is not None):
-        raise ParameterError("a data set has its own targets and weights, so give no others")
-    if not isinstance(rows, Dataset) and targets is None:
-        raise ParameterError(
-            "give the rows and the targets that the model was fitted on, or a data set from"
-            " purerf.classification or purerf.regression"
-        )
+    _check_one_form(rows, targets, weights)
+    if parts.stages and isinstance(rows, Dataset):
+        weights, offsets = rows.weights, rows.offsets
+        rows, targets = _as_table(parts, rows), list(rows.targets)
     if parts.stages:
-        if isinstance(rows, Dataset):
-            weights, offsets = rows.weights, rows.offsets
-            rows, targets = _as_table(parts, rows), list(rows.targets)
-        try:
-            rows, targets, names = as_trained(parts, rows, targets)
-        except (KeyError, TypeError, ValueError) as error:
-            if isinstance(error, UnsupportedError):
-                raise
-            raise DataError(f"the pipeline cannot transform these rows: {error}") from error
+        rows, targets, names = as_trained(parts, rows, targets)
     (model,) = load_together([parts.estimator], () if hasattr(rows, "tocsr") else rows, given)
     if model.ranges:
         raise UnsupportedError(
@@ -54,12 +44,22 @@ def trained_on(
     if isinstance(rows, Dataset):
         return Trained(model, rows, is_converted=False)
     if hasattr(rows, "tocsr"):
-        rows = sparse_rows(rows, None if source_of(model).absent_is_missing else 0.0)
+        rows = sparse_rows(rows, model)
     if getattr(targets, "shape", ())[1:] == (1,):
         targets = [target for (target,) in as_list(targets, "targets")]
     build: Any = classification if model.schema.labels else regression
     names = frame_names(rows) or names
     return Trained(model, build(rows, targets, names, weights, offsets=offsets), bool(parts.stages))
+
+
+def _check_one_form(rows: object, targets: object, weights: object) -> None:
+    if isinstance(rows, Dataset) and (targets is not None or weights is not None):
+        raise ParameterError("a data set has its own targets and weights, so give no others")
+    if not isinstance(rows, Dataset) and targets is None:
+        raise ParameterError(
+            "give the rows and the targets that the model was fitted on, or a data set from"
+            " purerf.classification or purerf.regression"
+        )
 
 
 def _as_table(parts: Parts, data: Dataset) -> Any:

@@ -17,7 +17,7 @@ from purerf.spec.complete_models.folding import Answers, Place, fold_step, settl
 from purerf.spec.complete_models.model import Model, source_of
 from purerf.spec.complete_models.ranges import Range
 from purerf.spec.complete_models.readings import Reading
-from purerf.spec.data import as_numbers
+from purerf.spec.data import as_number
 from purerf.spec.questions import Question
 from purerf.spec.support.errors import UnsupportedError
 from purerf.spec.support.source import Source
@@ -55,7 +55,7 @@ def folded(model: Model, names: Sequence[str], given: Sequence[Column]) -> Model
         ),
         ranges=tuple(raw.takes for raw in raws),
     )
-    model = evolve(model, source=_source(model, given))
+    model = evolve(model, source=_source(model))
     return with_directions(model, directions) if any(directions) else model
 
 
@@ -65,14 +65,13 @@ def _with_absent_missing(column: Column) -> Column:
     return evolve(column, steps=(*column.steps[:count], marking(0, Range()), *column.steps[count:]))
 
 
-def _source(model: Model, columns: Sequence[Column]) -> Source:
+def _source(model: Model) -> Source:
     """What the library does to its inputs is now in the questions and the ranges."""
     source = source_of(model)
     return Source(
         source.library,
         source.version,
         float32_only=source.float32_only,
-        assumes_float64=any(step.assumes_float64 for one in columns for step in one.steps),
         easily_lost=source.easily_lost,
         settings=tuple(one for one in source.settings if one[0] != "directions"),
         bags=source.bags,
@@ -170,9 +169,9 @@ def _directions(
     """A constraint on a column is one on its raw feature, reversed if the column falls."""
     directions = [0] * len(raws)
     for column, direction in zip(columns, directions_of(model)):
-        if direction and (runs := raws[column.feature].runs):
-            ends = [one for one in column.convert([runs[0][0], runs[-1][1]]) if one is not None]
-            if len(set(ends)) == 2:
-                low, high = as_numbers(ends)
-                directions[column.feature] = direction if low < high else -direction
+        runs = raws[column.feature].runs
+        low, high = column.convert([runs[0][0], runs[-1][1]]) if direction and runs else (0, 1)
+        if direction and low != high:
+            falls = None not in (low, high) and as_number(low) > as_number(high)
+            directions[column.feature] = -direction if falls else direction
     return tuple(directions)

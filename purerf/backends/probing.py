@@ -15,7 +15,7 @@ from purerf.api.cells import as_list
 from purerf.spec.boosting.sums import Sum
 from purerf.spec.complete_models.model import Model, output_of, source_of
 from purerf.spec.complete_models.ranges import Range
-from purerf.spec.data import Category, Row, Value, as_numbers
+from purerf.spec.data import Category, Row, Value, as_number, as_numbers
 from purerf.spec.keys import Key, draws
 from purerf.spec.questions import AtMost
 from purerf.spec.support.arithmetic import float32
@@ -105,20 +105,16 @@ def _probes(model: Model) -> list[Row]:
 
 
 def _taken(model: Model, choices: list[list[Value]]) -> list[list[Value]]:
-    """For each feature, the nearest values that a pipeline takes. An array has only one type."""
+    """For each feature, some of the values or their neighbours, which a pipeline takes.
+
+    An array has only one type, so if any feature is float32, every value must be.
+    """
     in_float32, found = Range(float32=any(takes.float32 for takes in model.ranges)), []
     for feature, takes, values in zip(model.schema.features, model.ranges, choices):
         if feature.kind == "numeric":
-            numbers = [
-                *as_numbers(values),
-                0.0,
-                1.0,
-                float32(takes.low + 1),
-                *(takes.members or ()),
-            ]
-            values = [
-                *values,
-                *(way(x) for x in as_numbers(numbers) for way in (float32, round) if isfinite(x)),
-            ]
-        found.append([value for value in values if value in takes & in_float32] or values)
+            some = [*values[:: len(values) // 1000 | 1], 0.0, 1.0, takes.low + 1, takes.high - 1]
+            numbers = [*filter(isfinite, as_numbers([*some, *(takes.members or ())]))]
+            values = [*numbers, *map(float32, numbers), *map(round, numbers)]
+            values = [value for value in values if abs(as_number(value)) < LARGEST_PROBE]
+        found.append(list(filter((takes & in_float32).__contains__, values)) or values)
     return found

@@ -66,8 +66,10 @@ def _values(text: str, feature: Feature) -> object:
     first, *others = items = [item.strip() for item in text.split(",")]
     if is_text or ".." not in first:
         return {(item if is_text else _number(item, feature)) if item else None for item in items}
-    if any(others):
-        raise rf.ParameterError(f"--within takes one range for {feature.name!r}, not {text!r}")
+    if any(others) or "..." in first:
+        raise rf.ParameterError(
+            f"--within takes one range LOW..HIGH for {feature.name!r}, not {text!r}"
+        )
     low, _, high = first.partition("..")
     ends = _number(low, feature) if low else -inf, _number(high, feature) if high else inf
     return (*ends, None) if others else ends
@@ -75,6 +77,8 @@ def _values(text: str, feature: Feature) -> object:
 
 def _number(text: str, feature: Feature) -> Value:
     """Anything else is left for the check, which reads a date and refuses other text."""
+    if text.lower() in ("true", "false"):
+        return int(text.lower() == "true")
     try:
         return text if feature.dates else float(text)
     except ValueError:

@@ -5,7 +5,7 @@ import sys
 import warnings
 from functools import partial
 
-from tests.benchmarks import checks, explanations, fitting, growth, measure, using
+from tests.benchmarks import bounds, checks, explanations, fitting, growth, measure, using
 from tests.benchmarks.cases import CASES
 from tests.benchmarks.inputs import Shape
 
@@ -24,6 +24,7 @@ def groups(seed):
         "explanations": explanations.comparisons,
         "audits": checks.audits,
         "proofs": checks.proofs,
+        "pipelines": checks.pipelines,
         "commands": using.commands,
     }
 
@@ -49,7 +50,7 @@ def print_growth(usual, match):
 
 
 def main():
-    names = [*groups(0), "growth"]
+    names = [*groups(0), "bounds", "growth"]
     parser = argparse.ArgumentParser("python -m tests.benchmarks", description=__doc__)
     parser.add_argument("files", nargs="*", metavar="FILE,TARGET[,TASK]", help="tables to time")
     parser.add_argument("--only", action="append", choices=names, help="run just this group")
@@ -62,6 +63,8 @@ def main():
     for name, group in groups(options.seed).items():
         if name in chosen:
             print_comparisons(name, group(), options.match)
+    if "bounds" in chosen:
+        print("\n### bounds\n", *bounds.table(), sep="\n")
     for argument in options.files:
         print_comparisons(argument, using.given_file(*argument.split(",")), options.match)
     usual = Shape(*options.usual) if options.usual else growth.USUAL

@@ -15,6 +15,7 @@ from tests.benchmarks import tables
 from tests.benchmarks.cases import remembered
 from tests.benchmarks.measure import Comparison
 from tests.peers.fitted import estimator
+from tests.peers.pipelines.drawn import loans, ordinary
 from tests.peers.runtimes import exported
 
 
@@ -75,3 +76,13 @@ def proofs():
         first = [first_rounds(model, 100) for model in models]
         sides = (expecting(status, function, *these) for these in (models, first))
         yield Comparison(f"{work}, 500 trees of depth 6", "the first 100 trees", *sides)
+
+
+def pipelines():
+    """An imputer, a scaler and a one-hot encoder, against the same trees without them."""
+    frame, targets = loans(0, size=20_000)
+    for kind, size in ("xgboost", 100), ("forest", 10):
+        pipeline = ordinary(estimator(kind, 0, n_estimators=size)).fit(frame, targets)
+        whole, last = (partial(rf.backends.load, source) for source in (pipeline, pipeline[-1]))
+        work = f"Reading a pipeline, {size} trees of {kind} on 20,000 rows"
+        yield Comparison(work, "its last step alone", whole, last)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import sklearn
-from sklearn import ensemble, model_selection, pipeline, tree
+from sklearn import compose, ensemble, impute, model_selection, pipeline, preprocessing, tree
 
 import purerf as rf
 from purerf import backends, check
@@ -93,3 +93,26 @@ def test_a_sound_model_of_this_untested_release_never_fails(kind):
     )
     assert report.status != "failed"
     assert "untested" in str(report)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize(
+    "encoder",
+    [
+        preprocessing.OneHotEncoder(handle_unknown="ignore"),
+        preprocessing.OrdinalEncoder(encoded_missing_value=-1),
+        preprocessing.TargetEncoder(random_state=0),
+    ],
+)
+def test_a_pipeline_is_folded(encoder, dtype):
+    frame = pd.DataFrame(GAPS, columns=["x", "y", "code"], dtype=dtype).assign(name=TARGETS[3])
+    filled = pipeline.make_pipeline(
+        impute.SimpleImputer(add_indicator=True), preprocessing.StandardScaler()
+    )
+    binned = pipeline.make_pipeline(impute.SimpleImputer(), preprocessing.KBinsDiscretizer())
+    first = compose.make_column_transformer(
+        (filled, ["x"]), (binned, ["y"]), (encoder, ["code", "name"])
+    )
+    model = pipeline.make_pipeline(first, ensemble.RandomForestRegressor(max_depth=5, **FEW))
+    assert check.compare(model.fit(frame, NUMBERS), model.predict, rows=frame).ok
+    assert check.audit(model, frame, NUMBERS).status != "failed"

@@ -5,7 +5,7 @@ import numpy as np
 import onnxmltools
 import pytest
 import treelite
-from onnx import TensorProto
+from onnx import TensorProto, helper
 from onnxmltools.convert.common.data_types import FloatTensorType
 
 
@@ -34,6 +34,19 @@ def by_onnx_runtime(graph):
     first = graph.graph.input[0]
     kind = "float32" if first.type.tensor_type.elem_type == TensorProto.FLOAT else "float64"
     return lambda rows: session.run(None, {first.name: np.array(rows, dtype=kind)})
+
+
+def by_onnx_columns(graph):
+    """A function of a data frame, for a graph that has one input for each column."""
+    onnxruntime = pytest.importorskip("onnxruntime")
+    session = onnxruntime.InferenceSession(graph.SerializeToString())
+    types = {
+        one.name: helper.tensor_dtype_to_np_dtype(one.type.tensor_type.elem_type)
+        for one in graph.graph.input
+    }
+    return lambda frame: session.run(
+        None, {name: frame[[name]].to_numpy(dtype) for name, dtype in types.items()}
+    )
 
 
 def by_onnx(model):

@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 import xgboost
 from onnx import TensorProto, helper
-from sklearn import model_selection, pipeline, preprocessing
+from sklearn import calibration, compose, model_selection, pipeline, preprocessing
 
 import purerf as rf
 from purerf import backends, check
@@ -130,16 +130,26 @@ def test_name_the_category_columns(capsys):
 def test_pass_the_last_step_of_a_pipeline(kind, is_sparse):
     rows = ROWS[:, 3:]
     encoder = preprocessing.OneHotEncoder(sparse_output=is_sparse)
-    steps = pipeline.make_pipeline(encoder, estimator(kind, 0))
+    steps = pipeline.make_pipeline(encoder, preprocessing.Normalizer(), estimator(kind, 0))
     search = model_selection.GridSearchCV(steps, {}, cv=2).fit(rows, NUMBERS)
-    message = advice(r"pass pipeline\[-1\].*pipeline\[:-1\].*best_estimator_.*", search)
-    steps, given = search.best_estimator_, {}
-    transformed = steps[:-1].transform(rows)
-    if is_sparse:
-        transformed = transformed.toarray()
-        given = {"missing": 0} if "pass missing=0" in message else {}
-    found = rf.predict(backends.load(steps[-1], **given), transformed)
-    assert np.allclose(found, search.predict(rows), atol=1e-6)
+    advice(r"'normalizer'.*Pass pipeline\[-1\].*pipeline\[:-1\].*best_estimator_", search)
+    steps = search.best_estimator_
+    found = rf.predict(backends.load(steps[-1]), steps[:-1].transform(rows))
+    assert found == search.predict(rows).tolist()
+
+
+def test_pass_the_regressor_of_transformed_targets():
+    model = compose.TransformedTargetRegressor(
+        estimator("forest", 0), transformer=preprocessing.StandardScaler()
+    ).fit(ROWS, NUMBERS)
+    advice("Pass its regressor_", model)
+    assert_same_answers(model.regressor_, ROWS)
+
+
+def test_pass_a_member_of_a_calibrated_classifier():
+    model = calibration.CalibratedClassifierCV(estimator("forest", 2), cv=2).fit(*table(2))
+    advice("pass the estimator of one of its calibrated_classifiers_", model)
+    assert_same_answers(model.calibrated_classifiers_[0].estimator, ROWS)
 
 
 def test_train_with_nan_in_place_of_none():

@@ -161,7 +161,9 @@ def test_shap_with_a_background_rounds_the_thresholds_of_lightgbm():
         rows, [0, 1]
     )
     report = check.compare_shap(estimator, shap_explainer(estimator, rows), rows)
-    assert "float32-threshold" in [finding.code for finding in report.findings], report
+    is_mended = tuple(map(int, shap.__version__.split(".")[:2])) >= (0, 55)
+    expected = [] if is_mended else ["float32-threshold"]
+    assert [finding.code for finding in report.findings] == expected, report
 
 
 def test_shap_reads_the_categories_of_histogram_boosting_as_numbers():

@@ -225,8 +225,8 @@ def test_an_input_of_unknown_width(shape):
         backends.load(graph, n_features=3)
 
 
-def scaled_first():
-    steps = preprocessing.StandardScaler(), estimator("tree", 0)
+def mixed_first():
+    steps = preprocessing.Normalizer(), estimator("tree", 0)
     return to_onnx(pipeline.make_pipeline(*steps).fit(*table(0)), table(0)[0].astype("float32"))
 
 
@@ -243,7 +243,7 @@ older, newer = (partial(stump, "LEQ", is_newer, TensorProto.FLOAT, 0) for is_new
 @pytest.mark.parametrize(
     ("source", "name"),
     [
-        (scaled_first, "Scaler"),
+        (mixed_first, "Normalizer"),
         (relabelled, "ZipMap"),
         (lambda: older(aggregate_function="MAX"), "MAX"),
         (lambda: older(leaf_scales=[2.0]), "leaf_scales"),

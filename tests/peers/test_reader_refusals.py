@@ -26,8 +26,8 @@ from tests.peers.runtimes import exported
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 
-def scaled_first():
-    steps = preprocessing.StandardScaler(), estimator("tree", 0)
+def mixed_first():
+    steps = preprocessing.Normalizer(), estimator("tree", 0)
     return pipeline.make_pipeline(*steps).fit(*table(0))
 
 
@@ -49,7 +49,7 @@ def with_none_as_a_category():
         ],
         (search, "not been fitted"),
         (lambda: search(refit=False).fit(*table(0)), "refit=False"),
-        (scaled_first, "Pipeline's step 'standardscaler'"),
+        (mixed_first, "pipeline's step 'normalizer'"),
         (lambda: linear_model.Ridge().fit(*table(0)), "Ridge"),
         (lambda: fitted("bagging", 0, estimator=linear_model.Ridge()), "Ridge"),
         (lambda: fitted("adaboost", 2, estimator=linear_model.LogisticRegression()), "Logistic"),

@@ -67,8 +67,7 @@ def test_a_model_of_version_1_opens_whole(name):
 def test_a_model_of_version_2_opens_whole(name):
     old, new = json.loads(saved(name).read_text()), json.loads(rf.dumps(rf.load(saved(name))))
     if source := new.get("source"):
-        added = source.pop("absent_is_missing"), source.pop("assumes_float64")
-        assert added == (source["library"] == "XGBoost", False)
+        assert source.pop("absent_is_missing") == (source["library"] == "XGBoost")
     assert new | {"version": 2} == old
 
 

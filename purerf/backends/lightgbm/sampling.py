@@ -62,10 +62,13 @@ def with_draws(replay: Replay, facts: LightGBMFacts, ignored: Sequence[int]) -> 
     if per_tree == len(usable):
         return with_limits(unknown, max_features=per_node)
     unknown = with_unknown_features(unknown, per_tree, per_node)
-    if per_node < per_tree or not is_in_step:  # The draws of nodes use the same generator.
+    if per_node < per_tree or not (is_in_step or fits):  # Nodes draw from the same generator.
         return unknown
-    advice = "training must not have been resumed"
-    return with_replayed_features(given(features), unknown, fits=fits, advice=advice)
+    replayed, advice = given(features), "training must not have been resumed"
+    if not is_in_step:
+        replayed = evolve(replayed, rounds=evolve(replayed.rounds, stops_unrecorded=True))
+        advice += ", and no round may have been discarded"
+    return with_replayed_features(replayed, unknown, fits=fits, advice=advice)
 
 
 def _round_bags(replay: Replay, facts: LightGBMFacts) -> tuple[Sequence[Bag | None], list[int]]:

@@ -15,12 +15,18 @@ from purerf.backends.columns import Column, Step
 from purerf.backends.float32 import LARGEST_FLOAT32, lowered
 from purerf.spec.complete_models.ranges import Range
 from purerf.spec.data import Value
+from purerf.spec.support.errors import UnsupportedError
 
 # The attributes that have an entry for each column.
 _BY_COLUMN = "mean_ scale_ min_ center_ lambdas_ quantiles_ bin_edges_ n_bins_"
 
 # Those that are kept in the type that the step was fitted on.
 _TYPED = "data_min_", "max_abs_", "center_", "lambdas_"
+
+# Types that lead to float64, and those that need not. A function takes small integers as floats of
+# twice their size.
+_WIDE = "float64", "int64", "uint64", "int32", "uint32"
+_NARROW, _BYTES = ("float32", "float16"), ("int8", "uint8", "bool")
 
 # NumPy's monotone functions, each with the lowest number that it is defined for.
 FUNCTIONS = {
@@ -37,6 +43,15 @@ def common_dtype(columns: Sequence[Column]) -> str | None:
     if None in dtypes:
         return "float64" if "float64" in dtypes else None
     return str(sys.modules["numpy"].result_type(*set(dtypes)))
+
+
+def _precision(dtype: str | None) -> str | None:
+    """The type that a step computes in, given that of its column."""
+    if dtype == "float16":
+        raise UnsupportedError(
+            "a step in float16, which NumPy's functions use for 8-bit integers, is not supported"
+        )
+    return dtype if dtype in (None, "float32") else "float64"
 
 
 def finite(dtype: str | None = None) -> Range:
@@ -61,8 +76,8 @@ def scaled(scaler: Any, columns: Sequence[Column], *, is_sparse: bool = False) -
     records = (getattr(scaler, name, None) for name in _TYPED)
     recorded = next((str(one.dtype) for one in records if one is not None), None)
     dtype = common_dtype(columns) or recorded
-    if dtype not in (None, "float32"):
-        dtype = "float64"
+    dtype = _precision(dtype)
+    others = _WIDE if dtype == "float32" else () if hasattr(scaler, "bin_edges_") else _NARROW
     is_box_cox = getattr(scaler, "method", "") == "box-cox"
     least = 2.0**-149 if dtype == "float32" else nextafter(0, 1)
     takes = finite(dtype) & Range(least if is_box_cox else -inf, missing=takes_missing(scaler))
@@ -70,7 +85,7 @@ def scaled(scaler: Any, columns: Sequence[Column], *, is_sparse: bool = False) -
     for at, column in enumerate(columns):
         transform = _for_one_column(scaler, at).transform
         convert = partial(_converted, transform, dtype, is_sparse=is_sparse)
-        found.append(column.then(Step(convert, takes, assumes_float64=dtype is None), dtype))
+        found.append(column.then(Step(convert, takes, other_dtypes=others), dtype))
     # A `PowerTransformer` ends with a scaler, which refuses what has overflowed.
     return scaled(scaler._scaler, found) if getattr(scaler, "standardize", False) else found
 
@@ -109,13 +124,14 @@ def applied(step: Any, columns: Sequence[Column], *, is_sparse: bool = False) ->
     assert function is not None
     for column in columns:
         given = common_dtype(columns) if step.validate else column.dtype
-        is_float32 = given not in (None, "object") and function(numpy.ones(1, given)).dtype == "f4"
-        dtype = given and ("float32" if is_float32 else "float64")
-        takes = Range(FUNCTIONS[step.func.__name__], float32=is_float32)
+        is_numeric = given not in (None, "object")
+        dtype = _precision(str(function(numpy.ones(1, given)).dtype) if is_numeric else given)
+        others = (*_WIDE, *_BYTES) if dtype == "float32" else (*_NARROW, *_BYTES, "int16", "uint16")
+        takes = Range(FUNCTIONS[step.func.__name__], float32=dtype == "float32")
         if step.validate:
             takes &= finite(dtype) & Range(missing=False)
         convert = partial(_converted, function, dtype, is_sparse=is_sparse)
-        found.append(column.then(Step(convert, takes, assumes_float64=dtype is None), dtype))
+        found.append(column.then(Step(convert, takes, other_dtypes=others), dtype))
     return found
 
 

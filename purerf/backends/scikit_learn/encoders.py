@@ -16,6 +16,7 @@ from purerf.backends.scikit_learn.trees import plain_categories
 from purerf.spec.complete_models.folding import Convert
 from purerf.spec.complete_models.ranges import Range
 from purerf.spec.data import Category, Value
+from purerf.spec.support.errors import UnsupportedError
 
 _INDICATOR = Step(each(lambda value: float(value is None)), others="alike")
 
@@ -25,6 +26,8 @@ def imputed(imputer: Any, columns: Sequence[Column]) -> list[Column]:
     dtype = common_dtype(columns) or str(imputer._fit_dtype)
     if dtype not in ("float32", "object"):
         dtype = "float64"
+    if imputer.missing_values is None:
+        raise UnsupportedError("an imputer of None is not supported; train with NaN or a name")
     marker = _value(imputer.missing_values)
     first = limiting(finite()) if marker is None else marking(marker, Range(missing=False))
     marked, found = [column.then(first, dtype) for column in columns], []

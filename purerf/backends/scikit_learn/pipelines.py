@@ -11,6 +11,7 @@ from purerf.api.cells import frame_names
 from purerf.api.datasets import checked_names
 from purerf.api.predict import unchecked_outputs
 from purerf.backends.columns import Column, limiting
+from purerf.backends.facts import Facts, with_facts
 from purerf.backends.folding import folded
 from purerf.backends.probing import confirm
 from purerf.backends.scikit_learn.estimators import LIBRARY
@@ -34,9 +35,8 @@ def folded_pipeline(model: Model, steps: Sequence[Stage], dtypes: object, table:
     try:
         with warnings.catch_warnings(action="ignore"):  # Steps warn of extreme and unseen values.
             count = getattr(first, "n_features_in_", len(model.schema.features))
-            columns = [
-                Column(at, dtype=one) for at, one in enumerate(_types(dtypes, table, names, count))
-            ]
+            types = _types(dtypes, table, names, count)
+            columns = [Column(at, dtype=one) for at, one in enumerate(types)]
             for name, step, _ in steps:
                 columns = through(name, step, columns)
             if source_of(model).library == LIBRARY:
@@ -50,7 +50,17 @@ def folded_pipeline(model: Model, steps: Sequence[Stage], dtypes: object, table:
         ) from error
     if not names or "pandas" in sys.modules:
         confirm(whole, partial(_outputs, model, steps, whole, is_named=bool(names)))
-    return whole
+    return with_facts(whole, Facts(other_dtypes=_other_dtypes(columns, types)))
+
+
+def _other_dtypes(
+    columns: Sequence[Column], types: Sequence[str | None]
+) -> tuple[tuple[str, ...], ...]:
+    """For each feature, the types for which the pipeline would have other thresholds."""
+    found: list[set[str]] = [set() for _ in types]
+    for column in (column for column in columns if column.steps and not column.is_dropped):
+        found[column.feature].update(column.leading_steps[-1].other_dtypes)
+    return tuple(tuple(sorted(others - {own})) for others, own in zip(found, types))
 
 
 def _never_missing_if_sparse(column: Column) -> Column:
@@ -99,15 +109,11 @@ def as_table(
 ) -> Any:
     """Rows for a pipeline: a data frame if its columns have names, and otherwise an array."""
     numpy, columns = sys.modules["numpy"], []
+    if not names:  # An array has one type.
+        is_float32 = [any(is_float32)] * len(is_float32)
     for values, is_narrow in zip(zip(*rows), is_float32):
         has_text = any(isinstance(value, str) for value in values)
-        dtype = (
-            object
-            if has_text
-            else "float32"
-            if is_narrow or (any(is_float32) and not names)
-            else float
-        )
+        dtype = "object" if has_text else "float32" if is_narrow else "float64"
         columns.append(numpy.array([nan if one is None else one for one in values], dtype))
     if names:
         return sys.modules["pandas"].DataFrame(dict(zip(names, columns)))

@@ -44,7 +44,8 @@ def read(estimator: Any, given: Given) -> Model:
     if kind == "CalibratedClassifierCV":
         raise UnsupportedError(
             "a CalibratedClassifierCV is not one model of trees. check.monotone takes it whole; for"
-            " anything else, pass the estimator of one of its calibrated_classifiers_"
+            " anything else, pass the estimator of one of its calibrated_classifiers_, which saw"
+            " only the rows of its own folds"
         )
     if kind not in _READERS:
         raise UnsupportedError(f"scikit-learn's {type(estimator).__name__} is not supported")

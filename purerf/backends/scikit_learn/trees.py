@@ -97,7 +97,7 @@ def plain_categories(values: list[Value]) -> list[Category]:
     if any(value is None for value in values):
         raise UnsupportedError(
             "None as a category is not supported, because purerf reads it as a missing value;"
-            " train with NaN in its place"
+            " train with NaN in its place, or with a name"
         )
     if not all(isinstance(value, str | Real) for value in values):
         raise UnsupportedError("categories that are neither text nor numbers are not supported")

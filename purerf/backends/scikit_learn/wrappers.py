@@ -16,7 +16,7 @@ from purerf.backends.building import not_fitted
 from purerf.backends.scikit_learn.estimators import changes_nothing, kind_of
 from purerf.spec.boosting.sums import Link, Sum
 from purerf.spec.complete_models.model import Model
-from purerf.spec.support.errors import UnsupportedError
+from purerf.spec.support.errors import DataError, UnsupportedError
 
 _SEARCHES = ("GridSearchCV", "RandomizedSearchCV", "HalvingGridSearchCV", "HalvingRandomSearchCV")
 
@@ -109,12 +109,15 @@ def as_trained(parts: Parts, rows: Any, targets: Any) -> tuple[Any, Any, Sequenc
 def _as_fitted(step: Any, rows: Any, targets: Any) -> Any:
     """In fitting, a target encoder encodes each fold of the rows from the other folds."""
     inside = step.get_params().values() if hasattr(step, "get_params") else ()
-    if not any(kind_of(one) == "TargetEncoder" for one in (step, *inside)):
-        return step.transform(rows)
-    first, second = (sys.modules["sklearn"].clone(step).fit_transform(rows, targets) for _ in "12")
-    if sys.modules["joblib"].hash(first) != sys.modules["joblib"].hash(second):
+    try:
+        if not any(kind_of(one) == "TargetEncoder" for one in (step, *inside)):
+            return step.transform(rows)
+        tries = [sys.modules["sklearn"].clone(step).fit_transform(rows, targets) for _ in range(2)]
+    except (KeyError, TypeError, ValueError) as error:
+        raise DataError(f"the pipeline cannot transform these rows: {error}") from error
+    if len(set(map(sys.modules["joblib"].hash, tries))) > 1:
         raise UnsupportedError(
             "training with a TargetEncoder whose folds have no seed cannot be audited; give them a"
-            " random_state, and fit again"
+            " random_state, as in cv=KFold(shuffle=True, random_state=0), and fit again"
         )
-    return first
+    return tries[0]

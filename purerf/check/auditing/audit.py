@@ -13,7 +13,7 @@ from purerf.backends.fitting_arguments import trained_on
 from purerf.backends.handed_over import handed_over_replay
 from purerf.backends.loading import backend_for, profile_for
 from purerf.backends.profile import Profile
-from purerf.backends.replay import Replay
+from purerf.backends.replay import Doubt, Replay
 from purerf.check.auditing.alignment import aligned
 from purerf.check.auditing.causes import CommonCause, common_cause
 from purerf.check.auditing.doubts import (
@@ -41,11 +41,15 @@ from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset
 from purerf.spec.support.errors import DataError, ParameterError
 from purerf.spec.tree import leaves, preorder
-from purerf.tolerance import MATERIAL
+from purerf.tolerance import MATERIAL, UNKNOWN_BINS_COST
 
 # At a leaf, these faults are about its value.
 _VALUES = ("wrong-leaf", "crossed-bound")
 
+COSTLY_BINS = (
+    "the edges of the bins, which the model does not record, and which would have to hide a much"
+    " better split; audit the live estimator"
+)
 STEPS_NOT_COVERED = "Not covered: how the steps before the trees were fitted"
 
 
@@ -138,7 +142,7 @@ def _unjudged(replay: Replay, accepted: Mapping[str, str]) -> AuditReport:
 def _report(
     replay: Replay, audits: Sequence[TreeAudit], cause: CommonCause, accepted: Mapping[str, str]
 ) -> AuditReport:
-    precision, casts, typical, hidden, bins, shortcuts = (
+    precision, casts, typical, hidden, bins, unknown_bins, shortcuts = (
         fraction_lost(replay.model, losses) for losses in zip(*(audit.costs for audit in audits))
     )
     deviations = [one for audit in audits for one in audit.deviations]
@@ -151,6 +155,8 @@ def _report(
     verdicts = [audit.verdicts for audit in audits]
     is_unjudged = any("unchecked" in tree for tree in verdicts)
     doubts = list(doubts_of(replay, cause))
+    if unknown_bins > UNKNOWN_BINS_COST:
+        doubts.append(Doubt(COSTLY_BINS, codes=(), prevents_a_pass=True))
     findings = [in_doubt(finding, doubts) for finding in findings]
     findings.sort(key=lambda one: not one.certain)
     marked = with_accepted(first_of_each_code(findings, lambda one: one.code), accepted)

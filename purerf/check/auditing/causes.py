@@ -11,6 +11,7 @@ from attrs import evolve
 
 from purerf.backends.replay import Doubt, Replay, Unrecorded
 from purerf.backends.replaying import is_weighted, without_class_weights
+from purerf.check.auditing.models import had_to_end
 from purerf.check.auditing.report import CODES, AuditFinding
 from purerf.check.auditing.running import audit_span
 from purerf.check.auditing.trees import TreeAudit
@@ -49,14 +50,18 @@ def common_cause(
         return CommonCause(
             doubt=Doubt(doubt, CODES.keys() - {"wrong-arithmetic"}, prevents_a_pass=True)
         )
-    if found := _other_training(replay, audits) or _one_factor(replay, audits):
+    earlier = replay.doubts.unrecorded.get("earlier rounds")
+    continued = Doubt(f"whether training went on from another model, as with {earlier}")
+    if found := _other_training(replay, audits):
+        return found
+    # If the last training had nothing to add, then every tree may have come from another.
+    if earlier and not all(map(_is_right, audits)) and had_to_end(replay):
+        return CommonCause(doubt=continued)
+    if found := _one_factor(replay, audits):
         return found
     first = audits[: replay.model.trees_per_round * replay.rounds.parallel_trees]
-    if _only_early_rounds_are_wrong(replay, first, audits[-len(first) :]):
-        earlier = replay.doubts.unrecorded["earlier rounds"]
-        return CommonCause(
-            doubt=Doubt(f"whether training went on from another model, as with {earlier}")
-        )
+    if earlier and not all(map(_is_right, first)) and all(map(_is_right, audits[-len(first) :])):
+        return CommonCause(doubt=continued)
     wrong = sum(max(audit.pattern.wrong, audit.wrong_sizes) for audit in first)
     if wrong < min(2, sum(audit.pattern.leaves for audit in first)):
         return CommonCause()  # No setting could spoil one leaf and spare the others.
@@ -88,13 +93,6 @@ def _other_training(replay: Replay, audits: Sequence[TreeAudit]) -> CommonCause 
 
 def _is_right(audit: TreeAudit) -> bool:
     return not audit.findings and "unchecked" not in audit.verdicts
-
-
-def _only_early_rounds_are_wrong(
-    replay: Replay, first: Sequence[TreeAudit], last: Sequence[TreeAudit]
-) -> bool:
-    may_continue = "earlier rounds" in replay.doubts.unrecorded
-    return may_continue and not all(map(_is_right, first)) and all(map(_is_right, last))
 
 
 def _one_factor(replay: Replay, audits: Sequence[TreeAudit]) -> CommonCause | None:

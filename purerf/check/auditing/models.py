@@ -49,16 +49,21 @@ def _base(replay: Replay) -> Iterator[AuditFinding]:
         bases = [booster_for(training, with_class_weights(training, data)).combination.base]
     allowed = _base_error(replay.profile.leaf_rounding, combination, data)
 
-    def is_near(base: Scores) -> bool:
+    def error_of(base: Scores) -> float:
         errors = [held - right for held, right in zip(combination.base, base)]
         if combination.link == "softmax" and model.source:  # Only their differences matter.
             errors = [error - errors[0] for error in errors]
-        return max(map(abs, errors)) <= allowed
+        return max(map(abs, errors))
 
-    if bases and not any(map(is_near, bases)):
+    # An outlier makes the allowance for a mean large, and then it could hide a material error.
+    is_plain = combination.link == "identity" and not data.schema.labels
+    spread = tolerance.typical_spread(as_numbers(data.targets)) if is_plain else 0
+    cast = tolerance.last_digits(abs(combination.base[0]), tolerance.FLOAT32_ROUNDING)
+    harmless = min(allowed, cast + tolerance.MATERIAL * spread) if spread else allowed
+    if bases and (error := min(map(error_of, bases))) > harmless:
         held, right = (", ".join(map(repr, base)) for base in (combination.base, bases[0]))
         reason = f"boosting starts from {held}, and should start from {right}"
-        yield AuditFinding(code="wrong-base-score", reason=reason)
+        yield AuditFinding(code="wrong-base-score", reason=reason, certain=error > allowed)
 
 
 def _base_error(rounding: float, combination: Sum, data: Dataset) -> float:
@@ -81,7 +86,7 @@ def _tree_count(replay: Replay) -> Iterator[AuditFinding]:
     if (
         asked is None
         or asked in (made, made + replay.rounds.discarded)
-        or (made < asked and _had_to_end(replay))
+        or (made < asked and had_to_end(replay))
     ):
         return
     unit = "tree" if model.training.loss is None else "round"
@@ -95,7 +100,7 @@ def _tree_count(replay: Replay) -> Iterator[AuditFinding]:
     yield AuditFinding(code="wrong-tree-count", reason=reason, certain=not is_open)
 
 
-def _had_to_end(replay: Replay) -> bool:
+def had_to_end(replay: Replay) -> bool:
     """Whether the round after the last had nothing to add."""
     model, count = replay.model, len(replay.model.trees)
     if model.training.method == "adaboost":

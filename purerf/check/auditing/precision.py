@@ -43,13 +43,18 @@ class TreeCosts(NamedTuple):
     """What could be lost unseen, where pruning or the order of growth compares rounded gains."""
     bins: LostGain = LostGain()
     """At the root only."""
+    unknown_bins: LostGain = LostGain()
+    """The same, if it is not known that the bins had those edges."""
     shortcuts: LostGain = LostGain()
 
 
 def tree_costs(root: Visit, judged: Sequence[tuple[Visit, Judgement]]) -> TreeCosts:
     """From every judgement of every node."""
     impurity, costly = root.node.gain_at_stake(), [pair for pair in judged if pair[1].lost]
-    typical = impurity * _typical_fraction(root.node) if costly else impurity
+    limits = root.node.context.limits
+    compares_nodes = limits.ccp_alpha is not None or limits.max_leaf_nodes is not None
+    margin = root.node.margin(ZERO) if compares_nodes else ZERO
+    typical = impurity * _typical_fraction(root.node) if costly or margin else impurity
     casts = precision = whole = _total((one.lost for _, one in costly), impurity)
     if typical < impurity:
         # A node that holds an outlier has far more at stake, and is measured against that.
@@ -66,10 +71,11 @@ def tree_costs(root: Visit, judged: Sequence[tuple[Visit, Judgement]]) -> TreeCo
     is_root_wrong = any(visit is root and one.verdict == "wrong" for visit, one in judged)
     bins = ZERO if is_root_wrong else _lost_to_bins(root.node, root.split)
     shortcuts = _total((one.lost_to_shortcuts for _, one in judged), impurity)
-    limits = root.node.context.limits
-    compares_nodes = limits.ccp_alpha is not None or limits.max_leaf_nodes is not None
-    hidden = _total([root.node.margin(ZERO)] if compares_nodes else [], impurity)
-    return TreeCosts(whole, casts, precision, hidden, LostGain(bins, impurity), shortcuts)
+    # Only CART's gains are differences of impurities, which carry the root's rounding down.
+    at_stake = impurity if root.node.impurity() is None else typical
+    hidden = _total([margin], at_stake)
+    unknown = LostGain(bins if _has_uneven_unknown_bins(root.node) else ZERO, impurity)
+    return TreeCosts(whole, casts, precision, hidden, LostGain(bins, impurity), unknown, shortcuts)
 
 
 def _total(losses: Iterable[Fraction], impurity: Fraction) -> LostGain:
@@ -105,6 +111,12 @@ def _distances(root: AuditedNode, rows: Iterable[int]) -> tuple[list[float], flo
     steps = [gradients[row] / hessians[row] for row in rows if hessians[row] > 0]
     centre, reach = median(steps or [0]), tolerance.OUTLIER * tolerance.typical_spread(steps)
     return [abs(step - centre) for step in steps], reach
+
+
+def _has_uneven_unknown_bins(root: AuditedNode) -> bool:
+    """Even bins are as good as known, since their edges are the table's quantiles."""
+    binning = root.context.task.binning
+    return bool(root.context.unknown_bins and binning and binning.fullest > 1 / binning.max_bin)
 
 
 def _lost_to_bins(root: AuditedNode, split: NodeSplit | None) -> Fraction:

@@ -96,7 +96,9 @@ class Arithmetic:
             return False
         probed = Address(trial.probe.tree, trial.probe.node)
         turned = reference.after_wrong_turn(trial.row, scores, probed)
-        return CLEARLY * distance(turned, given) < trial.gap
+        # The turn is added up in doubles, so it must also beat the right path in doubles.
+        unturned = min(trial.gap, distance(reference.linked(scores), given))
+        return CLEARLY * distance(turned, given) < unturned
 
     def loses_a_small_probability(self, reference: Reference, trial: Trial) -> bool:
         """Log loss and ranks depend on a probability's size, so it must keep its leading digit."""

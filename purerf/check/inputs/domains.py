@@ -151,7 +151,8 @@ class Domain:
         if self.thresholds and (abs(low) < HUGE) != (abs(high) < HUGE) and low < high:
             end = low if abs(low) < HUGE else high
             reach = (self.thresholds[-1] - self.thresholds[0]) / 2 or max(abs(end) / 2, 2)
-            near = max(low, end - reach), min(high, nextafter(end + reach, inf))
+            least = max(end - reach, 0) if end > 0 else end - reach  # Most amounts are positive.
+            near = max(low, least), min(high, nextafter(end + reach, inf))
             if near[0] < near[1]:
                 yield near
         if low < high:
@@ -279,7 +280,8 @@ def _limits_text(domain: Domain) -> str:
         if takes.members and takes.members == domain.categories:
             words.append("a known category")
         else:
-            words.append(" or ".join(map(value_text, sorted(takes.members))) or "missing")
+            listed = (_member_text(domain, member) for member in sorted(takes.members))
+            words.append(" or ".join(listed) or "missing")
     elif low and high:
         words.append(f"from {low} to {high}")
     elif low or high:
@@ -288,6 +290,12 @@ def _limits_text(domain: Domain) -> str:
     flags["never missing"] = domain.missing and not takes.missing
     words += (word for word, holds in flags.items() if holds)
     return f"{printable(domain.feature.name)} is {', '.join(words)}" if words else ""
+
+
+def _member_text(domain: Domain, member: Category) -> str:
+    """A mistyped category is one that the model has not seen, so the report points that out."""
+    is_unseen = domain.is_text and member not in domain.categories
+    return f"the unseen {value_text(member)}" if is_unseen else value_text(member)
 
 
 def scope_of(model: Model, *, float32_only: bool = False, missing: bool = True) -> Scope:

@@ -1,6 +1,7 @@
 """Narrow a check to the ranges that the user states, or to those of a table."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
+from os import PathLike
 from reprlib import repr as brief
 from statistics import median_low, mode
 from typing import Any, TypeAlias
@@ -14,6 +15,7 @@ from purerf.check.inputs.domains import Domain, Scope, is_unread
 from purerf.spec.complete_models.model import Model
 from purerf.spec.complete_models.ranges import Range
 from purerf.spec.data import Category, Dataset, Row, Schema, Value, as_numbers
+from purerf.spec.support.arithmetic import float32
 from purerf.spec.support.errors import DataError, ParameterError
 
 Within: TypeAlias = Mapping[str, object] | Mapping[int, object] | Dataset | Rows | None
@@ -34,6 +36,8 @@ def narrowed(scope: Scope, model: Model, within: Within, own_rows: Sequence[Row]
     if within is None or isinstance(within, Mapping):
         stated = [(feature_position(model.schema, key), one) for key, one in (within or {}).items()]
         ranges = [(at, _stated(model.schema, at, one)) for at, one in stated]
+    elif isinstance(within, str | PathLike) or getattr(within, "ndim", 2) != 2:
+        raise ParameterError(f"within must be a dictionary or a table, not {type(within).__name__}")
     else:
         own_rows = any_plain_rows(
             model, rows_of(model, within) if isinstance(within, Dataset) else within
@@ -45,31 +49,43 @@ def narrowed(scope: Scope, model: Model, within: Within, own_rows: Sequence[Row]
     for at, column in enumerate(zip(*own_rows)):
         domains[at] = evolve(domains[at], typical=_typical(domains[at], column))
     for at, takes in ranges:
-        domains[at] = evolve(domains[at], takes=domains[at].takes & takes)
+        domains[at] = evolve(
+            domains[at], takes=domains[at].takes & _as_received(takes, domains[at])
+        )
     return Scope(domains)
+
+
+def _as_received(takes: Range, domain: Domain) -> Range:
+    """If only float32 is covered, a range holds whatever its numbers are rounded to."""
+    if not domain.is_numeric or not (domain.float32_only or domain.takes.float32):
+        return takes
+    members = takes.members and takes.members | {*map(float32, as_numbers([*takes.members]))}
+    low, high = min(takes.low, float32(takes.low)), max(takes.high, float32(takes.high))
+    return evolve(takes, low=low, high=high, members=members)
 
 
 def _stated(schema: Schema, at: int, given: Any) -> Range:
     """Two numbers are the ends of a range, unless they are in a set, or in a list of categories."""
     feature = schema.features[at]
+    if is_unread(feature):
+        return Range()
     is_many = isinstance(given, Iterable) and not isinstance(given, str)
     try:
         values = plain_column(schema, at, list(given) if is_many else [given])
     except DataError as error:
         raise ParameterError(f"within: {str(error).partition(', ')[2]}") from None
     present, may_be_missing = [value for value in values if value is not None], None in values
-    may_be_ends = isinstance(given, tuple) or (
-        feature.kind == "numeric" and isinstance(given, list)
-    )
-    if not may_be_ends or len(present) < 2 or isinstance(present[0], str):
+    is_ordered = feature.kind == "numeric" and not isinstance(given, Set | range)
+    may_be_ends = (is_ordered or isinstance(given, tuple)) and bool not in map(type, present)
+    if not may_be_ends or len(values) < 2 or any(isinstance(value, str) for value in present):
         return Range(members=frozenset(present), missing=may_be_missing)
-    low, high, *others = as_numbers(present)
-    if others or low > high:
+    ends = as_numbers(present)
+    if len(ends) != 2 or ends[0] > ends[1]:
         raise ParameterError(
-            f"within takes (lowest, highest) for {feature.name!r}, or a set of values, and not"
-            f" {brief(given)}"
+            f"within takes (lowest, highest) for {feature.name!r}, with math.inf for no limit, or"
+            f" a set of values, and not {brief(given)}"
         )
-    return Range(low, high, missing=may_be_missing)
+    return Range(ends[0], ends[1], missing=may_be_missing)
 
 
 def _range_of(domain: Domain, column: Sequence[Value]) -> Range:

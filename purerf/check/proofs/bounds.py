@@ -9,7 +9,6 @@ from purerf.api.parameters import whole
 from purerf.backends.adapter import Precision
 from purerf.check.arguments import checked_arguments
 from purerf.check.comparison.mismatches import row_text
-from purerf.check.inputs.values import values_by_feature
 from purerf.check.inputs.within import Within
 from purerf.check.proofs.contrasts import (
     Contrast,
@@ -37,8 +36,8 @@ class Bounds:
     lowest: Attained
     highest: Attained
     exact: bool
-    """Whether those rows are proven to be the extremes. The limits are then their values, or where
-    very many rows tie with them, beyond those by rounding alone."""
+    """Whether those rows are proven to be the extremes. The limits are then their values, or
+    beyond those by rounding alone if very many rows tie with them."""
     of: str
     """The number that is bounded, in words."""
     notes: tuple[str, ...]
@@ -97,8 +96,7 @@ def bounds(
     output, scope = output_for(schema, label), arguments.scopes[0]
     if minus is None:
         of = f"the probability of {schema.labels[output]!r}" if schema.labels else "the prediction"
-        values = values_by_feature(scope)
-        low, high = output_peaks(Reference(arguments.models[0]), values, output, steps)
+        low, high = output_peaks(Reference(arguments.models[0]), scope, output, steps)
     else:
         pair = pair_of(arguments.models, arguments.scopes)
         of, scope = "the first model's raw score minus the second's", pair.scope

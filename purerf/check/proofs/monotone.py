@@ -9,7 +9,7 @@ from purerf.api import parameters
 from purerf.backends.calibration import Calibrated, calibrated
 from purerf.backends.facts import directions_of
 from purerf.check.arguments import checked_arguments
-from purerf.check.inputs.domains import Scope
+from purerf.check.inputs.domains import Scope, is_unread
 from purerf.check.inputs.ordinary_rows import model_spread
 from purerf.check.inputs.values import values_by_feature
 from purerf.check.inputs.within import Within, feature_position
@@ -108,11 +108,14 @@ def monotone(
         [model], given, missing=missing, within=within, accept=accept, codes=[MISSING_MARKER]
     )
     model, scope = arguments.models[0], arguments.scopes[0]
-    directions, output = _directions(model, constraints), output_for(model.schema, label)
+    notes: list[str] = []
+    if constraints is None:
+        constraints, notes = _of_training(model)
+    directions, output = _directions(model.schema, constraints), output_for(model.schema, label)
     steps = parameters.whole("budget", budget, 0)
     prover = Prover(Reference(model), values_by_feature(scope), output, directions)
     verdicts = {feature: prover.verdict(feature, Budget(steps)) for feature in directions}
-    notes = list(scope.notes())
+    notes += scope.notes()
     if isinstance(missing, bool):
         verdicts = _with_markers(prover, verdicts, steps)
     else:  # The user has said which number stands for a missing value.
@@ -192,13 +195,22 @@ def _with_margin(
     return evolve(report, could_miss=error, could_miss_in="the order of two outputs")
 
 
-def _directions(model: Model, constraints: object) -> dict[int, int]:
-    schema, names = model.schema, model.schema.names
-    if constraints is None and not any(constraints := list(directions_of(model))):
+def _of_training(model: Model) -> tuple[dict[int, int], list[str]]:
+    """The constraints on numbers that a model records, and a note on any others."""
+    features = model.schema.features
+    recorded = {at: direction for at, direction in enumerate(directions_of(model)) if direction}
+    numeric = {at: recorded[at] for at in recorded if features[at].kind == "numeric"}
+    if not numeric:
         raise ParameterError(
-            "the model records no monotone constraints; give the directions to prove, such as"
-            f" {{{names[0]!r}: 1}}"
+            "the model records no monotone constraints on numbers; give the directions to prove,"
+            f" such as {{{features[0].name!r}: 1}}"
         )
+    others = (printable(features[at].name) for at in recorded if at not in numeric)
+    return numeric, [f"Not covered: the constraint on {name}, a category" for name in others]
+
+
+def _directions(schema: Schema, constraints: object) -> dict[int, int]:
+    names = schema.names
     if isinstance(constraints, list | tuple) and len(constraints) == len(names):
         constraints = dict(enumerate(constraints))
     if not isinstance(constraints, Mapping):
@@ -211,6 +223,8 @@ def _directions(model: Model, constraints: object) -> dict[int, int]:
         feature = feature_position(schema, key)
         if isinstance(direction, bool) or direction not in (1, -1, 0):
             raise ParameterError(f"a direction is 1, -1 or 0, not {direction!r}")
+        if direction and is_unread(schema.features[feature]):
+            raise ParameterError(f"the model does not read {names[feature]!r}")
         if direction and schema.features[feature].kind != "numeric":
             raise ParameterError(f"{names[feature]!r} is categorical, so its values have no order")
         if direction and directions.setdefault(feature, int(direction)) != direction:

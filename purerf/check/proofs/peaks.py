@@ -9,11 +9,12 @@ from itertools import chain
 from math import exp, fsum, inf, log
 from typing import NamedTuple
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from purerf.check.inputs.boxes import BoxedTree
-from purerf.check.inputs.domains import with_value
-from purerf.check.inputs.values import Values, plainest_row
+from purerf.check.inputs.domains import Scope, with_value
+from purerf.check.inputs.ordinary_rows import scattered_rows
+from purerf.check.inputs.values import Values, plainest_row, values_by_feature
 from purerf.check.proofs.bounding import Remainder, differences_in
 from purerf.check.proofs.contrasts import Contrast, contrasts_for, output_error, score_error
 from purerf.check.proofs.search import (
@@ -54,6 +55,8 @@ class Landscape:
     """A number that never falls as the total of some functions of the row rises."""
 
     values: Mapping[int, Values]
+    starts: Sequence[Row]
+    """Ordinary rows, in case the search is cut short before it finds better ones."""
     functions: Sequence[Function]
     value_at: Callable[[Row], float]
     """The number, as prediction gives it."""
@@ -62,6 +65,8 @@ class Landscape:
     limit_for: Callable[[float], float]
     """The most that the number can be, given a total that allows for that rounding."""
     total: Total = sum
+    is_flat: bool = True
+    """Whether rows that have the same piece of every function also round alike."""
 
 
 def peak_of(landscape: Landscape, sign: int, steps: int) -> Peak:
@@ -71,8 +76,9 @@ def peak_of(landscape: Landscape, sign: int, steps: int) -> Peak:
     tried too. If there are too many, the limit allows for rounding instead.
     """
     values, near = landscape.values, 2 * landscape.error
-    usual = plainest_row(values, {})
-    best, highest, ties = Attained(usual, landscape.value_at(usual)), -inf, 0
+    usual, highest, ties = plainest_row(values, {}), -inf, 0
+    starts = (Attained(row, landscape.value_at(row)) for row in (usual, *landscape.starts))
+    best = max(starts, key=lambda one: sign * one.value)
 
     def level() -> float:
         return highest - near if ties <= MOST_TRIES else highest + near
@@ -87,7 +93,7 @@ def peak_of(landscape: Landscape, sign: int, steps: int) -> Peak:
     except BudgetError as error:
         unsearched = error.bound
     limit = best.value
-    if ties > MOST_TRIES or unsearched > -inf:
+    if ties > MOST_TRIES or unsearched > -inf or not landscape.is_flat:
         limit = sign * landscape.limit_for(max(unsearched, highest + near) + landscape.error)
     is_complete = unsearched <= highest + near or limit == best.value
     return Peak(_made_usual(best, usual, landscape.value_at), limit, is_complete)
@@ -103,16 +109,16 @@ def _made_usual(found: Attained, usual: Row, value_at: Callable[[Row], float]) -
     return Attained(row, found.value)
 
 
-def output_peaks(
-    reference: Reference, values: Mapping[int, Values], output: int, steps: int
-) -> list[Peak]:
+def output_peaks(reference: Reference, scope: Scope, output: int, steps: int) -> list[Peak]:
     """The lowest and the highest of one number of a model's output."""
+    values, starts = values_by_feature(scope), scattered_rows(reference, scope)
     scores, peaks = _score_functions(reference, values), []
     contrasts, every = contrasts_for(reference, output), range(len(scores))
     signs = dict(pair for contrast in contrasts for pair in contrast.signs(every))
     for sign in -1, 1:
         landscape = Landscape(
             values,
+            starts,
             [_times(sign * signs[at], function) for at in signs for function in scores[at]],
             lambda row: reference.outputs([row])[0][output],
             min(len(signs), 2) * score_error(reference),
@@ -188,16 +194,20 @@ def difference_peaks(pair: ModelPair, contrasts: Sequence[Contrast], steps: int)
         shift = difference.constant.value
         functions.append([Piece(gap.value + shift, gap.box) for gap in difference.gaps()])
 
+    varying = [one for one in functions if len({piece.value for piece in one}) > 1]
+    constants = [one for one in functions if len({piece.value for piece in one}) == 1]
+    functions = [[Piece(fsum(one[0].value for one in constants), {})], *varying]
+
     def value_at(row: Row) -> float:
         first, second = pair.one.scores(row), pair.other.scores(pair.translated(row))
         return _contrast_of(contrasts[0], first) - _contrast_of(contrasts[1], second)
 
     error = 2 * sum(map(score_error, sides))
-    landscapes = {
-        sign: Landscape(values[0], [_times(sign, one) for one in functions], value_at, error, float)
-        for sign in (-1, 1)
-    }
-    return [peak_of(landscape, sign, steps // 2) for sign, landscape in landscapes.items()]
+    is_flat = all(len(one) == 1 for one in constants)
+    starts = list(filter(pair.accepts, scattered_rows(pair.one, pair.scope)))
+    rising = Landscape(values[0], starts, functions, value_at, error, float, is_flat=is_flat)
+    falling = evolve(rising, functions=[_times(-1, one) for one in functions])
+    return [peak_of(falling, -1, steps // 2), peak_of(rising, 1, steps // 2)]
 
 
 def _contrast_of(contrast: Contrast, scores: Sequence[float]) -> float:

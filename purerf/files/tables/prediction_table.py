@@ -161,7 +161,7 @@ def _categories(categories: Sequence[str], column: TextColumn) -> list[str | Non
 
 
 def _unseen(feature: Feature, values: Sequence[Value]) -> list[str]:
-    unseen = set(values) - {None, *feature.categories} if feature.kind != "numeric" else set()
+    unseen = set(values) - {None, *feature.categories} if feature.categories else set()
     if not unseen:
         return []
     count, example = sum(map(unseen.__contains__, values)), min(cast("set[Category]", unseen))

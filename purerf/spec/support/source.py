@@ -19,8 +19,6 @@ class Source:
     """Whether the library rounds its inputs to float32."""
     float32_only: bool = False
     """Whether it can only receive float32."""
-    assumes_float64: bool = False
-    """Whether the steps of a pipeline were folded in float64, since nothing showed their type."""
     accepts_missing: bool = True
     accepts_unseen_names: bool = True
     absent_is_missing: bool = False

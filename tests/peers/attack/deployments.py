@@ -258,7 +258,7 @@ def damaged_copy(subject, random):
 
 
 def damaged(seed):
-    random = np.random.default_rng([seed, 3])
+    random = np.random.default_rng([*seed, 3])
     drawn = subject(random)
     attacks = [damaged_predictions] * 4 + [damaged_sums] * 2 + [damaged_explanations, damaged_copy]
     attack = one_of(random, *attacks)
@@ -326,7 +326,7 @@ SOUND = own_predict, loaded, cast, float32_sum, onnx_runtime, own_shap_values, s
 
 
 def sound(seed):
-    random = np.random.default_rng([seed, 4])
+    random = np.random.default_rng([*seed, 4])
     drawn, report = subject(random), None
     while report is None:
         deployment = one_of(random, *SOUND, onnx_runtime)

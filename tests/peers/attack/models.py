@@ -116,7 +116,9 @@ def _is_material(table, sound, damaged, twins):
     """Retraining moves any model a little, so damage must do twice as much as that does."""
     loss = oracle.loss(table, sound)
     rise = oracle.loss(table, damaged) - loss
-    moves, is_worse = oracle.moves(sound, damaged), rise > oracle.FRACTION * loss > 0
+    moves = oracle.moves(sound, damaged)
+    is_rounding = rise < 1e-12 * oracle.typical_spread(sound)  # Both fit every row exactly.
+    is_worse = rise > oracle.FRACTION * loss > 0 and not is_rounding
     for twin in twins if moves or is_worse else ():
         moves &= oracle.distance(sound, damaged) > 2 * oracle.distance(sound, twin)
         is_worse &= rise > oracle.FRACTION * loss + 2 * abs(oracle.loss(table, twin) - loss)

@@ -324,3 +324,17 @@ def test_a_split_that_only_just_meets_the_least_gain_is_no_loss():
 
 def test_an_outlier_that_no_round_draws_leaves_the_verdict_open():
     assert cases.sound(701356).status == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    "seed", [801370, 801728, 900042, 902032], ids=["bins", "pruning", "base", "draws"]
+)
+def test_an_allowance_that_could_hide_a_fault_leaves_the_verdict_open(seed):
+    assert cases.damaged(seed).status == "inconclusive"
+
+
+def test_every_tree_may_come_from_a_model_that_training_added_nothing_to():
+    earlier = fit("lightgbm", learning_rate=0.2)
+    model = estimator("lightgbm", 0, n_estimators=8, min_split_gain=1e9)
+    report = check.audit(model.fit(ROWS, TARGETS, init_model=earlier), DATA)
+    assert (report.status, "init_model" in report.unchecked[0]) == ("inconclusive", True)

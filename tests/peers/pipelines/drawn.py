@@ -41,6 +41,14 @@ def loans(seed, dtype="float64", size=SIZE):
     return frame, targets.to_numpy(float)
 
 
+def ordinary(last, **joining):
+    """The pipeline that most projects have."""
+    numbers = make_pipeline(SimpleImputer(), steps.StandardScaler())
+    categories = steps.OneHotEncoder(handle_unknown="ignore")
+    parts = (numbers, NUMBERS + POSITIVE), (categories, TEXT + CODES)
+    return make_pipeline(make_column_transformer(*parts, **{"sparse_threshold": 0} | joining), last)
+
+
 def _optional(strategy):
     return st.none() | strategy
 
@@ -114,12 +122,7 @@ def at_thresholds(model, frame, seed):
     thresholds = thresholds_in(model.trees)
     for at, (feature, takes) in enumerate(zip(model.schema.features, model.ranges)):
         dtype = frame[feature.name].dtype
-        values = [
-            *feature.categories,
-            None,
-            "new" if dtype.kind == "O" else 0,
-            9 * (dtype.kind != "O") or None,
-        ]
+        values = [*feature.categories, None, *(["new"] if dtype.kind == "O" else [0, 9])]
         for threshold in filter(isfinite, thresholds.get(at, ())):
             if dtype == "float32":
                 values += (below := float32_at_most(threshold)), next_float32(below, 1)
