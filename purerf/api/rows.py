@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from math import inf, nextafter
 from operator import attrgetter
 from reprlib import repr as brief
 from typing import Any
@@ -71,8 +72,21 @@ def sparse_rows(matrix: Any, model: Model) -> list[Row]:
     stored, rows = matrix.tocoo(copy=True), [[absent] * width for _ in range(count)]
     stored.sum_duplicates()
     for row, column, value in zip(stored.row.tolist(), stored.col.tolist(), stored.data.tolist()):
-        rows[row][column] = value
+        rows[row][column] = stored_value(model, column, value)
     return list(map(tuple, rows))
+
+
+def stored_value(model: Model, feature: int, value: Value) -> Value:
+    """A sparse matrix's cell, as the value that goes the same way in an array.
+
+    LightGBM reads the numbers near zero as zero only in an array. The lowest of them is also one of
+    its thresholds, so in a sparse matrix that one goes with the numbers below it.
+    """
+    lowest = -source_of(model).zero_within
+    if not lowest or value != lowest:
+        return value
+    is_missing = any(one.feature == feature and one.missing_between for one in model.readings)
+    return value if is_missing else nextafter(lowest, -inf)
 
 
 def in_model_order(schema: Schema, rows: object) -> Sequence[Row]:

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from math import inf
 
 from attrs import evolve
 
+from purerf.api.rows import stored_value
 from purerf.backends.building import covers_of
 from purerf.backends.columns import Column, Step, each, marking
 from purerf.backends.facts import directions_of, with_directions
@@ -37,6 +39,8 @@ def folded(model: Model, names: Sequence[str], given: Sequence[Column]) -> Model
         )
     if source_of(model).absent_is_missing:
         columns = list(map(_with_absent_missing, columns))
+    if source_of(model).zero_within:
+        columns = [_with_stored_values(model, at, column) for at, column in enumerate(columns)]
     columns = [column.then(_last_step(model, at)) for at, column in enumerate(columns)]
     made_from: list[list[Column]] = [[] for _ in names]
     for column in *columns, *(one for one in given if one.is_dropped and one.steps):
@@ -63,6 +67,11 @@ def _with_absent_missing(column: Column) -> Column:
     if (count := column.sparse_from) is None:
         return column
     return evolve(column, steps=(*column.steps[:count], marking(0, Range()), *column.steps[count:]))
+
+
+def _with_stored_values(model: Model, at: int, column: Column) -> Column:
+    step = Step(each(partial(stored_value, model, at)))
+    return column if column.sparse_from is None else column.then(step)
 
 
 def _source(model: Model) -> Source:

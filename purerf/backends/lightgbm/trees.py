@@ -54,9 +54,7 @@ def tree_of(fields: dict[str, str], names: CategoryNames) -> Solution:
         if feature in names:
             members = _left_names(names[feature], threshold, kind)
             return OneOf(feature, frozenset(members), missing_left), left[at], right[at]
-        if (
-            -ZERO_THRESHOLD <= threshold < ZERO_THRESHOLD
-        ):  # Everything that is read as zero must go one way.
+        if -ZERO_THRESHOLD <= threshold < ZERO_THRESHOLD:  # All that is read as zero goes one way.
             threshold = ZERO_THRESHOLD if threshold >= 0 else nextafter(-ZERO_THRESHOLD, -inf)
         return at_most(feature, threshold, missing_left, left[at], right[at])
 

@@ -73,6 +73,18 @@ def test_a_power_is_exact_on_the_table(method, dtype):
     assert_is_exact(pipeline.fit(frame, TARGETS), frame)
 
 
+@pytest.mark.parametrize("sparse_threshold", [0, 1])
+def test_lightgbm_reads_a_tiny_number_as_zero_only_in_an_array(sparse_threshold):
+    frame = pd.DataFrame({"x": [-1.0, 0.0] * 20, "colour": sorted("abcd" * 10)})
+    first = make_column_transformer(
+        (steps.OneHotEncoder(), ["colour"]),
+        remainder="passthrough",
+        sparse_threshold=sparse_threshold,
+    )
+    pipeline = make_pipeline(first, estimator("lightgbm", 0)).fit(frame, frame["x"])
+    assert_is_exact(pipeline, frame)
+
+
 def test_catboost_behind_steps():
     pipeline = ordinary(catboost_estimator(0)).fit(FRAME, TARGETS)
     assert check.compare(pipeline, pipeline.predict, rows=FRAME).ok
