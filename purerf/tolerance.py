@@ -369,9 +369,8 @@ def fullest_bin(max_bin: int) -> float:
 # a backend may instead print twelve digits.
 SMALL_SUM_ROUNDING = {"float32": 1e-6, "float64": 1e-12}
 
-# How far a mean of up to 513 trees, times their number, may be from a whole count of trees. It is
-# their number times the error of one answer, and far below the 0.5 that would make a count unclear.
-COUNT_ERRORS = {"float32": 0.01, "float64": 1e-6}
+# A backend that declines more than this fraction of a law's cases has chosen its own examination.
+MOST_DECLINED = 0.5
 
 # A probability this near to a half may be on either side of it after a few rounds in float32.
 TIED_PROBABILITY = 10 * SMALL_SUM_ROUNDING["float32"]
@@ -381,3 +380,20 @@ def answer_error(precision: str, rows: int, trees: int, largest_target: float) -
     """Each tree adds a rounding. So does each row in doubles, in which all libraries sum leaves."""
     summed = trees * FLOAT32_ROUNDING if precision == "float32" else (rows + trees) * 2**-52
     return max(SMALL_SUM_ROUNDING[precision], summed) * largest_target
+
+
+def count_error(precision: str, trees: int) -> float:
+    """How far a mean of up to 2,000 trees, times their number, may be from a whole count of trees.
+
+    It is their number times the error of one answer, which itself grows with their number. It stays
+    well below the 0.5 that would make a count unclear.
+    """
+    return (0.01 if precision == "float32" else 1e-6) * max(1, trees / 513) ** 2
+
+
+def is_a_hang(waited: float, seconds_before: float, growth: float) -> bool:
+    """Whether a case that is `growth` times as large as the one before it cannot be merely slow.
+
+    A plain search takes quadratic time, and a busy machine may make that ten times as long.
+    """
+    return waited > 10 * growth**2 * seconds_before

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias, TypeVar, get_args
 from attrs import asdict, evolve, field, fields_dict, frozen
 
 from purerf.api import parameters
-from purerf.backends.profile import Profile
+from purerf.backends.profile import Profile, check_choices
 from purerf.spec.data import Task
 from purerf.spec.support.errors import ParameterError
 
@@ -18,7 +18,6 @@ AnyRecord = TypeVar("AnyRecord")
 BackendFit: TypeAlias = Callable[..., Any]
 ModelKind: TypeAlias = Literal["tree", "forest", "boosting", "newton_boosting"]
 Precision: TypeAlias = Literal["float64", "float32"]
-Bootstrap: TypeAlias = Literal["optional", "always", "never"]
 
 USUAL_CRITERIA = "gini", "entropy", "squared_error"
 CRITERIA = *USUAL_CRITERIA, "absolute_error", "poisson"
@@ -81,8 +80,8 @@ class Supports:
 
     tasks: Sequence[Task] = ("classification", "regression")
     criteria: Collection[str] = USUAL_CRITERIA
-    limits: Collection[str] = USUAL_LIMITS
-    """The limits, constraints and penalties that it takes as parameters."""
+    limits: Collection[str] | Mapping[ModelKind, Collection[str]] = USUAL_LIMITS
+    """The limits, constraints and penalties that it takes, or those of each kind of model."""
     weights: bool | Collection[ModelKind] = True
     """True, False, or the kinds of model that take them. So are the next two fields."""
     missing: bool | Collection[ModelKind] = True
@@ -94,37 +93,50 @@ class Supports:
     """Whether it claims the specification's very models: its ties, thresholds and keys."""
     losses: Collection[str] = ("squared_error",)
     """The losses of its second-order boosting."""
-    bootstrap: Bootstrap = "optional"
+    bootstrap: Literal["optional", "always", "never"] = "optional"
     further_draws: bool = True
     """Whether a node draws further features when none of the first `max_features` can split."""
     one_class: bool = True
     """Whether it accepts a table whose rows all have one label."""
     largest: Sizes = field(factory=Sizes, converter=_sizes)
     """Its limits of size. No case goes past one, and the ladder of sizes ends at it."""
+    only_stumps: bool = False
+    """Whether 1 is the only `max_depth` that it takes."""
+    subsample: float | None = None
+    """If its bags are drawn without replacement, the fraction of the rows that one holds."""
+    draws_features: Literal["for each node", "for each tree"] = "for each node"
+    voting: Literal["soft", "hard", None] = None
+    """How its forests choose a label, if it says."""
+    unseen_categories: Literal["heavier side", "either side", "stop", "error"] = "heavier side"
+    """What becomes of a category that a node never saw. If it stops, it gets the node's answer."""
 
     def __attrs_post_init__(self) -> None:
-        for name, options in [
-            ("tasks", get_args(Task)),
-            ("criteria", CRITERIA),
-            ("limits", LIMITS),
-            ("losses", LOSSES),
-        ]:
+        for name, options in ("tasks", get_args(Task)), ("criteria", CRITERIA), ("losses", LOSSES):
             _check_names(name, getattr(self, name), options)
+        by_kind = self.limits if isinstance(self.limits, Mapping) else {"tree": self.limits}
+        for kind, limits in by_kind.items():
+            parameters.one_of("each kind in limits", kind, get_args(ModelKind))
+            _check_names("limits", limits, LIMITS)
         for name in _BY_KIND:
             if not isinstance(getattr(self, name), bool):
                 _check_names(name, getattr(self, name), get_args(ModelKind))
-        for name in "identical", "further_draws", "one_class":
-            parameters.one_of(name, getattr(self, name), (True, False))
-        for name, kind in ("inputs", Precision), ("outputs", Precision), ("bootstrap", Bootstrap):
-            parameters.one_of(name, getattr(self, name), get_args(kind))
+        check_choices(self)
+        # A smaller bag could lack every copy of a row in the laws that repeat their rows.
+        if (
+            self.subsample is not None
+            and parameters.between("subsample", self.subsample, 0, 1) < 0.5
+        ):
+            raise ParameterError(f"subsample must be at least 0.5, not {self.subsample!r}")
         if self.identical and self.outputs == "float32":
             raise ParameterError("a backend with float32 outputs cannot be identical")
 
     def for_kind(self, kind: ModelKind) -> "Supports":
-        """What one kind of model supports, with True or False in place of each list of kinds."""
+        """What one kind of model supports, with its own limits, and True or False for each list."""
         given = {name: getattr(self, name) for name in _BY_KIND}
         lists = {name: kinds for name, kinds in given.items() if not isinstance(kinds, bool)}
         changes: dict[str, Any] = {name: kind in kinds for name, kinds in lists.items()}
+        if isinstance(self.limits, Mapping):
+            changes["limits"] = self.limits.get(kind, ())
         return evolve(self, **changes) if changes else self
 
 

@@ -1,11 +1,21 @@
 """Profiles: the ways in which a library knowingly differs from the textbook, as data."""
 
+from collections.abc import Set
 from typing import Literal, get_args, get_origin
 
-from attrs import fields, frozen
+from attrs import AttrsInstance, fields, frozen
 
 from purerf.api import parameters
+from purerf.spec.data import Value
 from purerf.spec.support.errors import ParameterError
+
+
+def check_choices(record: AttrsInstance) -> None:
+    """Each field whose type is `bool` or a `Literal` must hold one of that type's values."""
+    for field in fields(type(record)):
+        if field.type is bool or get_origin(field.type) is Literal:
+            options = get_args(field.type) or (True, False)
+            parameters.one_of(field.name, getattr(record, field.name), options)
 
 
 @frozen
@@ -32,7 +42,10 @@ class Profile:
     smallest_impurity: float = 0.0
     """A node whose impurity is no larger than this is a leaf."""
     smallest_gain: float | None = None
-    """A split may be passed over if its gain, times the node's weight, is no larger than this."""
+    """A split may be passed over if its gain, times the node's weight, is no larger than this.
+    With 0, stopping at zero gain is the library's rule, and what that forgoes is no loss."""
+    takes_zero_gain: bool = False
+    """It is not the library's rule after all: it stops only when it rounds a zero gain to less."""
     limits_count: Literal["samples", "distinct rows", "hessians"] = "samples"
     """What `min_samples_leaf` counts. "hessians" estimates the count from the hessians' sum."""
     draw_ends_at: Literal["legal split", "varying feature", "max_features"] = "legal split"
@@ -57,15 +70,29 @@ class Profile:
     leaf_rounding: float = 0.0
     """How far off a leaf may be, relative to the magnitude of what it averages."""
 
+    missing_alone: bool = True
+    """Whether a split may have the missing values on a side by themselves."""
+    subsets: Literal["all", "one against the rest"] = "all"
+    """The subsets of categories that a split may set apart."""
+    leaves: Literal["probabilities", "labels"] = "probabilities"
+    """What a classifier's leaves hold. A label is written as a probability of 1."""
+
     def __attrs_post_init__(self) -> None:
         if not isinstance(self.name, str):
             raise ParameterError(f"a profile's name must be text, not {self.name!r}")
+        check_choices(self)
         for field in fields(Profile):
             value = getattr(self, field.name)
-            if field.type is bool or get_origin(field.type) is Literal:
-                parameters.one_of(field.name, value, get_args(field.type) or (True, False))
-            elif field.type is float or (field.name == "smallest_gain" and value is not None):
+            if field.type is float or (field.name == "smallest_gain" and value is not None):
                 parameters.not_negative(field.name, value)
+
+    def tries(self, left: Set[Value], right: Set[Value], *, is_categorical: bool) -> bool:
+        """Whether the library tries a split that has these values of a feature on its sides."""
+        if not self.missing_alone and {None} in (left, right):
+            return False
+        if is_categorical and self.subsets == "one against the rest":
+            return min(len(left - {None}), len(right - {None})) <= 1
+        return True
 
 
 TEXTBOOK = Profile("textbook")

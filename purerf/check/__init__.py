@@ -15,6 +15,7 @@ from purerf.check.auditing.audit import audit
 from purerf.check.comparison.compare import compare
 from purerf.check.comparison.compare_shap import compare_shap
 from purerf.check.conformance.conform import as_pytest, conform, obeys, shrink
+from purerf.check.conformance.violations import DeclinedError
 from purerf.check.proofs.bounds import bounds
 from purerf.check.proofs.equivalent import equivalent
 from purerf.check.proofs.monotone import monotone
@@ -23,6 +24,7 @@ from purerf.check.vector_file import vectors
 
 __all__ = [
     "Adapter",
+    "DeclinedError",
     "Finding",
     "Report",
     "Supports",

@@ -21,6 +21,13 @@ class ProcessError(Exception):
     """The program crashed, or its reply was malformed."""
 
 
+def ending(status: int) -> str:
+    """How a process ended. A negative status is the number of a signal."""
+    if -status in signal.valid_signals():
+        return f"it was ended by signal {-status} ({signal.strsignal(-status)})"
+    return f"it ended with status {status}"
+
+
 class Program:
     """A command that is started when it is first needed, and again after a crash or a hang."""
 
@@ -43,7 +50,7 @@ class Program:
             reply = _reply_of(self._process, request, self.timeout, to_the_end=to_the_end)
         except TimeoutExpired:
             self.stop()
-            raise TimeoutError(f"it gave no reply within {self.timeout:g} seconds") from None
+            raise TimeoutError(f"it gave no reply within {self.timeout:g} s") from None
         except BaseException:
             self.stop()
             raise
@@ -94,7 +101,7 @@ def _reply_of(process: Popen[bytes], request: bytes, timeout: float, *, to_the_e
     if to_the_end or not replies[0]:
         status = process.wait(max(deadline - monotonic(), 0))
         if status or not to_the_end:
-            raise ProcessError(f"it ended with status {status}")
+            raise ProcessError(ending(status))
     return replies[0]
 
 

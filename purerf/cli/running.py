@@ -50,6 +50,16 @@ def progress_bar(options: Namespace, total: int, unit: str) -> Iterator[Progress
             raise
 
 
+def print_above_bar(line: str) -> None:
+    """A line on standard error. On a terminal, the bar is drawn again below it."""
+    from tqdm import tqdm
+
+    if sys.stderr.isatty():
+        tqdm.write(line, file=sys.stderr)
+    else:
+        print(line, file=sys.stderr, flush=True)
+
+
 @contextmanager
 def workers(options: Namespace) -> Iterator[OptionalExecutor]:
     """A pool of `--jobs` processes, or None for one. They all end when the block does."""

@@ -128,6 +128,13 @@ WRONG_SIZES = {
         512,
         is_legal=lambda self, *counts: min(counts) >= self.limits.get("min_samples_leaf", 1) % 256,
     ),
+    "an 8-bit leaf limit on the right": fault(
+        "large_leaf_limits",
+        512,
+        is_legal=lambda self, left, right: (
+            left >= (limit := self.limits.get("min_samples_leaf", 1)) and right >= limit % 256
+        ),
+    ),
     "a dropped remainder of rows": fault(
         "many_rows", 33, usable_rows=rows_where(lambda row, n: n < 32 or row < n - n % 8)
     ),

@@ -77,8 +77,8 @@ def python(code):
     ("code", "finding", "message"),
     [
         ("sys.exit(3)", "error", "status 3"),
-        ("os.abort()", "error", "status"),
-        ("time.sleep(60)", "timeout", "within 2 seconds"),
+        ("os.abort()", "error", "signal"),
+        ("time.sleep(60)", "timeout", "within 2 s"),
         ("for line in sys.stdin: print('none')", "malformed-answer", "'none' is neither"),
         ("for line in sys.stdin: print(1, 2)", "malformed-answer", "is not a number"),
         ("sys.stdout.buffer.write(bytes([255]))", "malformed-answer", "UTF-8"),

@@ -15,6 +15,7 @@ from tests.check.gallery import (
     WRONG_OPTIONS,
     WRONG_TREES,
 )
+from tests.check.near_gallery import NEARLY_RIGHT, nearly_right
 from tests.check.size_gallery import RIGHT_AT_ANY_SIZE, WRONG_SIZES
 from tests.check.sweeper import returning, sweeper
 
@@ -49,6 +50,22 @@ def test_a_fault_of_size_is_caught_where_it_begins(mistake):
         assert finding.expected != "an answer"
 
 
+@slow
+@pytest.mark.parametrize("mistake", NEARLY_RIGHT)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_search_that_is_nearly_right_is_caught_by_its_model(mistake, seed):
+    law, adapter = nearly_right(mistake)
+    (finding,) = check.conform(adapter, laws=[law], seed=seed).findings
+    assert finding.symptom == "better-split"
+
+
+@slow
+def test_a_stump_that_is_nearly_right_is_caught_by_its_predictions():
+    law, adapter = nearly_right("every other threshold of a large node")
+    assert check.conform(returning(1, adapter), laws=[law]).status == "failed"
+    assert check.conform(returning(1, sweeper()), laws=[law, "races_by_squared_error"]).ok
+
+
 def test_the_gallery_of_sizes_is_large():
     assert sum(fault.seen_from_outside for fault in WRONG_SIZES.values()) >= 25
 
@@ -64,7 +81,7 @@ def test_purerf_obeys_every_law_with_every_option():
         **dict.fromkeys(["rows", "values", "nodes"], 65537),
         **dict.fromkeys(["features", "classes", "categories"], 257),
         "depth": 129,
-        "trees": 513,
+        "trees": 2000,
         "batch": 4097,
     }
 

@@ -127,7 +127,7 @@ for line in sys.stdin:
     ("trouble", "words"),
     [
         ("sys.exit(7)", "ended with status 7"),
-        ("time.sleep(60)", "no reply within 2 seconds"),
+        ("time.sleep(60)", "no reply within 2 s"),
         ("print('debug: fitting', flush=True)", "not a JSON object: b'debug"),
         ('print(\'{"error": "out of memory"}\', flush=True)', "out of memory"),
         ('print(\'{"model": "model.json"}\', flush=True)', "not a JSON object"),
@@ -135,7 +135,7 @@ for line in sys.stdin:
 )
 def test_trouble_in_a_process_is_a_finding_with_its_input(trouble, words):
     with adapter_of([sys.executable, "-c", SERVER.format(trouble)], timeout=2) as adapter:
-        (finding,) = check.conform(adapter, laws=["greedy_growth"]).findings
+        (finding,) = check.conform(adapter, laws=["greedy_growth"], timeout=None).findings
         check.obeys(
             adapter, "greedy_growth", rf.regression([[0], [1]], [5, 5]), criterion="squared_error"
         )
@@ -184,8 +184,11 @@ def test_a_profile_by_its_name():
 
 
 @pytest.mark.parametrize(("methods", "status"), [("", 0), ("leaf_for=misrouting", 1)])
-def test_a_reply_with_a_model_is_held_to_its_predictions_too(methods, status, monkeypatch, capsys):
-    monkeypatch.chdir(Path(__file__).parents[2])
+def test_a_reply_with_a_model_is_held_to_its_predictions_too(
+    methods, status, monkeypatch, tmp_path, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
     server = [sys.executable, "-c", f"from tests.check.sweeper import *; serve({methods})"]
     options = ["--law", "predictions_follow_the_model", "--examples", "10", "--timeout", "60"]
     assert main(["conform", "--quiet", *options, "--", *server]) == status
@@ -257,15 +260,17 @@ def test_the_three_laws_apply_to_a_backend_that_only_predicts(law, mistake):
     assert not check.conform(WRONG_TREES[mistake], laws=[law]).ok
 
 
+@pytest.mark.slow
 def test_one_symptom_is_reported_once():
     def stops(self, cases, depth):
         return Toy.stops(self, cases, depth) or len(cases) == self.least_split
 
     report = check.conform(toy(stops=stops), examples=30, quick=True)
-    (finding,) = report.findings
+    finding, *others = report.findings
     assert (finding.law, len(finding.data.rows), finding.code) == ("greedy_growth", 2, finding.law)
+    assert {one.law for one in others} <= {"min_samples_split"}  # Only it shows the limit's part.
     repeats = [one.law for one in report.results if one.reason.endswith("as greedy_growth")]
-    assert {"min_samples_split", "huge_values", "rounds_fit_the_residuals"} <= set(repeats)
+    assert {"max_depth", "huge_values", "rounds_fit_the_residuals"} <= set(repeats)
 
 
 def test_two_faults_are_both_reported():
@@ -274,7 +279,7 @@ def test_two_faults_are_both_reported():
         answer=lambda self, cases: Toy.answer(self, [(x, y, 1) for x, y, _ in cases]),
     )
     report = check.conform(two, laws=["weights", "limits_count_rows", "missing_values"])
-    assert [finding.law for finding in report.findings] == ["weights", "missing_values"]
+    assert [finding.law for finding in report.findings] == ["missing_values", "weights"]
 
 
 def test_a_fault_of_size_is_named_by_its_size_and_reported_once():

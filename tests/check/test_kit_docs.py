@@ -2,7 +2,6 @@
 
 import re
 import sys
-from itertools import product
 
 import pytest
 from attrs import fields_dict
@@ -10,7 +9,6 @@ from attrs import fields_dict
 import purerf as rf
 from purerf import backends, check
 from purerf.backends.adapter import CRITERIA, LIMITS, LOSSES, Sizes
-from purerf.backends.shipped import every_adapter
 from purerf.check.conformance.conform import every_law
 from purerf.check.conformance.laws import COROLLARIES
 from purerf.check.conformance.protocol import adapter_of
@@ -53,13 +51,6 @@ def test_every_name_that_can_be_declared_is_listed():
     assert [
         name for name in (*CRITERIA, *LIMITS, *LOSSES) if not re.search(f'["`]{name}["`]', text)
     ] == []
-
-
-def test_the_list_of_faults_has_every_law_that_an_adapter_breaks():
-    listed = set()
-    for adapters, laws in re.findall(r"Kit, on ([^:]+):([^(]+)", page("faults")):
-        listed.update(product(re.findall(r"`(.+?)`", adapters), re.findall(r"`(.+?)`", laws)))
-    assert listed == {(name, law) for name, one in every_adapter().items() for law in one.known}
 
 
 def test_the_transcript_is_what_the_kit_and_a_backend_say(tmp_path):

@@ -8,7 +8,7 @@ from typing import get_args
 
 from purerf.api.objectives import checked_loss
 from purerf.api.settings import Settings
-from purerf.check.conformance.protocol import as_json, rows_as_json
+from purerf.check.conformance.messages import as_json, rows_as_json
 from purerf.spec.advanced_trees.monotone import Bounds
 from purerf.spec.boosting.bins import bins_of
 from purerf.spec.boosting.losses import Loss

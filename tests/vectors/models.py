@@ -8,7 +8,7 @@ from math import inf
 from purerf.api.datasets import classification
 from purerf.api.fit import fit_forest, fit_tree
 from purerf.check.case import Parameters
-from purerf.check.conformance.protocol import rows_as_json
+from purerf.check.conformance.messages import rows_as_json
 from purerf.files.models.saving import dumps
 from purerf.spec.complete_models.model import Model, output_of
 from purerf.spec.complete_models.search import literal_search

@@ -6,7 +6,7 @@ from math import inf
 
 from purerf.api.datasets import classification
 from purerf.api.options import checked_training
-from purerf.check.conformance.protocol import as_json
+from purerf.check.conformance.messages import as_json
 from purerf.files.models.saving import question_as_json
 from purerf.spec import keys
 from purerf.spec.advanced_trees.parameters import TrainingProblem

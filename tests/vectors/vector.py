@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from purerf.api.datasets import classification, regression
 from purerf.api.settings import Settings
-from purerf.check.conformance.protocol import as_json, parameters_as_json
+from purerf.check.conformance.messages import as_json, parameters_as_json
 from purerf.files.models.saving import dumps
 from purerf.spec import keys
 from purerf.spec.complete_models.model import Model

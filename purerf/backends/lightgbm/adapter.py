@@ -65,7 +65,6 @@ ADAPTERS = {
         known={
             "interactions": _DROPPED,
             "xor_at_depth_two": _DROPPED,
-            "limits_count_rows": "rows are counted by their fraction of the hessians",
             "neighbouring_values": "values one step apart share a bin",
             "huge_values": "the midpoint overflows",
         },

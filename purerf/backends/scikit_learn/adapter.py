@@ -53,6 +53,7 @@ ADAPTERS = {
             missing=["tree", "forest"],
             categories=False,
             inputs="float32",
+            voting="soft",
         ),
         known={
             "neighbouring_values": _CLOSE_VALUES,

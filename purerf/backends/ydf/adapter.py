@@ -73,6 +73,7 @@ def _fit_tree(data: Dataset, **parameters: Any) -> Callable[[Sequence[Row]], lis
     return _fit_forest(data, Key(0), n_estimators=1, bootstrap=False, **parameters)
 
 
+_WEIGHTLESS = "a row of weight zero counts toward the limit"
 _ONE_TOO_MANY = "it searches one feature more than it is asked to"
 
 ADAPTERS = {
@@ -86,14 +87,18 @@ ADAPTERS = {
             inputs="float32",
             outputs="float32",
             one_class=False,
+            voting="soft",
+            unseen_categories="either side",
         ),
         profile=Profile("YDF", smallest_gain=0.0),
         known={
-            "limits_count_rows": "a row of weight zero counts toward the limit",
+            "limits_count_rows": _WEIGHTLESS,
+            "forests_with_limits_count_rows": _WEIGHTLESS,
             "huge_values": "the midpoint overflows",
-            "a_new_category_goes_with_the_weight": "a new category always takes the negative side",
             "max_features_are_searched": _ONE_TOO_MANY,
             "sets_of_features_are_drawn_evenly": _ONE_TOO_MANY,
+            "votes_are_as_declared": _ONE_TOO_MANY,
+            "pairs_of_features_are_drawn_evenly": _ONE_TOO_MANY,
         },
     )
 }

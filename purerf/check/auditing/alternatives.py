@@ -1,12 +1,13 @@
 """The other splits that a node could have made: by the definition, and under each `View`."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from math import inf
 from typing import NamedTuple, Self
 
 from purerf import tolerance
+from purerf.backends.profile import Profile
 from purerf.backends.split_rules import RowSums, total_of
 from purerf.check.auditing.approximations import TriedThresholds, View, views_at
 from purerf.check.auditing.bins import certain_candidates
@@ -134,7 +135,23 @@ class Alternatives:
     def _searched(self, features: Sequence[int]) -> Alternative | None:
         search = self.context.search
         split = search.best(self.node.samples, features)
-        return split and Alternative(split.question, search.gain(split), split)
+        if split is None or self.node.is_tried(split):
+            return split and Alternative(split.question, search.gain(split), split)
+        if len(features) > 1:
+            return highest([self.best_on(feature) for feature in features])
+        return self._best_tried(features[0])
+
+    def _best_tried(self, feature: int) -> Alternative | None:
+        """The best split on a feature, where the library does not try the definition's best."""
+        if not self._is_numeric(feature):
+            sums = self.node.sums_by(self.node.values(feature))
+            tried = _tried_subsets(self.context.profile, sums)
+            return highest([self._subset(feature, members, sums) for members in tried])
+        candidates = self._candidates_from(None, feature)
+        most = max((one.gain for one in candidates), default=0)
+        near = (one for one in candidates if one.gain >= most - NEAR_MISS * abs(most))
+        splits = map(self.node.split, map(self.thresholds(feature).question, near))
+        return highest([Alternative(one.question, self.gain(one), one) for one in splits])
 
     def _is_numeric(self, feature: int) -> bool:
         return self.context.schema.features[feature].kind == "numeric"
@@ -208,7 +225,10 @@ class Alternatives:
             is_constrained = self.node.direction(AtMost(feature, 0))
             if self._has_own_gain or (self.context.growth.rules and is_constrained):
                 found = (self._rescored(feature, candidate) for candidate in found)
-            self._candidates[feature] = list(found)
+            is_alone_tried = self.context.profile.missing_alone
+            self._candidates[feature] = [
+                one for one in found if is_alone_tried or one.above is not None
+            ]
         least = -inf if floor is None else finite_float(floor)
         least -= NEAR_MISS * abs(least)
         return [one for one in self._candidates[feature] if one.gain > least]
@@ -236,6 +256,20 @@ class Alternatives:
             found = self.better_than(floor, feature, View.UNKNOWN_BINS)
             self._is_gainless[feature] = found is None and feature in self.node.features
         return self._is_gainless[feature]
+
+
+def _tried_subsets(profile: Profile, sums: Mapping[Value, RowSums]) -> Iterator[list[Value]]:
+    """Of each category alone and each prefix in order of the mean, those that a library tries."""
+    present = [category for category in sums if category is not None]
+    present.sort(key=lambda one: sums[one].gradient / (sums[one].hessian or 1))
+    subsets: list[list[Value]] = [[category] for category in present]
+    subsets += ([*present[:size]] for size in range(2, len(present)))
+    for members in [*subsets, *([*one, None] for one in subsets if None in sums)]:
+        others = sums.keys() - members
+        if others and profile.tries(set(members), others, is_categorical=True):
+            yield members
+    if None in sums and profile.missing_alone:
+        yield [None]
 
 
 def subset_question(feature: int, members: Collection[Value]) -> OneOf:

@@ -54,9 +54,13 @@ class Count(NamedTuple):
         """Whether the count is too far out, as one of a family of so many two-sided tests."""
         return self.surprise > log(2 * tests / SUSPICION)
 
+    def is_certainly_unfair(self, tests: float) -> bool:
+        """Whether it is so far out that fair draws are ruled out."""
+        return self.surprise > log(2 * tests / FALSE_ALARM)
+
     def finding(self, tests: int, code: str, reason: str) -> AuditFinding:
         """The finding for an unlikely count. It is certain only if the count is very unlikely."""
-        is_certain = self.surprise > log(2 * tests / FALSE_ALARM)
+        is_certain = self.is_certainly_unfair(tests)
         reason += (
             f". Fair draws do that with a chance below {FALSE_ALARM if is_certain else SUSPICION:g}"
         )

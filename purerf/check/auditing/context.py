@@ -18,6 +18,7 @@ from purerf.spec.boosting.second_order import SecondOrder, gradient_pairs
 from purerf.spec.data import Bag, Schema, Value
 from purerf.spec.impurity import Criterion
 from purerf.spec.support.logarithms import Exact, estimate
+from purerf.spec.tree import Leaf
 
 ZERO = Fraction(0)
 
@@ -124,6 +125,12 @@ class TreeContext:
     @cached_property
     def has_exact_hessians(self) -> bool:
         return all(map(tolerance.adds_up_exactly, set(self.derivatives[1])))
+
+    def is_a_label(self, leaf: Leaf) -> bool:
+        """Whether a leaf holds only a vote, and by the library's convention may do so."""
+        if self.profile.leaves == "labels" and len(leaf.value) > 1:
+            return max(leaf.value) == sum(map(abs, leaf.value)) == 1
+        return self.growth.keeps_only_labels
 
     def sums(self, rows: Bag) -> RowSums:
         """The rows' count, and their sums of `derivatives`."""

@@ -101,7 +101,7 @@ def judge_value(node: AuditedNode, leaf: Leaf, expected: ExpectedLeaf) -> Judgem
     """The verdict on a leaf's value. What its rounding costs is counted."""
     if leaf.value == expected.value:
         return OPTIMAL
-    if node.context.growth.keeps_only_labels:
+    if node.context.is_a_label(leaf):
         is_top = expected.value[winner(leaf.value)] >= max(expected.value) - expected.tolerance
         return OPTIMAL if is_top else wrong("wrong-leaf", "it votes for a class of less weight")
     error = max(abs(held - one) for held, one in zip(leaf.value, expected.value, strict=True))

@@ -36,6 +36,8 @@ def judge_sides(options: Alternatives, split: NodeSplit) -> Iterator[Judgement]:
         yield wrong_or_rounded("crossed-bound", reason, is_near=is_near)
     if not node.allows_sides(split):
         yield wrong("broken-limit", "its criterion does not allow one of its sides")
+    if not node.is_tried(split):
+        yield wrong("broken-limit", "its profile says that the library never tries such a split")
 
 
 def _judge_count(options: Alternatives, split: NodeSplit) -> Judgement:

@@ -14,7 +14,7 @@ from purerf.check.auditing.context import TreeContext
 from purerf.fast import NodeRows, NodeSplit
 from purerf.spec.data import Number, Value, as_numbers
 from purerf.spec.predict import Output
-from purerf.spec.questions import AtMost, IsMissing, Question
+from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
 from purerf.spec.support.logarithms import Exact
 from purerf.spec.tree import Branch, Tree
 
@@ -141,6 +141,15 @@ class AuditedNode(ABC):
             for side in (split.left, split.right)
         )
         return (max(left), min(right)) if left and right else None
+
+    def is_tried(self, split: NodeSplit) -> bool:
+        """Whether the library's conventions for missing values and categories allow a split."""
+        profile, feature = self.context.profile, split.question.feature
+        if profile.missing_alone and profile.subsets == "all":
+            return True
+        column = self.context.columns[feature]
+        left, right = ({column[row] for row in side.rows} for side in (split.left, split.right))
+        return profile.tries(left, right, is_categorical=isinstance(split.question, OneOf))
 
     def limit_reached(self) -> str:
         """The limit that forbids a split here, if one does."""

@@ -159,7 +159,7 @@ def with_exact_leaves(visits: Sequence[Visit], expected: Mapping[int, ExpectedLe
     """
     context = visits[0].node.context
     held = {at: tree for at, tree, _, _ in visits if isinstance(tree, Leaf) and at in expected}
-    if context.growth.keeps_only_labels or all(held[at].value == expected[at].value for at in held):
+    if all(one.value == expected[at].value or context.is_a_label(one) for at, one in held.items()):
         return None
     values, offset = {at: one.value for at, one in expected.items()}, context.task.offset
     steps = [(held[at].value[0] - offset, value[0] - offset) for at, value in values.items()]

@@ -163,10 +163,11 @@ def _ties(options: Alternatives, best: Alternative, margin: Fraction) -> Iterato
     """
     node, floor = options.node, best.gain - margin - _TINY_GAIN
     view = max(view for view in options.views if view < View.SHORTCUTS)
-    smallest = node.context.profile.smallest_gain
+    profile = node.context.profile
+    smallest = None if profile.takes_zero_gain else profile.smallest_gain
     if options.better_than(floor, best.question.feature, view) is None:
         return
-    if smallest and rational(floor) <= smallest:
+    if smallest is not None and rational(floor) <= smallest:
         return
     seen: set[frozenset[int]] = set()
     for feature in node.features:

@@ -65,6 +65,10 @@ def judge_stop(options: Alternatives, rule: StopRule) -> Judgement:
         return judgement
     if stopping.beaten_by(View.PRECISION, allows_rounding=True):
         return judgement
+    hidden = judgement.better
+    is_its_rule = context.profile.smallest_gain == 0 and not context.profile.takes_zero_gain
+    if is_its_rule and hidden and hidden.gain <= node.limit_margin(ZERO):
+        return judgement
     # Precision hid a split. If it gains nothing, it may lead to splits that gain much, as in XOR.
     return evolve(judgement, lost=max(judgement.lost, _gain_of_regrowing(node)))
 

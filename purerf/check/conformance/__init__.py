@@ -14,12 +14,18 @@ The cases keep to what the backend supports:
 
     small_tables, ensemble_tables          at most 8 rows, with one difficulty at a time
     identical_tables                       for a backend that claims the specification's very models
-    ladder_tables, ensemble_ladder_tables  of any size
+    ladder_tables, ensemble_ladder_tables  of any size, with one obvious split
+    race_tables                            of any size, with many close ones
 
 The run:
 
     conform    the public functions
-    searching  find a failure, for `shrinking` to cut down
-    report     the result, with failures grouped by their `symptoms`
-    protocol   a backend in another language
+    searching  make `attempts` until one fails, for `shrinking` to cut down
+    report     the result, with failures grouped and ordered by their `symptoms`
+    saved      the files of a failure and of a baseline
+
+The backend runs in another process, for as long as the kit has `patience`:
+
+    isolation  a Python adapter, in a child
+    protocol   a program in any language, which is sent `messages`
 """

@@ -4,11 +4,13 @@ Those about draws use tables on which a prediction spells out what was drawn. If
 independent, a right backend breaks one of their bounds less than once in a billion tries.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import combinations
 from math import log, sqrt
 
 from purerf.api.datasets import regression
 from purerf.backends.adapter import Supports
+from purerf.check.auditing.chance import Count
 from purerf.check.case import Case, Parameters
 from purerf.check.conformance.expectations import (
     expect_a_clean_audit,
@@ -16,11 +18,12 @@ from purerf.check.conformance.expectations import (
     expect_one_of,
     expect_tree_count,
 )
+from purerf.check.conformance.ladder_tables import table_for
 from purerf.check.conformance.subject import Subject
 from purerf.check.conformance.tree_checks import greedy_answers, training_answers
-from purerf.check.conformance.violations import UnsuitableError, expect, need
+from purerf.check.conformance.violations import SkipError, UnsuitableError, expect, need
 from purerf.check.strategies import build
-from purerf.spec.data import Dataset
+from purerf.spec.data import Dataset, as_numbers
 from purerf.spec.keys import Key, child, words
 from purerf.tolerance import FALSE_ALARM
 
@@ -67,6 +70,7 @@ def bags_are_n_draws_with_replacement(
     The feature is constant and target i is 8**i, so n times a tree's answer has the count of
     row i as its digit i.
     """
+    need(subject.supports.subsample is None, "bags with replacement")
     size, bags = len(data.rows), []
     for key in forest_keys(parameters["key"], 150):
         (mean,) = subject.fit(data, **parameters | {"key": key}).numbers(data.rows[:1])
@@ -82,8 +86,49 @@ def bags_are_n_draws_with_replacement(
     expect(is_even, f"about {len(bags)} draws of each row", totals, "bags")
 
 
+def bags_are_drawn_without_replacement(
+    subject: Subject, data: Dataset, parameters: Parameters
+) -> None:
+    """Each tree has a bag of its own, which holds the declared fraction of the rows, once each.
+
+    The feature is constant and target i is 8**i, so no two bags have the same mean.
+    """
+    fraction, size = subject.supports.subsample, len(data.rows)
+    if fraction is None:
+        raise SkipError("it declares no subsample")
+
+    def bags_of(trees: int) -> Iterator[set[int] | None]:
+        for key in forest_keys(parameters["key"], 150):
+            reply = subject.fit(data, **parameters | {"key": key, "n_estimators": trees})
+            yield _bag_with_mean(data, *reply.numbers(data.rows[:1]))
+
+    bags = list(bags_of(1))
+    # A coin for each row can leave a bag empty, and then the answer may be anything.
+    empty, bound = (1 - fraction) ** size, deviation_bound(len(bags) * size, size)
+    strange = Count(bags.count(None), len(bags), empty)
+    is_usual = strange.hits <= strange.expected or not strange.is_certainly_unfair(1)
+    expect(is_usual, "the mean of some rows", f"{strange.hits} of 150 other answers", "bags")
+    sizes = [len(bag or ()) for bag in bags]
+    is_fixed = len(set(sizes)) == 1 and abs(sizes[0] - fraction * size) < 1
+    held = sum(sizes) / (len(bags) * size)
+    expected = f"bags that hold {fraction} of the rows"
+    expect(is_fixed or abs(held - fraction) <= bound + empty, expected, f"{held:.3f}", "bags")
+    times = [sum(row in bag for bag in filter(None, bags)) for row in range(size)]
+    is_even = not any(Count(one, sum(times), 1 / size).is_certainly_unfair(size) for one in times)
+    expect(is_even, "about as many draws of each row", times, "bags")
+    expect(None in bags_of(2), "two bags for two trees", "the mean of one bag", "bags")
+
+
+def _bag_with_mean(data: Dataset, mean: float) -> set[int] | None:
+    targets, rows = as_numbers(data.targets), range(len(data.rows))
+    bags = (bag for size in rows for bag in combinations(rows, size + 1))
+    fitting = (bag for bag in bags if abs(sum(targets[i] for i in bag) - mean * len(bag)) < 0.1)
+    return next(map(set, fitting), None)
+
+
 def each_tree_has_its_own_bag(subject: Subject, data: Dataset, parameters: Parameters) -> None:
     """The mean of many trees on a constant feature is near the mean of the targets."""
+    need(subject.supports.subsample is None, "bags with replacement")
     (given,), size = subject.fit(data, **parameters).numbers(data.rows[:1]), len(data.rows)
     bound = deviation_bound(size * parameters["n_estimators"])
     expect(abs(given - 1 / size) <= bound, f"about {1 / size:.3f}", given, "bags")
@@ -97,8 +142,9 @@ def bags_keep_the_weights(subject: Subject, data: Dataset, parameters: Parameter
     its mean is within 0.01 of 3/4.
     """
     (given,) = subject.fit(data, **parameters).numbers(data.rows[:1])
-    bound = 0.01 + 3 * deviation_bound(len(data.rows) * parameters["n_estimators"])
-    expect(abs(given - 0.75) <= bound, "about 0.75, the weighted mean", given)
+    step = 3 / (subject.supports.subsample or 1)
+    bound = 0.01 + step * deviation_bound(len(data.rows) * parameters["n_estimators"])
+    expect(abs(given - 0.75) <= bound, "about 0.75, the weighted mean", given, "bags by weight")
 
 
 def a_forest_fits_repeated_rows(subject: Subject, data: Dataset, parameters: Parameters) -> None:
@@ -106,6 +152,8 @@ def a_forest_fits_repeated_rows(subject: Subject, data: Dataset, parameters: Par
     target_of = dict(zip(data.rows, data.targets))
     rows, targets = list(target_of), list(target_of.values())
     reply = subject.fit(build(data.task, rows * COPIES, targets * COPIES), **parameters)
+    if (None,) in rows and not reply.profile.missing_alone:
+        raise UnsuitableError("it never sets missing values apart")
     expect_answers(reply, rows, targets)
 
 
@@ -125,6 +173,36 @@ def forests_pass_an_audit(subject: Subject, data: Dataset, parameters: Parameter
     reply.needed_model()
     expect_tree_count(reply)
     expect_a_clean_audit(reply)
+
+
+def bagged_trees_keep_to_limits(subject: Subject, data: Dataset, parameters: Parameters) -> None:
+    """Whatever its bag, a tree has no more leaves than a limit allows, and no fewer than two.
+
+    The table is a line, and a bag of it holds over a third of its rows.
+    """
+    size, limits = len(data.rows), subject.supports.limits
+    trials = [
+        ("max_depth", 1, 2),
+        ("min_samples_leaf", size // 8, 8),
+        ("min_samples_leaf", size // 2 + 1, 1),
+        ("min_samples_split", size // 3, size),
+        ("min_samples_split", size + 1, 1),
+        ("min_impurity_decrease", size * size, 1),
+        ("max_leaf_nodes", 3, 3),
+        ("min_weight_fraction_leaf", 0.3, 3),
+    ]
+    need(any(name in limits for name, _, _ in trials), "limits on a forest's trees")
+    for name, value, most in (trial for trial in trials if trial[0] in limits):
+        count = len(set(subject.fit(data, **parameters | {name: value}).predict(data.rows)))
+        expect(count <= most, f"at most {most} different answers", count, "too many leaves")
+        expect(count >= min(2, most), "a split", "one answer for every row", "too few leaves")
+
+
+def line(supports: Supports, key: Key) -> Case:
+    """One tree of 512 rows. Their 16 values let it have more leaves than any limit allows."""
+    values = [row % 16 for row in range(512)]
+    data, parameters = table_for(supports, [(value,) for value in values], values)
+    return Case(data, parameters | {"key": key, "n_estimators": 1} | bagged(supports))
 
 
 def constant_feature(

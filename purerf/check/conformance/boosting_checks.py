@@ -23,11 +23,12 @@ from purerf.check.conformance.right_trees import (
     GrowthRules,
     by_example,
     cart_rules,
+    is_tried,
     keeps_direction,
     partitions,
 )
 from purerf.check.conformance.subject import Reply, Subject
-from purerf.check.conformance.tree_checks import expect_monotone, needs_gain, training_answers
+from purerf.check.conformance.tree_checks import expect_monotone, training_answers
 from purerf.check.conformance.violations import UnsuitableError, expect
 from purerf.spec.boosting.losses import Loss
 from purerf.spec.data import Dataset, Value
@@ -62,7 +63,7 @@ def rounds_fit_the_residuals(subject: Subject, data: Dataset, parameters: Parame
         residuals = [
             one._replace(target=one.number - score) for one, score in zip(examples, scores)
         ]
-        rules = cart_rules(residuals, growth, needs_gain=needs_gain(reply))
+        rules = cart_rules(residuals, growth, reply.profile)
         for leaves in partitions(residuals, growth, rules):
             yield by_example(residuals, leaves, brute.mean)
 
@@ -92,7 +93,8 @@ def _rules(reply: Reply, examples: Examples) -> GrowthRules:
 
     def is_legal(feature: int, split: Sides) -> bool:
         is_heavy_enough = min(map(brute.weight, split)) >= parameters["min_child_weight"]
-        return is_heavy_enough and keeps_direction(parameters, feature, split, step)
+        is_in_order = keeps_direction(parameters, feature, split, step)
+        return is_heavy_enough and is_in_order and is_tried(reply.profile, feature, split)
 
     return GrowthRules(
         gain,

@@ -11,6 +11,8 @@ from purerf.check.conformance.law import Build
 from purerf.check.conformance.violations import need
 from purerf.spec.keys import Key
 
+_REGRESSION = "regression", "squared_error"
+
 
 def _forest(key: Key, trees: int, max_features: int | None = None) -> Parameters:
     return {"key": forest_keys(key, 1)[0], "n_estimators": trees, "max_features": max_features}
@@ -28,12 +30,14 @@ def as_forest(build: Build, max_features: int | None) -> Build:
 
 
 def as_boosting(build: Build, **parameters: object) -> Build:
-    """A tree's tables for boosting of squared error."""
+    """A tree's tables for boosting: of two classes under log loss, and otherwise of numbers."""
+    loss = parameters.get("loss")
+    task, criterion = ("classification", "gini") if loss == "log_loss" else _REGRESSION
 
     def for_boosting(supports: Supports, key: Key, size: int) -> Case:
-        need("regression" in supports.tasks, "regression")
-        need("loss" not in parameters or "squared_error" in supports.losses, "squared_error")
-        data = build(evolve(supports, criteria=["squared_error"]), key, size).data
+        need(task in supports.tasks, task)
+        need(loss is None or loss in supports.losses, str(loss))
+        data = build(evolve(supports, criteria=[criterion]), key, size).data
         return Case(data, {"learning_rate": 0.5} | parameters)
 
     return for_boosting

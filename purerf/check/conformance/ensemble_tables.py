@@ -1,6 +1,7 @@
 """The small cases of forests and of boosting."""
 
 from collections.abc import Callable
+from typing import Any
 
 from attrs import evolve
 from hypothesis import strategies as st
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 from purerf.backends.adapter import LIMITS, USUAL_CRITERIA, Supports
 from purerf.check.case import Case
 from purerf.check.conformance import small_tables as tables
-from purerf.check.conformance.bag_checks import unbagged
+from purerf.check.conformance.bag_checks import bagged, unbagged
 from purerf.check.conformance.boosting_checks import COUNT_LOSSES
 from purerf.check.conformance.small_tables import CaseMaker
 from purerf.check.conformance.violations import need
@@ -26,7 +27,7 @@ _TARGETS = dict.fromkeys(COUNT_LOSSES, (st.integers(0, 4),)) | {"gamma": (st.int
 
 
 def forests(
-    max_features: int | None, cases: Callable[..., CaseMaker] = tables.small, **options: object
+    max_features: int | None, cases: Callable[..., CaseMaker] = tables.small, **options: Any
 ) -> CaseMaker:
     """With all features, nothing is drawn. With fewer, bags are drawn too if they can be."""
 
@@ -38,9 +39,29 @@ def forests(
             "n_estimators": st.integers(1 if max_features is None else 2, 3),
         }
         given |= {name: st.just(value) for name, value in fixed.items()}
-        return cases(given=given, **options)(supports)
+        return cases(**options | {"given": given | options.get("given", {})})(supports)
 
     return strategy
+
+
+def lone_trees(cases: CaseMaker) -> CaseMaker:
+    """A tree's cases for a forest of one tree that draws nothing, and so must be a right tree."""
+
+    def strategy(supports: Supports) -> st.SearchStrategy[Case]:
+        fixed = {"key": Key(1), "n_estimators": 1, "max_features": None} | unbagged(supports)
+        return cases(supports).map(lambda case: Case(case.data, case.parameters | fixed))
+
+    return strategy
+
+
+def limited_forests(supports: Supports) -> st.SearchStrategy[Case]:
+    """With bags, and with any one of the limits that the backend takes."""
+    bagged(supports)
+    names = [name for name in tables.LIMITS if name in supports.limits]
+    need(names, "limits on a forest's trees")
+    return st.one_of(
+        [forests(1, given={name: tables.LIMITS[name]}, sizes=(5, 8))(supports) for name in names]
+    )
 
 
 def boosting(cases: Callable[..., CaseMaker] = tables.small, **options: object) -> CaseMaker:

@@ -5,6 +5,8 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeAlias
 
+from attrs import evolve
+
 from purerf import tolerance
 from purerf.api.fit import fit_forest, fit_tree
 from purerf.api.fit_boosted import fit_gradient_boosting, fit_newton_boosting
@@ -13,8 +15,10 @@ from purerf.api.options import balanced_weights
 from purerf.api.predict import predict
 from purerf.api.settings import NAMES
 from purerf.backends.adapter import BackendFit, ModelKind
+from purerf.backends.facts import Facts, with_facts
 from purerf.backends.loading import backend_for
 from purerf.check.auditing.audit import audit
+from purerf.check.case import Case
 from purerf.check.comparison.compare import compare
 from purerf.check.conformance.subject import Reply
 from purerf.check.conformance.violations import (
@@ -26,7 +30,7 @@ from purerf.check.conformance.violations import (
 from purerf.fast import fast_search
 from purerf.spec.complete_models.model import Model, source_of
 from purerf.spec.complete_models.search import Search
-from purerf.spec.data import Row, Value, as_numbers
+from purerf.spec.data import Dataset, Row, Value, as_numbers
 from purerf.spec.questions import Question
 from purerf.spec.tree import Leaf, preorder
 
@@ -57,7 +61,9 @@ def expect_answers(reply: Reply, rows: Sequence[Row], expected: Iterable[Value])
     expect_one_of(reply, [[[answer] for answer in expected]], reply.predict(rows))
 
 
-def expect_one_of(reply: Reply, options: Sequence[Allowed], given: Sequence[Value]) -> None:
+def expect_one_of(
+    reply: Reply, options: Sequence[Allowed], given: Sequence[Value], symptom: str = ""
+) -> None:
     """The answers are those of one of the options. If not, the nearest option is shown."""
     error = None if reply.data.schema.labels else rounding(reply)
 
@@ -75,7 +81,7 @@ def expect_one_of(reply: Reply, options: Sequence[Allowed], given: Sequence[Valu
         with suppress(ViolationError, InconclusiveError):
             expect_a_clean_audit(reply)
     expected = [allowed[0] for allowed in nearest]
-    symptom = _symptom(expected, given)
+    symptom = symptom or _symptom(expected, given)
     if len(given) <= LONGEST_SHOWN:
         raise ViolationError(expected, given, symptom)
     raise ViolationError(
@@ -131,6 +137,11 @@ def _as_asked_for(model: Model, reply: Reply) -> Model:
     is_bagged = kind == "forest" and reply.parameters.get("bootstrap", True)
     if is_bagged and model.source is not None and source_of(model).bags is None:
         raise InconclusiveError('the audit needs the rows that each tree drew, as "bags"')
+    is_per_tree = reply.subject.supports.draws_features == "for each tree"
+    if is_per_tree and (count := settings.pop("max_features", None)):
+        if source_of(model).subspaces is None:
+            raise InconclusiveError('the audit needs the features of each tree, as "subspaces"')
+        model = with_facts(model, Facts(subspace_size=count))
     if settings.get("class_weight") == "balanced":
         settings["class_weight"] = balanced_weights(reply.data)
     if model.source is None:
@@ -142,6 +153,12 @@ def reference_for(reply: Reply, search: Search = fast_search) -> Model:
     """purerf's own model of the same case."""
     model: Model = _FITS[reply.subject.kind](reply.data, search=search, **reply.parameters)
     return model
+
+
+def check_parameters(kind: ModelKind, case: Case) -> None:
+    """Raise a `ParameterError` if purerf's own fit refuses them. One tree shows that."""
+    one_tree = {"n_estimators": 1} if "n_estimators" in case.parameters else {}
+    _FITS[kind](case.data, **case.parameters | one_tree)
 
 
 def expect_identical(reply: Reply, search: Search = fast_search) -> None:
@@ -180,18 +197,29 @@ def expect_a_faithful_model(reply: Reply) -> None:
     if reply.model is None or reply.function is None:
         return
     supports, labels = reply.subject.supports, reply.data.schema.labels
+    if supports.unseen_categories == "stop" and _has_categories(reply.data):
+        return  # A model has no way to say that a row stops at a branch.
+    model = reply.model
+    if supports.unseen_categories == "error":
+        model = evolve(model, source=evolve(source_of(model), accepts_unseen_names=False))
     report = compare(
-        reply.model,
+        model,
         partial(_answers_to_probes, reply),
         inputs=supports.inputs,
         missing=bool(supports.missing),
         tolerance=None if labels else rounding(reply),
+        accept={"tied-label": "any of the tied classes is right"},
     )
-    for finding in (finding for finding in report.findings if finding.certain):
+    for finding in (one for one in report.findings if one.certain and not one.accepted):
         if finding.row is None:
             raise ViolationError("the model's predictions", finding.reason, finding.code)
+        reply.record([finding.row])
         expected = f"{finding.expected!r} for the row {finding.row}, as the model says"
         raise ViolationError(expected, f"{finding.given!r}: {finding.reason}", finding.code)
+
+
+def _has_categories(data: Dataset) -> bool:
+    return any(feature.kind == "categorical" for feature in data.schema.features)
 
 
 def _answers_to_probes(reply: Reply, probes: Sequence[Row]) -> list[Value]:

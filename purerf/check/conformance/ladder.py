@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from attrs import frozen
 
@@ -53,6 +54,13 @@ def within(rungs: Sequence[int], limit: int | None) -> list[int]:
     return [*(rung for rung in rungs if rung < limit), limit] if limit >= rungs[0] else []
 
 
+class Rung(NamedTuple):
+    """What names one case of a ladder."""
+
+    size: int
+    seed: int
+
+
 @frozen
 class Onset:
     """Where on a ladder a failure begins."""
@@ -60,14 +68,15 @@ class Onset:
     dimension: str
     size: int
     passes_below: bool
-    """Whether the size just below passes. If not, this is the first rung."""
+    """Whether the size just below passes. If not, this is the first size that was tried, or
+    one that timed out."""
     passes_again: int | None = None
     """A larger size that passes, if one was found."""
 
     def __str__(self) -> str:
         size = size_text(self.dimension, self.size)
         if not self.passes_below:
-            return f"at {size}, the smallest size tried"
+            return f"at {size}"
         if self.passes_again is None:
             return f"from {size} on"
         return f"at {size}, but not at {self.size - 1:,} or {self.passes_again:,}"

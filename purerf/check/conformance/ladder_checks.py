@@ -5,17 +5,21 @@ tables have, and on the others to what is true of every right tree.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import cycle, islice
 from math import comb, fsum
 
 from attrs import evolve
 
 from purerf import tolerance
+from purerf.analysis.gains import threshold_gains
 from purerf.api.predict import predict
 from purerf.check.case import Parameters
+from purerf.check.conformance.brute_force import examples_of
 from purerf.check.conformance.draw_checks import root_features, twin_counts
 from purerf.check.conformance.expectations import (
+    Allowed,
     expect_a_clean_audit,
     expect_a_faithful_model,
     expect_answers,
@@ -24,6 +28,7 @@ from purerf.check.conformance.expectations import (
     expect_tree_count,
     reference_for,
 )
+from purerf.check.conformance.right_trees import by_example, leaf_answers
 from purerf.check.conformance.subject import Reply, Subject
 from purerf.check.conformance.violations import SkipError, expect
 from purerf.spec.data import Dataset, Value, as_numbers
@@ -47,6 +52,48 @@ def gives_the_only_right_answers(subject: Subject, data: Dataset, parameters: Pa
     reply = subject.fit(data, **parameters)
     expect_answers(reply, data.rows, predict(reference_for(reply), data.rows))
     expect_a_right_model(reply)
+
+
+def sets_categories_apart(subject: Subject, data: Dataset, parameters: Parameters) -> None:
+    """A backend that tries one category against the rest gets a table that needs no more."""
+    profile = subject.adapter.profile
+    if profile and profile.subsets != "all":
+        data = evolve(data, targets=(0,) * (len(data.rows) - 1) + (1,))
+    gives_the_only_right_answers(subject, data, parameters)
+
+
+def wins_close_races(subject: Subject, data: Dataset, parameters: Parameters) -> None:
+    """A model is audited. Of predictions alone, only a stump's can be judged, on plain numbers."""
+    reply = subject.fit(data, **parameters)
+    is_plain = all(isinstance(cell, float) for row in data.rows for cell in row)
+    if reply.model is not None or not is_plain or parameters["criterion"] == "absolute_error":
+        reply.needed_model()
+        return expect_a_right_model(reply)
+    stump = subject.fit(data, **parameters | {"max_depth": 1})
+    return expect_one_of(stump, list(_best_stumps(stump)), stump.predict(data.rows))
+
+
+def _best_stumps(reply: Reply) -> Iterator[Allowed]:
+    """The answers of each stump whose gain is the best, to within the backend's rounding."""
+    data, criterion = reply.data, reply.parameters["criterion"]
+    points = [
+        (point.gain, feature, point.low)
+        for feature in range(len(data.schema.features))
+        for point in threshold_gains(data, feature, criterion=criterion)
+    ]
+    size = 1 if data.schema.labels else max(as_numbers(data.targets))
+    scale = size**2 if criterion == "squared_error" else size
+    least, examples = max(points)[0] - _gain_rounding(reply) * scale, examples_of(data)
+    for _, feature, threshold in (point for point in points if point[0] >= least):
+        column = as_numbers([row[feature] for row in data.rows])
+        left = frozenset(row for row, value in enumerate(column) if value <= threshold)
+        sides = frozenset([left, frozenset(range(len(column))) - left])
+        yield by_example(examples, sides, partial(leaf_answers, criterion))
+
+
+def _gain_rounding(reply: Reply) -> float:
+    usual = tolerance.SMALL_SUM_ROUNDING[reply.subject.supports.outputs]
+    return max(reply.profile.gain_rounding, usual)
 
 
 def fits_every_row(subject: Subject, data: Dataset, parameters: Parameters) -> None:
@@ -92,11 +139,8 @@ def halves_the_values(subject: Subject, data: Dataset, parameters: Parameters) -
     expect(
         in_order == sorted(given), "one threshold", "answers that fall and rise", "other answers"
     )
-    rounding = max(
-        reply.profile.gain_rounding, tolerance.SMALL_SUM_ROUNDING[subject.supports.outputs]
-    )
     lower = in_order.count(in_order[0])
-    is_best = abs(lower - size / 2) <= 0.5 + size * rounding**0.5
+    is_best = abs(lower - size / 2) <= 0.5 + size * _gain_rounding(reply) ** 0.5
     expect(is_best, f"{size // 2} rows below the threshold", lower, "other answers")
     expect_a_right_model(reply)
 
@@ -182,7 +226,7 @@ def draws_the_last_feature(subject: Subject, data: Dataset, parameters: Paramete
     Of 63 stumps that each draw a third of the features or more, none does with a chance of 1e-11.
     """
     low, high = subject.fit(data, **parameters).predict(data.rows[:2])
-    expect(low != high, "some stump on the last feature", "none", "draws")
+    expect(low != high, "some stump on the last feature", "none")
 
 
 def every_round_adds(subject: Subject, data: Dataset, parameters: Parameters) -> None:

@@ -7,6 +7,7 @@ best split wins by a wide margin.
 """
 
 from collections.abc import Sequence
+from itertools import count, takewhile
 
 from purerf.api.datasets import classification, regression
 from purerf.backends.adapter import USUAL_CRITERIA, Supports
@@ -37,6 +38,8 @@ def table_for(
     need(tasks, "gini, entropy or squared_error")
     for name in parameters.keys() & {"max_depth", "min_samples_leaf"}:
         need(name in supports.limits, name)
+    if supports.only_stumps and "max_depth" in parameters:
+        parameters["max_depth"] = 1
     task = prefer if prefer in tasks else next(iter(tasks))
     build = regression if task == "regression" else classification
     data = build(rows, targets, weights=weights)
@@ -70,10 +73,11 @@ def lone_last_row(supports: Supports, key: Key, size: int) -> Case:
 
 
 def half_in_each_leaf(supports: Supports, key: Key, size: int) -> Case:
-    """The first feature would split purely, but leaves one row too few on a side."""
+    """Two features would split purely, but one leaves a row too few on the left, and the other on
+    the right."""
     half = size // 2
     ranks = shuffled(key, range(size))
-    rows = [(int(rank >= half - 1), int(rank >= half)) for rank in ranks]
+    rows = [(int(rank >= half - 1), int(rank < half - 1), int(rank >= half)) for rank in ranks]
     targets = [int(rank >= half - 1) for rank in ranks]
     return table_for(supports, rows, targets, max_depth=1, min_samples_leaf=half)
 
@@ -145,11 +149,12 @@ def chain(supports: Supports, key: Key, size: int) -> Case:
 
 
 def grid(supports: Supports, key: Key, size: int) -> Case:
-    """Points of a grid, whose neighbours all differ in target. Each needs a leaf of its own."""
-    points = shuffled(key, range((size + 1) // 2))
-    rows = [(point // 1089, point // 33 % 33, point % 33) for point in points]
-    targets = list(map(sum, rows))
-    if not _predicts_numbers(supports):
-        # Labels have no order that would make splits even, so blocks of the grid stand in for it.
-        targets = [point.bit_count() % 2 + 2 * (point // 256) for point in points]
-    return table_for(supports, rows, targets)
+    """Points of a grid, whose neighbours all differ in target. Each needs a leaf of its own.
+
+    A grid of bits keeps the tree shallow where labels or a limit on depth call for that.
+    """
+    is_free = _predicts_numbers(supports) and supports.largest.depth is None
+    base, points = 33 if is_free else 2, shuffled(key, range((size + 1) // 2))
+    places = list(takewhile(len(points).__gt__, (base**power for power in count())))
+    rows = [tuple(point // place % base for place in places) for point in points]
+    return table_for(supports, rows, list(map(sum, rows)))

@@ -63,3 +63,7 @@ class Law:
     kind: ModelKind
     check: LawCheck
     trials: Trials
+    family: str = ""
+
+
+EXTREMES = "extreme values"  # The family whose failures do the least harm.

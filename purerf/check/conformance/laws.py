@@ -1,8 +1,10 @@
 """Every law, as a kind of model, a check, and the cases to try it on."""
 
+from collections.abc import Sequence
 from functools import partial
 from inspect import cleandoc
 
+from attrs import evolve
 from hypothesis import strategies as st
 
 from purerf.backends.adapter import LOSSES, USUAL_LIMITS, ModelKind
@@ -14,11 +16,28 @@ from purerf.check.conformance import ensemble_ladder_tables as large_ensembles
 from purerf.check.conformance import identical_tables as exact
 from purerf.check.conformance import ladder_checks as large
 from purerf.check.conformance import ladder_tables as large_tables
+from purerf.check.conformance import race_tables as races
 from purerf.check.conformance import small_tables as tables
 from purerf.check.conformance import tree_checks as trees
-from purerf.check.conformance.ensemble_tables import boosting, forests, newton
+from purerf.check.conformance.ensemble_tables import (
+    boosting,
+    forests,
+    limited_forests,
+    lone_trees,
+    newton,
+)
 from purerf.check.conformance.ladder import around_powers
-from purerf.check.conformance.law import Drawn, Ladder, Law, LawCheck, Repeated, Trials
+from purerf.check.conformance.law import (
+    EXTREMES,
+    Build,
+    Drawn,
+    Ladder,
+    Law,
+    LawCheck,
+    Repeated,
+    Trials,
+)
+from purerf.check.conformance.race_tables import race
 from purerf.check.conformance.small_tables import DIFFICULTIES, CaseMaker, limited, mixed, small
 
 
@@ -52,6 +71,7 @@ _IMPURITIES = {"gini": "Gini impurity", "entropy": "entropy", "squared_error": "
 _BINARY = small(
     values=tables.SMALL[:1], feature_counts=(2, 2), sizes=(4, 8), targets=[st.integers(0, 3)]
 )
+_TIED = small(values=tables.SMALL[:2], feature_counts=(1, 2), sizes=(5, 8))
 _CATEGORICAL_STUMPS = small(
     having="categories", given={"max_depth": st.just(1)}, feature_counts=(1, 1), gaps=[False]
 )
@@ -75,6 +95,31 @@ _TREES = [
         _BINARY,
         5,
     ),
+    _tree(trees.equal_values_stay_together, Drawn(_TIED, 0.5, droppable=_DEPTH)),
+    _greedy(
+        "missing_values",
+        "Missing values are tried on each side, and on a side alone.",
+        small(having="missing_values", sizes=(4, 8)),
+        2,
+    ),
+    _greedy(
+        "categories",
+        "A split on categories takes the best subset of them.",
+        small(having="categories"),
+        2,
+    ),
+    _tree(trees.new_values_go_with_a_neighbour, Drawn(small(feature_counts=(1, 1)), 0.5)),
+    _tree(trees.a_new_category_goes_with_the_weight, Drawn(_CATEGORICAL_STUMPS, 0.5)),
+    _tree(trees.a_new_category_goes_as_declared, Drawn(_CATEGORICAL_STUMPS, 0.5)),
+    _tree(trees.a_row_is_answered_alone, Drawn(small(), 0.3)),
+    _tree(trees.fitting_again_changes_nothing, Drawn(small(feature_counts=(2, 3)), 0.5)),
+    _tree(trees.predictions_follow_the_model, Drawn(mixed())),
+    _tree(trees.one_more_node_than_edges, Drawn(mixed(), 0.3)),
+    _tree(trees.monotone_transforms, Drawn(small(), 0.5, droppable=_DEPTH)),
+    _tree(trees.xor_at_depth_two, Drawn(tables.corners, 0.3, shrinks=False)),
+]
+
+_LIMITS = [
     *(
         _greedy(name, f"Growth stops where {name} says, and nowhere else.", limited(name), 1.5)
         for name in USUAL_LIMITS
@@ -85,28 +130,18 @@ _TREES = [
         small(having="weights"),
         2,
     ),
-    _greedy(
-        "limits_count_rows",
-        "A leaf limit counts rows, whatever they weigh.",
-        limited("min_samples_leaf", having="weights"),
+    _tree(
+        trees.limits_count_rows,
+        Drawn(limited("min_samples_leaf", having="weights"), droppable=tuple(tables.LIMITS)),
     ),
-    _greedy(
-        "missing_values",
-        "Missing values are tried on each side, and on a side alone.",
-        small(having="missing_values", sizes=(4, 8)),
-        2,
-    ),
+]
+
+_EXTREMES = [
     _greedy(
         "empty_columns",
         "A column with no value at all is passed over.",
         tables.with_an_empty_column,
         0.1,
-    ),
-    _greedy(
-        "categories",
-        "A split on categories takes the best subset of them.",
-        small(having="categories"),
-        2,
     ),
     _greedy(
         "neighbouring_values",
@@ -129,14 +164,6 @@ _TREES = [
         "The units of the targets do not matter.",
         tables.targets(lambda step, precision: step * 2.0**-30),
     ),
-    _tree(trees.new_values_go_with_a_neighbour, Drawn(small(feature_counts=(1, 1)), 0.5)),
-    _tree(trees.a_new_category_goes_with_the_weight, Drawn(_CATEGORICAL_STUMPS, 0.5)),
-    _tree(trees.a_row_is_answered_alone, Drawn(small(), 0.3)),
-    _tree(trees.fitting_again_changes_nothing, Drawn(small(feature_counts=(2, 3)), 0.5)),
-    _tree(trees.predictions_follow_the_model, Drawn(mixed())),
-    _tree(trees.one_more_node_than_edges, Drawn(mixed(), 0.3)),
-    _tree(trees.monotone_transforms, Drawn(small(), 0.5, droppable=_DEPTH)),
-    _tree(trees.xor_at_depth_two, Drawn(tables.corners, 0.3, shrinks=False)),
 ]
 
 _CLASS_WEIGHTS = tables.adding(small(criteria=["gini"]), "class_weight", tables.class_weights)
@@ -178,9 +205,18 @@ _DIGITS = bags.constant_feature([8**row for row in range(6)], 1)
 _ONE_IN_SIX = bags.constant_feature([1, 0, 0, 0, 0, 0], 200)
 _THREE_TO_ONE = bags.constant_feature([1, 0] * 32, 200, [3, 1] * 32)
 
+
+def _in_a_forest(law: Law) -> Law:
+    assert isinstance(law.trials, Drawn)
+    trials = evolve(law.trials, strategy=lone_trees(law.trials.strategy), effort=0.4)
+    says = f"A forest's trees obey the law {law.name} as a single tree does."
+    return _forest(law.check, trials, f"forests_with_{law.name}", says)
+
+
 _FORESTS = [
     _forest(bags.a_forest_averages_its_trees, Drawn(forests(None), 0.5, droppable=_DEPTH)),
     _forest(bags.bags_are_n_draws_with_replacement, Repeated(_DIGITS)),
+    _forest(bags.bags_are_drawn_without_replacement, Repeated(_DIGITS)),
     _forest(bags.each_tree_has_its_own_bag, Repeated(_ONE_IN_SIX, 5)),
     _forest(bags.bags_keep_the_weights, Repeated(_THREE_TO_ONE)),
     _forest(bags.a_forest_fits_repeated_rows, Drawn(_ONE_COLUMN, 0.2)),
@@ -194,6 +230,16 @@ _FORESTS = [
         )
         for difficulty in DIFFICULTIES
     ),
+    *(_in_a_forest(law) for law in (*_LIMITS, *_OPTIONS) if law.name != "weights"),
+    _forest(bags.bagged_trees_keep_to_limits, Repeated(bags.line)),
+    _forest(
+        bags.forests_pass_an_audit,
+        Drawn(limited_forests),
+        "limited_forests_pass_an_audit",
+        "Under each limit, each tree of a forest is a right one for its own bag.",
+    ),
+    _forest(draws.votes_are_as_declared, Repeated(draws.narrow_majority)),
+    _forest(draws.neighbouring_seeds_share_no_tree, Repeated(draws.scattered)),
     _forest(
         trees.fitting_again_changes_nothing,
         Drawn(forests(1), 0.3),
@@ -214,7 +260,14 @@ _FORESTS = [
         "sets_of_features_are_drawn_evenly",
         "Every set of four features in eight is as likely to be searched as any other.",
     ),
+    _forest(
+        draws.max_features_are_searched,
+        Repeated(draws.ranked(2, features=10, trees=2000)),
+        "pairs_of_features_are_drawn_evenly",
+        "Within one large forest, every set of two features in ten is searched about as often.",
+    ),
     _forest(draws.features_are_drawn_at_each_node, Repeated(draws.product_of_two)),
+    _forest(draws.features_are_drawn_for_each_tree, Repeated(draws.product_of_two)),
     _forest(draws.further_features_are_drawn, Repeated(draws.with_a_constant, 10)),
 ]
 
@@ -351,6 +404,7 @@ _IDENTICAL = [
 _BATCHES = [*around_powers(16, 1024), 4097]
 _SOME_ROWS = [*around_powers(16, 512), 1025, 4097]
 _ROWS = [*around_powers(16, 1024), 4097, 16385, 65536, 65537]
+_RACED_ROWS = [*around_powers(16, 1024), 4097, 16385]
 _UP_TO_257 = around_powers(8, 256)
 _ODD = [2**power + 1 for power in range(1, 10)]
 
@@ -415,7 +469,7 @@ _LADDER = [
         "The last class is counted and predicted, however many come before it.",
     ),
     _tree(
-        large.gives_the_only_right_answers,
+        large.sets_categories_apart,
         Ladder("categories", _UP_TO_257, large_tables.many_categories),
         "many_categories",
         "The last category goes its own way, however many come before it.",
@@ -502,10 +556,70 @@ _LADDER = [
     ),
 ]
 
-LAWS = {
-    law.name: law
-    for law in (*_TREES, *_OPTIONS, *_FORESTS, *_BOOSTING, *_NEWTON_BOOSTING, *_IDENTICAL, *_LADDER)
+
+def _race(
+    name: str, what: str, build: Build, rungs: Sequence[int] = _RACED_ROWS, dimension: str = "rows"
+) -> Law:
+    says = f"Each node takes the best of many close splits, on a noisy table {what}."
+    return _tree(large.wins_close_races, Ladder(dimension, rungs, build), f"races_{name}", says)
+
+
+def _ensemble_race(kind: ModelKind, name: str, what: str, build: Build) -> Law:
+    says = f"Each node takes the best of many close splits, in {what}."
+    return _law(
+        kind, large.passes_an_audit, Ladder("rows", _SOME_ROWS, build), f"races_{name}", says
+    )
+
+
+_TWO_NEWTON_ROUNDS = _NO_PENALTY | _TWO_ROUNDS
+
+_RACES = [
+    _race("by_squared_error", "of numbers", race()),
+    _race("of_two_classes", "of two classes", race(2)),
+    _race("by_gini", "of ten classes", race(10, "gini")),
+    _race("by_entropy", "of ten classes", race(10, "entropy"), _SOME_ROWS),
+    _race("by_absolute_error", "of numbers", race(0, "absolute_error"), _SOME_ROWS[:-1]),
+    _race("by_poisson_deviance", "of numbers", race(0, "poisson"), _SOME_ROWS[:-1]),
+    _race("with_weights", "with weights", races.for_any_task("weights"), _SOME_ROWS),
+    _race("with_missing_values", "with gaps", races.for_any_task("missing_values"), _SOME_ROWS),
+    _race("among_classes", "of many classes", races.among_classes, _ODD[:-1], "classes"),
+    _race("among_features", "of many features", races.among_features, _ODD[2:-1], "features"),
+    _race(
+        "among_categories", "of many categories", races.among_categories, _ODD[1:-1], "categories"
+    ),
+    _ensemble_race("forest", "in_regression_forests", "a regression forest", _as_forest(race(), 2)),
+    _ensemble_race(
+        "forest", "in_forests_of_classes", "a forest of ten classes", _as_forest(race(10), 2)
+    ),
+    _ensemble_race(
+        "boosting", "in_boosting", "gradient boosting", _as_boosting(race(), **_TWO_ROUNDS)
+    ),
+    _ensemble_race(
+        "newton_boosting",
+        "in_newton_boosting",
+        "second-order boosting",
+        _as_boosting(race(), **_TWO_NEWTON_ROUNDS),
+    ),
+    _ensemble_race(
+        "newton_boosting",
+        "under_log_loss",
+        "boosting of two classes",
+        _as_boosting(race(2), **_TWO_NEWTON_ROUNDS | {"loss": "log_loss"}),
+    ),
+]
+
+# The plainest laws come first, since a failure is reported under the first law that shows it.
+FAMILIES = {
+    "trees": _TREES,
+    "settings": _LIMITS + _OPTIONS,
+    "forests": _FORESTS,
+    "boosting": _BOOSTING + _NEWTON_BOOSTING,
+    EXTREMES: _EXTREMES,
+    "identical": _IDENTICAL,
+    "sizes": _LADDER,
+    "close races": _RACES,
 }
+LAWS = {law.name: evolve(law, family=name) for name, laws in FAMILIES.items() for law in laws}
 
 _OF_IDENTICAL_TREES = """
     leaves_partition_the_rows leaves_are_rounded_once thresholds_lie_between_neighbours

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias, TypeVar, cast
 
 from attrs import frozen
 
+from purerf.backends.profile import Profile
 from purerf.check.case import Parameters
 from purerf.check.conformance import brute_force as brute
 from purerf.check.conformance.brute_force import Examples, Sides
@@ -43,8 +44,8 @@ class Choices(NamedTuple):
     may_stop: bool
 
 
-def cart_rules(examples: Examples, parameters: Parameters, *, needs_gain: bool) -> GrowthRules:
-    """With `needs_gain`, a node whose best split gains nothing may stay a leaf."""
+def cart_rules(examples: Examples, parameters: Parameters, profile: Profile) -> GrowthRules:
+    """If the profile has a `smallest_gain`, a node whose best split gains nothing may be a leaf."""
     criterion, whole = parameters["criterion"], brute.weight(examples)
     least_gain = Fraction(parameters.get("min_impurity_decrease", 0)) * whole
     least_weight = Fraction(parameters.get("min_weight_fraction_leaf", 0)) * whole
@@ -55,16 +56,23 @@ def cart_rules(examples: Examples, parameters: Parameters, *, needs_gain: bool) 
             return False
         if criterion == "poisson" and not all(map(brute.mean, split)):
             return False
-        return keeps_direction(parameters, feature, split, brute.mean)
+        is_in_order = keeps_direction(parameters, feature, split, brute.mean)
+        return is_in_order and is_tried(profile, feature, split)
 
     def may_split(split: Sides) -> bool:
         is_pure = len(brute.totals([*split.left, *split.right])) == 1
         return not is_pure and not brute.gains_less_than(criterion, split, least_gain)
 
     def may_stop(split: Sides) -> bool:
-        return not may_split(split) or (needs_gain and not gain(split))
+        return not may_split(split) or (profile.smallest_gain is not None and not gain(split))
 
     return GrowthRules(gain, is_legal, may_split, may_stop)
+
+
+def is_tried(profile: Profile, feature: int, split: Sides) -> bool:
+    """Whether a backend's conventions for missing values and categories allow a split."""
+    left, right = ({one.row[feature] for one in side} for side in split)
+    return profile.tries(left, right, is_categorical=any(isinstance(x, str) for x in left | right))
 
 
 def keeps_direction(
@@ -168,9 +176,9 @@ def leaf_answers(criterion: str, leaf: Examples) -> list[Value]:
 
 
 def right_answers(
-    examples: Examples, parameters: Parameters, *, needs_gain: bool
+    examples: Examples, parameters: Parameters, profile: Profile
 ) -> list[list[list[Value]]]:
     """For each right CART tree, the answers that it may give to each example."""
-    rules = cart_rules(examples, parameters, needs_gain=needs_gain)
+    rules = cart_rules(examples, parameters, profile)
     answers = partial(leaf_answers, parameters["criterion"])
     return [by_example(examples, one, answers) for one in partitions(examples, parameters, rules)]

@@ -1,73 +1,146 @@
-"""Try a law on its cases until one fails, and then make that one as small as it can be."""
+"""Try a law on its cases until one fails."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from functools import partial, reduce
 from itertools import pairwise
-from typing import NamedTuple
+
+from attrs import frozen
 
 from purerf.backends.adapter import Adapter, Sizes, Supports
 from purerf.check.case import Case
-from purerf.check.conformance.ladder import Onset, onset_between, within
-from purerf.check.conformance.law import Drawn, Ladder, Law, Repeated, Trials
+from purerf.check.conformance.attempts import Attempt, attempt, finding_of, smallest
+from purerf.check.conformance.expectations import check_parameters
+from purerf.check.conformance.ladder import Onset, Rung, onset_between, size_text, within
+from purerf.check.conformance.law import Drawn, Ladder, Law, Repeated
 from purerf.check.conformance.report import ConformFinding, LawResult
-from purerf.check.conformance.shrinking import shrunk
-from purerf.check.conformance.subject import Subject
+from purerf.check.conformance.symptoms import repeated
 from purerf.check.conformance.violations import (
+    DeclinedError,
     InconclusiveError,
     SkipError,
     UnsuitableError,
     ViolationError,
 )
 from purerf.spec.keys import Key, words
+from purerf.spec.support.errors import ParameterError
+from purerf.tolerance import MOST_DECLINED, is_a_hang
+
+# A fault that is already reported may hide another, so a law shrinks up to this many failures.
+MOST_FAILURES = 5
 
 
-class Attempt(NamedTuple):
-    """One case, and how it went."""
+@frozen
+class LawSearch:
+    """One law and one backend. Its methods raise `SkipError` if the law does not apply."""
 
-    case: Case
-    error: Exception | None
-    sizes: Counter[str]
-    """The largest of each of `Sizes` that the backend was sent."""
+    adapter: Adapter
+    law: Law
+    earlier: Sequence[ConformFinding] = ()
+    """The findings so far, which a failure of this law may repeat."""
 
     @property
-    def has_failed(self) -> bool:
-        """A crash of the backend is a failure too."""
-        return not isinstance(self.error, UnsuitableError | InconclusiveError | None)
+    def supports(self) -> Supports:
+        return self.adapter.supports.for_kind(self.law.kind)
+
+    def result(self, examples: int, seed: int) -> LawResult:
+        """The outcome on the law's own cases."""
+        if isinstance(trials := self.law.trials, Ladder):
+            return self._climbed(trials, seed)
+        run, attempts, findings = partial(attempt, self.adapter, self.law), [], []
+        for one in map(run, _cases(trials, self.supports, examples, seed)):
+            attempts.append(one)
+            if one.has_failed:
+                findings.append(finding_of(self.law, smallest(run, one, trials), seed))
+                if not repeated(self.law, findings[-1], self.earlier):
+                    return self._failure(findings[-1], attempts)
+                if len(findings) == MOST_FAILURES or not isinstance(one.error, ViolationError):
+                    break
+        return self._failure(findings[0], attempts) if findings else self._no_failure(attempts)
+
+    def result_for(self, saved: Case | Rung) -> LawResult:
+        """The outcome on one case that was saved."""
+        onset, seed = None, 0
+        if isinstance(saved, Rung):
+            if not isinstance(ladder := self.law.trials, Ladder):
+                raise ParameterError(f"{self.law.name} is not a law of the ladder")
+            onset, seed = Onset(ladder.dimension, saved.size, passes_below=False), saved.seed
+            saved = ladder.build(self.supports, Key(seed), saved.size)
+        else:
+            self._check_saved(saved)
+        one = attempt(self.adapter, self.law, saved)
+        if one.has_failed:
+            return self._failure(finding_of(self.law, one, seed, onset), [one])
+        return self._no_failure([one])
+
+    def _check_saved(self, case: Case) -> None:
+        """The backend may have changed what it supports, and the case may have been edited."""
+        if not isinstance(trials := self.law.trials, Ladder):
+            list(_cases(trials, self.supports, examples=1, seed=0))  # It skips as the law would.
+        check_parameters(self.law.kind, case)
+
+    def _failure(self, finding: ConformFinding, attempts: Iterable[Attempt]) -> LawResult:
+        repeats = repeated(self.law, finding, self.earlier)
+        reason = repeats or str(finding.onset or "")
+        return LawResult(finding.law, "failed", reason, finding, _largest(attempts), bool(repeats))
+
+    def _no_failure(self, attempts: Sequence[Attempt], remark: str = "") -> LawResult:
+        errors, largest = [one.error for one in attempts], _largest(attempts)
+        declined = [error for error in errors if isinstance(error, DeclinedError)]
+        if declined and not remark:
+            remark = f"it declined {len(declined)} of {len(errors)} cases: {declined[0]}"
+        if all(isinstance(error, UnsuitableError) for error in errors):
+            reason = f"it declined the cases: {declined[0]}" if declined else None
+            raise SkipError(reason or (str(errors[-1]) if errors else "no case applies to it"))
+        doubts = [str(error) for error in errors if isinstance(error, InconclusiveError)]
+        if isinstance(self.law.trials, Drawn) and len(declined) > MOST_DECLINED * len(errors):
+            doubts.append(f"{remark}; declare what it supports")
+        if doubts:
+            return LawResult(self.law.name, "inconclusive", doubts[0], None, largest)
+        return LawResult(self.law.name, "passed", remark, None, largest)
+
+    def _climbed(self, ladder: Ladder, seed: int) -> LawResult:
+        dimension, attempts = ladder.dimension, dict[int, Attempt]()
+        rungs = within(ladder.rungs, getattr(self.supports.largest, dimension))
+
+        def fails(size: int) -> bool:
+            if size not in attempts:
+                case = ladder.build(self.supports, Key(seed), size)
+                one = attempts[size] = attempt(self.adapter, self.law, case)
+                if not isinstance(one.error, UnsuitableError | TimeoutError):
+                    one.sizes[dimension] = max(one.sizes[dimension], size)
+            return attempts[size].has_failed
+
+        passed, size = next((pair for pair in pairwise([0, *rungs]) if fails(pair[1])), (0, 0))
+        if not size:
+            return self._no_failure(list(attempts.values()), _shortfall(ladder, attempts))
+        onset, failure = Onset(dimension, size, passes_below=False), attempts[size]
+        if passed and not isinstance(failure.error, TimeoutError):
+            onset = onset_between(dimension, passed, size, rungs[-1], fails)
+        elif passed and not is_a_hang(failure.seconds, attempts[passed].seconds, size / passed):
+            reason = f"it timed out {onset}; give a longer timeout, or declare a limit in `largest`"
+            return LawResult(
+                self.law.name, "inconclusive", reason, None, _largest(attempts.values())
+            )
+        finding = finding_of(self.law, attempts[onset.size], seed, onset)
+        return self._failure(finding, attempts.values())
 
 
-def attempt(adapter: Adapter, law: Law, case: Case) -> Attempt:
-    """Check one case. It raises `SkipError` if no case of the law can apply."""
-    subject = Subject(adapter, law.kind)
-    try:
-        law.check(subject, *case)
-    except UnsuitableError as reason:
-        return Attempt(case, reason, subject.tried)
-    except SkipError:
-        raise
-    except Exception as error:
-        return Attempt(case, error, subject.tried)
-    return Attempt(case, None, subject.tried)
+def _largest(attempts: Iterable[Attempt]) -> Sizes:
+    return Sizes(**reduce(Counter.__or__, (one.sizes for one in attempts), Counter[str]()))
 
 
-def result_of(adapter: Adapter, law: Law, examples: int, seed: int) -> LawResult:
-    """Run one law. It raises `SkipError` if the law does not apply."""
-    supports, onset = adapter.supports.for_kind(law.kind), None
-    run = partial(attempt, adapter, law)
-    if isinstance(law.trials, Ladder):
-        attempts, onset = _climb(run, law.trials, supports, Key(seed))
-    else:
-        attempts = list(_until_a_failure(map(run, _cases(law.trials, supports, examples, seed))))
-    largest = Sizes(**reduce(Counter.__or__, (one.sizes for one in attempts), Counter[str]()))
-    if attempts and attempts[-1].has_failed:
-        failure = smallest(run, attempts[-1], law.trials)
-        finding = finding_of(law, failure, seed, onset)
-        return LawResult(law.name, "failed", str(onset or ""), finding, largest)
-    errors = [one.error for one in attempts]
-    if all(isinstance(error, UnsuitableError) for error in errors):
-        raise SkipError(str(errors[-1]) if errors else "no case applies to it")
-    doubt = next((str(error) for error in errors if isinstance(error, InconclusiveError)), "")
-    return LawResult(law.name, "inconclusive" if doubt else "passed", doubt, None, largest)
+def _shortfall(ladder: Ladder, attempts: dict[int, Attempt]) -> str:
+    """If the top of a ladder was not reached, how far the backend got, and why."""
+    suitable = [
+        size for size, one in attempts.items() if not isinstance(one.error, UnsuitableError)
+    ]
+    if not suitable or suitable[-1] == ladder.rungs[-1]:
+        return ""
+    error = attempts[max(attempts)].error
+    why = f"it declined more: {error}" if isinstance(error, DeclinedError) else error
+    reached = size_text(ladder.dimension, suitable[-1])
+    return f"only up to {reached}, since {why or 'that is its limit'}"
 
 
 def _cases(
@@ -96,75 +169,3 @@ def _cases(
 
     collect()
     return cases
-
-
-def _until_a_failure(attempts: Iterable[Attempt]) -> Iterator[Attempt]:
-    for one in attempts:
-        yield one
-        if one.has_failed:
-            return
-
-
-def _climb(
-    run: Callable[[Case], Attempt], ladder: Ladder, supports: Supports, key: Key
-) -> tuple[list[Attempt], Onset | None]:
-    """The attempts, ending with the one at which a failure begins if there is any."""
-    dimension, attempts = ladder.dimension, dict[int, Attempt]()
-    rungs = within(ladder.rungs, getattr(supports.largest, dimension))
-
-    def fails(size: int) -> bool:
-        if size not in attempts:
-            attempts[size] = run(ladder.build(supports, key, size))
-            if not isinstance(attempts[size].error, UnsuitableError):
-                attempts[size].sizes[dimension] = max(attempts[size].sizes[dimension], size)
-        return attempts[size].has_failed
-
-    for passed, size in pairwise([0, *rungs]):
-        if fails(size):
-            onset = Onset(dimension, size, passes_below=False)
-            if passed:
-                onset = onset_between(dimension, passed, size, rungs[-1], fails)
-            return [*attempts.values(), attempts[onset.size]], onset
-    return list(attempts.values()), None
-
-
-def smallest(run: Callable[[Case], Attempt], failure: Attempt, trials: Trials) -> Attempt:
-    """Shrink a failure. After a timeout, each further try would cost another wait."""
-    if (
-        not isinstance(trials, Drawn)
-        or not trials.shrinks
-        or isinstance(failure.error, TimeoutError)
-    ):
-        return failure
-    failures = [failure]
-
-    def fails(simpler: Case) -> bool:
-        """In the same way as at first, or shrinking would wander off to another fault."""
-        other = run(simpler)
-        if type(other.error) is type(failure.error):
-            failures.append(other)
-        return failures[-1] is other
-
-    shrunk(failure.case, fails, trials.droppable)
-    return failures[-1]
-
-
-def finding_of(law: Law, failure: Attempt, seed: int, onset: Onset | None = None) -> ConformFinding:
-    """The finding for a failed attempt."""
-    error = failure.error
-    expected, given = "an answer", f"{type(error).__name__}: {error}"
-    symptom = "".join(filter(str.isalpha, given))
-    if isinstance(error, ViolationError):
-        expected, given = str(error.expected), str(error.given)
-        symptom = error.symptom or law.check.__name__
-    return ConformFinding(
-        code=law.name,
-        reason=law.sentence,
-        data=failure.case.data,
-        parameters=failure.case.parameters,
-        expected=expected,
-        given=given,
-        symptom=symptom,
-        onset=onset,
-        seed=seed,
-    )

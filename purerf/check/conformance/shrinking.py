@@ -19,6 +19,8 @@ class TableParts(NamedTuple):
     targets: Sequence[Value]
     weights: Sequence[Number]
     names: Sequence[str]
+    numeric: Sequence[str] = ()
+    """The columns whose categories have been replaced by numbers."""
 
 
 def shrunk(case: Case, fails: Callable[[Case], bool], droppable: Sequence[str] = ()) -> Case:
@@ -45,9 +47,9 @@ def _built(case: Case, tables: Iterator[TableParts]) -> Iterator[Case]:
     schema = case.data.schema
     build: Callable[..., Dataset] = classification if schema.labels else regression
     declared = [feature.name for feature in schema.features if feature.kind == "categorical"]
-    for rows, targets, weights, names in tables:
+    for rows, targets, weights, names, numeric in tables:
         with suppress(InputError):  # Such as when only rows of weight zero are left.
-            kept = [name for name in declared if name in names]
+            kept = [name for name in declared if name in names and name not in numeric]
             yield Case(build(rows, targets, names, weights, categorical=kept), case.parameters)
 
 
@@ -67,7 +69,7 @@ def _without_rows(table: TableParts, run: int) -> Iterator[TableParts]:
 
 
 def _simpler(case: Case, droppable: Sequence[str]) -> Iterator[Case]:
-    """Without a column, a parameter or the weights, or with numbers replaced by their ranks."""
+    """Without a column, a parameter or the weights, or with ranks in place of any values."""
     table, parameters = _table(case), case.parameters
     for column, run in _column_runs(len(table.names)):
         rows = [_without(row, column, run) for row in table.rows]
@@ -91,13 +93,23 @@ def _plainer(case: Case, table: TableParts) -> Iterator[TableParts]:
     if set(table.weights) != {1}:
         yield table._replace(weights=[1] * len(table.rows))
     for at, column in enumerate(map(list, zip(*table.rows))):
-        if case.data.schema.features[at].kind == "numeric" and (ranks := _ranks(column)) != column:
-            rows = [(*row[:at], rank, *row[at + 1 :]) for row, rank in zip(table.rows, ranks)]
-            yield table._replace(rows=rows)
+        feature, ranks = case.data.schema.features[at], _ranks(column)
+        numeric = table._replace(numeric=[feature.name])
+        if ranks != column or feature.kind != "numeric":
+            yield _with_column(numeric, at, ranks)
+        if None in ranks:
+            for stand_in in -1, len(ranks):
+                yield _with_column(numeric, at, [stand_in if x is None else x for x in ranks])
     # A loss may need positive targets, so for one of those the ranks begin at 1.
     ranks = _ranks(table.targets, first=1 if "loss" in case.parameters else 0)
     if not case.data.schema.labels and ranks != list(table.targets):
         yield table._replace(targets=ranks)
+
+
+def _with_column(table: TableParts, at: int, column: Sequence[Value]) -> TableParts:
+    return table._replace(
+        rows=[(*row[:at], x, *row[at + 1 :]) for row, x in zip(table.rows, column)]
+    )
 
 
 def _ranks(values: Sequence[Value], first: int = 0) -> list[int | None]:

@@ -80,7 +80,8 @@ def cases_of(
     for name in given:
         need(name in supports.limits or name not in EVERY_LIMIT, name)
     may_limit = shallow and "max_depth" in supports.limits and "max_depth" not in given
-    optional = {"max_depth": LIMITS["max_depth"]} if may_limit else {}
+    depths = st.just(1) if supports.only_stumps else LIMITS["max_depth"]
+    optional = {"max_depth": depths} if may_limit else {}
     usual: some.TableOptions = {"labels": LABELS, "targets": TARGETS}
     usual |= {"weights": [st.just(1)], "sizes": (2, 8), "gaps": [False]}
     usual |= _kinds_having(supports, having) | kinds

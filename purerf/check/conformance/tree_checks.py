@@ -13,6 +13,7 @@ from itertools import pairwise, product
 
 from attrs import evolve
 
+from purerf.analysis.sampling import select_rows
 from purerf.check.case import Parameters
 from purerf.check.conformance import brute_force as brute
 from purerf.check.conformance.expectations import (
@@ -24,24 +25,19 @@ from purerf.check.conformance.expectations import (
     expect_one_of,
     rounding,
 )
-from purerf.check.conformance.right_trees import right_answers
+from purerf.check.conformance.right_trees import leaf_answers, right_answers
 from purerf.check.conformance.subject import Reply, Subject
 from purerf.check.conformance.violations import SkipError, UnsuitableError, expect, expect_equal
+from purerf.check.program import ProcessError
 from purerf.files.models.saving import dumps
+from purerf.spec.complete_models.model import source_of
 from purerf.spec.complete_models.search import literal_search
 from purerf.spec.data import Dataset, Row, Value, as_numbers
 
 
-def needs_gain(reply: Reply) -> bool:
-    """Whether, by the backend's conventions, a split that gains nothing may be passed over."""
-    return reply.profile.smallest_gain is not None
-
-
 def greedy_answers(reply: Reply, data: Dataset) -> list[Allowed]:
     """For each right tree of a table, the answers that it may give on the rows of any weight."""
-    return list(
-        right_answers(brute.examples_of(data), reply.parameters, needs_gain=needs_gain(reply))
-    )
+    return list(right_answers(brute.examples_of(data), reply.parameters, reply.profile))
 
 
 def training_answers(reply: Reply) -> list[Value]:
@@ -53,6 +49,19 @@ def grows_a_greedy_tree(subject: Subject, data: Dataset, parameters: Parameters)
     """The answers on the training rows are those of some greedy tree."""
     reply = subject.fit(data, **parameters)
     expect_one_of(reply, greedy_answers(reply, data), training_answers(reply))
+    expect_a_clean_audit(reply)
+
+
+def limits_count_rows(subject: Subject, data: Dataset, parameters: Parameters) -> None:
+    """A leaf limit counts rows, whatever they weigh.
+
+    If a profile says that it estimates them from their weights, only an audit can follow that.
+    """
+    reply = subject.fit(data, **parameters)
+    if reply.profile.limits_count == "hessians":
+        reply.needed_model()
+    else:
+        expect_one_of(reply, greedy_answers(reply, data), training_answers(reply))
     expect_a_clean_audit(reply)
 
 
@@ -87,17 +96,51 @@ def fitting_again_changes_nothing(subject: Subject, data: Dataset, parameters: P
     expect_equal(before, subject.fit(data, **parameters).predict(rows))
 
 
+def _with_a_new_category(subject: Subject, data: Dataset, parameters: Parameters) -> Reply:
+    if data.schema.features[0].kind != "categorical":
+        raise UnsuitableError("its tables have no categories")
+    return subject.fit(data, **parameters)
+
+
 def a_new_category_goes_with_the_weight(
     subject: Subject, data: Dataset, parameters: Parameters
 ) -> None:
     """A stump gives a category that it never saw the answer of its heavier side."""
-    reply, examples = subject.fit(data, **parameters), brute.examples_of(data)
+    if subject.supports.unseen_categories != "heavier side":
+        raise SkipError("it declares another rule for unseen categories")
+    reply, examples = _with_a_new_category(subject, data, parameters), brute.examples_of(data)
+    if reply.model is not None and not source_of(reply.model).accepts_unseen_names:
+        raise SkipError("its model accepts no unseen category")
     *seen, new = reply.predict([*(example.row for example in examples), ("new",)])
     weights: dict[Value, Fraction] = defaultdict(Fraction)
     for example, answer in zip(examples, seen):
         weights[answer] += example.weight
     heaviest = [answer for answer, weight in weights.items() if weight == max(weights.values())]
-    expect_one_of(reply, [[heaviest]], [new])
+    expect_one_of(reply, [[heaviest]], [new], "a new category")
+
+
+def a_new_category_goes_as_declared(
+    subject: Subject, data: Dataset, parameters: Parameters
+) -> None:
+    """A stump treats a category that it never saw by the rule that the backend declares."""
+    rule = subject.supports.unseen_categories
+    if rule == "heavier side":
+        raise SkipError("it declares no rule of its own for unseen categories")
+    reply = _with_a_new_category(subject, data, parameters)
+    if reply.function is None:
+        raise SkipError("it returns only a model")
+    allowed = training_answers(reply)
+    if rule == "stop":
+        allowed = leaf_answers(parameters["criterion"], brute.examples_of(data))
+    try:
+        given = reply.predict([("new",)])
+    except Exception as error:
+        if rule == "error" and not isinstance(error, ProcessError | TimeoutError):
+            return
+        raise
+    # A tree with no split need not look at the row at all.
+    expect(rule != "error" or len(set(allowed)) == 1, "an error", given, "a new category")
+    expect_one_of(reply, [[allowed]], given, "a new category")
 
 
 def predictions_follow_the_model(subject: Subject, data: Dataset, parameters: Parameters) -> None:
@@ -115,27 +158,40 @@ def one_more_node_than_edges(subject: Subject, data: Dataset, parameters: Parame
     expect_equal(list(range(1, len(nodes))), sorted(children))
 
 
-def increasing_transform(data: Dataset) -> Callable[[Row], Row]:
-    """A strictly increasing transform of the table's numbers, and a very uneven one."""
+def increasing_transform(data: Dataset, power: int = 5) -> Callable[[Row], Row]:
+    """A strictly increasing transform of the table's numbers, and by default a very uneven one."""
     numbers = {value for row in data.rows for value in row if not isinstance(value, str | None)}
     image: dict[Value, Value] = {
-        number: (rank - 2.5) ** 5 for rank, number in enumerate(sorted(numbers))
+        number: (rank - 2.5) ** power for rank, number in enumerate(sorted(numbers))
     }
     return lambda row: tuple(image.get(value, value) for value in row)
 
 
-def transformed(data: Dataset) -> Dataset:
+def transformed(data: Dataset, power: int = 5) -> Dataset:
     """The table after its `increasing_transform`."""
-    return evolve(data, rows=tuple(map(increasing_transform(data), data.rows)))
+    return evolve(data, rows=tuple(map(increasing_transform(data, power), data.rows)))
 
 
 def monotone_transforms(subject: Subject, data: Dataset, parameters: Parameters) -> None:
     """A strictly increasing transform of the features changes no answer on the training rows,
     unless it changes which of two tied splits is taken."""
-    before, after = subject.fit(data, **parameters), subject.fit(transformed(data), **parameters)
-    if (answers := training_answers(after)) != training_answers(before):
-        for reply, given in (before, training_answers(before)), (after, answers):
-            expect_one_of(reply, greedy_answers(reply, data), given)
+    forms = data, transformed(data), transformed(data, power=1)
+    replies = [subject.fit(form, **parameters) for form in dict.fromkeys(forms)]
+    if len({tuple(training_answers(reply)) for reply in replies}) > 1:
+        for reply in replies:
+            expect_one_of(reply, greedy_answers(reply, data), training_answers(reply))
+
+
+def equal_values_stay_together(subject: Subject, data: Dataset, parameters: Parameters) -> None:
+    """The order of the rows changes no answer, unless it decides between two tied splits."""
+    rows = range(len(data.rows))
+    by_target = sorted(rows, key=data.targets.__getitem__)
+    forms = (select_rows(data, order) for order in (rows, by_target, by_target[::-1]))
+    replies = [subject.fit(form, **parameters) for form in dict.fromkeys(forms)]
+    if len({tuple(reply.predict(data.rows)) for reply in replies}) > 1:
+        for reply in replies:
+            options = greedy_answers(reply, reply.data)
+            expect_one_of(reply, options, training_answers(reply), "the order of the rows")
 
 
 def xor_at_depth_two(subject: Subject, data: Dataset, parameters: Parameters) -> None:

@@ -21,6 +21,14 @@ class UnsuitableError(SkipError):
     """One case does not apply to this backend, though others of the same law may."""
 
 
+class DeclinedError(UnsuitableError):
+    """An adapter raises this, with the reason, for a case that its backend does not support."""
+
+
+class BackendError(Exception):
+    """The backend reported an error, in a process that goes on."""
+
+
 def expect(holds: object, expected: object, given: object, symptom: str = "") -> None:
     """Break the law unless something holds, and show both answers."""
     if not holds:

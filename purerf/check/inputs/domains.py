@@ -78,7 +78,7 @@ class Domain:
             return False
         if value is None:
             return self.missing and source.accepts_missing
-        if self.reading.names and not source.accepts_unseen_names:
+        if (self.reading.names or self.is_text) and not source.accepts_unseen_names:
             return value in self.categories
         if isinstance(value, str):
             return True

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from math import inf, nextafter
 from reprlib import repr as brief
 
 from purerf.files.models.numbered_nodes import (
@@ -12,7 +13,7 @@ from purerf.files.models.numbered_nodes import (
 )
 from purerf.files.models.strict_json import Document, fields, index, number, numbers, typed
 from purerf.files.models.tree_lines import TreeLine, line_reader
-from purerf.spec.data import Category, Schema
+from purerf.spec.data import Category, Number, Schema
 from purerf.spec.predict import Output
 from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
 from purerf.spec.support.errors import ModelFileError
@@ -27,8 +28,8 @@ def trees_from(
 ) -> tuple[Tree, ...]:
     """The trees of a saved model, which should be so many.
 
-    If lenient, a node may leave out its count, its cover or its side for missing values, and a
-    leaf may hold any numbers.
+    If lenient, a node may leave out its count, its cover or its side for missing values, a
+    branch may ask `below`, and a leaf may hold any numbers.
     """
     listed = typed(document["trees"], list, "trees")
     if len(listed) != count or not count:
@@ -55,7 +56,7 @@ def _tree(
         if "value" in node:
             leaf = {"count": 0, "cover": 0} | node if lenient else node
             return _leaf(leaf, schema, lenient=lenient)
-        question = _question({"missing": "right"} | node if lenient else node, schema, categories)
+        question = _question(_in_full(node) if lenient else node, schema, categories)
         size = len(nodes)
         return question, index(node["left"], size, "left"), index(node["right"], size, "right")
 
@@ -63,6 +64,20 @@ def _tree(
     if not lenient:
         check_sum_is_one([leaf.cover for leaf in leaves(tree)], "the covers")
     return tree
+
+
+def _in_full(branch: Document) -> Document:
+    """A number is `below` a float if it is at most the float before that one."""
+    branch = {"missing": "right"} | branch
+    if "below" in branch and "threshold" not in branch:
+        bound = _threshold(branch.pop("below"), "below")
+        threshold = nextafter(bound, -inf)
+        branch["threshold"] = "-Infinity" if threshold == -inf else threshold
+    return branch
+
+
+def _threshold(given: object, what: str) -> Number:
+    return float(str(given)) if given in ("-Infinity", "Infinity") else number(given, what)
 
 
 def _leaf(node: Document, schema: Schema, *, lenient: bool) -> Leaf:
@@ -94,12 +109,7 @@ def _question(
             raise ModelFileError(f"the branch lacks the field {test!r}")
         return IsMissing(position)
     if test == "threshold":
-        threshold = (
-            float(node[test])
-            if node[test] in ("-Infinity", "Infinity")
-            else number(node[test], test)
-        )
-        return AtMost(position, threshold, missing_left)
+        return AtMost(position, _threshold(node[test], test), missing_left)
     members = typed(node[test], list, test)
     for member in members:
         if type(member) not in (str, int, float) or member not in categories[position]:

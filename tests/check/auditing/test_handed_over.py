@@ -129,8 +129,9 @@ def test_extra_trees_that_always_cut_in_the_middle():
 
 
 def test_extra_trees_that_stop_for_no_reason():
-    forest = rf.fit_extra_trees(LINE, rf.Key(0), n_estimators=50, min_samples_leaf=2, max_depth=0)
-    report = check.audit(forest, LINE, max_depth=None)
+    data = rf.regression(LINE.rows[:30], LINE.targets[:30])
+    forest = rf.fit_extra_trees(data, rf.Key(0), n_estimators=50, min_samples_leaf=2, max_depth=0)
+    report = check.audit(forest, data, max_depth=None)
     assert [finding.code for finding in report.findings] == ["unlikely-thresholds"]
 
 
