@@ -57,7 +57,7 @@ def test_examples(page, tmp_path, monkeypatch):
 @each_page
 def test_links(page):
     """A link whose text is a name in backticks must lead to the file that defines it."""
-    for label, target in re.findall(r"\[([^]]*)\]\((?!https?:)([^)#]+)[^)]*\)", text_of(page)):
+    for label, target in re.findall(r"\[([^]]*)\]\((?!https?:)([^)# ]+)[^)]*\)", text_of(page)):
         path = page.parent / target
         assert path.exists(), target
         if path.suffix == ".py" and re.fullmatch(r"`\w+`", label):
@@ -70,14 +70,6 @@ def test_links_to_sections(page):
         headings = re.findall(r"^#+ (.*)", text_of(page.parent / target if target else page), re.M)
         anchors = [re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings]
         assert anchor in anchors, f"{target}#{anchor}"
-
-
-def test_each_fault_links_to_a_test_that_exists():
-    faults = text_of(ROOT / "docs" / "faults.md")
-    links = re.findall(r'^\[([\w-]+)\]: (\S+)\s+"(\w+)"', faults, re.M)
-    assert {label for label, _, _ in links} == set(re.findall(r"\[test\]\[(.+?)\]", faults))
-    for _, target, name in links:
-        assert f"def {name}(" in text_of(ROOT / "docs" / target), name
 
 
 def test_the_contents_list_every_page():

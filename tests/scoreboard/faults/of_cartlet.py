@@ -1,0 +1,1 @@
+"""The laws found no fault in it."""
