@@ -21,19 +21,22 @@ from purerf.analysis.dependence import partial_dependence
 from purerf.analysis.gains import threshold_gains
 from purerf.analysis.generators import noisy_diagonal, xor
 from purerf.analysis.importance import impurity_importance
+from purerf.analysis.metrics import (
+    accuracy,
+    confusion_matrix,
+    log_loss,
+    mean_absolute_error,
+    mean_squared_error,
+    r2,
+    roc_auc,
+)
+from purerf.analysis.neighbours import neighbour_weights, predict_quantiles, proximities
 from purerf.analysis.out_of_bag import out_of_bag
 from purerf.analysis.permutation import permutation_importance
 from purerf.analysis.pruning import choose_ccp_alpha, pruning_path
 from purerf.analysis.regions import decision_regions
 from purerf.analysis.sampling import disjoint_parts, select_features, train_test_split
-from purerf.analysis.scores import (
-    accuracy,
-    confusion_matrix,
-    log_loss,
-    mean_squared_error,
-    r2,
-    score,
-)
+from purerf.analysis.scores import score
 from purerf.analysis.shap import shap_values
 from purerf.analysis.validation import cross_validate, sweep
 from purerf.analysis.variance import bias_variance, tree_correlation
@@ -46,6 +49,7 @@ from purerf.api.fit_boosted import (
     stop_early,
 )
 from purerf.api.fit_id3_and_optimal import fit_id3, fit_optimal_tree
+from purerf.api.isolation import anomaly_scores, fit_isolation_forest
 from purerf.api.predict import predict, predict_proba, staged_predict, staged_predict_proba
 from purerf.fast import fast_search
 from purerf.files.example import breast_cancer
@@ -62,6 +66,7 @@ from purerf.spec.complete_models.model import (
     DecisionTree,
     Forest,
     GradientBoosting,
+    IsolationForest,
     Model,
 )
 from purerf.spec.complete_models.search import literal_search
@@ -101,6 +106,7 @@ __all__ = [
     "Forest",
     "GradientBoosting",
     "InputError",
+    "IsolationForest",
     "Key",
     "Leaf",
     "Loss",
@@ -110,6 +116,7 @@ __all__ = [
     "Tree",
     "UnsupportedError",
     "accuracy",
+    "anomaly_scores",
     "backends",
     "bias_variance",
     "breast_cancer",
@@ -129,6 +136,7 @@ __all__ = [
     "fit_forest",
     "fit_gradient_boosting",
     "fit_id3",
+    "fit_isolation_forest",
     "fit_newton_boosting",
     "fit_optimal_tree",
     "fit_tree",
@@ -137,19 +145,24 @@ __all__ = [
     "load",
     "loads",
     "log_loss",
+    "mean_absolute_error",
     "mean_squared_error",
+    "neighbour_weights",
     "noisy_diagonal",
     "out_of_bag",
     "partial_dependence",
     "permutation_importance",
     "predict",
     "predict_proba",
+    "predict_quantiles",
+    "proximities",
     "pruning_path",
     "r2",
     "read_csv",
     "read_rows",
     "regression",
     "representative_importance",
+    "roc_auc",
     "save",
     "score",
     "score_by_trees",

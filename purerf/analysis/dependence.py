@@ -99,7 +99,7 @@ def partial_dependence(
     schema, rows = named_schema(model, data), rows_from(model, data)
     positions = _positions(features, schema)
     axes = tuple(_axis(model, schema, rows, position) for position in positions)
-    outputs = output_names(schema, len(schema.labels))
+    outputs = output_names(schema, schema.output_size)
     _check_size(axes, len(outputs), len(rows) if individual else 0)
 
     seen, link = [model.read(row) for row in rows], link_of(model)

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from fractions import Fraction
 from math import inf, isinf
 
-from purerf.spec.data import Dataset, as_numbers
+from purerf.spec.advanced_trees.several_targets import columns_of
+from purerf.spec.data import Dataset
 from purerf.spec.support.errors import DataError
 from purerf.spec.support.logarithms import Exact
 
@@ -48,6 +49,7 @@ def refusing_overflow() -> Iterator[None]:
 
 def check_squares_differ(data: Dataset) -> None:
     """If every squared error were zero, all models and all features would seem alike."""
-    targets = as_numbers(data.targets)
-    if data.task == "regression" and 0 < max(targets) - min(targets) < SMALLEST_RANGE:
+    if data.task == "classification":
+        return
+    if 0 < max(max(column) - min(column) for column in columns_of(data.targets)) < SMALLEST_RANGE:
         raise DataError(TOO_SMALL)

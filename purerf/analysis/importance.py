@@ -18,6 +18,7 @@ from purerf.analysis.float_range import (
     refusing_overflow,
     rounded,
 )
+from purerf.api.isolation import check_has_target
 from purerf.api.predict import check_model
 from purerf.fast.explaining import has_cover
 from purerf.spec.advanced_trees.other_criteria import Poisson
@@ -51,6 +52,7 @@ def impurity_importance(model: Model, *, normalize: bool = True) -> dict[str, fl
     ({'x0': 1.0, 'x1': 0.0}, {'x0': 25.0, 'x1': 0.0})
     """
     check_model(model)
+    check_has_target(model, "importance by impurity")
     by_tree, unit = _derived_gains(model) if model.gains is None else (_recorded_gains(model), 1)
     weights, divisor = _tree_weights(model)
     by_feature: list[list[float]] = [[] for _ in model.schema.features]
@@ -87,7 +89,7 @@ def _recorded_gains(model: Model) -> Iterator[list[Gain]]:
 
 
 def _largest_leaf(model: Model) -> float:
-    return max(abs(leaf.value[0]) for tree in model.trees for leaf in leaves(tree))
+    return max(max(map(abs, leaf.value)) for tree in model.trees for leaf in leaves(tree))
 
 
 def _derived_gains(model: Model) -> tuple[Iterator[list[Gain]], Fraction]:
@@ -102,7 +104,7 @@ def _derived_gains(model: Model) -> tuple[Iterator[list[Gain]], Fraction]:
         )
     # Scale the leaves to about 1, so that no square overflows.
     exponent = frexp(_largest_leaf(model))[1] if model.schema.task == "regression" else 0
-    unit = Fraction(2) ** (exponent * measure.degree)
+    unit = Fraction(2) ** (exponent * measure.degree) / (len(model.schema.targets) or 1)
     if on_residuals:
         unit /= Fraction(training.learning_rate) ** 2
     return (_gains_of(tree, measure.divergence, exponent) for tree in model.trees), unit
@@ -115,7 +117,7 @@ def _gains_of(
     gains = []
 
     def on_leaf(leaf: Leaf) -> _Summary:
-        return leaf.cover, (ldexp(leaf.value[0], -exponent),) if exponent else leaf.value
+        return leaf.cover, tuple([ldexp(number, -exponent) for number in leaf.value])
 
     def on_branch(question: Question, left: _Summary, right: _Summary) -> _Summary:
         (left_cover, left_mean), (right_cover, right_mean) = left, right

@@ -140,7 +140,7 @@ def quantity_of(schema: Schema) -> Literal["prediction", "class probability"]:
 
 def output_names(schema: Schema, count: int) -> tuple[str, ...]:
     """One score for two classes is that of the second."""
-    return tuple(map(str, schema.labels[-count:])) or (schema.target,)
+    return tuple(map(str, schema.labels[-count:])) or schema.targets or (schema.target,)
 
 
 def _block_values(

@@ -19,6 +19,7 @@ from purerf.analysis.validation import Fit
 from purerf.api import parameters
 from purerf.api.parameters import NO_KEY
 from purerf.api.predict import outputs
+from purerf.api.targets import check_one_target
 from purerf.spec.complete_models.model import Forest, Model
 from purerf.spec.data import Dataset, Label, as_number
 from purerf.spec.keys import Key, child
@@ -116,6 +117,7 @@ def _labels(training_sets: Sequence[Dataset], test: Dataset) -> list[Label]:
         raise ParameterError("a variance needs a list of at least two training sets")
     for data in test, *training_sets:
         parameters.check_dataset(data)
+        check_one_target(data.schema, "a variance over training sets")
         check_squares_differ(data)
     return sorted({one for data in (test, *training_sets) for one in data.schema.labels})
 

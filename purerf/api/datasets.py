@@ -8,8 +8,17 @@ from typing import TypeAlias, cast
 
 from attrs import evolve
 
-from purerf.api.cells import PlainValue, as_list, as_rows, check_width, column_names, plain
+from purerf.api.cells import (
+    PlainValue,
+    as_list,
+    as_rows,
+    check_width,
+    column_names,
+    frame_names,
+    plain,
+)
 from purerf.api.date_spellings import in_seconds, is_date_column
+from purerf.api.parameters import check_dataset
 from purerf.spec.data import (
     Category,
     Dataset,
@@ -50,27 +59,38 @@ def classification(
     (['numeric', 'categorical'], ('a', 'b'))
     """
     data = _dataset("classification", rows, labels, names, weights, categorical, target)
+    check_dataset(data)
     return with_offsets(data, offsets)
 
 
 def regression(
     rows: Rows,
-    targets: Iterable[float],
+    targets: Iterable[float] | Iterable[Iterable[float]],
     names: Iterable[str] | None = None,
     weights: Iterable[float] | None = None,
     *,
     categorical: Collection[str | int] = (),
-    target: str | None = None,
+    target: str | Sequence[str] | None = None,
     offsets: Iterable[float | Iterable[float]] | None = None,
 ) -> Dataset:
     """A data set whose targets are finite numbers. The rest is as for `classification`.
+
+    Each row may have a tuple of several targets. `target` is then a list of their names.
 
     >>> from purerf import regression
     >>> regression([[1], [2]], [0.5, 3])
     <Dataset: regression, 2 x 1>
     """
     data = _dataset("regression", rows, targets, names, weights, categorical, target)
+    check_dataset(data)
     return with_offsets(data, offsets)
+
+
+def unlabelled(
+    rows: Rows, names: Iterable[str] | None = None, categorical: Collection[str | int] = ()
+) -> Dataset:
+    """A data set that has no targets."""
+    return _dataset("regression", rows, None, names, None, categorical, None)
 
 
 def default_names(column_count: int) -> tuple[str, ...]:
@@ -81,11 +101,11 @@ def default_names(column_count: int) -> tuple[str, ...]:
 def _dataset(
     task: Task,
     rows: Rows,
-    targets: Iterable[object],
+    targets: Iterable[object] | None,
     names: Iterable[str] | None,
     weights: Iterable[float] | None,
     categorical: Collection[str | int],
-    target: str | None,
+    target: str | Sequence[str] | None,
 ) -> Dataset:
     listed = as_list(rows, "rows")
     table = as_rows(listed)
@@ -97,38 +117,53 @@ def _dataset(
     )
     declared = _declared(rows, categorical, named)
     series_name = getattr(targets, "name", None)
-    title = target or (series_name if isinstance(series_name, str) else "") or "target"
+    title = target or frame_names(targets) or (series_name if isinstance(series_name, str) else "")
     columns = {name: checked_column(column, name) for name, column in zip(named, zip(*table))}
     dates = [name for name in named if name not in declared and is_date_column(columns[name])]
     columns |= {name: in_seconds(columns[name], name) for name in dates}
     return dataset_of(
-        task, columns, targets, weights, categorical=declared, dates={*dates}, target=str(title)
+        task, columns, targets, weights, categorical=declared, dates={*dates}, target=title
     )
 
 
 def dataset_of(
     task: Task,
     columns: Mapping[str, Sequence[PlainValue]],
-    targets: Iterable[object],
+    targets: Iterable[object] | None,
     weights: Iterable[float] | None,
     *,
     categorical: Collection[str],
     dates: Collection[str],
-    target: str,
+    target: str | Sequence[str],
 ) -> Dataset:
     """A data set from named columns as `checked_column` gives them, with dates as Unix times."""
     rows = tuple(zip(*columns.values()))
     row_weights = checked_weights(weights, len(rows))
-    row_targets = checked_targets(task, targets, len(rows))
     features = tuple(
         Feature(name, dates=True)
         if name in dates
         else _feature(name, column, row_weights, declared=name in categorical)
         for name, column in columns.items()
     )
+    if targets is None:
+        return Dataset(Schema(features), rows, (), row_weights)
+    row_targets = checked_targets(task, targets, len(rows))
     weighted_targets = compress(row_targets, row_weights)
     labels = cast("set[Label]", set(weighted_targets)) if task == "classification" else ()
-    return Dataset(Schema(features, tuple(sorted(labels)), target), rows, row_targets, row_weights)
+    schema = with_target_names(Schema(features, tuple(sorted(labels))), target, row_targets[0])
+    return Dataset(schema, rows, row_targets, row_weights)
+
+
+def with_target_names(schema: Schema, given: str | Sequence[str], example: Target) -> Schema:
+    """Name the target, or each of a tuple of targets. By default those are y0, y1 and so on."""
+    names = [given] if isinstance(given, str) and given else list(map(str, given))
+    count = len(example) if isinstance(example, tuple) else 1
+    if names and not len(names) == len(set(names)) == count:
+        raise DataError(f"each target needs a name of its own: {count}, not {names}")
+    if not isinstance(example, tuple):
+        return evolve(schema, target=names[0]) if names else schema
+    names = names or [f"y{index}" for index in range(count)]
+    return evolve(schema, target=", ".join(names), targets=tuple(names))
 
 
 def checked_names(names: Sequence[object] | None, column_count: int) -> tuple[str, ...]:
@@ -225,7 +260,7 @@ def _whole_as_int(value: Category) -> Category:
     return int(value) if type(value) is float and value.is_integer() else value
 
 
-def _one_for_each_row(items: object, what: str, row_count: int) -> list[Target]:
+def _one_for_each_row(items: object, what: str, row_count: int) -> list[Category]:
     values = as_list(items, f"{what}s")
     if len(values) != row_count:
         hint = "; pass the column itself, not its name" if isinstance(items, str) else ""
@@ -242,13 +277,13 @@ def _one_for_each_row(items: object, what: str, row_count: int) -> list[Target]:
 
 
 def checked_targets(task: Task, targets: object, row_count: int) -> tuple[Target, ...]:
-    """One finite number, or one label, for each row."""
+    """One finite number, one tuple of those, or one label, for each row."""
     if task == "regression":
-        values = _one_for_each_row(targets, "target", row_count)
-        for row, value in enumerate(values):
-            if isinstance(value, str) or isinf(value):
-                raise DataError(f"row {row}: the target {value!r} is not a finite number")
-        return tuple(values)
+        listed = targets if isinstance(targets, str) else as_list(targets, "targets")
+        if listed and _is_sequence(listed[0]):
+            columns = zip(*_of_one_length(listed))
+            return tuple(zip(*(_finite_targets(column, row_count) for column in columns)))
+        return _finite_targets(listed, row_count)
     labels = list(map(_whole_as_int, _one_for_each_row(targets, "label", row_count)))
     types = list(map(type, labels))
     if float in types:
@@ -257,6 +292,29 @@ def checked_targets(task: Task, targets: object, row_count: int) -> tuple[Target
     if len(set(types)) > 1:
         raise _mixed(labels, "label", types[:1], "text, ints and bools")
     return tuple(labels)
+
+
+def _finite_targets(targets: object, row_count: int) -> tuple[Number, ...]:
+    values = _one_for_each_row(targets, "target", row_count)
+    for row, value in enumerate(values):
+        if isinstance(value, str) or isinf(value):
+            raise DataError(f"row {row}: the target {value!r} is not a finite number")
+    return tuple(as_numbers(values))
+
+
+def _is_sequence(value: object) -> bool:
+    return isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
+
+
+def _of_one_length(targets: Sequence[object]) -> list[list[object]]:
+    tuples = [as_list(one, "targets") if _is_sequence(one) else [] for one in targets]
+    for row, one in enumerate(tuples):
+        if not one or len(one) != len(tuples[0]):
+            raise DataError(
+                f"row {row}: the targets must be a tuple of {len(tuples[0]) or 'one or more'}"
+                f" numbers, in every row, not {targets[row]!r}"
+            )
+    return tuples
 
 
 def checked_weights(weights: object, row_count: int) -> tuple[Number, ...]:

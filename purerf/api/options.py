@@ -14,7 +14,7 @@ from purerf.spec.boosting.other_losses import PoissonLoss
 from purerf.spec.complete_models.model import Training
 from purerf.spec.complete_models.training import with_class_weights
 from purerf.spec.data import Dataset, Number, Target, as_numbers, usable_rows
-from purerf.spec.impurity import Criterion, Gini
+from purerf.spec.impurity import Criterion, Gini, SquaredError
 from purerf.spec.keys import Key
 from purerf.spec.limits import Placement
 from purerf.spec.support.arithmetic import exact_sum, finite_float
@@ -127,6 +127,8 @@ def _check_draws(training: Training, data: Dataset) -> None:
 
 def check_targets(training: Training, data: Dataset) -> None:
     """Refuse the first target that is outside the domain of the loss or of the criterion."""
+    if data.schema.targets:
+        _check_suits_several_targets(training)
     loss, what = training.loss, "loss"
     if isinstance(training.criterion, Poisson):
         if loss is not None:
@@ -141,3 +143,16 @@ def check_targets(training: Training, data: Dataset) -> None:
                 f"row {row}: the target is {targets[row]!r}, but with {what}={name_of(loss)!r}"
                 f" every target must be {loss.domain}"
             )
+
+
+def _check_suits_several_targets(training: Training) -> None:
+    unsuited = {
+        "boosting": training.method != "cart",
+        f"criterion={name_of(training.criterion)!r}": type(training.criterion) is not SquaredError,
+        "monotonic_cst": training.limits.monotonic_cst,
+    }
+    for name in filter(unsuited.get, unsuited):
+        raise ParameterError(
+            f"{name} takes one number as each row's target, and not a tuple; fit a model for each"
+            " target, or a tree or a forest with squared error for them all"
+        )

@@ -7,7 +7,7 @@ from typing import TypeVar, cast
 
 from purerf.spec.data import Dataset
 from purerf.spec.keys import Key
-from purerf.spec.support.errors import ParameterError
+from purerf.spec.support.errors import DataError, ParameterError
 
 Permitted = TypeVar("Permitted")
 
@@ -91,6 +91,8 @@ def check_dataset(data: object) -> None:
             f"data must be a Dataset, not a {type(data).__name__};"
             " build one with purerf.classification, purerf.regression or purerf.read_csv"
         )
+    if not data.targets:
+        raise DataError("the data has no targets, so it suits only an isolation forest")
 
 
 def check_labelled(data: Dataset, what: str) -> None:

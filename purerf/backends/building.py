@@ -7,7 +7,7 @@ from reprlib import repr as brief
 from struct import error as struct_error
 from typing import Any, TypeAlias, cast
 
-from purerf.api.datasets import checked_names, checked_targets
+from purerf.api.datasets import checked_names, checked_targets, with_target_names
 from purerf.api.imported import with_settings
 from purerf.api.settings import Settings
 from purerf.files.models.numbered_nodes import NumberedNode, checked_tree
@@ -190,3 +190,8 @@ def without_training(model: Model, reason: str, given: Settings) -> Model:
 def not_fitted(estimator: object) -> UnsupportedError:
     """The error for an estimator that has no model yet."""
     return UnsupportedError(f"this {type(estimator).__name__} has not been fitted")
+
+
+def with_target_count(schema: Schema, count: int) -> Schema:
+    """Libraries keep no names for several targets, and give a lone target as a plain number."""
+    return with_target_names(schema, (), (0.0,) * count) if count > 1 else schema

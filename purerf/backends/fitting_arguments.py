@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 
 from purerf.api.cells import as_list, frame_names
 from purerf.api.datasets import classification, regression
+from purerf.api.isolation import check_has_target
 from purerf.api.rows import sparse_rows
+from purerf.api.targets import check_one_target
 from purerf.backends.backend import Given
 from purerf.backends.loading import load_together
 from purerf.backends.scikit_learn.pipelines import as_table
@@ -37,6 +39,9 @@ def trained_on(
     if parts.stages:
         rows, targets, names = as_trained(parts, rows, targets)
     (model,) = load_together([parts.estimator], () if hasattr(rows, "tocsr") else rows, given)
+    check_has_target(model, "an audit")
+    if model.training.loss:
+        check_one_target(model.schema, "an audit of boosting")
     if model.ranges:
         raise UnsupportedError(
             "a pipeline that is folded into its trees cannot be audited; pass the fitted pipeline"
@@ -45,7 +50,7 @@ def trained_on(
         return Trained(model, rows, is_converted=False)
     if hasattr(rows, "tocsr"):
         rows = sparse_rows(rows, model)
-    if getattr(targets, "shape", ())[1:] == (1,):
+    if getattr(targets, "shape", ())[1:] == (1,) and not model.schema.targets:
         targets = [target for (target,) in as_list(targets, "targets")]
     build: Any = classification if model.schema.labels else regression
     names = frame_names(rows) or names

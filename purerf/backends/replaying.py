@@ -34,7 +34,7 @@ from purerf.spec.boosting.second_order import SecondOrder
 from purerf.spec.boosting.sums import Scores, Sum
 from purerf.spec.complete_models.model import Model
 from purerf.spec.complete_models.training import with_class_weights
-from purerf.spec.data import Dataset, Number, Value, as_numeric_column, usable_rows
+from purerf.spec.data import Dataset, Number, Target, Value, as_numeric_column, usable_rows
 from purerf.spec.questions import AtMost
 from purerf.spec.support.errors import UnsupportedError
 from purerf.spec.support.source import Setting, Source
@@ -234,15 +234,15 @@ def category_order(model: Model, feature: int) -> Sequence[Value]:
 
 
 def balanced_weights(
-    targets: Sequence[Value], weights: Sequence[Number] | None = None
-) -> dict[Value, float]:
+    targets: Sequence[Target], weights: Sequence[Number] | None = None
+) -> dict[Target, float]:
     """For each class, the factor that gives every class the same total.
 
     >>> from purerf.backends.replaying import balanced_weights
     >>> balanced_weights("abbb")
     {'a': 2.0, 'b': 0.6666666666666666}
     """
-    totals: dict[Value, float] = dict(Counter(targets))
+    totals: dict[Target, float] = dict(Counter(targets))
     if weights is not None:
         totals = dict.fromkeys(totals, 0.0)
         for target, weight in zip(targets, weights):
@@ -251,7 +251,7 @@ def balanced_weights(
     return {label: total and whole / (len(totals) * total) for label, total in totals.items()}
 
 
-def reweighted(data: Dataset, factors: Mapping[Value, float]) -> Dataset:
+def reweighted(data: Dataset, factors: Mapping[Target, float]) -> Dataset:
     """Multiply each row's weight by its class's factor."""
     pairs = zip(data.weights, data.targets)
     return evolve(data, weights=tuple(weight * factors.get(label, 0) for weight, label in pairs))

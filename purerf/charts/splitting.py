@@ -6,6 +6,7 @@ import altair as alt
 
 from purerf.analysis.gains import ThresholdGain
 from purerf.analysis.regions import Regions, Span
+from purerf.api.targets import check_one_target
 from purerf.charts.escaping import escaped
 from purerf.charts.style import (
     BLUE,
@@ -29,6 +30,7 @@ from purerf.spec.support.errors import ParameterError
 
 def regions(found: Regions, title: str = "What the model predicts", *, width: int = WIDTH) -> Chart:
     """The result of `decision_regions`. A paler region has a lower class probability."""
+    check_one_target(found.schema, "a chart of regions")
     schema, height = found.schema, inner_width(width) * 2 // 3
 
     def shown(target: Target) -> Target:

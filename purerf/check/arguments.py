@@ -10,6 +10,7 @@ from purerf.api.cells import frame_names
 from purerf.api.datasets import Rows
 from purerf.api.parameters import not_negative, one_of
 from purerf.api.predict import any_plain_rows
+from purerf.api.targets import check_same_targets
 from purerf.backends.adapter import Precision
 from purerf.backends.backend import Given
 from purerf.backends.loading import load_together
@@ -35,6 +36,8 @@ class Arguments:
     frame: object = None
     """The user's rows, if they are a data frame that the backend is to be sent others like."""
     notes: Sequence[str] = ()
+    target: tuple[int, int] | None = None
+    """If the models are of one among several targets: its position, and how many there are."""
 
     def for_rows(self, function: Callable[[Any], object]) -> Callable[[list[Row]], object]:
         """The user's function, as one that takes a list of rows."""
@@ -70,6 +73,7 @@ def checked_arguments(
     table = within if is_table and isinstance(rows, tuple) and not rows else rows
     models = load_together(sources, cast("Rows", table), given)
     if len(models) == 2:
+        check_same_targets(models[0].schema, models[1].schema, "the second model")
         models = with_the_same_features(*models)
     float32_only = any(source_of(model).float32_only for model in models)
     if inputs is not None:

@@ -64,7 +64,7 @@ class Reference:
         """The model's combination. A vote is a sum that starts from zero."""
         if isinstance(combination := self.model.combination, Sum):
             return combination
-        return Sum((0.0,) * (len(self.schema.labels) or 1), divisor=len(self.trees))
+        return Sum((0.0,) * self.schema.output_size, divisor=len(self.trees))
 
     @cached_property
     def link(self) -> Link:

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from purerf.api.datasets import classification, regression
 from purerf.backends.adapter import USUAL_CRITERIA
 from purerf.check.case import Case, Parameters
-from purerf.spec.data import Dataset, Row, Schema, Task, Value, as_numbers
+from purerf.spec.data import Dataset, Row, Schema, Target, Task, Value, as_numbers
 from purerf.spec.keys import Key
 
 Kinds: TypeAlias = Sequence[st.SearchStrategy[Value]]
@@ -90,7 +90,7 @@ keys = st.builds(Key, st.integers(0, 2**128 - 1)) | st.builds(Key, st.just(0), s
 def build(
     task: Task,
     rows: Iterable[Sequence[Value]],
-    targets: Iterable[Value],
+    targets: Iterable[Value | Target],
     weights: Iterable[float] | None = None,
 ) -> Dataset:
     """A data set for either task."""

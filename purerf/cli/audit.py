@@ -28,8 +28,6 @@ def run(options: Namespace) -> int:
 
     model = inputs.model_from(options)
     options.task = options.task or model.schema.task
-    if options.target is None and model.schema.target != "target":
-        options.target = model.schema.target
     data = inputs.training_data(options, model.schema)
     profile, accept = backends.TEXTBOOK if options.strict else None, accepted(options)
     with workers(options) as pool, progress_bar(options, len(model.trees), "tree") as progress:

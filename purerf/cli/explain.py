@@ -32,7 +32,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--offsets", action="append", metavar="COLUMN", help="starting scores (default: as fitted)"
     )
-    parser.add_argument("--label", metavar="CLASS", help="explain only this class's output")
+    parser.add_argument("--label", metavar="CLASS", help="explain only this class or target")
     parser.add_argument("-o", "--output", metavar="FILE", help="write to a file")
     add_jobs_option(parser)
     add_printing_options(parser, with_json=False)
@@ -70,12 +70,12 @@ def _chosen_outputs(schema: Schema, count: int, label: str | None) -> Sequence[i
     """By default every output, except that of two classes the second stands for both."""
     if label is None:
         return [count - 1] if len(schema.labels) == 2 else range(count)
-    if not schema.labels:
+    if not schema.labels and not schema.targets:
         raise rf.ParameterError("--label names a class, and a regression model has none")
     names = output_names(schema, count)
     if label not in names:
         raise rf.ParameterError(
-            f"--label must be a class that this model has an output for:"
+            f"--label must be a class or a target that this model has an output for:"
             f" {' or '.join(map(repr, names))}, not {label!r}"
         )
     return [names.index(label)]

@@ -78,6 +78,7 @@ def _as_data(data: rf.Dataset, fitted: Fitted) -> dict[str, object]:
         "rows": len(data.rows),
         "task": data.task,
         "target": data.schema.target,
+        **({"targets": data.schema.targets} if data.schema.targets else {}),
         "labels": data.schema.labels,
         "features": [
             {

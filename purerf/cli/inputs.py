@@ -3,7 +3,7 @@
 import json
 import runpy
 import sys
-from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace, _ArgumentGroup
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from importlib import import_module
@@ -132,7 +132,9 @@ def add_training_options(parser: ArgumentParser) -> None:
     """FILE, and what its columns are for."""
     add_table_options(parser)
     group = parser.add_argument_group("columns (by name, or `first` or `last`)")
-    group.add_argument("--target", metavar="COLUMN", help="the column to predict")
+    group.add_argument(
+        "--target", **_REPEATED, metavar="COLUMN", help="the column to predict; repeat for several"
+    )
     group.add_argument(
         "--task",
         choices=["classification", "regression"],
@@ -142,15 +144,20 @@ def add_training_options(parser: ArgumentParser) -> None:
     group.add_argument(
         "--offsets", **_REPEATED, metavar="COLUMN", help="the column of boosting's starting scores"
     )
+    add_feature_options(group)
+    parser.add_argument(
+        "--totals", choices=["drop", "keep"], help="what to do with rows that look like totals"
+    )
+
+
+def add_feature_options(group: _ArgumentGroup) -> None:
+    """Which columns are features, and of what kind."""
     group.add_argument("--drop", **_REPEATED, metavar="COLUMN", help="leave a column out")
     group.add_argument(
         "--categorical", **_REPEATED, metavar="COLUMN", help="read a column as text, as it is"
     )
     group.add_argument(
         "--numeric", **_REPEATED, metavar="COLUMN", help="read codes such as 007 as numbers"
-    )
-    parser.add_argument(
-        "--totals", choices=["drop", "keep"], help="what to do with rows that look like totals"
     )
 
 
@@ -173,22 +180,35 @@ def dialect_from(options: Namespace) -> dict[str, Any]:
 
 def training_data(options: Namespace, schema: Schema | None = None) -> rf.Dataset:
     """Read the table, as a model's own was read if its schema is given, and print the notes."""
-    path, target = table_path(options), options.target
+    path = table_path(options)
     if options.example:
         tell([f"Data: {EXAMPLE_CREDIT}"])
-        target = target or EXAMPLE_TARGET
     if schema is None and _is_saved_by_purerf(path):
         raise rf.ParameterError(
             f"{path} is a saved model, but {options.command} takes a table and fits models of its"
             " own. To use a saved model, see purerf predict."
         )
-    if target is None:
-        raise rf.ParameterError("name the column to predict with --target (or --target last)")
+    target = target_from(options.target, schema, EXAMPLE_TARGET if options.example else None)
     names = ["task", "weights", "offsets", "drop", "categorical", "numeric", "totals"]
     roles = chosen(options, names)
     data = rf.read_csv(path, target, **roles, **dialect_from(options), like=schema)
     tell(data.notes)
     return data
+
+
+def target_from(
+    given: Sequence[str], schema: Schema | None, default: str | None = None
+) -> str | Sequence[str]:
+    """The column or columns that `--target` names, or else those that a model records."""
+    if schema is not None and schema.targets:
+        return given or schema.targets
+    if given:
+        return given[0] if len(given) == 1 else given
+    if schema is not None and schema.target != "target":
+        return schema.target
+    if default is None:
+        raise rf.ParameterError("name the column to predict with --target (or --target last)")
+    return default
 
 
 def chosen(options: Namespace, names: Iterable[str]) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from purerf.spec.support.errors import InputError
 
 # Each is a module of this package, which is imported only if it is needed.
 COMMANDS = (
-    *("fit", "predict", "show", "evaluate", "importance", "explain"),
+    *("fit", "predict", "show", "evaluate", "importance", "explain", "outliers"),
     *("audit", "compare", "monotone", "bounds", "conform", "vectors", "report"),
 )
 

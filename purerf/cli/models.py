@@ -60,7 +60,7 @@ def fits_for(
     if "monotonic_cst" in given:
         given.monotonic_cst = directions(given.monotonic_cst, data.schema)
     if isinstance(getattr(given, "held_out", None), str):
-        source = {"file": given.held_out, "example": False, "target": data.schema.target}
+        source = {"file": given.held_out, "example": False, "target": [data.schema.target]}
         other_file = Namespace(**{**vars(options), **source, "drop": []})
         given.held_out = training_data(other_file, data.schema)
     by_model = parameters_by_model(given, models)

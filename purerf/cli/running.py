@@ -13,9 +13,14 @@ from purerf.spec.support.errors import InputError
 
 def add_running_options(parser: ArgumentParser, *, with_json: bool = True) -> None:
     """The options of every command that takes a while."""
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="random seed (default: 0)")
+    add_seed_option(parser)
     add_jobs_option(parser)
     add_printing_options(parser, with_json=with_json)
+
+
+def add_seed_option(parser: ArgumentParser) -> None:
+    """--seed."""
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="random seed (default: 0)")
 
 
 def add_jobs_option(parser: ArgumentParser) -> None:

@@ -27,9 +27,9 @@ def table_rows(data: Dataset) -> list[list[str]]:
     kinds += f" ({_some(categorical)})" if categorical else ""
     missing = sum(row.count(None) for row in data.rows)
     gaps = f", with {counted(missing, 'missing value')}" if missing else ""
-    holds = (
-        f"{counted(len(labels), 'class', 'classes')} ({_some(labels)})" if labels else "a number"
-    )
+    holds = counted(len(data.schema.targets), "number") if data.schema.targets else "a number"
+    if labels:
+        holds = f"{counted(len(labels), 'class', 'classes')} ({_some(labels)})"
     return [
         ["Rows", f"{len(data.rows):,}{gaps}"],
         ["Features", kinds],

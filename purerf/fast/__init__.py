@@ -14,6 +14,12 @@ from purerf.fast.growing.nodes import Candidate, NodeRows, NodeSearch, NodeSplit
 from purerf.fast.growing.optimal import optimal_tree
 from purerf.fast.growing.pruning import PruningStep, pruner, pruning_steps
 from purerf.fast.growing.solving import fast_search
+from purerf.fast.predicting.neighbours import (
+    Routing,
+    grouped,
+    shared_leaves,
+    whole_neighbour_weights,
+)
 from purerf.fast.predicting.predictor import Predictor
 from purerf.fast.predicting.walks import Walk, added, probe_of, summed, walk_of
 
@@ -24,17 +30,21 @@ __all__ = [
     "NodeSplit",
     "Predictor",
     "PruningStep",
+    "Routing",
     "ScoreColumns",
     "Walk",
     "added",
     "fast_boost",
     "fast_search",
+    "grouped",
     "id3_tree",
     "node_search",
     "optimal_tree",
     "probe_of",
     "pruner",
     "pruning_steps",
+    "shared_leaves",
     "summed",
     "walk_of",
+    "whole_neighbour_weights",
 ]

@@ -7,7 +7,7 @@ from purerf.api.parameters import whole
 from purerf.api.predict import check_model
 from purerf.spec.complete_models.model import DecisionTree, Forest, Model
 from purerf.spec.data import Feature, Schema, Value, as_number
-from purerf.spec.predict import Vote, answer
+from purerf.spec.predict import Vote, winner
 from purerf.spec.questions import AtMost, IsMissing, OneOf, Question
 from purerf.spec.support.errors import ParameterError
 from purerf.spec.tree import Branch, Leaf, Tree, leaves, preorder
@@ -145,8 +145,8 @@ def outcome(model: Model, tree: Tree, wording: Wording = EXACT) -> str:
         return _with_evidence(f"add {', '.join(map(wording.number, tree.value))}", tree.count)
     if not model.schema.labels:
         name = f"predicts {printable(model.schema.target)} = " if wording.name_target else ""
-        return _with_evidence(name + wording.number(tree.value[0]), tree.count)
-    label, probability = value_text(answer(model.schema, tree.value)), max(tree.value)
+        return _with_evidence(name + ", ".join(map(wording.number, tree.value)), tree.count)
+    label, probability = value_text(model.schema.labels[winner(tree.value)]), max(tree.value)
     if probability >= 1:
         return _with_evidence(label, tree.count)
     below_one = min(probability, 0.999)  # An impure leaf must not look pure after rounding.
@@ -158,7 +158,7 @@ def _is_prediction(model: Model, leaf: Leaf) -> bool:
     if isinstance(combination := model.combination, Vote):
         return True
     is_mean = combination.link == "identity" and not any(combination.base)
-    is_whole = len(leaf.value) == (len(model.schema.labels) or 1)
+    is_whole = len(leaf.value) == model.schema.output_size
     return isinstance(model, DecisionTree | Forest) and is_mean and is_whole
 
 

@@ -28,6 +28,7 @@ The folders extend the core. Read them in the order in which they are listed:
 
     advanced_trees/   more criteria, constraints, pruning, and other ways to grow a tree
     boosting/         gradient boosting, second-order boosting and AdaBoost
+    forest_uses/      quantiles, proximities and outliers
     complete_models/  all of those put together, and one record for every kind of model
     explanations/     SHAP values and partial dependence
     proofs/           when two models are equivalent, and when one is monotone

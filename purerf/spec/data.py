@@ -18,11 +18,10 @@ from purerf.spec.support.table_format import TableFormat
 Number: TypeAlias = int | float
 Category: TypeAlias = str | Number
 Label: TypeAlias = str | int | bool
-Target: TypeAlias = Label | float
 Task: TypeAlias = Literal["classification", "regression"]
 
-# What a tree learns for one row. In second-order boosting, that is a gradient and a hessian.
-TreeTarget: TypeAlias = Target | tuple[float, float]
+# What a tree learns for one row: a label or a number. Only extensions have a tuple of numbers.
+Target: TypeAlias = Label | float | tuple[float, ...]
 
 # A cell's value: a number, a category, or None if it is missing.
 Value: TypeAlias = Category | None
@@ -52,6 +51,8 @@ class Schema:
     target: str = "target"
     table: TableFormat | None = field(default=None, eq=False, repr=False)
     """How the training file was read, if there was one. No algorithm uses this."""
+    targets: tuple[str, ...] = ()
+    """If each row has a tuple of targets, their names."""
 
     @property
     def task(self) -> Task:
@@ -60,6 +61,11 @@ class Schema:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(feature.name for feature in self.features)
+
+    @property
+    def output_size(self) -> int:
+        """How many numbers a prediction has: one for each class, or one for each target."""
+        return len(self.labels or self.targets) or 1
 
 
 @frozen(repr=False)
@@ -89,7 +95,7 @@ class Sample:
     """One row as a tree sees it. A row that is drawn twice is two samples."""
 
     row: Row
-    target: TreeTarget
+    target: Target
     weight: Fraction = Fraction(1)
 
     @property
@@ -111,12 +117,12 @@ def usable_rows(data: Dataset) -> Bag:
     return [index for index, weight in enumerate(data.weights) if weight > 0]
 
 
-def as_number(value: Value) -> Number:
+def as_number(value: Value | Target) -> Number:
     """A value that is known to be a number. Each `as_` function only informs the type checker."""
     return cast("Number", value)
 
 
-def as_numbers(values: Sequence[Value]) -> Sequence[Number]:
+def as_numbers(values: Sequence[Value | Target]) -> Sequence[Number]:
     """Values that are known to be numbers, as the targets of regression are."""
     return cast("Sequence[Number]", values)
 
@@ -136,6 +142,6 @@ def weight_of(samples: Samples) -> Fraction:
     return sum((sample.weight for sample in samples), Fraction(0))
 
 
-def toy_samples(values: Iterable[Value], targets: Iterable[TreeTarget]) -> Samples:
+def toy_samples(values: Iterable[Value], targets: Iterable[Target]) -> Samples:
     """Samples with one feature and a weight of 1, for the examples in these modules."""
     return [Sample((value,), target) for value, target in zip(values, targets)]

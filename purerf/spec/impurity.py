@@ -12,14 +12,14 @@ from typing import ClassVar
 
 from attrs import frozen
 
-from purerf.spec.data import Label, Samples, Task, TreeTarget, weight_of
+from purerf.spec.data import Label, Samples, Target, Task, weight_of
 from purerf.spec.splits import Split
 from purerf.spec.support.logarithms import Exact, LogSum, log2
 
 
-def probabilities(samples: Samples) -> Mapping[TreeTarget, Fraction]:
+def probabilities(samples: Samples) -> Mapping[Target, Fraction]:
     """For each distinct target, the fraction of the samples' weight that has it."""
-    weights: dict[TreeTarget, Fraction] = defaultdict(Fraction)
+    weights: dict[Target, Fraction] = defaultdict(Fraction)
     for sample in samples:
         weights[sample.target] += sample.weight
     total = weight_of(samples)

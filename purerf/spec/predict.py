@@ -64,5 +64,7 @@ def winner(output: Output) -> int:
 
 
 def answer(schema: Schema, output: Output) -> Target:
-    """The likeliest label, or for regression the number itself."""
-    return schema.labels[winner(output)] if schema.labels else output[0]
+    """The likeliest label, or for regression the number itself, or one for each target."""
+    if schema.labels:
+        return schema.labels[winner(output)]
+    return output if schema.targets else output[0]

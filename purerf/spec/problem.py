@@ -6,7 +6,7 @@ from typing import TypeAlias, cast
 
 from attrs import frozen
 
-from purerf.spec.data import Bag, Dataset, Number, Sample, Samples, TreeTarget
+from purerf.spec.data import Bag, Dataset, Number, Sample, Samples, Target
 from purerf.spec.impurity import Criterion
 from purerf.spec.keys import Key
 from purerf.spec.limits import GrowthLimits
@@ -49,7 +49,7 @@ class Problem:
     """The rows that the tree learns from."""
     features: Sequence[int]
     """The features that it may ask about."""
-    targets: Sequence[TreeTarget]
+    targets: Sequence[Target]
     """A target for each row of the data."""
     key: Key | None = None
     """The source of its random draws, if it makes any."""

@@ -105,5 +105,5 @@ def test_what_has_no_unit_does_not_depend_on_the_scale(scale):
 
 def test_an_undefined_score_is_an_error_where_scores_are_compared():
     data = rf.regression([[x] for x in range(5)], range(5))
-    with pytest.raises(rf.DataError, match="r2 is undefined"):
+    with pytest.raises(rf.DataError, match="r2 and roc_auc are undefined"):
         rf.choose_ccp_alpha(data, KEY, metric="r2")

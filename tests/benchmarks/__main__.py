@@ -5,7 +5,16 @@ import sys
 import warnings
 from functools import partial
 
-from tests.benchmarks import bounds, checks, explanations, fitting, growth, measure, using
+from tests.benchmarks import (
+    bounds,
+    checks,
+    explanations,
+    fitting,
+    forest_uses,
+    growth,
+    measure,
+    using,
+)
 from tests.benchmarks.cases import CASES
 from tests.benchmarks.inputs import Shape
 
@@ -18,6 +27,7 @@ def groups(seed):
         "variants": fitting.variants,
         "options": fitting.options,
         "large": fitting.large,
+        "uses": forest_uses.comparisons,
         "prediction": using.prediction,
         "files": using.files,
         "analyses": using.analyses,

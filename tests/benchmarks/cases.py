@@ -82,6 +82,18 @@ def numbers(t):
     return t.targets, t.targets[::-1]
 
 
+def probabilities(t):
+    return t.labels, rf.predict_proba(t.forest, t.rows), t.data.schema.labels
+
+
+def two_targets(t):
+    return rf.regression(t.rows, list(zip(*numbers(t))))
+
+
+def neighbourhood(t):
+    return FOREST(t.regression, KEY), t.regression, t.rows
+
+
 def parts(t):
     return FOREST, rf.disjoint_parts(t.data, KEY, 3), t.data, KEY
 
@@ -123,6 +135,8 @@ FITTING = [
     call(
         "fit_tree, many classes", lambda t: [t.data], shape=Shape(4000, 3, 200), directions=CLASSES
     ),
+    call("fit_tree, two targets", lambda t: [two_targets(t)], directions=NO_CLASSES),
+    call("fit_isolation_forest", lambda t: [t.rows, KEY, TREES], directions=NO_CLASSES),
     call("fit_forest", lambda t: [t.data, KEY], n_estimators=TREES),
     call("fit_extra_trees", lambda t: [t.data, KEY], n_estimators=TREES),
     call("fit_adaboost", lambda t: [t.data], n_estimators=TREES),
@@ -156,6 +170,14 @@ MODELS = [
         "staged_predict_proba",
         lambda t: lambda m=t.forest: list(rf.staged_predict_proba(m, t.rows)),
     ),
+    call("neighbour_weights", neighbourhood, directions=NO_CLASSES),
+    call("predict_quantiles", neighbourhood, levels=[0.05, 0.95], directions=NO_CLASSES),
+    call("proximities", lambda t: neighbourhood(t)[::2], directions=NO_CLASSES),
+    call(
+        "anomaly_scores",
+        lambda t: [rf.fit_isolation_forest(t.rows, KEY, TREES), t.rows],
+        directions=NO_CLASSES,
+    ),
     call("dumps", lambda t: [t.forest]),
     call("loads", lambda t: [rf.dumps(t.forest)]),
     call("save", lambda t: [t.forest, t.path("output")]),
@@ -170,9 +192,9 @@ WIDE = {"shape": Shape(60, 300, 2), "directions": COLUMNS}
 ANALYSES = [
     call("accuracy", predictions),
     call("confusion_matrix", predictions, squared_time=CLASSES, squared_memory=CLASSES),
-    call(
-        "log_loss", lambda t: [t.labels, rf.predict_proba(t.forest, t.rows), t.data.schema.labels]
-    ),
+    call("log_loss", probabilities),
+    call("roc_auc", probabilities),
+    call("mean_absolute_error", numbers, directions=ROWS),
     call("mean_squared_error", numbers, directions=ROWS),
     call("r2", numbers, directions=ROWS),
     call("score", lambda t: [t.forest, t.data]),
@@ -240,6 +262,7 @@ CHARTS = [
 COMMANDS = [
     command("fit TABLE --target y --trees 5 -o OUTPUT"),
     command("predict FOREST TABLE --proba"),
+    command("outliers TABLE --drop y --n-estimators 5", directions=NO_CLASSES),
     command("show FOREST"),
     command("evaluate TABLE --target y --model forest --trees 3 --folds 2 --repeats 1"),
     command("importance TABLE --target y --trees 5 --repeats 2", squared_time=COLUMNS),

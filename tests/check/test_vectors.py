@@ -20,12 +20,14 @@ RELEASED = 52, "6417ce4913394ac0e8f374b0aec94006a9c5a70c456e5723c25678029e48916d
 # The digest of so many first vectors: those of 0.2, and all. New vectors get a new digest.
 DIGESTS = {
     200: "97ac4c5e447f0e50b60b87baa9934c57b21f30dd3c82e4db4d4e278dab0b00ba",
-    None: "82a6e8fd43bd1bdd42f1d74ce91eb5c5bbc0cb4b7802bad834546fe723628a4b",
+    None: "3e898c5b9fc53867a4858e3aea6908619c14d6e8bee9ad2e8d52c3e74266308e",
 }
 
 FITS = {
     "tree": rf.fit_tree,
     "option": rf.fit_tree,
+    "targets": rf.fit_tree,
+    "isolation": rf.fit_isolation_forest,
     "forest": rf.fit_forest,
     "gradient": partial(rf.fit_gradient_boosting, clip_overshoot=False),
     "newton": partial(rf.fit_newton_boosting, clip_overshoot=False),
@@ -109,6 +111,11 @@ def test_the_fast_search_gives_the_released_models(cases):
         assert json.loads(rf.dumps(rf.loads(json.dumps(case["expected"])))) == refitted(case)
 
 
+def test_several_targets_and_isolation_need_nothing_but_what_is_given(cases):
+    for case in fitting(cases, "targets", "isolation"):
+        assert refitted(case)["trees"] == trees_in(case), case["id"]
+
+
 @pytest.mark.slow
 def test_the_literal_search_gives_the_later_models(cases):
     for case in fitting(cases, "option", "gradient", "newton", "overshoot"):
@@ -141,7 +148,7 @@ def test_no_split_depends_on_the_last_digit_of_exp(cases, direction, monkeypatch
         "purerf.spec.boosting.sums.exp", lambda x: nextafter(exp(x), direction) if x else 1.0
     )
     moved = 0
-    for case in filter(is_inexact, cases):
+    for case in filter(is_inexact, fitting(cases, "gradient", "newton", "overshoot")):
         trees = refitted(case)["trees"]
         assert rounded(trees) == rounded(trees_in(case)), case["id"]
         moved += trees != trees_in(case)

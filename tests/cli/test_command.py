@@ -164,8 +164,11 @@ def test_no_output_replaces_an_input(run, line):
 
 
 def test_every_option_that_names_a_file_is_known_as_an_input():
+    def is_a_file(action):
+        return re.search("FILE|MODEL", str(action.metavar))
+
     (commands,) = (action.choices for action in parser()._actions if action.choices)
     for command in commands.values():
         for action in command._actions:
-            if action.dest != "output" and re.search("FILE|MODEL", str(action.metavar)):
+            if is_a_file(action) and action.dest not in ("output", "save"):
                 assert isinstance((action.type or str)("a.csv"), InputPath), action

@@ -8,7 +8,7 @@ import pytest
 
 import purerf as rf
 from purerf.fast.growing import criteria
-from purerf.fast.growing.kernels import refinements, score_bounds, screen, sweeps
+from purerf.fast.growing.kernels import refinements, score_bounds, screen, several_targets, sweeps
 from purerf.spec.boosting.second_order import SecondOrder
 from purerf.spec.complete_models.search import solve
 from tests.fast.problems import CRITERIA, as_if_large, plain_problem, solve_fast
@@ -31,6 +31,17 @@ def mirrored(kind, weighted=True, labels="abc", criterion=None, **limits):
         data = build([[row, -row] for row in range(2 * size)], targets, weights=weights)
         pairs = [(target - 0.3, 0.7) for target in targets] if kind == "second order" else None
         return plain_problem(data, criterion or CRITERIA[kind], pairs, max_depth=2, **limits)
+
+    return problem
+
+
+def with_a_second_target(problem_from):
+    def problem(random):
+        data = problem_from(random).data
+        half = random.choices([0.3, 1.1], k=len(data.rows) // 2)
+        pairs = list(zip(data.targets, half + half[::-1]))
+        data = rf.regression(data.rows, pairs, weights=data.weights)
+        return plain_problem(data, CRITERIA["squared error"], max_depth=2)
 
     return problem
 
@@ -76,6 +87,11 @@ NO_SLACK, NO_LOG_MARGIN = (
 BOUNDS = {
     "sweep of amounts": (NO_SLACK, mirrored("squared error"), False),
     "sweep of equal weights": (NO_SLACK, mirrored("squared error", weighted=False), True),
+    "sweep of several targets": (
+        patch.object(several_targets, "SLACK", 0.0),
+        with_a_second_target(mirrored("squared error")),
+        False,
+    ),
     "sweep of Gini": (NO_SLACK, mirrored("gini"), False),
     "sweep of counts": (patch.object(sweeps, "SLACK", -1.0), shuffled("gini"), True),
     "sweep of entropy": (NO_SLACK, mirrored("entropy"), False),

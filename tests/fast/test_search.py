@@ -42,6 +42,19 @@ def test_every_criterion_with_every_limit(kind, random):
         assert_as_defined(problem)
 
 
+@given(randoms)
+def test_several_targets_with_every_limit(random):
+    problem = small_problem(random, "squared error")
+    data, limits = problem.data, evolve(problem.limits, monotonic_cst=())
+    values = random.choice([range(3), [0.1, 0.2, 0.7], [-1e9, 1e-9, 3.0]])
+    more = [random.choices(values, k=len(data.rows)) for _ in range(random.randint(0, 2))]
+    data = rf.regression(data.rows, list(zip(data.targets, *more)), weights=data.weights)
+    with as_if_large(random):
+        assert_as_defined(
+            evolve(problem, data=data, targets=data.targets, limits=limits, bins=None)
+        )
+
+
 @fraction_of_examples(0.5)
 @given(randoms, st.sampled_from(sorted(CRITERIA.keys() - {"absolute error"})))
 def test_the_kernel_without_floats(random, kind):

@@ -10,11 +10,15 @@ from purerf.backends.building import (
     features_of,
     labels_of,
     refuse_unknown,
+    with_target_count,
 )
+from purerf.backends.float32 import LARGEST_FLOAT32
 from purerf.backends.subclasses import library_class, overridden, package_of
 from purerf.spec.advanced_trees.solution import Solution
 from purerf.spec.complete_models.readings import Reading
 from purerf.spec.data import Schema
+from purerf.spec.support.source import Source
+from purerf.spec.tree import leaves
 
 LIBRARY = "scikit-learn"
 
@@ -25,7 +29,7 @@ _KNOWN_PARAMETERS = (
     " max_bins max_depth max_features max_iter max_leaf_nodes max_samples min_impurity_decrease"
     " min_samples_leaf min_samples_split min_weight_fraction_leaf monotonic_cst n_estimators"
     " n_iter_no_change n_jobs oob_score quantile random_state scoring splitter subsample tol"
-    " validation_fraction verbose warm_start"
+    " contamination validation_fraction verbose warm_start"
 )
 
 
@@ -64,11 +68,23 @@ def changes_nothing(step: Any) -> bool:
     return step is None or (isinstance(step, str) and step == "passthrough")
 
 
+def source(*, accepts_missing: bool) -> Source:
+    """The inputs that its trees take."""
+    return Source(
+        LIBRARY,
+        version(),
+        float32_inputs=True,
+        accepts_missing=accepts_missing,
+        largest_input=LARGEST_FLOAT32,
+    )
+
+
 def schema_of(estimator: Any, trees: Sequence[Solution], names: CategoryNames) -> Schema:
     """The features and the labels."""
     feature_names = list(getattr(estimator, "feature_names_in_", ()))
     labels = labels_of(estimator.classes_) if hasattr(estimator, "classes_") else ()
-    return Schema(features_of(feature_names, estimator.n_features_in_, trees, names), labels)
+    schema = Schema(features_of(feature_names, estimator.n_features_in_, trees, names), labels)
+    return schema if labels else with_target_count(schema, len(leaves(trees[0].tree)[0].value))
 
 
 def readings_of(names: CategoryNames) -> list[Reading]:

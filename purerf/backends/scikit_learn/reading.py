@@ -8,17 +8,17 @@ from typing import Any
 
 from purerf.backends.backend import Given
 from purerf.backends.building import CategoryNames, imported, not_fitted
-from purerf.backends.float32 import LARGEST_FLOAT32
 from purerf.backends.probing import confirm
 from purerf.backends.scikit_learn.estimators import (
-    LIBRARY,
     kind_of,
     readings_of,
     refuse_unknown_parameters,
     schema_of,
+    source,
     version,
 )
 from purerf.backends.scikit_learn.histogram import read_histogram_boosting
+from purerf.backends.scikit_learn.isolation import read_isolation_forest
 from purerf.backends.scikit_learn.training import with_training
 from purerf.backends.scikit_learn.trees import category_names, tree_of
 from purerf.spec.advanced_trees.solution import Solution
@@ -33,7 +33,6 @@ from purerf.spec.complete_models.model import (
 from purerf.spec.data import Category, Value
 from purerf.spec.predict import winner
 from purerf.spec.support.errors import UnsupportedError
-from purerf.spec.support.source import Source
 
 _TREES = ("DecisionTree", "ExtraTree")
 
@@ -51,8 +50,8 @@ def read(estimator: Any, given: Given) -> Model:
         raise UnsupportedError(f"scikit-learn's {type(estimator).__name__} is not supported")
     if not hasattr(estimator, "n_features_in_"):
         raise not_fitted(estimator)
-    if getattr(estimator, "n_outputs_", 1) > 1:
-        raise UnsupportedError("several targets at once are not supported")
+    if getattr(estimator, "n_outputs_", 1) > 1 and hasattr(estimator, "classes_"):
+        raise UnsupportedError("several targets at once are supported only for regression")
     if tuple(map(int, version().split(".")[:2])) < (1, 4):
         raise UnsupportedError("scikit-learn before 1.4 is not supported")
     refuse_unknown_parameters(estimator)
@@ -73,17 +72,9 @@ def _predict(estimator: Any, rows: list[list[Value]]) -> object:
     # Only an array of objects keeps numbers as numbers beside text. scikit-learn needs NumPy.
     has_text = any(isinstance(value, str) for row in rows for value in row)
     table = sys.modules["numpy"].array(rows, dtype=object if has_text else float)
+    if kind_of(estimator) == "IsolationForest":
+        return -quiet.score_samples(table)
     return getattr(quiet, "predict_proba", quiet.predict)(table)
-
-
-def _source(*, accepts_missing: bool) -> Source:
-    return Source(
-        LIBRARY,
-        version(),
-        float32_inputs=True,
-        accepts_missing=accepts_missing,
-        largest_input=LARGEST_FLOAT32,
-    )
 
 
 def _own_names(estimator: Any) -> CategoryNames:
@@ -116,8 +107,8 @@ def _averaged(estimator: Any, trees: Sequence[Solution], names: CategoryNames) -
         DecisionTree if is_one_tree else Forest,
         schema,
         trees,
-        Sum((0.0,) * (len(schema.labels) or 1), divisor=len(trees)),
-        _source(accepts_missing=bool(first._support_missing_values([[0.0]]))),
+        Sum((0.0,) * schema.output_size, divisor=len(trees)),
+        source(accepts_missing=bool(first._support_missing_values([[0.0]]))),
         readings_of(names),
     )
 
@@ -150,7 +141,7 @@ def _gradient_boosting(estimator: Any) -> Model:
     link: Link = "identity" if not schema.labels else "logistic" if len(base) == 1 else "softmax"
     scale = 2.0 if estimator.loss == "exponential" else 1.0
     combination = Sum(base, link, scale, labels_by="scores, ties up")
-    return imported(GradientBoosting, schema, trees, combination, _source(accepts_missing=False))
+    return imported(GradientBoosting, schema, trees, combination, source(accepts_missing=False))
 
 
 def _base_scores(estimator: Any) -> tuple[float, ...]:
@@ -184,7 +175,7 @@ def _adaboost(estimator: Any) -> Model:
     combination = Sum((0.0,) * count, "softmax", scale, labels_by="scores")
     schema = schema_of(estimator, trees, names)
     return imported(
-        AdaBoost, schema, trees, combination, _source(accepts_missing=False), readings_of(names)
+        AdaBoost, schema, trees, combination, source(accepts_missing=False), readings_of(names)
     )
 
 
@@ -200,4 +191,5 @@ _READERS: dict[str, Callable[[Any], Model]] = {
     "GradientBoosting": _gradient_boosting,
     "HistGradientBoosting": read_histogram_boosting,
     "AdaBoost": _adaboost,
+    "IsolationForest": read_isolation_forest,
 }

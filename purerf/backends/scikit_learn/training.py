@@ -9,6 +9,7 @@ from attrs import evolve
 
 from purerf.api.imported import with_settings
 from purerf.backends.backend import Given
+from purerf.backends.building import without_training
 from purerf.backends.facts import (
     first_in_use,
     with_class_weight,
@@ -27,6 +28,8 @@ _SIZE_LIMITS = "min_samples_split", "min_samples_leaf"
 
 def with_training(model: Model, kind: str, estimator: Any, given: Given) -> Model:
     """Record how the model was trained. `kind` is the class's name without its task."""
+    if kind == "IsolationForest":
+        return without_training(model, "an isolation forest", given)
     steps = {
         "RandomForest": _forest,
         "ExtraTrees": _forest,

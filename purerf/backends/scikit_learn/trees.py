@@ -45,7 +45,8 @@ def tree_of(
 ) -> Solution:
     """`columns` has the model's feature for each of the tree's own, and `names` is by those."""
     state = estimator.tree_.__getstate__()
-    nodes, values = node_columns(state["nodes"], _NODE_FIELDS), state["values"].tolist()
+    nodes = node_columns(state["nodes"], _NODE_FIELDS)
+    values = state["values"].reshape(len(state["values"]), -1).tolist()  # By target, or by class.
     left, right = nodes["left_child"], nodes["right_child"]
     weights = nodes["weighted_n_node_samples"]
     covers = covers_of({at: weight for at, weight in enumerate(weights) if left[at] < 0})
@@ -54,7 +55,7 @@ def tree_of(
 
     def node_at(at: int) -> NumberedNode:
         if left[at] < 0:
-            return Leaf(tuple(leaf_value(values[at][0])), counts[at], covers[at])
+            return Leaf(tuple(leaf_value(values[at])), counts[at], covers[at])
         feature, missing_left = columns[features[at]], bool(nodes["missing_go_to_left"][at])
         if kinds[at] == _NUMERIC:
             threshold = lowered(thresholds[at], cast=True)

@@ -21,8 +21,8 @@ _KNOWN = {
     "cats": "enc feature_segments sorted_idx",
     "enc": "offsets type values",
     "trees": "base_weights categories categories_nodes categories_segments categories_sizes"
-    " default_left id left_children loss_changes parents right_children split_conditions"
-    " split_indices split_type sum_hessian tree_param",
+    " default_left id leaf_weights left_children loss_changes parents right_children"
+    " split_conditions split_indices split_type sum_hessian tree_param",
     "tree_param": "num_deleted num_feature num_nodes size_leaf_vector",
 }
 _FIELDS = {name: frozenset(fields.split()) for name, fields in _KNOWN.items()}

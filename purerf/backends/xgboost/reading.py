@@ -26,6 +26,7 @@ from purerf.backends.building import (
     refuse_unknown,
     reporting_damage,
     require,
+    with_target_count,
 )
 from purerf.backends.float32 import LARGEST_FLOAT32, float32, lowered
 from purerf.backends.probing import confirm
@@ -33,7 +34,7 @@ from purerf.backends.xgboost import ubjson
 from purerf.backends.xgboost.attributes import saved_estimator
 from purerf.backends.xgboost.fields import refuse_unknown_fields
 from purerf.backends.xgboost.training import with_training
-from purerf.backends.xgboost.trees import category_names, tree_of
+from purerf.backends.xgboost.trees import category_names, leaf_size, tree_of
 from purerf.files.models.numbered_nodes import each_tree
 from purerf.files.models.strict_json import Document
 from purerf.spec.advanced_trees.solution import Solution
@@ -137,7 +138,11 @@ def _model(document: Document, estimator: Document | None, missing: float) -> Mo
     learner, version = document["learner"], tuple(map(int, document["version"]))
     objective, sizes = learner["objective"]["name"], learner["learner_model_param"]
     link = _LINKS[objective]
-    score_count = column_count(sizes["num_class"], "classes") if link == "softmax" else 1
+    target_count = column_count(sizes.get("num_target", "1"), "targets")
+    score_count = column_count(sizes["num_class"], "classes") if link == "softmax" else target_count
+    labels = _labels(objective, score_count, estimator or {})
+    if labels and target_count > 1:
+        raise UnsupportedError("XGBoost with several targets is supported only for regression")
     names = category_names(_ensemble(document), version)
     trees, easily_lost = _trees(document, names, score_count, is_estimator=estimator is not None)
 
@@ -157,7 +162,7 @@ def _model(document: Document, estimator: Document | None, missing: float) -> Mo
     )
     return imported(
         GradientBoosting,
-        Schema(features, _labels(objective, score_count, estimator or {})),
+        with_target_count(Schema(features, labels), target_count),
         trees,
         Sum(_base_scores(sizes["base_score"], link, score_count, version), link, float32=True),
         source,
@@ -181,12 +186,9 @@ def _refuse_unsupported(document: Document) -> None:
     if objective not in _LINKS:
         raise UnsupportedError(f"XGBoost's objective {objective!r} is not supported")
     sizes = learner["learner_model_param"]
-    has_stray_classes = int(sizes["num_class"]) > 1 and _LINKS[objective] != "softmax"
-    if int(sizes.get("num_target", 1)) > 1 or has_stray_classes:
-        raise UnsupportedError("XGBoost with several targets is not supported")
+    if int(sizes["num_class"]) > 1 and _LINKS[objective] != "softmax":
+        raise UnsupportedError(f"XGBoost's objective {objective} with classes is not supported")
     trees = _ensemble(document)["trees"]
-    if any(int(tree["tree_param"]["size_leaf_vector"]) > 1 for tree in trees):
-        raise UnsupportedError("XGBoost's vector leaves are not supported")
     if tuple(document["version"]) < (1, 7, 3) and any(map(_sends_missing_codes_right, trees)):
         raise UnsupportedError(
             "categorical splits from XGBoost before 1.7.3 are not supported, because those releases"
@@ -279,6 +281,8 @@ def _trees(
     require(
         count == len(stored) == len(score_indices) == len(weights), "its counts of trees disagree"
     )
+    require(set(map(leaf_size, stored)) in ({1}, {score_count}), "its leaves have the wrong size")
+    score_count //= leaf_size(stored[0])  # A tree whose leaves are vectors has all the scores.
     easily_lost = "the weights of dropped trees (dart)" if set(weights) != {1} else ""
     if is_estimator and "best_iteration" in learner.get("attributes", {}):
         rounds = int(learner["attributes"]["best_iteration"]) + 1

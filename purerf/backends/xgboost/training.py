@@ -257,8 +257,9 @@ def _loss(objective: Document, *, has_labels: bool) -> dict[str, object]:
     loss = _LOSSES.get(objective["name"], "")
     if not loss or has_labels != (loss == "log_loss"):
         return {"loss": f"custom:{objective['name']}"}
-    if loss == "quantile":
-        return {"loss": loss, "alpha": float32(float(objective["quantile_alpha"].strip("[]()")))}
+    if loss == "quantile":  # Only an audit needs the level, and it is of one target.
+        first, *_ = objective["quantile_alpha"].strip("[]()").split(",")
+        return {"loss": loss, "alpha": float32(float(first))}
     if loss == "tweedie":
         return {"loss": loss, "tweedie_variance_power": float(objective["tweedie_variance_power"])}
     return {"loss": loss}

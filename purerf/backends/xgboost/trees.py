@@ -25,7 +25,10 @@ def tree_of(arrays: Any, tree_weight: float, names: CategoryNames) -> Solution:
     left, right = arrays["left_children"], arrays["right_children"]
     features, numbers = arrays["split_indices"], arrays["split_conditions"]
     missing_left, kinds = arrays["default_left"], arrays["split_type"]
-    hessians, size = arrays["sum_hessian"], int(arrays["tree_param"]["num_nodes"])
+    size, has_vectors = int(arrays["tree_param"]["num_nodes"]), leaf_size(arrays) > 1
+    if has_vectors:  # Older releases record neither hessians nor gains for such a tree.
+        arrays = {"sum_hessian": [0] * size, "loss_changes": [], **arrays}
+    hessians = arrays["sum_hessian"]
     lengths = set(map(len, (left, right, features, numbers, missing_left, kinds, hessians)))
     require(lengths == {size}, "its arrays differ in length")
     used = {at for at in range(size) if features[at] != _DELETED}
@@ -35,7 +38,8 @@ def tree_of(arrays: Any, tree_weight: float, names: CategoryNames) -> Solution:
     def node_at(at: int) -> NumberedNode:
         number, feature = float32(float(numbers[at])), features[at]
         if left[at] == -1:
-            return Leaf((float32(number * tree_weight),), 0, covers[at])
+            values = _vector_at(arrays, at) if has_vectors else [number]
+            return Leaf(tuple([float32(one * tree_weight) for one in values]), 0, covers[at])
         # XGBoost finds the right child by adding 1, whatever the file says.
         require(right[at] == left[at] + 1, "its right child does not follow its left child")
         if kinds[at] == 0:
@@ -50,6 +54,20 @@ def tree_of(arrays: Any, tree_weight: float, names: CategoryNames) -> Solution:
         return OneOf(feature, frozenset(members), not missing_left[at]), right[at], left[at]
 
     return tree_with_gains(node_at, used, list(map(float32, arrays["loss_changes"])))
+
+
+def leaf_size(arrays: Any) -> int:
+    """How many numbers a leaf holds. Older releases write 0 for 1."""
+    return int(arrays["tree_param"]["size_leaf_vector"]) or 1
+
+
+def _vector_at(arrays: Any, at: int) -> list[float]:
+    """Since 3.2 the vectors are listed apart, and a leaf has its position as its right child."""
+    size, values = leaf_size(arrays), arrays["base_weights"]
+    if "leaf_weights" in arrays:
+        at, values = arrays["right_children"][at], arrays["leaf_weights"]
+    require(0 <= at < len(values) // size, "a leaf's values are missing")
+    return [float32(float(value)) for value in values[at * size : (at + 1) * size]]
 
 
 def _subsets(arrays: Any) -> dict[int, list[int]]:

@@ -5,9 +5,10 @@ from importlib import import_module
 from typing import Any
 
 from purerf.api.datasets import default_names
+from purerf.api.targets import as_labels
 from purerf.backends.adapter import Adapter, Supports
 from purerf.backends.profile import Profile
-from purerf.spec.data import Dataset, Row, Schema, Value
+from purerf.spec.data import Dataset, Row, Schema, Value, as_numbers
 from purerf.spec.keys import Key
 
 PACKAGE = "ydf"
@@ -40,7 +41,7 @@ def _fit_forest(
 ) -> Callable[[Sequence[Row]], list[Value]]:
     ydf = import_module(PACKAGE)
     # The schema lacks a label that only rows of weight zero have.
-    labels = sorted(set(data.targets)) if data.schema.labels else []
+    labels = sorted(set(as_labels(data.targets))) if data.schema.labels else []
     learner = ydf.RandomForestLearner(
         label="target",
         task=ydf.Task.CLASSIFICATION if labels else ydf.Task.REGRESSION,
@@ -57,7 +58,8 @@ def _fit_forest(
         compute_oob_performances=False,
         num_threads=1,
     )
-    targets = list(map(labels.index, data.targets)) if labels else list(map(float, data.targets))
+    numbers = map(float, as_numbers(data.targets))
+    targets = list(map(labels.index, as_labels(data.targets))) if labels else list(numbers)
     extra = {"target": targets, "weight": list(map(float, data.weights))}
     model = learner.train(_columns(data.schema, data.rows) | extra, verbose=0)
 

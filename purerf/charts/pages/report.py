@@ -1,5 +1,7 @@
 """The report: one page about what trees make of a table."""
 
+from purerf.api.parameters import check_dataset
+from purerf.api.targets import check_one_target
 from purerf.api.workers import OptionalExecutor, Progress
 from purerf.charts.pages import feature_sections, html, model_sections, table_section
 from purerf.charts.pages.html import Html
@@ -26,6 +28,8 @@ def report(
     progress: Progress | None = None,
 ) -> str:
     """The page, as HTML. `source` names the table, and `progress` counts the `SECTIONS`."""
+    check_dataset(data)
+    check_one_target(data.schema, "the report")
     study, parts = Study(data, key, source, executor), list[Html]()
     for section in SECTIONS:
         parts += section(study)

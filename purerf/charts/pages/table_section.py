@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from purerf.api.targets import as_values
 from purerf.charts.pages import html
 from purerf.charts.pages.html import Html, element, text
 from purerf.charts.pages.study import Study
@@ -22,7 +23,7 @@ def what_was_read(study: Study) -> Iterator[Html]:
         "p",
         f"{printable(study.source)} gave {counted(len(data.rows), 'row')} and"
         f" {counted(len(schema.features), 'feature')}. The target, {printable(schema.target)},"
-        f" holds {_contents(target, data.targets)}, so this is {schema.task}.",
+        f" holds {_contents(target, as_values(data.targets))}, so this is {schema.task}.",
     )
     yield from (text("p", note) for note in data.notes)
     rows = [

@@ -6,6 +6,7 @@ from purerf.api.datasets import default_names
 from purerf.api.labels import matched_labels
 from purerf.api.parameters import check_dataset
 from purerf.api.predict import checked_rows, rows_of
+from purerf.api.targets import check_same_targets
 from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset, Feature, Row, Schema, Target
 from purerf.spec.support.errors import DataError
@@ -17,13 +18,14 @@ def aligned(model: Model, data: Dataset) -> Dataset:
     ours, theirs = model.schema, data.schema
     if ours.task != theirs.task:
         raise DataError(f"the model is for {ours.task}, and the data is for {theirs.task}")
+    check_same_targets(ours, theirs)
     rows = tuple(checked_rows(model, rows_of(model, data)))
     names = theirs.names if ours.names == default_names(len(ours.features)) else ours.names
     features = tuple(
         _with_categories(evolve(feature, name=name), index, rows)
         for index, (feature, name) in enumerate(zip(ours.features, names))
     )
-    schema = Schema(features, ours.labels, theirs.target)
+    schema = Schema(features, ours.labels, theirs.target, targets=theirs.targets)
     return evolve(data, schema=schema, rows=rows, targets=_targets(ours, data))
 
 

@@ -117,7 +117,7 @@ def _audited(
 def _replay(profile: Profile, model: Model, data: Dataset) -> Replay:
     backend, training = backend_for(model), model.training
     size = len(leaves(model.trees[0])[0].value)
-    if size != (1 if training.loss else len(data.schema.labels) or 1):
+    if size != (1 if training.loss else data.schema.output_size):
         raise ParameterError(f"leaves of {size} numbers do not suit method={training.method!r}")
     return (backend.replay if backend else handed_over_replay)(model, data, profile)
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from math import fsum, isfinite
+from math import dist, fsum, isfinite
+from statistics import median
 
 from attrs import evolve, frozen
 
@@ -14,6 +15,7 @@ from purerf.backends.split_rules import RowSums
 from purerf.check.auditing.bins import PossibleBins
 from purerf.fast import NodeRows, NodeSearch
 from purerf.spec.advanced_trees.parameters import Limits, TrainingProblem
+from purerf.spec.advanced_trees.several_targets import columns_of
 from purerf.spec.boosting.second_order import SecondOrder, gradient_pairs
 from purerf.spec.data import Bag, Schema, Value
 from purerf.spec.impurity import Criterion
@@ -114,6 +116,9 @@ class TreeContext:
             pairs = gradient_pairs(problem)
         elif problem.criterion.task == "classification":
             pairs = [(float(target == self.schema.labels[-1]), 1) for target in problem.targets]
+        elif self.schema.targets:  # Only outliers matter here, which are far from the medians.
+            centre = list(map(median, columns_of(problem.targets)))
+            pairs = [(dist(row, centre), 1) for row in zip(*columns_of(problem.targets))]
         else:
             pairs = [(target, 1) for target in problem.numeric_targets]
         gradients = [weight * pair[0] for weight, pair in zip(weights, pairs)]

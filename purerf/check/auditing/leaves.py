@@ -11,6 +11,7 @@ float32 roundings of itself. `tolerance` derives both.
 from collections.abc import Sequence
 from fractions import Fraction
 from math import fsum, inf
+from operator import le
 from statistics import median_low
 
 from purerf import tolerance
@@ -75,7 +76,7 @@ def _expected_alone(node: AuditedNode) -> ExpectedLeaf:
         step = float(context.problem.leaf_value(node.rows))
         error = rounding * _size_of_renewed_step(node, step) if rounding else 0.0
     else:
-        (step,), error, _ = node.leaf_by_criterion()
+        (step,), error, *_ = node.leaf_by_criterion()
     if context.schema.labels:
         error = min(error, tolerance.largest_class_step_error(step, model.training.learning_rate))
     if offset:
@@ -104,10 +105,10 @@ def judge_value(node: AuditedNode, leaf: Leaf, expected: ExpectedLeaf) -> Judgem
     if node.context.is_a_label(leaf):
         is_top = expected.value[winner(leaf.value)] >= max(expected.value) - expected.tolerance
         return OPTIMAL if is_top else wrong("wrong-leaf", "it votes for a class of less weight")
-    error = max(abs(held - one) for held, one in zip(leaf.value, expected.value, strict=True))
+    errors = [abs(held - one) for held, one in zip(leaf.value, expected.value, strict=True)]
     reason = f"it holds {_listed(leaf.value)}, and should hold {_listed(expected.value)}"
-    if error <= expected.tolerance:
-        return Judgement("rounding", reason, lost=_cost(node, leaf, error))
+    if max(errors) <= expected.tolerance and all(map(le, errors, expected.by_target)):
+        return Judgement("rounding", reason, lost=_cost(node, leaf, max(errors)))
     low, high = node.samples.bounds.low, node.samples.bounds.high
     held, slack = leaf.value[-1] - node.context.task.offset, expected.tolerance
     if (low is not None and held < low - slack) or (high is not None and held > high + slack):

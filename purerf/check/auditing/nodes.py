@@ -28,6 +28,8 @@ class ExpectedLeaf(NamedTuple):
     tolerance: float
     other_medians: Sequence[float] = ()
     """What it may hold instead, if rounding decides which targets are in the middle."""
+    by_target: Sequence[float] = ()
+    """With several targets, each has a tolerance of its own, and `tolerance` is the largest."""
 
 
 class WeightLimit(NamedTuple):

@@ -20,6 +20,7 @@ from purerf.check.auditing.judgement import Judgement
 from purerf.check.auditing.nodes import AuditedNode, ExpectedLeaf, Visit
 from purerf.fast import NodeSplit
 from purerf.spec.advanced_trees.other_criteria import AbsoluteError, Poisson
+from purerf.spec.advanced_trees.several_targets import columns_of
 from purerf.spec.boosting.sums import Sum
 from purerf.spec.complete_models.model import Model
 from purerf.spec.support.arithmetic import finite_float
@@ -191,9 +192,20 @@ def drift_of(replay: Replay, exact_trees: Sequence[Tree | None]) -> Drift:
         return Drift()
     held, right = (list(zip(*unchecked_outputs(one, rows))) for one in (model, exact))
     errors = [[abs(a - b) if a != b else 0.0 for a, b in zip(*pair)] for pair in zip(held, right)]
-    usual = max(hypot(*column) for column in errors) / sqrt(len(rows))
-    spread = tolerance.spread_of_outputs(zip(*right), are_probabilities=bool(model.schema.labels))
-    if not model.schema.labels:
-        of_targets = tolerance.typical_spread(map(float, replay.data.targets))
-        spread = max(spread, tolerance.LEAST_SPREAD * of_targets)
-    return Drift(max(map(max, errors)), is_material=usual > tolerance.MATERIAL_ERROR * spread)
+    usual = [hypot(*column) / sqrt(len(rows)) for column in errors]
+    pairs = zip(usual, _spreads(replay, right))
+    is_material = any(error > tolerance.MATERIAL_ERROR * spread for error, spread in pairs)
+    return Drift(max(map(max, errors)), is_material=is_material)
+
+
+def _spreads(replay: Replay, outputs: Sequence[Sequence[float]]) -> list[float]:
+    """The typical spread of each number of the output, given a column of each."""
+    if replay.model.schema.labels:
+        return [tolerance.spread_of_outputs(zip(*outputs), are_probabilities=True)] * len(outputs)
+    return [
+        max(
+            tolerance.spread_of_outputs(zip(column), are_probabilities=False),
+            tolerance.LEAST_SPREAD * tolerance.typical_spread(map(float, targets)),
+        )
+        for column, targets in zip(outputs, columns_of(replay.data.targets))
+    ]

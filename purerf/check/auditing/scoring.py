@@ -14,6 +14,7 @@ from purerf.check.auditing.nodes import AuditedNode, ExpectedLeaf, WeightLimit
 from purerf.fast import NodeRows, NodeSplit
 from purerf.spec.advanced_trees.monotone import UNBOUNDED
 from purerf.spec.advanced_trees.other_criteria import AbsoluteError
+from purerf.spec.advanced_trees.several_targets import columns_of
 from purerf.spec.boosting.rounds import pick
 from purerf.spec.boosting.second_order import SecondOrder
 from purerf.spec.boosting.sums import Sum
@@ -35,18 +36,19 @@ class CartNode(AuditedNode):
     """A split is scored by its decrease in impurity, and a leaf is a mean or a median."""
 
     @cached_property
-    def _magnitude(self) -> float:
-        """The size of the largest number that is averaged here."""
+    def _magnitudes(self) -> list[float]:
+        """For each target, the size of the largest number that is averaged here."""
         problem = self.context.problem
         if problem.criterion.task == "classification":
-            return 1.0
-        return float(max(map(abs, map(problem.numeric_targets.__getitem__, self.rows))))
+            return [1.0]
+        columns = columns_of([problem.targets[row] for row in self.rows])
+        return [float(max(map(abs, column))) for column in columns]
 
     def margin(self, gain: Exact) -> Fraction:
         rounding = self.context.profile.gain_rounding
         if not rounding:
             return ZERO
-        size = Fraction(self._magnitude)
+        size = Fraction(max(self._magnitudes))
         if isinstance(self.context.problem.criterion, SquaredError):
             # Residuals of classes are differences of probabilities, which are about 1.
             size *= max(size, Fraction(1)) if self.context.schema.labels else size
@@ -73,10 +75,10 @@ class CartNode(AuditedNode):
 
     def leaf_by_criterion(self) -> ExpectedLeaf:
         rounding = self.context.profile.leaf_rounding
-        error = rounding * self._magnitude if rounding else 0.0
+        errors = [rounding * size for size in self._magnitudes] if rounding else [0.0]
         value = self.context.search.leaf(self.samples).value
         if not rounding or not isinstance(self.context.problem.criterion, AbsoluteError):
-            return ExpectedLeaf(value, error)
+            return ExpectedLeaf(value, max(errors), by_target=errors)
         medians = self._near_medians(rounding)
         return ExpectedLeaf(value, rounding * max(map(abs, [*value, *medians])), medians)
 

@@ -1,13 +1,14 @@
 """Check that a backend gives a model's predictions."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from attrs import evolve
 
 from purerf.api.datasets import Rows
 from purerf.backends.adapter import Precision
-from purerf.check.arguments import checked_arguments
+from purerf.check.arguments import Arguments, checked_arguments
 from purerf.check.comparison.arithmetic import Arithmetic, arithmetic_of
 from purerf.check.comparison.asking import Replies, ask
 from purerf.check.comparison.causes import CODES
@@ -21,6 +22,7 @@ from purerf.check.comparison.mismatches import (
 )
 from purerf.check.comparison.predictions import Predictions, causes_of, wrong_prediction
 from purerf.check.comparison.quantity import UserFunction, partitioned
+from purerf.check.each_target import worst_of_targets
 from purerf.check.inputs.boxes import as_one_tree
 from purerf.check.inputs.domains import Scope
 from purerf.check.inputs.probes import Probe, Probes, probes_for
@@ -77,11 +79,14 @@ def compare(
         accept=accept,
         codes=CODES,
     )
+    return worst_of_targets(arguments, partial(_compared, predict))
+
+
+def _compared(predict: UserFunction, arguments: Arguments) -> ComparisonReport:
     reference, scope = Reference(arguments.models[0]), arguments.scopes[0]
-    quantity, built = (
-        Predictions(reference, scope, arguments.for_rows(predict), Arithmetic()),
-        probes_for(reference, scope),
-    )
+    function = arguments.for_rows(predict)
+    quantity = Predictions(reference, scope, function, Arithmetic(), target=arguments.target)
+    built = probes_for(reference, scope)
     replies, findings = ask(quantity, built.probes, arguments.own_rows), []
     if replies.trials and not any(trial.answer.numbers for trial in replies.trials):
         if (more := _probes_for_labels(reference, scope, built)) is None:

@@ -1,6 +1,7 @@
 """Check that an explainer gives a model's SHAP values."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from math import inf
 from typing import Any
 
@@ -10,7 +11,7 @@ from purerf.analysis.shap import rows_from, shap_values
 from purerf.api.datasets import Rows
 from purerf.api.parameters import whole
 from purerf.backends.adapter import Precision
-from purerf.check.arguments import checked_arguments
+from purerf.check.arguments import Arguments, checked_arguments
 from purerf.check.comparison.asking import RAISES, ask
 from purerf.check.comparison.causes import CODES
 from purerf.check.comparison.diagnosis import Diagnosed
@@ -24,12 +25,13 @@ from purerf.check.comparison.mismatches import (
 )
 from purerf.check.comparison.quantity import Trial, UserFunction, partitioned
 from purerf.check.comparison.shap_values import Explanations, shap_causes_of
+from purerf.check.each_target import worst_of_targets
 from purerf.check.inputs.probes import Probe, probes_for
 from purerf.check.inputs.within import Within
 from purerf.check.reference import Reference
 from purerf.show.words import counted, printable
 from purerf.spec.complete_models.model import Model
-from purerf.spec.data import Dataset
+from purerf.spec.data import Dataset, Row
 from purerf.spec.tree import leaves
 
 # Explaining a row visits every leaf. By default, the probes times the leaves stay within this.
@@ -75,12 +77,27 @@ def compare_shap(
         accept=accept,
         codes=CODES,
     )
-    reference, scope = Reference(arguments.models[0]), arguments.scopes[0]
     if background is not None and not isinstance(background, Dataset):
-        background = rows_from(reference.model, background)
+        background = rows_from(arguments.models[0], background)
+    return worst_of_targets(arguments, partial(_compared, explain, background, max_probes))
+
+
+def _compared(
+    explain: UserFunction,
+    background: Sequence[Row] | Dataset | None,
+    max_probes: int | None,
+    arguments: Arguments,
+) -> ComparisonReport:
+    reference, scope = Reference(arguments.models[0]), arguments.scopes[0]
     blank = shap_values(reference.model, (), background)  # It has the base values and the names.
     quantity = Explanations(
-        reference, scope, arguments.for_rows(explain), background, blank.base, arguments.tolerance
+        reference,
+        scope,
+        arguments.for_rows(explain),
+        background,
+        blank.base,
+        arguments.tolerance,
+        target=arguments.target,
     )
 
     enough = _probe_limit(reference.model, max_probes)

@@ -20,11 +20,24 @@ def predictions_in(result: object, count: int, labels: Sequence[Label]) -> list[
             Answer(_prediction(probabilities, labels).numbers, _unwrapped(label))
             for label, probabilities in zip(*items)
         ]
+    return [_prediction(item, labels) for item in _one_for_each_row(items, count)]
+
+
+def predictions_for_target(result: object, count: int, position: int, size: int) -> list[Answer]:
+    """One of the `size` numbers that each row has."""
+    items = _one_for_each_row(list(map(_nested, as_list(result, "the result"))), count)
+    rows = list(map(_numbers, items))
+    if wrong := [numbers for numbers in rows if len(numbers) != size]:
+        raise ValueError(f"{brief(wrong[0])} is not a number for each of {size} targets")
+    return [Answer((numbers[position],)) for numbers in rows]
+
+
+def _one_for_each_row(items: list[Any], count: int) -> list[Any]:
     if len(items) == 1 and isinstance(items[0], list) and (count > 1 or _holds_lists(items[0])):
         items = items[0]  # This is a runtime's list of outputs, with only one in it.
     if len(items) != count:
         raise ValueError(f"{len(items)} answers for {count} rows")
-    return [_prediction(item, labels) for item in items]
+    return items
 
 
 def _is_pair(labels: object, probabilities: object, count: int) -> bool:
@@ -72,6 +85,17 @@ def shap_values_in(result: object, count: int, schema: Schema, outputs: int) -> 
     return [
         answer._replace(base=_numbers(_nested(base))[-given:])
         for answer, base in zip(answers, as_list(bases, "base_values"), strict=True)
+    ]
+
+
+def shap_values_for_target(
+    result: object, count: int, schema: Schema, position: int, size: int
+) -> list[Answer]:
+    """The values and the base of one among `size` outputs."""
+    own = slice(position * len(schema.features), (position + 1) * len(schema.features))
+    return [
+        Answer((numbers or ())[own], base=base and base[position : position + 1])
+        for numbers, _, base in shap_values_in(result, count, schema, size)
     ]
 
 

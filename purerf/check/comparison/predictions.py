@@ -21,7 +21,7 @@ from purerf.check.comparison.diagnosis import (
     try_threshold_mistakes,
 )
 from purerf.check.comparison.float32_sums import is_reproduced
-from purerf.check.comparison.layouts import predictions_in
+from purerf.check.comparison.layouts import predictions_for_target, predictions_in
 from purerf.check.comparison.locating import (
     LEAF_VALUE,
     ON_ORDINARY_ROWS,
@@ -61,6 +61,8 @@ class Predictions(Quantity):
         return [next(others) if one.leaf < 0 else reference.output_at(one.leaf) for one in probes]
 
     def parsed(self, result: object, count: int) -> list[Answer]:
+        if self.target:
+            return predictions_for_target(result, count, *self.target)
         return predictions_in(result, count, self.reference.schema.labels)
 
     def agrees(self, trial: Trial) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Generic, NamedTuple, Self, TypeAlias, TypeVar
 
-from attrs import frozen
+from attrs import field, frozen
 
 from purerf.check.comparison.causes import Cause
 from purerf.check.inputs.domains import Scope
@@ -69,6 +69,8 @@ class Quantity:
     reference: Reference
     scope: Scope
     function: UserFunction
+    target: tuple[int, int] | None = field(default=None, kw_only=True)
+    """If the function answers for several targets: the model's position, and their number."""
 
     def __attrs_post_init__(self) -> None:
         if not callable(self.function):

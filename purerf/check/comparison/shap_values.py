@@ -22,7 +22,7 @@ from purerf.check.comparison.diagnosis import (
     try_special_values,
     try_threshold_mistakes,
 )
-from purerf.check.comparison.layouts import shap_values_in
+from purerf.check.comparison.layouts import shap_values_for_target, shap_values_in
 from purerf.check.comparison.quantity import Answer, Mistake, Quantity, Trial, partitioned, sample
 from purerf.check.inputs.domains import with_value
 from purerf.check.inputs.probes import Probe
@@ -78,6 +78,8 @@ class Explanations(Quantity):
         return [tuple([self.factor * x for x in chain(*zip(*row))]) for row in found.values]
 
     def parsed(self, result: object, count: int) -> list[Answer]:
+        if self.target:
+            return shap_values_for_target(result, count, self.reference.schema, *self.target)
         return shap_values_in(result, count, self.reference.schema, len(self.base))
 
     def agrees(self, trial: Trial) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import combinations
 from math import log2
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, cast
 
 from purerf.spec.data import Dataset, Row, Target, Value
 
@@ -24,7 +24,7 @@ class Example(NamedTuple):
     @property
     def number(self) -> Fraction:
         """The target in regression."""
-        return Fraction(self.target)
+        return _fraction(self.target)
 
 
 Examples: TypeAlias = Sequence[Example]
@@ -102,7 +102,7 @@ def loss(criterion: str, examples: Examples) -> Fraction:
             found *= (whole / part) ** int(4 * part)
         return found
     apart = (
-        u * v * (2 if criterion == "gini" else (Fraction(a) - Fraction(b)) ** 2)
+        u * v * (2 if criterion == "gini" else (_fraction(a) - _fraction(b)) ** 2)
         for (a, u), (b, v) in combinations(totals(examples).items(), 2)
     )
     return sum(apart) / weight(examples)
@@ -125,3 +125,7 @@ def gains_less_than(criterion: str, split: Sides, amount: Fraction) -> bool:
     if exponent.denominator > 2**10:  # Too high a power to take, and so no exact tie either.
         return log2(ratio.numerator) - log2(ratio.denominator) < exponent
     return bool(ratio**exponent.denominator < 2**exponent.numerator)
+
+
+def _fraction(target: Target | Fraction) -> Fraction:
+    return Fraction(cast("float", target))

@@ -14,6 +14,7 @@ from purerf.api.imported import with_settings
 from purerf.api.options import balanced_weights
 from purerf.api.predict import predict
 from purerf.api.settings import NAMES
+from purerf.api.targets import as_values
 from purerf.backends.adapter import BackendFit, ModelKind
 from purerf.backends.facts import Facts, with_facts
 from purerf.backends.loading import backend_for
@@ -30,7 +31,7 @@ from purerf.check.conformance.violations import (
 from purerf.fast import fast_search
 from purerf.spec.complete_models.model import Model, source_of
 from purerf.spec.complete_models.search import Search
-from purerf.spec.data import Dataset, Row, Value, as_numbers
+from purerf.spec.data import Dataset, Row, Target, Value, as_numbers
 from purerf.spec.questions import Question
 from purerf.spec.tree import Leaf, preorder
 
@@ -56,9 +57,9 @@ def rounding(reply: Reply) -> float:
     return tolerance.answer_error(reply.subject.supports.outputs, rows, trees, largest)
 
 
-def expect_answers(reply: Reply, rows: Sequence[Row], expected: Iterable[Value]) -> None:
+def expect_answers(reply: Reply, rows: Sequence[Row], expected: Iterable[Value | Target]) -> None:
     """The backend gives these answers: exactly for labels, and to rounding for numbers."""
-    expect_one_of(reply, [[[answer] for answer in expected]], reply.predict(rows))
+    expect_one_of(reply, [[[answer] for answer in as_values([*expected])]], reply.predict(rows))
 
 
 def expect_one_of(

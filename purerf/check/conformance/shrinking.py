@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from purerf.api.datasets import classification, regression
+from purerf.api.targets import as_values
 from purerf.check.case import Case
 from purerf.spec.data import Dataset, Number, Row, Value
 from purerf.spec.support.errors import InputError
@@ -40,7 +41,8 @@ def shrunk(case: Case, fails: Callable[[Case], bool], droppable: Sequence[str] =
 
 
 def _table(case: Case) -> TableParts:
-    return TableParts(case.data.rows, case.data.targets, case.data.weights, case.data.schema.names)
+    data = case.data
+    return TableParts(data.rows, as_values(data.targets), data.weights, data.schema.names)
 
 
 def _built(case: Case, tables: Iterator[TableParts]) -> Iterator[Case]:

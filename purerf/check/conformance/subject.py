@@ -10,6 +10,7 @@ from attrs import define, evolve, field, frozen
 from purerf.api.cells import as_list
 from purerf.api.labels import matched_labels
 from purerf.api.predict import predict
+from purerf.api.targets import as_values
 from purerf.backends.adapter import Adapter, ModelKind, Sizes, Supports
 from purerf.backends.loading import load, profile_for
 from purerf.backends.profile import TEXTBOOK, Profile
@@ -180,4 +181,5 @@ class Reply:
 
     def _predictions_of_model(self, rows: Sequence[Row]) -> list[Value]:
         in_table = {theirs: ours for ours, theirs in self.labels_in_model.items()}
-        return [in_table.get(answer, answer) for answer in predict(self.needed_model(), rows)]
+        answers = as_values(predict(self.needed_model(), rows))
+        return [in_table.get(answer, answer) for answer in answers]

@@ -14,6 +14,7 @@ from itertools import pairwise, product
 from attrs import evolve
 
 from purerf.analysis.sampling import select_rows
+from purerf.api.targets import as_values
 from purerf.check.case import Parameters
 from purerf.check.conformance import brute_force as brute
 from purerf.check.conformance.expectations import (
@@ -197,7 +198,7 @@ def equal_values_stay_together(subject: Subject, data: Dataset, parameters: Para
 def xor_at_depth_two(subject: Subject, data: Dataset, parameters: Parameters) -> None:
     """A tree of depth 2 solves XOR on four corners, and a stump does not."""
     stump, tree = (subject.fit(data, **parameters | {"max_depth": depth}) for depth in (1, 2))
-    solved = [[target] for target in data.targets]
+    solved = [[target] for target in as_values(data.targets)]
     if any(option != solved for option in greedy_answers(tree, data)):
         raise UnsuitableError("it passes over a split that gains nothing")
     expect_one_of(tree, [solved], training_answers(tree))

@@ -9,6 +9,7 @@ from purerf.api.parameters import whole
 from purerf.backends.adapter import Precision
 from purerf.check.arguments import checked_arguments
 from purerf.check.comparison.mismatches import row_text
+from purerf.check.each_target import for_named_target
 from purerf.check.inputs.within import Within
 from purerf.check.proofs.contrasts import (
     Contrast,
@@ -74,7 +75,8 @@ def bounds(
     """Proven limits on a model's output, with the lowest and the highest rows that were found.
 
     A classifier's output is the probability of `label`, which for two labels is the second by
-    default. With `minus`, the limits are on the model's raw score minus that of another model.
+    default. Of several targets, `label` names one. With `minus`, the limits are on the model's raw
+    score minus that of another model.
 
     `within` maps features, by name or position, to `(lowest, highest)`, to a list of categories or
     to one value. Such a feature is never missing unless `None` is listed too. `within` may also be
@@ -92,6 +94,8 @@ def bounds(
     """
     sources = [model] if minus is None else [model, minus]
     arguments = checked_arguments(sources, given, missing=missing, inputs=inputs, within=within)
+    if arguments.models[0].schema.targets:
+        arguments, label = for_named_target(arguments, label), None
     schema, steps = arguments.models[0].schema, whole("budget", budget, 0)
     output, scope = output_for(schema, label), arguments.scopes[0]
     if minus is None:

@@ -1,6 +1,7 @@
 """Prove that two models agree on every input, or find a row on which they do not."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from operator import attrgetter
 from textwrap import indent
 from typing import Any
@@ -10,7 +11,7 @@ from attrs import evolve, field, frozen
 from purerf.api.datasets import Rows
 from purerf.api.parameters import whole
 from purerf.backends.adapter import Precision
-from purerf.check.arguments import checked_arguments
+from purerf.check.arguments import Arguments, checked_arguments
 from purerf.check.comparison.arithmetic import Arithmetic
 from purerf.check.comparison.asking import ask
 from purerf.check.comparison.causes import CODES, Cause
@@ -26,6 +27,7 @@ from purerf.check.comparison.predictions import (
     wrong_prediction,
 )
 from purerf.check.comparison.quantity import Trial, partitioned
+from purerf.check.each_target import worst_of_targets
 from purerf.check.inputs.boxes import BoxedTree, merged
 from purerf.check.inputs.domains import Scope, with_value
 from purerf.check.inputs.ordinary_rows import model_spread, scattered_rows
@@ -144,6 +146,10 @@ def equivalent(
         accept=accept,
         codes=CODES,
     )
+    return worst_of_targets(arguments, partial(_report, whole("budget", budget, 0)))
+
+
+def _report(steps: int, arguments: Arguments) -> EquivalenceReport:
     pair = pair_of(arguments.models, arguments.scopes)
     # Either model may add in float32, and their leaves may differ by a few roundings besides.
     arithmetic = Arithmetic(
@@ -151,7 +157,7 @@ def equivalent(
     )
     quantity = Predictions(pair.one, pair.scope, pair.predict, arithmetic)
     own_rows = arguments.own_rows
-    bound, causes = _proof(pair, quantity, own_rows, Budget(whole("budget", budget, 0)))
+    bound, causes = _proof(pair, quantity, own_rows, Budget(steps))
     wording = MismatchWording("first", "second", len(own_rows), counts_rows=False)
     findings = (
         evolve(wrong_prediction(pair.one, found, wording), certain=_is_certain(pair, found))

@@ -1,6 +1,7 @@
 """Prove that a model's output never falls as a feature rises, or find two rows where it does."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from attrs import evolve, frozen
@@ -8,7 +9,8 @@ from attrs import evolve, frozen
 from purerf.api import parameters
 from purerf.backends.calibration import Calibrated, calibrated
 from purerf.backends.facts import directions_of
-from purerf.check.arguments import checked_arguments
+from purerf.check.arguments import Arguments, checked_arguments
+from purerf.check.each_target import for_named_target, worst_of_targets
 from purerf.check.inputs.domains import Scope, is_unread
 from purerf.check.inputs.ordinary_rows import model_spread
 from purerf.check.inputs.values import values_by_feature
@@ -75,7 +77,8 @@ def monotone(
 
     `constraints` maps features, by name or position, to 1 or -1. It may also be a list with 1, -1
     or 0 for each feature. By default they are those that the model was trained with. A classifier's
-    output is the probability of `label`, which for two labels is the second by default.
+    output is the probability of `label`, which for two labels is the second by default. Of several
+    targets, `label` names one, and by default each is checked.
 
     `within` is as in `bounds`. `missing=False` leaves out rows in which another feature is missing.
     `accept={"missing-marker": reason}` says that a number which the model reads as missing, such as
@@ -107,16 +110,30 @@ def monotone(
     arguments = checked_arguments(
         [model], given, missing=missing, within=within, accept=accept, codes=[MISSING_MARKER]
     )
+    if arguments.models[0].schema.targets and label is not None:
+        arguments, label = for_named_target(arguments, label), None
+    steps, names_marker = parameters.whole("budget", budget, 0), not isinstance(missing, bool)
+    prove = partial(_report, constraints, label, steps, names_marker=names_marker)
+    return worst_of_targets(arguments, prove)
+
+
+def _report(
+    constraints: Constraints | None,
+    label: Label | None,
+    steps: int,
+    arguments: Arguments,
+    *,
+    names_marker: bool,
+) -> MonotoneReport:
     model, scope = arguments.models[0], arguments.scopes[0]
     notes: list[str] = []
     if constraints is None:
         constraints, notes = _of_training(model)
     directions, output = _directions(model.schema, constraints), output_for(model.schema, label)
-    steps = parameters.whole("budget", budget, 0)
     prover = Prover(Reference(model), values_by_feature(scope), output, directions)
     verdicts = {feature: prover.verdict(feature, Budget(steps)) for feature in directions}
     notes += scope.notes()
-    if isinstance(missing, bool):
+    if not names_marker:
         verdicts = _with_markers(prover, verdicts, steps)
     else:  # The user has said which number stands for a missing value.
         names = (printable(model.schema.names[feature]) for feature in directions)

@@ -3,4 +3,6 @@
 walks    one row at a time, for every model
 bitsets  one row at a time, quicker for small forests
 batches  many rows at once
+
+`neighbours` finds the rows that share a leaf.
 """

@@ -9,7 +9,7 @@ from operator import add, itemgetter
 
 from purerf.fast.predicting.batches import BATCH_SIZE, MOST_LEAVES, FlatForest, flattened
 from purerf.fast.predicting.bitsets import Bitsets, bitsets_of
-from purerf.fast.predicting.walks import added, prepare, probe_of, summed
+from purerf.fast.predicting.walks import Prepared, added, prepare, probe_of, summed
 from purerf.spec.boosting.sums import Scores, Sum
 from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Row, as_numeric_rows
@@ -24,7 +24,6 @@ class Predictor:
     """A model's trees in each of those forms. It must not keep the model itself alive."""
 
     def __init__(self, model: Model) -> None:
-        self.prepared = prepare(model)
         self._trees, self._combination, self._schema = model.trees, model.combination, model.schema
 
     def outputs(self, rows: Sequence[Row], *, complete: bool) -> list[Output]:
@@ -32,12 +31,12 @@ class Predictor:
 
         `complete` is true if the caller knows that no value is missing.
         """
-        combination, prepared = self._combination, self.prepared
-        if not isinstance(combination, Vote):
+        if not isinstance(combination := self._combination, Vote):
             scores = self.scores(
                 combination, rows, [combination.base] * len(rows), complete=complete
             )
             return [combination.output(one, len(self._schema.labels)) for one in scores]
+        prepared = self.prepared
         if self.bitsets and complete:
             totals = list(map(self.bitsets.summed, as_numeric_rows(rows)))
         elif self.prefers_batches(len(rows)):
@@ -73,6 +72,10 @@ class Predictor:
         size, leaf_count = min(count, BATCH_SIZE), sum(self._sizes)
         sorting = 6 * size * min(len(self._schema.features), leaf_count)
         return sorting + 25 * leaf_count < size * sum(map(log2, self._sizes))
+
+    @cached_property
+    def prepared(self) -> Prepared:
+        return prepare(self._trees, self._combination, self._schema)
 
     @cached_property
     def bitsets(self) -> Bitsets | None:

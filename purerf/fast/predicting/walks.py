@@ -14,8 +14,7 @@ from typing import Any, TypeAlias
 from attrs import frozen
 
 from purerf.spec.boosting.sums import Scores, Sum
-from purerf.spec.complete_models.model import Model
-from purerf.spec.data import Category, Row, Value
+from purerf.spec.data import Category, Row, Schema, Value
 from purerf.spec.predict import Output, Vote
 from purerf.spec.questions import AtMost, IsMissing, Question
 from purerf.spec.support.arithmetic import scaled
@@ -52,17 +51,16 @@ class Prepared:
     """For each tree, what stands for a leaf of a given value."""
 
 
-def prepare(model: Model) -> Prepared:
+def prepare(trees: Sequence[Tree], combination: Vote | Sum, schema: Schema) -> Prepared:
     """The leaves of a sum become lists, which add up to one list in the order of the trees."""
-    combination, feature_count = model.combination, len(model.schema.features)
+    feature_count, classes = len(schema.features), len(schema.labels)
     if isinstance(combination, Vote):
-        return _prepare_vote(model.trees, combination, feature_count)
-    classes = len(model.schema.labels)  # The result must not keep the model itself alive.
+        return _prepare_vote(trees, combination, feature_count)
 
     def output(values: list[float]) -> Output:
         return combination.output(added(combination, combination.base, values), classes)
 
-    walks = [walk_of(tree, feature_count, lambda leaf: list(leaf.value)) for tree in model.trees]
+    walks = [walk_of(tree, feature_count, lambda leaf: list(leaf.value)) for tree in trees]
     return Prepared(walks, list, output, [list] * len(walks))
 
 
@@ -84,15 +82,18 @@ def _prepare_vote(trees: Sequence[Tree], vote: Vote, feature_count: int) -> Prep
     weights = scaled(vote.tree_weights or [1] * len(trees))[0]
     values = {leaf.value for tree in trees for leaf in leaves(tree)}
     numbers, scale = scaled([n for value in values for n in (1, *vote.ballot(value))])
-    fields, bits = len(numbers) // len(values), (scale * sum(weights)).bit_length()
-    mask, shifts = 2**bits - 1, range(0, fields * bits, bits)
+    fields = len(numbers) // len(values)
+    largest = max(map(abs, numbers)) if fields > 2 else scale  # The last field has no end.
+    bits = (largest * sum(weights)).bit_length() + 1
+    mask, half, shifts = 2**bits - 1, 2 ** (bits - 1), range(0, fields * bits, bits)
+    halves = sum(half << shift for shift in shifts[1:-1])
     ballots = zip(*[iter(numbers)] * fields)
     packed = {value: sum(map(lshift, parts, shifts)) for value, parts in zip(values, ballots)}
 
     def mean(total: int) -> Output:
-        """Dividing two ints rounds correctly. The last field has no end, and may be negative."""
-        divisor = total & mask
-        inner = [(total >> shift & mask) / divisor for shift in shifts[1:-1]]
+        """Dividing two ints rounds correctly. Adding half keeps a field from being negative."""
+        divisor, total = total & mask, total + halves
+        inner = [((total >> shift & mask) - half) / divisor for shift in shifts[1:-1]]
         return *inner, (total >> shifts[-1]) / divisor
 
     def walk(tree: Tree, weight: int) -> Walk:

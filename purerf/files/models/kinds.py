@@ -9,6 +9,7 @@ from purerf.spec.complete_models.model import (
     DecisionTree,
     Forest,
     GradientBoosting,
+    IsolationForest,
     Method,
     Model,
 )
@@ -45,6 +46,9 @@ _BOOSTING = ("n_estimators", "learning_rate", "subsample")
 KINDS: Mapping[str, SavedKind] = {
     "tree": SavedKind(DecisionTree, "cart", "tree"),
     "forest": SavedKind(Forest, "cart", "forest", ("n_estimators", "max_samples", "voting")),
+    "isolation_forest": SavedKind(
+        IsolationForest, "cart", "isolation", ("n_estimators", "max_samples")
+    ),
     "gradient_boosting": SavedKind(
         GradientBoosting, "residuals", "boosting", _BOOSTING, ("base", "link")
     ),

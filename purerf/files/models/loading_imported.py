@@ -3,6 +3,7 @@
 Nearly every field has a default, so that such a program has little to write.
 """
 
+from math import inf
 from typing import Literal, TypeVar, get_args, get_origin, get_type_hints
 
 from attrs import evolve, fields_dict
@@ -61,11 +62,13 @@ def imported_model(given: Document) -> Model:
 
 def _with_defaults(given: Document) -> Document:
     labels = typed(given.get("labels", []), list, "labels")
+    targets = typed(given.get("targets", []), list, "targets")
     defaults = {
         "task": "classification" if labels else "regression",
         "target": "target",
         "labels": [],
-        "base": [0.0] * (len(labels) or 1),
+        "targets": [],
+        "base": [0.0] * (len(labels or targets) or 1),
         "arithmetic": {"divisor": len(typed(given.get("trees"), list, "trees"))},
         "readings": [],
         "ranges": [],
@@ -89,13 +92,17 @@ def _model_class(kind: object, model: Model) -> type[Model]:
 
 def _sum(document: Document, schema: Schema, trees: tuple[Tree, ...]) -> Sum:
     base = numbers(document["base"], "base", len(typed(document["base"], list, "base")))
-    classes = len(schema.labels)
-    if len(base) != (classes or 1) and (len(base), classes) != (1, 2):
-        raise ModelFileError(f"base has {len(base)} numbers, for {classes} labels")
+    if len(base) != schema.output_size and (len(base), len(schema.labels)) != (1, 2):
+        count = len(schema.targets or schema.labels)
+        what = "targets" if schema.targets else "labels"
+        raise ModelFileError(f"base has {len(base)} numbers, for {count} {what}")
     sizes = {len(leaf.value) for tree in trees for leaf in leaves(tree)}
     if sizes not in ({1}, {len(base)}) or len(trees) * min(sizes) % len(base):
         raise ModelFileError(f"each round of trees must give {len(base)} numbers, as base has")
-    combination = _record(Sum, document["arithmetic"], "arithmetic", base=base)
+    arithmetic = typed(document["arithmetic"], dict, "arithmetic")
+    least = -inf if document["kind"] == "isolation" else 0  # Its score falls as a path grows.
+    scale = number(arithmetic.get("scale", 1.0), "scale", least=least)
+    combination = _record(Sum, arithmetic, "arithmetic", base=base, scale=scale)
     number(combination.divisor, "divisor", least=1)
     return combination
 

@@ -1,10 +1,12 @@
 """Read a saved model that purerf itself trained."""
 
 import re
+from collections.abc import Sequence
 from reprlib import repr as brief
 from typing import get_args
 
 from purerf.api.fit import checked_vote
+from purerf.api.isolation import MOST_SAMPLES
 from purerf.api.objectives import SavedLoss
 from purerf.api.parameters import one_of, whole
 from purerf.api.settings import amended
@@ -15,20 +17,22 @@ from purerf.files.models.strict_json import Document, fields, numbers, typed
 from purerf.spec.boosting.adaboost import Stop
 from purerf.spec.boosting.losses import Loss
 from purerf.spec.boosting.sums import Link, Sum
-from purerf.spec.complete_models.model import AdaBoost, Model, Training
+from purerf.spec.complete_models.model import AdaBoost, IsolationForest, Model, Training
 from purerf.spec.data import Schema
+from purerf.spec.forest_uses.isolation import anomaly_sum, average_path_length
 from purerf.spec.impurity import Gini
 from purerf.spec.keys import Key
 from purerf.spec.predict import Vote
 from purerf.spec.support.errors import ModelFileError
+from purerf.spec.tree import Tree
 
 FIELDS = ("format", "version", "model", "task", "target", "labels", "features", "trees")
 
 
 def own_model(document: Document, kind: SavedKind) -> Model:
     """The model, without its gains."""
-    known = [*FIELDS, "table", "parameters", "key", *kind.fields]
-    fields({"table": None} | document, known, "the model")
+    known = [*FIELDS, "table", "targets", "parameters", "key", *kind.fields]
+    fields({"table": None, "targets": []} | document, known, "the model")
     schema, settings = schema_from(document), _settings(document, kind)
     rounds = whole("n_estimators", settings.pop("n_estimators", 1), 1)
     vote = checked_vote(settings.pop("voting", "soft"), schema.task)
@@ -42,6 +46,8 @@ def own_model(document: Document, kind: SavedKind) -> Model:
         trees = trees_from(document, Schema(schema.features), rounds * len(combination.base))
         return kind.model_class(schema, trees, combination, training)
     trees = trees_from(document, schema, rounds)
+    if kind.model_class is IsolationForest:
+        return IsolationForest(schema, trees, _anomaly_sum(schema, trees, training), training)
     if kind.method != "adaboost":
         return kind.model_class(schema, trees, vote, training)
     one_of("the task of AdaBoost", schema.task, ["classification"])
@@ -72,6 +78,15 @@ def _sum(document: Document, schema: Schema, loss: Loss) -> Sum:
         links = ["logistic" if classes == 2 else "softmax"]
     base = numbers(document["base"], "base", classes if classes > 2 else 1)
     return Sum(base, one_of("link", document["link"], links))
+
+
+def _anomaly_sum(schema: Schema, trees: Sequence[Tree], training: Training) -> Sum:
+    if schema.labels or schema.targets:
+        raise ModelFileError("an isolation forest has neither labels nor targets")
+    size = whole("max_samples", training.max_samples, 2)
+    if size > MOST_SAMPLES:
+        raise ModelFileError(f"max_samples may be at most {MOST_SAMPLES:,}, not {brief(size)}")
+    return anomaly_sum(len(trees), float(average_path_length(size)))
 
 
 def _key(value: object) -> Key | None:

@@ -87,7 +87,7 @@ def _leaf(node: Document, schema: Schema, *, lenient: bool) -> Leaf:
 
 
 def _value(given: object, schema: Schema, *, lenient: bool) -> Output:
-    size = len(typed(given, list, "value")) if lenient else len(schema.labels)
+    size = len(typed(given, list, "value")) if lenient else schema.output_size
     value = numbers(given, "value", size or 1)
     if schema.labels:
         number(min(value), "a class probability", least=0)

@@ -13,7 +13,7 @@ from purerf.files.atomic import FilePath, write_atomically
 from purerf.files.models.kinds import KINDS, REQUIRED_SETTINGS, kind_of
 from purerf.files.models.schema import schema_as_json
 from purerf.files.models.tree_lines import AFTER_TREES, BEFORE_TREES, BETWEEN_TREES
-from purerf.spec.complete_models.model import AdaBoost, Model, Training
+from purerf.spec.complete_models.model import AdaBoost, IsolationForest, Model, Training
 from purerf.spec.complete_models.ranges import Range
 from purerf.spec.data import Schema
 from purerf.spec.impurity import Gini
@@ -68,6 +68,8 @@ def _own_fields(model: Model) -> Mapping[str, object]:
     if "n_estimators" in kind.settings:
         parameters["n_estimators"] = model.rounds
     fields = {"parameters": parameters, "key": key and key.hex()}
+    if isinstance(model, IsolationForest):
+        return fields
     if not isinstance(combination, Vote):
         return fields | {"base": combination.base, "link": combination.link}
     if isinstance(model, AdaBoost):

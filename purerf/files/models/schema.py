@@ -24,6 +24,8 @@ def schema_as_json(schema: Schema) -> dict[str, object]:
         "labels": schema.labels,
         "features": list(map(feature_as_json, schema.features)),
     }
+    if schema.targets:
+        document["targets"] = schema.targets
     if schema.table is not None:
         table = asdict(schema.table) | {"date_formats": dict(schema.table.date_formats)}
         unused = {name for name in _OPTIONAL_IN_A_TABLE if table[name] is None}
@@ -42,11 +44,14 @@ def feature_as_json(feature: Feature) -> dict[str, object]:
 
 
 def schema_from(document: Mapping[str, object]) -> Schema:
-    """The schema of a saved model, which may leave out `table`."""
+    """The schema of a saved model, which may leave out `table` and `targets`."""
     features = tuple(map(_feature, typed(document["features"], list, "features")))
     labels = _ascending(document["labels"], "labels", [{str}, {int}, {bool}])
     table = None if document.get("table") is None else _table_format(document["table"])
-    schema = Schema(features, labels, typed(document["target"], str, "target"), table)
+    targets = _texts(document.get("targets", []), "targets")
+    if (targets and labels) or len(set(targets)) < len(targets):
+        raise ModelFileError("only regression has targets, and no two may have one name")
+    schema = Schema(features, labels, typed(document["target"], str, "target"), table, targets)
     if not features or len(set(schema.names)) < len(features):
         raise ModelFileError("there must be at least one feature, and no two of one name")
     one_of(f"task, with {len(labels)} labels,", document["task"], [schema.task])

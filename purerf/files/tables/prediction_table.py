@@ -81,7 +81,7 @@ def _positions(schema: Schema, offsets: Sequence[str], sheet: Sheet) -> Sequence
     if schema.table.header and sheet.dialect.header is None:
         raise _no_header(schema)
     every = schema.table.columns
-    without_target = [name for name in every if name != schema.target]
+    without_target = [name for name in every if name not in (schema.target, *schema.targets)]
     return _by_count(names, [every, without_target, names], sheet)
 
 

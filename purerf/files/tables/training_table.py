@@ -1,6 +1,7 @@
 """Read a CSV file to learn from. `docs/tables.md` says what is accepted."""
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import reduce
 
 from attrs import evolve, frozen
 
@@ -14,14 +15,14 @@ from purerf.files.tables.numbers import Notation, finite_numbers, numbers_of
 from purerf.files.tables.prediction_table import takes_numbers, values_for
 from purerf.files.tables.sheet import Dialect, Sheet, listed, naming, read_sheet
 from purerf.files.tables.totals import without_totals
-from purerf.spec.data import Dataset, Feature, Schema, Task, Value
+from purerf.spec.data import Dataset, Feature, Schema, Target, Task, Value
 from purerf.spec.support.errors import DataError
 from purerf.spec.support.table_format import TableFormat, Totals
 
 
 def read_csv(
     path: FilePath,
-    target: str | int,
+    target: str | int | Sequence[str | int] | None,
     task: Task | None = None,
     *,
     weights: str | None = None,
@@ -41,12 +42,14 @@ def read_csv(
 ) -> Dataset:
     """A data set from a delimited text file. Its `notes` say what was left out.
 
-    `target` is a column's name, "first", "last" or an index. `weights`, `offsets`, `categorical`,
-    `numeric` and `drop` name columns. `missing` adds words that mean a missing value, and
-    `not_missing` keeps words such as "NA" as categories. `totals` says whether to "drop" or "keep"
-    rows that look like totals. The header, the delimiter, the decimal mark and the date format are
-    worked out from the file unless they are given. Where the file is ambiguous, an error names the
-    option. `like=model.schema` reads it as that model's was read.
+    `target` is a column's name, "first", "last" or an index. A list of those gives each row a tuple
+    of targets. With None the data has no target, and suits only an isolation forest.
+
+    `weights`, `offsets`, `categorical`, `numeric` and `drop` name columns. `missing` adds words
+    that mean a missing value, and `not_missing` keeps words such as "NA" as categories. `totals`
+    says whether to "drop" or "keep" rows that look like totals. The header, the delimiter, the
+    decimal mark and the date format are worked out from the file unless they are given. Where the
+    file is ambiguous, an error names the option. `like=model.schema` reads it as that model's was.
     """
     one_of("task", task, ("classification", "regression", None))
     recorded = like.table if like else None
@@ -63,7 +66,8 @@ def read_csv(
         header=header,
     )
     with naming(path):
-        wanted = [target] if isinstance(target, str) else []
+        named = [target] if isinstance(target, str | int) else list(target or ())
+        wanted = [one for one in named if isinstance(one, str)]
         sheet = read_sheet(
             path, dialect, [*wanted, *(like.names if like else ())], predicting=False
         )
@@ -71,7 +75,8 @@ def read_csv(
             offsets = offsets or recorded.offsets
             weights = weights or (recorded.weights if recorded.weights in sheet.names else None)
         roles = Roles(
-            target=select_columns([target], sheet.names)[0],
+            targets=select_columns(named, sheet.names),
+            has_one_target=isinstance(target, str | int),
             weights=select_columns(listed(weights), sheet.names),
             offsets=select_columns(listed(offsets), sheet.names),
             categorical=set(select_columns(listed(categorical), sheet.names)),
@@ -79,7 +84,7 @@ def read_csv(
             dropped=set(select_columns(listed(drop), sheet.names)),
             known=_known_features(like, sheet),
         )
-        sheet = targets.rows_with_a_target(without_totals(sheet), roles.target)
+        sheet = reduce(targets.rows_with_a_target, roles.targets, without_totals(sheet))
         return _dataset(sheet, roles, task, like)
 
 
@@ -87,7 +92,9 @@ def read_csv(
 class Roles:
     """What the columns are for, by their positions."""
 
-    target: int
+    targets: Sequence[int]
+    has_one_target: bool
+    """Whether a row's target is a plain value, and not a tuple."""
     weights: Sequence[int]
     offsets: Sequence[int]
     categorical: Collection[int]
@@ -108,7 +115,7 @@ def _known_features(like: Schema | None, sheet: Sheet) -> dict[int, Feature]:
 def _dataset(sheet: Sheet, roles: Roles, task: Task | None, like: Schema | None) -> Dataset:
     notation = sheet.notation(i for i in range(sheet.count) if _holds_numbers(sheet, i, roles))
     task, row_targets = _targets(sheet, roles, notation, task, like)
-    others = {roles.target, *roles.weights, *roles.offsets, *roles.dropped}
+    others = {*roles.targets, *roles.weights, *roles.offsets, *roles.dropped}
     columns = {
         i: _feature(sheet, i, roles, notation) for i in range(sheet.count) if i not in others
     }
@@ -127,7 +134,7 @@ def _dataset(sheet: Sheet, roles: Roles, task: Task | None, like: Schema | None)
         weights[0] if weights else None,
         categorical={name for name, one in kept.items() if one.kind == "categories"},
         dates={name for name, one in kept.items() if one.kind == "dates"},
-        target=sheet.columns[roles.target].name,
+        target=[sheet.columns[index].name for index in roles.targets],
     )
     schema = evolve(data.schema, table=_table_format(sheet, roles, notation, kept))
     data = evolve(data, schema=schema, notes=(*sheet.notes, *notes))
@@ -144,10 +151,15 @@ def _holds_numbers(sheet: Sheet, index: int, roles: Roles) -> bool:
 
 def _targets(
     sheet: Sheet, roles: Roles, notation: Notation, task: Task | None, like: Schema | None
-) -> tuple[Task, Sequence[Value]]:
-    column = sheet.columns[roles.target]
-    task = task or (like.task if like else None)
-    if roles.target in roles.categorical and task != "regression":
+) -> tuple[Task, Sequence[Value | Target] | None]:
+    columns = [sheet.columns[index] for index in roles.targets]
+    if not columns:
+        return "regression", None
+    if not roles.has_one_target:
+        one_of("task, with several targets,", task or "regression", ["regression"])
+        return "regression", list(zip(*(finite_numbers(one, notation) for one in columns)))
+    column, task = columns[0], task or (like.task if like else None)
+    if roles.targets[0] in roles.categorical and task != "regression":
         return "classification", column.as_categories()
     if (task or targets.task_of(column, notation)) == "regression":
         return "regression", finite_numbers(column, notation, targets.IF_LABELS)

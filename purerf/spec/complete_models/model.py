@@ -150,6 +150,14 @@ class AdaBoost(Model):
         return f"trees={len(self.trees)}" + (f", stopped: {self.stopped}" if self.stopped else "")
 
 
+@frozen(repr=False)
+class IsolationForest(Model):
+    """Random trees whose leaves hold path lengths. Its prediction is an anomaly score."""
+
+    def _summary(self) -> str:
+        return f"trees={len(self.trees)}, max_samples={self.training.max_samples}"
+
+
 AnyModel = TypeVar("AnyModel", bound=Model)
 
 

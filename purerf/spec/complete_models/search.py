@@ -17,6 +17,7 @@ from purerf.spec.advanced_trees.monotone import UNBOUNDED, Bounds, Constrained
 from purerf.spec.advanced_trees.optimal import best_tree
 from purerf.spec.advanced_trees.parameters import TrainingProblem
 from purerf.spec.advanced_trees.prune import pruned
+from purerf.spec.advanced_trees.several_targets import MeanOverTargets, questions_for_targets
 from purerf.spec.advanced_trees.solution import Solution, Solver, gains_of, needs_gains
 from purerf.spec.boosting.bins import binned_questions
 from purerf.spec.boosting.overshoot import rows_by_leaf, without_overshoot
@@ -49,6 +50,8 @@ def solve(problem: TrainingProblem) -> Solution:
 def with_extensions(problem: TrainingProblem, bounds: Bounds = UNBOUNDED) -> Problem:
     """The problem for the core to grow, with the questions and the criterion that it asks for."""
     limits, labels = problem.limits, problem.data.schema.labels
+    if problem.data.schema.targets:
+        problem = evolve(problem, criterion=MeanOverTargets(), questions=questions_for_targets)
     if limits.splitter == "random" and problem.key is not None:
         problem = evolve(problem, questions=random_questions)
     elif problem.bins is not None:

@@ -63,7 +63,7 @@ def linear_form(model: Model) -> LinearForm:
         weights = [Fraction(one) for one in combination.tree_weights or [1] * len(model.trees)]
         total, trees = sum(weights), [_with_ballots(tree, combination) for tree in model.trees]
         terms = (WeightedTree(tree, weight / total) for tree, weight in zip(trees, weights))
-        return LinearForm((Fraction(0),) * (len(model.schema.labels) or 1), tuple(terms))
+        return LinearForm((Fraction(0),) * model.schema.output_size, tuple(terms))
     # A model that averages divides its whole sum. `scale` belongs to the link, if there is one.
     weight = Fraction(1 if link_of(model) else combination.scale) / combination.divisor
     # With a tree for each class in every round, the trees add to scores 0, 1, 2, 0, 1, 2 and so on.

@@ -113,6 +113,22 @@ def best_cut(
     return division_at(problem, part, cuts[best])
 
 
+def separate_pair(
+    problem: AdditiveProblem, part: Part, features: Sequence[int], bounds: Bounds
+) -> Division | None:
+    """A third of a deep tree's branches have two rows. All splits tie, so the first wins."""
+    (one, other), total = part
+    for feature in features:
+        keys = problem.table.keys[feature]
+        if keys[other] < keys[one]:
+            one, other = other, one
+        if keys[one] < keys[other]:
+            cut = problem.row_sums[one], (feature, keys, [one, other], 0, False), 1
+            if problem.allows_all or legal_cuts(problem, total, [cut], bounds):
+                return division_at(problem, part, cut)
+    return None
+
+
 def try_every_threshold(
     problem: AdditiveProblem, part: Part, features: Sequence[int], bounds: Bounds, key: bytes
 ) -> Division | None:

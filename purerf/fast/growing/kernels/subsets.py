@@ -95,7 +95,7 @@ def _family(
     Only the winner's members are ever listed, so many categories cost a sort and no more.
     """
     categories, keys = sorted(sums), statistics.category_orders(total, sums)
-    if len(keys) > 2 and len(categories) <= FEW_CATEGORIES:
+    if len(keys) > 1 and len(categories) <= FEW_CATEGORIES:
         lefts = [0]
         for category in categories[:-1]:
             lefts += [left + sums[category] for left in lefts]

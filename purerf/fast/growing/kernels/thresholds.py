@@ -6,7 +6,7 @@ from math import inf
 
 from purerf.fast.growing.criteria import Entropies, Means
 from purerf.fast.growing.kernels import refinements, sweeps
-from purerf.fast.growing.kernels.exact import best_cut, legal_cuts
+from purerf.fast.growing.kernels.exact import best_cut, legal_cuts, separate_pair
 from purerf.fast.growing.kernels.orderings import cuts_of, division_at, orderings_of
 from purerf.fast.growing.problem import Division, PreparedProblem
 from purerf.fast.growing.statistics import Part
@@ -48,7 +48,7 @@ class Thresholds:
         """The first best legal threshold on some numeric features."""
         (rows, total), problem = part, self.problem
         if len(rows) == 2:
-            return self._separate_pair(part, features, bounds)
+            return separate_pair(problem, part, features, bounds)
         orderings = orderings_of(problem, part, features)
         if len(rows) * len(orderings) >= self.equal_weights_from:
             contenders, floor = sweeps.sweep_equal_weights(self.floats, total, rows, orderings)
@@ -60,19 +60,3 @@ class Thresholds:
         if len(cuts) == 1:
             return division_at(problem, part, cuts[0])
         return best_cut(problem, part, features, cuts, bounds)
-
-    def _separate_pair(
-        self, part: Part, features: Sequence[int], bounds: Bounds
-    ) -> Division | None:
-        """A third of a deep tree's branches have two rows. All splits tie, so the first wins."""
-        ((one, other), total), problem = part, self.problem
-        is_limited = self.is_refined or problem.has_size_limits
-        for feature in features:
-            keys = problem.table.keys[feature]
-            if keys[other] < keys[one]:
-                one, other = other, one
-            if keys[one] < keys[other]:
-                cut = problem.row_sums[one], (feature, keys, [one, other], 0, False), 1
-                if not is_limited or legal_cuts(problem, total, [cut], bounds):
-                    return division_at(problem, part, cut)
-        return None
