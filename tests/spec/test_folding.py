@@ -1,12 +1,14 @@
 """A folded tree leads each raw row to the leaf that the tree gives the converted row."""
 
 from bisect import bisect_right
+from itertools import combinations, product
 from math import inf, nextafter
 
 from hypothesis import given
 from hypothesis import strategies as st
 
 from purerf.spec.complete_models.folding import (
+    Answers,
     Place,
     category_answers,
     fold_step,
@@ -14,7 +16,7 @@ from purerf.spec.complete_models.folding import (
     settled,
 )
 from purerf.spec.predict import leaf_for
-from purerf.spec.questions import AtMost, IsMissing
+from purerf.spec.questions import AtMost, IsMissing, goes_left
 from purerf.spec.support.arithmetic import float32
 from purerf.spec.tree import Branch, Leaf, preorder, unfold
 
@@ -62,3 +64,37 @@ def test_a_folded_tree_gives_a_raw_row_the_leaf_of_the_converted_row(tree, numbe
     for row in ((x, c) for x in [*numbers, *beside, None] for c in [*"abcz", None]):
         converted = tuple(function(row[feature]) for feature, function in COLUMNS)
         assert leaf_for(folded, row) is leaf_for(tree, converted)
+
+
+def check_nothing_is_asked_twice(first, second):
+    inner, outer = AtMost(1, 0.0), AtMost(0, 0.0)
+    one, two, three, four = (Leaf((float(number),), 1, 0.0) for number in range(4))
+    tree = Branch(outer, Branch(inner, one, two), Branch(inner, three, four))
+    answers = {outer: first, inner: second}
+    folded = unfold(lambda place: fold_step(answers, place), settled(answers, Place(tree, {})))
+
+    def answer(own, x):
+        changes = 0 if x is None else sum(x > threshold for threshold in own.thresholds)
+        return own.missing if x is None else own.first != changes % 2
+
+    def reached(subtree, values):
+        assert values
+        if values == [None]:  # A trained tree has no split here, so folding does not look for one.
+            return
+        if isinstance(subtree, Leaf):
+            expected = {2 * (not answer(first, x)) + (not answer(second, x)) for x in values}
+            assert expected == set(subtree.value)
+            return
+        left = [x for x in values if goes_left(subtree.question, (x,))]
+        reached(subtree.left, left)
+        reached(subtree.right, [x for x in values if x not in left])
+
+    reached(folded, [1.0, 2.0, 3.0, 4.0, None])
+
+
+def test_no_question_is_left_whose_answer_is_known():
+    """Every leaf of the folded tree is reached, for every pair of ways in which answers change."""
+    cuts = [some for size in range(4) for some in combinations([1.0, 2.0, 3.0], size)]
+    every = [Answers(0, *one) for one in product([True, False], [True, False], cuts)]
+    for first, second in product(every, every):
+        check_nothing_is_asked_twice(first, second)
