@@ -69,6 +69,10 @@ class SplitRules:
         """Whether `gain` can differ from the definition's at one of a node's thresholds."""
         return False
 
+    def reorders(self) -> bool:
+        """Whether it then differs by more than a constant of the node."""
+        return self.criterion.reg_alpha > 0
+
     def gain(self, site: Site, feature: int, left: RowSums, direction: int = 0) -> float:
         """The gain of a split, or minus infinity if its sides are out of the given order."""
         right, penalty = site.sums.minus(left), self.side_penalty(feature)

@@ -17,6 +17,7 @@ from purerf.cli.running import add_jobs_option, add_printing_options, progress_b
 def configure(parser: ArgumentParser) -> None:
     inputs.add_model_options(parser)
     parser.add_argument("--strict", action="store_true", help="allow no convention or rounding")
+    parser.add_argument("--trees", type=int, metavar="N", help="search the splits of only N trees")
     inputs.add_training_options(parser)
     add_accept_option(parser)
     add_jobs_option(parser)
@@ -32,7 +33,13 @@ def run(options: Namespace) -> int:
     profile, accept = backends.TEXTBOOK if options.strict else None, accepted(options)
     with workers(options) as pool, progress_bar(options, len(model.trees), "tree") as progress:
         report = check.audit(
-            model, data, profile=profile, accept=accept, executor=pool, progress=progress
+            model,
+            data,
+            trees=options.trees,
+            profile=profile,
+            accept=accept,
+            executor=pool,
+            progress=progress,
         )
     print(as_json(report.as_data()) if options.json else f"{report}\n", end="")
     return EXIT_STATUS[report.status]

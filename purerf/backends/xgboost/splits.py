@@ -42,6 +42,11 @@ class XGBoostRules(SplitRules):
         if len(every) < self.max_cat_to_onehot:
             return (members for one in every for members in ([one], [one, None]))
         # Rounding decides whether a category that weighs just `min_child_weight` is light.
+        if (
+            len({tuple(self._is_light(one, nudge) for one in every.values()) for nudge in NUDGES})
+            == 1
+        ):
+            return self._ends(every, min(NUDGES))
         low, high = (list(self._ends(every, nudge)) for nudge in NUDGES)
         return (members for members in low if members in high)
 

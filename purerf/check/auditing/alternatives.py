@@ -1,6 +1,6 @@
 """The other splits that a node could have made: by the definition, and under each `View`."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from math import inf
@@ -61,13 +61,19 @@ class Alternatives:
         rules = self.context.growth.rules
         return rules is not None and rules.departs(self.node.site)
 
+    @cached_property
+    def _has_own_order(self) -> bool:
+        """Whether that formula may also rank the thresholds differently."""
+        rules = self.context.growth.rules
+        return self._has_own_gain and rules is not None and rules.reorders()
+
     def gain(self, split: NodeSplit, view: View = View.BASELINE) -> Exact:
         """The gain of any split. A library's subsets are always scored by its own formula."""
         rules, question = self.context.growth.rules, split.question
         is_rescored = isinstance(question, OneOf) or (view >= View.OWN_GAIN and self._has_own_gain)
         if rules is None or not is_rescored:
             return self.context.search.gain(split)
-        left = self.context.sums(split.left.rows)
+        left = self.context.sums_of(split.left)
         return Fraction(rules.gain(self.node.site, question.feature, left))
 
     @cached_property
@@ -100,7 +106,9 @@ class Alternatives:
         best = self.best_on(feature)
         if best is None or (view == View.SHORTCUTS and self._is_dropped(feature)):
             return None
-        may_be_better = floor is None or best.gain > floor or self._has_own_gain
+        if best.split and self._has_own_gain and not self._has_own_order:
+            best = best._replace(gain=self.gain(best.split, view))
+        may_be_better = floor is None or best.gain > floor or self._has_own_order
         if may_be_better and not self._survives(best, view):
             best = self._best_threshold(feature, view, floor)
         return best if best and (floor is None or best.gain > floor) else None
@@ -144,9 +152,8 @@ class Alternatives:
     def _best_tried(self, feature: int) -> Alternative | None:
         """The best split on a feature, where the library does not try the definition's best."""
         if not self._is_numeric(feature):
-            sums = self.node.sums_by(self.node.values(feature))
-            tried = _tried_subsets(self.context.profile, sums)
-            return highest([self._subset(feature, members, sums) for members in tried])
+            sums = self.node.sums_by_category(feature)
+            return self._best_of(feature, _tried_subsets(self.context.profile, sums), sums)
         candidates = self._candidates_from(None, feature)
         most = max((one.gain for one in candidates), default=0)
         near = (one for one in candidates if one.gain >= most - NEAR_MISS * abs(most))
@@ -158,30 +165,37 @@ class Alternatives:
 
     def _best_subset(self, feature: int) -> Alternative | None:
         """The best of the subsets of categories that the library tries."""
-        subsets, sums = self.context.growth.subsets, self.node.sums_by(self.node.values(feature))
+        subsets, sums = self.context.growth.subsets, self.node.sums_by_category(feature)
         assert subsets is not None
-        return highest([self._subset(feature, members, sums) for members in subsets(feature, sums)])
+        return self._best_of(feature, subsets(feature, sums), sums)
 
-    def _subset(
-        self, feature: int, members: Sequence[Value], sums: Mapping[Value, RowSums]
+    def _best_of(
+        self, feature: int, subsets: Iterable[Sequence[Value]], sums: Mapping[Value, RowSums]
     ) -> Alternative | None:
-        """The split that sends some categories left, if it is legal. None stands for missing."""
+        """The best legal split that sends one of these subsets left. None stands for missing."""
         node, rules = self.node, self.context.growth.rules
-        left = total_of(sums[member] for member in members if member in sums)
-        smaller = min(left.size, node.sums.size - left.size)
-        if smaller < self.context.limits.min_samples_leaf or not node.is_surely_heavy(left.hessian):
-            return None
-        question = subset_question(feature, members)
-        if rules is None:
-            return Alternative(question, self.gain(node.split(question)))
-        return Alternative(question, Fraction(rules.gain(node.site, feature, left)))
+        lefts = ((one, total_of([sums[at] for at in one if at in sums])) for one in subsets)
+        legal = [(members, left) for members, left in lefts if self._is_large_enough(left)]
+        if rules is None or not legal:
+            questions = (subset_question(feature, members) for members, _ in legal)
+            return highest([Alternative(one, self.gain(node.split(one))) for one in questions])
+        gains = [rules.gain(node.site, feature, left) for _, left in legal]
+        members, _ = legal[gains.index(max(gains))]
+        return Alternative(subset_question(feature, members), Fraction(max(gains)))
+
+    def _is_large_enough(self, left: RowSums) -> bool:
+        smaller, least = (
+            min(left.size, self.node.sums.size - left.size),
+            self.context.limits.min_samples_leaf,
+        )
+        return smaller >= least and self.node.is_surely_heavy(left.hessian)
 
     def _survives(self, best: Alternative, view: View) -> bool:
         """Whether a feature's best split is still its best under a view, which saves a search."""
         question = best.question
         if view == View.BASELINE or not self._is_numeric(question.feature):
             return True
-        if not isinstance(question, AtMost) or best.split is None or self._has_own_gain:
+        if not isinstance(question, AtMost) or best.split is None or self._has_own_order:
             return False
         is_unknown = view >= View.UNKNOWN_BINS and question.feature in self.context.unknown_bins
         if is_unknown or self.context.limits.splitter == "random":
@@ -238,7 +252,7 @@ class Alternatives:
         node, rules = self.node, self.context.growth.rules
         assert rules is not None
         question = IsMissing(feature) if candidate.above is None else AtMost(feature, 0)
-        left = RowSums(0, *map(float, self.context.search.derivatives(candidate.left)))
+        left = self.context.sums_of(candidate.left)
         gain = rules.gain(node.site, feature, left, node.direction(question))
         return candidate._replace(gain=gain)
 

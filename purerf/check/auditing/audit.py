@@ -1,6 +1,6 @@
 """The audit: replay the training, judge each tree, and gather the verdicts into a report."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -8,6 +8,7 @@ from attrs import evolve
 
 from purerf.api.datasets import Rows
 from purerf.api.options import check_targets
+from purerf.api.parameters import whole
 from purerf.api.workers import OptionalExecutor, Progress
 from purerf.backends.fitting_arguments import trained_on
 from purerf.backends.handed_over import handed_over_replay
@@ -34,7 +35,7 @@ from purerf.check.auditing.report import (
     Verdict,
     first_of_each_code,
 )
-from purerf.check.auditing.running import audit_trees
+from purerf.check.auditing.running import audit_trees, skipped_trees
 from purerf.check.auditing.trees import TreeAudit
 from purerf.check.report import checked_accept, with_accepted
 from purerf.spec.complete_models.model import Model
@@ -59,6 +60,7 @@ def audit(
     targets: Iterable[object] | None = None,
     weights: Iterable[float] | None = None,
     *,
+    trees: int | None = None,
     profile: Profile | None = None,
     accept: Mapping[str, str] | None = None,
     executor: OptionalExecutor = None,
@@ -69,6 +71,7 @@ def audit(
 
     `model` is anything that `backends.load` reads, and `parameters` are as it takes them.
     `data` is a data set, or the rows that `fit` took, with its `targets` and `weights`.
+    With `trees`, every tree's leaves are checked, and the choice of splits in only so many trees.
     `profile` replaces the conventions of the model's library. `accept` maps the codes of findings
     that should not fail the audit to the reasons why. `progress` counts the trees.
 
@@ -85,8 +88,13 @@ def audit(
     if not isinstance(profile, Profile | None):
         raise ParameterError(f"profile must be a backends.Profile, not {profile!r}")
     model, data, is_converted = trained_on(model, data, targets, weights, parameters)
-    report = _audited(model, aligned(model, data), profile, accepted, executor, progress)
-    return evolve(report, notes=(*report.notes, STEPS_NOT_COVERED)) if is_converted else report
+    skipped = () if trees is None else skipped_trees(model, whole("trees", trees, 1))
+    report = _audited(model, aligned(model, data), profile, accepted, skipped, executor, progress)
+    notes = [STEPS_NOT_COVERED] if is_converted else []
+    if skipped:
+        size = f"{len(skipped):,} of the {len(model.trees):,} trees"
+        notes.append(f"Not covered: whether {size} chose the best splits, or stopped too soon")
+    return evolve(report, notes=(*report.notes, *notes))
 
 
 def _audited(
@@ -94,6 +102,7 @@ def _audited(
     data: Dataset,
     profile: Profile | None,
     accepted: Mapping[str, str],
+    skipped: Collection[int],
     executor: OptionalExecutor,
     progress: Progress | None,
 ) -> AuditReport:
@@ -103,7 +112,7 @@ def _audited(
     if replay.doubts.unknown:
         return _unjudged(replay, accepted)
     try:
-        audits = audit_trees(replay, executor, progress)
+        audits = audit_trees(replay, skipped, executor, progress)
         return _report(
             replay, audits, common_cause(replay, audits, model, data, replay_of), accepted
         )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from math import dist, fsum, isfinite
+from operator import itemgetter, mul
 from statistics import median
 
 from attrs import evolve, frozen
@@ -121,8 +122,7 @@ class TreeContext:
             pairs = [(dist(row, centre), 1) for row in zip(*columns_of(problem.targets))]
         else:
             pairs = [(target, 1) for target in problem.numeric_targets]
-        gradients = [weight * pair[0] for weight, pair in zip(weights, pairs)]
-        hessians = [weight * pair[1] for weight, pair in zip(weights, pairs)]
+        gradients, hessians = (list(map(mul, weights, map(itemgetter(at), pairs))) for at in (0, 1))
         if not isfinite(sum(map(abs, gradients)) + sum(map(abs, hessians))):
             raise OverflowError
         return gradients, hessians
@@ -141,6 +141,12 @@ class TreeContext:
         """The rows' count, and their sums of `derivatives`."""
         gradients, hessians = self.derivatives
         return RowSums(len(rows), total(gradients, rows), total(hessians, rows))
+
+    def sums_of(self, samples: NodeRows) -> RowSums:
+        """The same for a node. A second-order search has added those up already."""
+        if found := self.search.rounded_derivatives(samples):
+            return RowSums(self.search.count(samples), found[0], found[1])
+        return self.sums(samples.rows)
 
     def count(self, samples: NodeRows) -> int:
         """A node's size as the library counts it."""

@@ -26,9 +26,9 @@ class Judgement:
     lost_to_shortcuts: Fraction = Fraction(0)
 
 
-OPTIMAL, TIED = Judgement("optimal"), Judgement("tied")
+OPTIMAL, TIED, SKIPPED = Judgement("optimal"), Judgement("tied"), Judgement("skipped")
 
-_GRAVITY = ("optimal", "tied", "rounding", "convention", "unchecked", "wrong")
+_GRAVITY = ("optimal", "tied", "rounding", "convention", "skipped", "unchecked", "wrong")
 
 
 def wrong(code: str, reason: str, better: Alternative | None = None) -> Judgement:

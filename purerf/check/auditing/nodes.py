@@ -114,7 +114,7 @@ class AuditedNode(ABC):
 
     @cached_property
     def sums(self) -> RowSums:
-        return self.context.sums(self.rows)
+        return self.context.sums_of(self.samples)
 
     @cached_property
     def site(self) -> Site:
@@ -130,6 +130,13 @@ class AuditedNode(ABC):
         for key, row in zip(keys, self.rows):
             groups[key].append(row)
         return {key: self.context.sums(rows) for key, rows in groups.items()}
+
+    def sums_by_category(self, feature: int) -> dict[Value, RowSums]:
+        context = self.context
+        if not context.search.rounded_derivatives(self.samples):
+            return self.sums_by(self.values(feature))
+        parts = context.search.by_category(self.samples, feature)
+        return {category: context.sums_of(part) for category, part in parts.items()}
 
     def values(self, feature: int) -> list[Value]:
         """A feature's value in each of the node's rows."""

@@ -100,7 +100,7 @@ def _typical_fraction(root: AuditedNode) -> Fraction:
 def _leaves_out_an_outlier(root: AuditedNode) -> bool:
     """Whether a round of boosting did not draw a row that lies far beyond all that it drew."""
     context = root.context
-    if context.schema.labels or not context.replay.loss:
+    if context.schema.labels or not context.replay.loss or root.rows == context.replay.rows:
         return False
     (drawn, _), (every, _) = (_distances(root, rows) for rows in (root.rows, context.replay.rows))
     return max(every, default=0) > tolerance.OUTLIER * max(drawn, default=inf)

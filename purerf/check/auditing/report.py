@@ -11,7 +11,9 @@ from purerf.check.report import WIDTH, Finding, Report
 from purerf.show.words import counted, printable
 from purerf.tolerance import MATERIAL
 
-Verdict: TypeAlias = Literal["optimal", "tied", "convention", "rounding", "wrong", "unchecked"]
+Verdict: TypeAlias = Literal[
+    "optimal", "tied", "convention", "skipped", "rounding", "wrong", "unchecked"
+]
 
 CODES: Mapping[str, str] = {
     "better-split": "Another legal split gains more",
@@ -139,6 +141,8 @@ class AuditReport(Report[AuditFinding]):
     def _cause(self) -> str:
         if self.status == "passed":
             apart = ", apart from the accepted findings" if self.findings else ""
+            if self.counts["skipped"]:
+                return f"the leaves are right, and so are the splits of a sample of trees{apart}"
             return f"the model was trained right{apart}"
         if self.status == "inconclusive":
             if not self.unchecked:

@@ -160,7 +160,8 @@ class SecondOrderNode(AuditedNode):
     @cached_property
     def _rounded_sums(self) -> tolerance.RoundedSums:
         combination = self.context.replay.model.combination
-        size = fsum(map(abs, map(self.context.derivatives[0].__getitem__, self.rows)))
+        found = self.context.search.rounded_derivatives(self.samples)
+        size = found[2] if found else fsum(map(abs, pick(self.context.derivatives[0], self.rows)))
         if isinstance(combination, Sum) and combination.link == "exp":
             size += self.sums.hessian  # A gradient is a difference of terms this large.
         else:
@@ -249,7 +250,7 @@ class SecondOrderNode(AuditedNode):
         return self.direction(split.question) * (right - left)
 
     def _side_value(self, side: NodeRows) -> float:
-        sums, criterion = self.context.sums(side.rows), self._criterion.within(self.samples.bounds)
+        sums, criterion = self.context.sums_of(side), self._criterion.within(self.samples.bounds)
         if sums.hessian + criterion.reg_lambda <= 0:
             return 0.0
         step = criterion.step(Fraction(sums.gradient), Fraction(sums.hessian))

@@ -60,5 +60,9 @@ def judge_split(options: Alternatives, split: NodeSplit) -> Judgement:
 
 def _has_same_sides(node: AuditedNode, split: NodeSplit, best: Alternative) -> bool:
     """Whether the sides of two splits have the same rows, perhaps swapped."""
-    sides = (sorted(side.rows) for side in (split.left, split.right))
-    return sorted((best.split or node.split(best.question)).left.rows) in sides
+    found = (best.split or node.split(best.question)).left
+    return any(
+        side.sums == found.sums
+        and (side.rows == found.rows or sorted(side.rows) == sorted(found.rows))
+        for side in (split.left, split.right)
+    )

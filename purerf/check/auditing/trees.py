@@ -13,7 +13,7 @@ from purerf.check.auditing.approximations import View
 from purerf.check.auditing.chance import DrawTrial
 from purerf.check.auditing.context import TreeContext
 from purerf.check.auditing.findings import finding_of
-from purerf.check.auditing.judgement import OPTIMAL, Judgement, gravest, wrong
+from purerf.check.auditing.judgement import OPTIMAL, SKIPPED, Judgement, gravest, wrong
 from purerf.check.auditing.leaves import expected_leaves, judge_size, judge_value
 from purerf.check.auditing.limits import judge_question, judge_sides, judge_worth
 from purerf.check.auditing.nodes import ExpectedLeaf, Visit, visits_from
@@ -57,8 +57,11 @@ class TreeAudit:
     trials: Counter[DrawTrial] = field(factory=Counter)
 
 
-def audit_tree(context: TreeContext, tried: TriedNodes | None) -> TreeAudit:
-    """Judge every node of a tree, unless its rows are a replay that its leaves do not confirm."""
+def audit_tree(context: TreeContext, tried: TriedNodes | None, *, searches: bool) -> TreeAudit:
+    """Judge every node of a tree, unless its rows are a replay that its leaves do not confirm.
+
+    Without `searches`, a node is held to every rule but those that need a search for other splits.
+    """
     visits = visits_from(root_of(context))
     sizes = {at: judge_size(node, tree) for at, tree, node, _ in visits if isinstance(tree, Leaf)}
     fitting = sum(size is OPTIMAL for size in sizes.values())
@@ -68,20 +71,20 @@ def audit_tree(context: TreeContext, tried: TriedNodes | None) -> TreeAudit:
         return TreeAudit(unchecked * len(visits), fitting, wrong_sizes)
 
     expected, gains = expected_leaves(visits), tree_gains(visits)
-    excess = dict(_over_budget(visits))
+    excess, tried = dict(_over_budget(visits)), tried if searches else None
     judgements: list[list[Judgement]] = []
     trials: Counter[DrawTrial] = Counter()
     for visit, options in zip(visits, _alternatives(visits)):
         position, tree, node, split = visit
         if isinstance(tree, Branch):
             assert split is not None
-            found = list(_judge_branch(options, tree, split, gains))
+            found = list(_judge_branch(options, tree, split, gains, searches=searches))
         elif not node.rows:
             found = [wrong("empty-side", "no training row reaches it")]
         else:
             found = [sizes[position] or OPTIMAL, judge_value(node, tree, expected[position])]
             if rule := stop_rule(node, gains):
-                found.append(judge_stop(options, rule))
+                found.append(judge_stop(options, rule) if searches else SKIPPED)
         if tried:
             trials.update(trials_at(visit, options, gains, tried))
         judgements.append([excess[position], *found] if position in excess else found)
@@ -89,7 +92,7 @@ def audit_tree(context: TreeContext, tried: TriedNodes | None) -> TreeAudit:
     is_cut_short = any(one.is_hit and one.chance <= min(STOP_CHANCES) for one in trials)
     if tried and tried.is_small and not is_cut_short:  # Else fresh trees may be very large.
         trials.update(tree_trials(visits))
-    if gains:
+    if gains and searches:
         judgements[0].append(judge_pruned_when_full(gains))
     verdicts = tuple(map(gravest, judgements))
     audit = TreeAudit(
@@ -113,7 +116,12 @@ def _alternatives(visits: Sequence[Visit]) -> Iterator[Alternatives]:
 
 
 def _judge_branch(
-    options: Alternatives, branch: Branch, split: NodeSplit, gains: TreeGains | None
+    options: Alternatives,
+    branch: Branch,
+    split: NodeSplit,
+    gains: TreeGains | None,
+    *,
+    searches: bool,
 ) -> Iterator[Judgement]:
     node = options.node
     if not split.left.rows or not split.right.rows:
@@ -125,7 +133,7 @@ def _judge_branch(
     if split.question.feature not in node.features:
         yield wrong("forbidden-feature", "it asks about a feature that it was not given")
     if node.context.limits.splitter == "best" and not (node.is_pure and node.stops_when_pure()):
-        yield judge_split(options, split)
+        yield judge_split(options, split) if searches else SKIPPED
     yield from judge_sides(options, split)
     yield judge_worth(options, branch, split)
     yield from judge_question(node, split)

@@ -22,7 +22,7 @@ from purerf.fast.growing.second_order import Derivatives
 from purerf.fast.growing.statistics import Part, Sums
 from purerf.spec.advanced_trees.monotone import UNBOUNDED, Bounds, direction_of
 from purerf.spec.advanced_trees.parameters import TrainingProblem
-from purerf.spec.data import Dataset, Number
+from purerf.spec.data import Dataset, Number, Value
 from purerf.spec.questions import AtMost, IsMissing, Question
 from purerf.spec.support.arithmetic import finite_float
 from purerf.spec.support.logarithms import Exact
@@ -98,6 +98,16 @@ class NodeSearch:
         if not isinstance(statistics, Derivatives):
             raise TypeError("only a second-order problem without negative hessians has derivatives")
         return statistics.exact_sums(node.sums)
+
+    def rounded_derivatives(self, node: NodeRows) -> tuple[float, float, float] | None:
+        """Those two as floats, and the sum of the gradients' sizes, if the search has them."""
+        statistics = self.search.problem.statistics
+        return statistics.rounded_sums(node.sums) if isinstance(statistics, Derivatives) else None
+
+    def by_category(self, node: NodeRows, feature: int) -> dict[Value, NodeRows]:
+        """The part of a node that has each category, or None, without its rows."""
+        parts = self.search.problem.sums_by_category(node.rows, feature)
+        return {category: NodeRows([], sums) for category, sums in parts.items()}
 
     def is_pure(self, node: NodeRows) -> bool:
         """Whether all the samples have the same target."""

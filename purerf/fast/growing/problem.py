@@ -11,6 +11,7 @@ from purerf.fast.growing.statistics import Part, Statistics, Sums
 from purerf.fast.growing.table import RowList, Table
 from purerf.spec.advanced_trees.monotone import Bounds
 from purerf.spec.advanced_trees.parameters import TrainingProblem
+from purerf.spec.data import Value
 from purerf.spec.keys import Key
 from purerf.spec.questions import Question
 
@@ -82,6 +83,15 @@ class PreparedProblem(Generic[AnyStatistics]):
         """The statistics of the rows that lack a feature."""
         missing = self.table.missing_rows.get(feature)
         return self.sums_of(list(filter(missing.__contains__, rows))) if missing else 0
+
+    def sums_by_category(self, rows: RowList, feature: int) -> dict[Value, Sums]:
+        """The statistics of the rows that have each category, and under None of the rest."""
+        column, row_sums = self.table.columns[feature], self.row_sums
+        sums: dict[Value, Sums] = {}
+        for row in rows:
+            value = column[row]
+            sums[value] = sums.get(value, 0) + row_sums[row]
+        return sums
 
     def is_large_enough(self, sums: Sums) -> bool:
         """Whether one side of a split meets the limits on its count and on its weight."""

@@ -3,10 +3,12 @@
 import json
 
 import pytest
+from attrs import evolve
 
 import purerf as rf
 from purerf import check
 from purerf.spec.keys import draws, shuffled
+from tests.check.faults import with_subtree
 
 ROWS = [(row % 20, row * 7 % 11) for row in range(400)]
 TARGETS = [first + (second > 4) * 3 + first * second % 5 for first, second in ROWS]
@@ -94,3 +96,44 @@ def test_a_forest_is_held_to_its_voting():
     assert check.audit(forest, data, voting="hard").ok
     report = check.audit(forest, data, voting="soft")
     assert [finding.code for finding in report.findings] == ["wrong-arithmetic"]
+
+
+BOOSTER = rf.fit_newton_boosting(DATA, n_estimators=6, max_depth=2)
+
+
+def searched_trees(report):
+    return {at for at, verdicts in enumerate(report.verdicts) if "skipped" not in verdicts}
+
+
+def test_a_sample_of_trees_is_searched_and_the_report_says_so():
+    report = check.audit(BOOSTER, DATA, trees=2)
+    assert (report.status, len(searched_trees(report))) == ("passed", 2)
+    assert "trained right" not in str(report)
+    assert "whether 4 of the 6 trees chose the best splits" in str(report)
+    assert check.audit(BOOSTER, DATA, trees=6) == check.audit(BOOSTER, DATA)
+    with pytest.raises(rf.ParameterError, match="trees"):
+        check.audit(BOOSTER, DATA, trees=0)
+
+
+def test_no_position_is_always_skipped():
+    models = (rf.fit_forest(DATA, rf.Key(seed), n_estimators=3, max_depth=1) for seed in range(20))
+    reports = (check.audit(model, DATA, trees=1) for model in models)
+    assert set().union(*map(searched_trees, reports)) == {0, 1, 2}
+
+
+@pytest.mark.parametrize("index", range(6))
+def test_a_wrong_leaf_is_found_in_any_tree(index):
+    wrong = with_subtree(
+        BOOSTER.trees[index], 2, lambda leaf: evolve(leaf, value=(leaf.value[0] + 0.01,))
+    )
+    trees = (*BOOSTER.trees[:index], wrong, *BOOSTER.trees[index + 1 :])
+    assert check.audit(evolve(BOOSTER, trees=trees), DATA, trees=1).status == "failed"
+
+
+def test_poor_splits_with_right_leaves_are_found_in_whichever_tree_is_searched():
+    poor = rf.fit_newton_boosting(DATA, n_estimators=6, max_depth=2, max_bins=2)
+    report = check.audit(evolve(poor, training=BOOSTER.training), DATA, trees=1)
+    assert (report.status, {one.code for one in report.findings} >= {"better-split"}) == (
+        "failed",
+        True,
+    )

@@ -5,6 +5,7 @@ parent's minus its sibling's, and that is exact, because sums are integers.
 """
 
 from itertools import compress
+from math import nan
 from typing import TypeAlias
 
 from purerf.fast.growing.problem import Division, PreparedProblem
@@ -12,7 +13,8 @@ from purerf.fast.growing.second_order import Derivatives
 from purerf.fast.growing.statistics import Part, Sums
 from purerf.fast.growing.table import RowList, Table
 from purerf.spec.advanced_trees.parameters import TrainingProblem
-from purerf.spec.questions import Question
+from purerf.spec.data import Number, Value
+from purerf.spec.questions import AtMost, Question
 
 # The sums of the rows in each bin, feature after feature.
 Histogram: TypeAlias = list[Sums]
@@ -32,20 +34,29 @@ class BinnedProblem(PreparedProblem[Derivatives]):
 
     def __init__(self, problem: TrainingProblem, table: Table, statistics: Derivatives) -> None:
         super().__init__(problem, table, statistics, merge_repeats=True)
-        binned = tuple(feature for feature in problem.features if table.edges[feature] is not None)
+        counted = table.categories if problem.bins else {}
+        binned = tuple(
+            at for at in problem.features if table.edges[at] is not None or at in counted
+        )
         self._spans, self._cells = table.histogram_cells(binned)
         self._size = max([span.stop for span in self._spans.values()], default=0)
         self._every_cell = list(range(self._size))  # A range would make its ints again each time.
         bins = sum(span.stop - span.start for span in self._spans.values())
         self._fewest_rows = bins / (len(binned) or 1) / BINS_PER_ROW
         self._histograms: dict[int, tuple[RowList, Histogram]] = {}
-        self._relatives: dict[
-            int, tuple[RowList, RowList, RowList]
-        ] = {}  # A node, its parent, its sibling.
+        # Each of these is a node, its parent and its sibling.
+        self._relatives: dict[int, tuple[RowList, RowList, RowList]] = {}
+        self._divisions: dict[tuple[int, int, Number, Sums], tuple[RowList, Part, Part]] = {}
 
     def divided(self, part: Part, question: Question, left_sums: Sums | None = None) -> Division:
-        division = super().divided(part, question, left_sums)
-        smaller, larger = sorted([division[1][0], division[2][0]], key=len)
+        """An audit's search mostly finds the threshold by which it has already divided a node."""
+        place = id(part[0]), question.feature, getattr(question, "threshold", nan)
+        if left_sums and (known := self._divisions.get((*place, left_sums))):
+            return question, *known[1:]
+        _, left, right = division = super().divided(part, question, left_sums)
+        if left_sums is None and isinstance(question, AtMost):
+            self._divisions[*place, left[1]] = part[0], left, right
+        smaller, larger = sorted([left[0], right[0]], key=len)
         if len(larger) >= self._fewest_rows:  # An audit may search the parent only later.
             self._relatives[id(larger)] = larger, part[0], smaller
         return division
@@ -54,6 +65,12 @@ class BinnedProblem(PreparedProblem[Derivatives]):
         if feature in self.table.missing_rows and self.has_histogram(rows, feature):
             return self.bin_sums(rows, feature)[-1]
         return super().missing_sums(rows, feature)
+
+    def sums_by_category(self, rows: RowList, feature: int) -> dict[Value, Sums]:
+        if not self.has_histogram(rows, feature):
+            return super().sums_by_category(rows, feature)
+        pairs = zip([*self.table.categories[feature], None], self.bin_sums(rows, feature))
+        return {category: sums for category, sums in pairs if sums}
 
     def has_histogram(self, rows: RowList, feature: int) -> bool:
         """Whether a histogram is worth making for a node, and covers a feature."""

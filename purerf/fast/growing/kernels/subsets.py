@@ -9,7 +9,7 @@ from purerf.fast.growing.problem import PreparedProblem
 from purerf.fast.growing.statistics import Part, Statistics, Sums
 from purerf.fast.growing.table import RowList
 from purerf.spec.advanced_trees.monotone import Bounds
-from purerf.spec.data import Category, Value
+from purerf.spec.data import Category
 from purerf.spec.questions import IsMissing, OneOf
 from purerf.spec.subsets import FEW_CATEGORIES
 
@@ -43,11 +43,7 @@ def sums_by_value(
     problem: PreparedProblem[Statistics], rows: RowList, feature: int
 ) -> tuple[dict[Category, Sums], Sums]:
     """The sums of the rows that have each category, and of the rows that have none."""
-    column, row_sums = problem.table.columns[feature], problem.row_sums
-    sums: dict[Value, Sums] = {}
-    for row in rows:
-        value = column[row]
-        sums[value] = sums.get(value, 0) + row_sums[row]
+    sums = problem.sums_by_category(rows, feature)
     missing = sums.pop(None, 0)
     return sums, missing  # type: ignore[return-value]  # None is no longer a key.
 
