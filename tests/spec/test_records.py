@@ -1,6 +1,6 @@
 """Ranges, readings, sums and the parts of a model, on cases that can be checked by hand."""
 
-from math import inf
+from math import exp, inf, log
 
 import pytest
 from attrs import evolve
@@ -99,3 +99,25 @@ def test_a_boosters_problems_start_from_its_own_base():
     model = rf.fit_gradient_boosting(NUMBERS, n_estimators=1)
     (problem,) = training_problems(evolve(model, combination=Sum((0.0,))), NUMBERS)
     assert tuple(problem.targets) == NUMBERS.targets
+
+
+@pytest.mark.parametrize(
+    ("combination", "scores", "classes", "output"),
+    [
+        (Sum((), "softmax", 3.0, 2), (0.0, log(4)), 2, (1 / 9, 8 / 9)),
+        (Sum((), "logistic", 3.0, 2), (log(4),), 2, (1 / 9, 8 / 9)),
+        (Sum((), "logistic", 3.0, 2), (0.0, log(4)), 2, (1 / 2, 8 / 9)),
+        (Sum((), "identity", 3.0, 2), (0.5,), 2, (0.25, 0.75)),
+        (Sum((), "signed square", 3.0, 2), (0.5,), 2, (7 / 16, 9 / 16)),
+        (Sum((), "signed square"), (-3.0, 2.0), 0, (-9, 4)),
+        (Sum((), "exp"), (709.0, 709.78, 710.0), 0, (exp(709), inf, inf)),
+        (Sum((), "expm1"), (log(3), 709.78, 710.0), 0, (2, inf, inf)),
+        (Sum((), "softplus"), (-log(3), log(3), 1000.0), 0, (log(4 / 3), log(4), 1000)),
+    ],
+)
+def test_the_output_of_a_sum(combination, scores, classes, output):
+    assert combination.output(scores, classes) == pytest.approx(output, rel=1e-14)
+
+
+def test_an_output_in_float32():
+    assert Sum((), float32=True).output((0.1,), 0) == (float32(0.1),)

@@ -12,7 +12,7 @@ from purerf.api.datasets import Rows
 from purerf.api.parameters import whole
 from purerf.backends.adapter import Precision
 from purerf.check.arguments import Arguments, checked_arguments
-from purerf.check.comparison.asking import RAISES, ask
+from purerf.check.comparison.asking import RAISES, Replies, ask
 from purerf.check.comparison.causes import CODES
 from purerf.check.comparison.diagnosis import Diagnosed
 from purerf.check.comparison.margins import with_margin
@@ -26,7 +26,9 @@ from purerf.check.comparison.mismatches import (
 from purerf.check.comparison.quantity import Trial, UserFunction, partitioned
 from purerf.check.comparison.shap_values import Explanations, shap_causes_of
 from purerf.check.each_target import worst_of_targets
-from purerf.check.inputs.probes import Probe, probes_for
+from purerf.check.inputs.domains import with_value
+from purerf.check.inputs.probes import Probe, Probes, probes_for
+from purerf.check.inputs.shared_probes import shared_probes
 from purerf.check.inputs.within import Within
 from purerf.check.reference import Reference
 from purerf.show.words import counted, printable
@@ -36,6 +38,9 @@ from purerf.spec.tree import leaves
 
 # Explaining a row visits every leaf. By default, the probes times the leaves stay within this.
 MOST_VISITS = 10**8
+
+# With more nodes than this, probes are first shared among them.
+FEW_NODES = 1000
 
 
 def compare_shap(
@@ -101,21 +106,22 @@ def _compared(
     )
 
     enough = _probe_limit(reference.model, max_probes)
-    built = probes_for(reference, scope, enough)
-    probes = _accepted_probes(quantity, built.probes)
-    replies = ask(quantity, probes, arguments.own_rows)
+    has_infinities = _takes_infinities(quantity)
+    built, replies, is_whole = _tested(
+        quantity, enough, arguments.own_rows, has_infinities=has_infinities
+    )
     quantity = quantity.calibrated(replies.trials)
     wording = MismatchWording("purerf", "theirs", len(arguments.own_rows))
     causes = shap_causes_of(quantity, replies.trials)
     findings = [_wrong_value(quantity, found, wording, blank.outputs) for found in causes]
 
     unchecked, notes = [], list(_notes(quantity, replies.trials))
-    if len(built.probes) >= enough:
+    if not is_whole:
         unchecked.append(
             f"the nodes beyond the first {counted(enough, 'probe')};"
             " give a larger max_probes, which takes longer"
         )
-    if len(probes) < len(built.probes):
+    if not has_infinities:
         notes.insert(0, "Not covered: infinities, which the explainer refuses")
     report = comparison_report(quantity, arguments, built, replies, findings, unchecked, notes)
     return with_margin(report, quantity, replies.trials, arguments.tolerance, "a SHAP value")
@@ -127,12 +133,46 @@ def _probe_limit(model: Model, max_probes: int | None) -> int:
     return max(100, MOST_VISITS // sum(len(leaves(tree)) for tree in model.trees))
 
 
-def _accepted_probes(quantity: Explanations, probes: Sequence[Probe]) -> Sequence[Probe]:
+def _takes_infinities(quantity: Explanations) -> bool:
     """Some libraries predict for an infinity and refuse to explain it. That is no wrong value."""
-    infinite, finite = partitioned(probes, lambda probe: inf in probe.row or -inf in probe.row)
-    failures = ask(quantity, infinite[:1]).failures
-    is_refused = any(failure.cause.reason.startswith(RAISES) for _, failure in failures)
-    return finite if is_refused else probes
+    domains = quantity.scope.domains
+    usual = tuple(domain.usual for domain in domains)
+    rows = [
+        with_value(usual, at, x)
+        for at, one in enumerate(domains)
+        for x in (inf, -inf)
+        if one.is_numeric and one.accepts(x)
+    ]
+    failures = ask(quantity, map(Probe, rows[:1])).failures
+    return not any(failure.cause.reason.startswith(RAISES) for _, failure in failures)
+
+
+def _tested(
+    quantity: Explanations, enough: int, own_rows: Sequence[Row], *, has_infinities: bool
+) -> tuple[Probes, Replies, bool]:
+    """The probes, the replies to them, and whether they were enough to test every node."""
+    reference, scope, suspects, wrong = quantity.reference, quantity.scope, None, Replies()
+    is_large = sum(map(len, reference.nodes)) > FEW_NODES
+    if is_large and (
+        shared := shared_probes(reference, scope, enough, has_infinities=has_infinities)
+    ):
+        replies = ask(quantity, _accepted(shared.probes, has_infinities=has_infinities), own_rows)
+        right, others = partitioned(replies.trials, quantity.calibrated(replies.trials).is_right)
+        if replies.timed_out or not (others or replies.failures):
+            return shared, replies, True
+        passed, wrong = {id(trial.row) for trial in right}, replies._replace(trials=others)
+        suspects = {one for row in shared.tested.keys() - passed for one in shared.tested[row]}
+    built = probes_for(reference, scope, enough, suspects)
+    replies = ask(quantity, _accepted(built.probes, has_infinities=has_infinities), own_rows)
+    if not replies.failures and all(
+        map(quantity.calibrated(replies.trials).is_right, replies.trials)
+    ):
+        replies = replies.joined(wrong)  # The fault may need several nodes at once.
+    return built, replies, len(built.probes) < enough
+
+
+def _accepted(probes: Sequence[Probe], *, has_infinities: bool) -> Sequence[Probe]:
+    return [one for one in probes if has_infinities or not (inf in one.row or -inf in one.row)]
 
 
 def _wrong_value(

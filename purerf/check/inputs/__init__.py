@@ -9,4 +9,5 @@ boxes          the sets of rows that reach a tree's nodes
 ordinary_rows  rows that are spread over the thresholds
 extremes       rows with extreme outputs, or extreme values
 probes         rows that test every node
+shared_probes  fewer rows, which each test many nodes
 """

@@ -47,6 +47,11 @@ class Values:
         """The values that the trees see as missing."""
         return self.where(lambda value: self.read(value) is None)
 
+    @cached_property
+    def special(self) -> int:
+        """The values that are tried at every question about the feature."""
+        return self.where({None, *always_probed(self.domain)}.__contains__)
+
     def where(self, holds: Callable[[Value], object]) -> int:
         """The mask of the values that have some property."""
         return int("".join(["1" if holds(value) else "0" for value in self.listed[::-1]]), 2)
