@@ -2,12 +2,8 @@
 
 from array import array
 from collections.abc import Iterable, Iterator, MutableSequence, Sequence
-from contextlib import suppress
-from fractions import Fraction
-from functools import partial
-from itertools import chain, count
-from math import exp, fsum, isfinite
-from operator import neg
+from itertools import count
+from math import exp
 
 from attrs import evolve
 
@@ -19,15 +15,12 @@ from purerf.spec.advanced_trees.solution import Solution
 from purerf.spec.boosting.rounds import (
     Booster,
     Column,
-    newton_step,
     predictions,
     round_problems,
     starting_scores,
 )
-from purerf.spec.boosting.second_order import TINY
 from purerf.spec.data import Bag
 from purerf.spec.questions import Question
-from purerf.spec.support.arithmetic import exact_sum
 from purerf.spec.tree import Leaf, Tree, leaves, walk
 
 
@@ -77,7 +70,7 @@ def fast_boost(booster: Booster) -> Iterator[list[Solution]]:
         solutions = []
         for turn, problem in enumerate(round_problems(booster, scores.predictions(), number)):
             problem = _without_unused_targets(problem)
-            solution, leaf_rows = solve(prepared, _with_quicker_leaves(problem))
+            solution, leaf_rows = solve(prepared, problem)
             solutions.append(solution)
             scores.add(turn, solution.tree, leaf_rows if len(problem.bag) == height else None)
         yield solutions
@@ -91,30 +84,3 @@ def _without_unused_targets(problem: TrainingProblem) -> TrainingProblem:
     for row in problem.bag:
         targets[row] = problem.targets[row]
     return evolve(problem, targets=targets)
-
-
-def _with_quicker_leaves(problem: TrainingProblem) -> TrainingProblem:
-    """Where every weight is 1, a Newton step needs only two plain sums."""
-    step, weights = problem.leaf_value, problem.data.weights
-    if isinstance(step, partial) and step.func is newton_step and weights.count(1) == len(weights):
-        return evolve(problem, leaf_value=partial(_unweighted_step, *step.args[:3]))
-    return problem
-
-
-def _unweighted_step(rate: Fraction, gradients: Column, hessians: Column, rows: Bag) -> Fraction:
-    hessian = _exact_sum([hessians[row] for row in rows])
-    if hessian < TINY * len(rows):
-        return Fraction(0)
-    return -rate * _exact_sum([gradients[row] for row in rows]) / hessian
-
-
-def _exact_sum(numbers: list[float]) -> Fraction:
-    """`fsum` rounds only once, so take its result away and repeat until nothing is left."""
-    parts: list[float] = []
-    if set(map(type, numbers)) == {float}:
-        with suppress(OverflowError):
-            while isfinite(part := fsum(chain(numbers, map(neg, parts)))):
-                if not part:
-                    return exact_sum(parts)
-                parts.append(part)
-    return exact_sum(numbers)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import purerf as rf
 from purerf.fast import fast_search
-from purerf.fast.growing import byte_columns, dispatch, problem
+from purerf.fast.growing import byte_columns, dispatch, problem, solving
 from purerf.fast.growing.kernels import (
     exact,
     medians,
@@ -18,6 +18,8 @@ from purerf.fast.growing.kernels import (
     thresholds,
     two_classes,
 )
+from purerf.fast.growing.plain import best_splits, columns, random_splits
+from purerf.fast.growing.search import prepared_data
 from purerf.spec.advanced_trees.other_criteria import AbsoluteError, Poisson
 from purerf.spec.advanced_trees.parameters import Limits, TrainingProblem
 from purerf.spec.boosting.bins import bins_of
@@ -47,7 +49,9 @@ SMALL_SIZES = [
     (screen, "FEW_SAMPLES", 1),
     (orderings, "SHORTCUTS_FROM", 3),
     (thresholds, "EQUAL_WEIGHTS_FROM", 3),
-    (thresholds, "MANY_CLASSES_FROM", 3),
+    (best_splits, "TALLIES_FROM", -4),
+    (random_splits, "LADDERS_FROM", 3),
+    (columns, "RUNGS", 3),
     (score_bounds, "FEW_THRESHOLDS", 0),
     (medians, "STEPS_PER_ROW", 0),
 ]
@@ -67,6 +71,11 @@ def solve_fast(problem):
     return fast_search(problem.data)(problem)
 
 
+def solve_in_general(problem):
+    """By the general loop, even if the tree is plain."""
+    return solving.solve(prepared_data(problem.data), problem)[0]
+
+
 def assert_as_defined(problem):
     assert solve_fast(problem) == solve(problem)
 
@@ -79,7 +88,7 @@ def solve_without_floats(one):
         return prepared, lambda *node: exact.try_every_threshold(prepared, *node)
 
     with patch.object(dispatch, "_threshold_kernel", kernel):
-        return solve_fast(one)
+        return solve_in_general(one)
 
 
 def plain_problem(data, criterion, targets=None, **limits):

@@ -1,13 +1,9 @@
 """The fast rounds of boosting give the definition's model."""
 
-from fractions import Fraction
-
 import pytest
 from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import purerf as rf
-from purerf.fast.boosting import _exact_sum
 from tests.fast.problems import as_if_large, directions, randoms, small_problem
 
 LOSSES = ["squared_error", "absolute_error", "quantile", "huber", "poisson", "tweedie"]
@@ -41,8 +37,3 @@ def test_rounds(fit, kind, random):
     with as_if_large(random):
         fast, literal = fit(data, **options), fit(data, **options, search=rf.literal_search)
     assert rf.dumps(fast) == rf.dumps(literal)
-
-
-@given(st.lists(st.floats(allow_nan=False, allow_infinity=False) | st.just(2**60 + 1), min_size=1))
-def test_the_sum_of_a_leaf_is_exact(numbers):
-    assert _exact_sum(numbers) == sum(map(Fraction, numbers))

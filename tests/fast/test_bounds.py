@@ -93,7 +93,6 @@ BOUNDS = {
         False,
     ),
     "sweep of Gini": (NO_SLACK, mirrored("gini"), False),
-    "sweep of counts": (patch.object(sweeps, "SLACK", -1.0), shuffled("gini"), True),
     "sweep of entropy": (NO_SLACK, mirrored("entropy"), False),
     "filter of entropy": (NO_LOG_MARGIN, mirrored("entropy"), False),
     "filter of Poisson": (NO_LOG_MARGIN, mirrored("poisson"), False),

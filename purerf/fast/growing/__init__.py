@@ -13,6 +13,7 @@ Read the modules in this order:
     criteria      exact gains from the sums; `second_order` has those of that criterion
     problem       one tree's rows and limits, as the kernels read them
     kernels/      the best split of one node
+    plain/        a quicker loop of its own, for the usual trees of a forest
 
 `nodes` offers the same search one node at a time. `pruning`, `id3` and `optimal` are the fast
 equals of the definitions that have those names.

@@ -13,7 +13,6 @@ dropped only when it trails another by a `slack` of more than twice that bound.
 
 from collections.abc import Callable, Sequence
 from math import dist, hypot, inf, log2
-from operator import mul
 from typing import TypeAlias
 
 from attrs import define
@@ -158,54 +157,6 @@ def sweep_gini(
             left[classes[row]] += moved
             weight += moved
     return found, floor
-
-
-def sweep_counts(
-    floats: FloatRows, total: Sums, rows: int, orderings: list[Ordering], bounds: Bounds
-) -> Swept:
-    """`sweep_gini` for whole weights, in a time that does not depend on the number of classes.
-
-    The two sums of squared class weights are updated as rows move. They are whole numbers under
-    2**53, so they are exact, and a near tie within an ordering is decided here, in integers.
-    """
-    statistics, weights, classes = floats.statistics, floats.weights, floats.statistics.class_of
-    totals, whole = statistics.amounts(total), float(statistics.weight(total))
-    all_squares, floor, found = float(sum(map(mul, totals, totals))), -1.0, list[Contender]()
-    nearly = 1 - SLACK * ROUNDING  # A score is off by under half of `ROUNDING` of itself.
-    for ordering in orderings:
-        _, column, order, start, _ = ordering
-        left, weight, squares, others = [0.0] * len(totals), 0.0, 0.0, all_squares
-        if start:
-            left, weight = _class_weights(statistics, start), float(statistics.weight(start))
-            squares = sum(map(mul, left, left))
-            others += squares - 2.0 * sum(map(mul, left, totals))
-        previous, best, best_terms = column[order[0]], None, (0.0, 0.0, 0.0, 0.0)
-        for row in order:
-            if column[row] != previous:
-                previous = column[row]
-                score = squares / weight + others / (whole - weight)
-                if score >= floor:
-                    terms = squares, weight, others, whole - weight
-                    if not best or score * nearly > best[0] or _exceeds(terms, best_terms):
-                        best, best_terms = (score, ordering, row), terms
-                        if score * nearly > floor:
-                            floor = score * nearly
-            label, moved = classes[row], weights[row]
-            here = left[label]
-            left[label] = now = here + moved
-            growth = (here + now) * moved
-            squares += growth
-            others += growth - 2.0 * moved * totals[label]
-            weight += moved
-        if best:
-            found.append(best)
-    return found, floor
-
-
-def _exceeds(one: Sequence[float], other: Sequence[float]) -> bool:
-    """Whether a / b + c / d is greater for one set of whole numbers than for another."""
-    (a, b, c, d), (e, f, g, h) = map(int, one), map(int, other)
-    return (a * d + c * b) * f * h > (e * h + g * f) * b * d
 
 
 def sweep_entropy(

@@ -15,9 +15,6 @@ from purerf.spec.advanced_trees.monotone import Bounds
 # From this many rows times features, it pays to prepare a node for `sweep_equal_weights`.
 EQUAL_WEIGHTS_FROM = 100
 
-# With fewer classes, it is quicker to square all their weights again for a threshold.
-MANY_CLASSES_FROM = 12
-
 
 class Thresholds:
     """The kernel for one tree."""
@@ -33,9 +30,6 @@ class Thresholds:
             statistics, weights, amounts, refinement_for, [0.0] * len(weights)
         )
         self.sweep = sweeps.sweep_gini if statistics.classes > 2 else sweeps.sweep_amounts
-        has_counts = statistics.weight_divisor == 1 and problem.root_weight < 2**26
-        if has_counts and statistics.classes >= MANY_CLASSES_FROM:
-            self.sweep = sweeps.sweep_counts
         if isinstance(statistics, Entropies) and not self.is_refined:
             self.sweep = sweeps.sweep_entropy
         is_plain = self.sweep is sweeps.sweep_amounts and not self.is_refined
