@@ -91,6 +91,8 @@ def test_monotone_allows_a_tie_and_holds_for_every_value_of_the_other_features()
     assert [is_monotone(flat_then_rising, at, 1) for at in (0, 1)] == [True, True]
     assert [is_monotone(rising_then_falling, at, 1) for at in (0, 1)] == [False, True]
     assert not is_monotone(flat_then_rising, 0, -1)
+    rows = [[0, 0, 0], [0, 1, 0], [0, 0, 1], [0, 1, 1], [0, 1, 1]]
+    assert not is_monotone(rf.fit_tree(rf.regression(rows, [5, 4, 0, 0, 0])), 1, 1)
 
 
 def test_equivalence():

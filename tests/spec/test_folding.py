@@ -98,3 +98,16 @@ def test_no_question_is_left_whose_answer_is_known():
     every = [Answers(0, *one) for one in product([True, False], [True, False], cuts)]
     for first, second in product(every, every):
         check_nothing_is_asked_twice(first, second)
+
+
+def test_below_a_set_of_categories_what_is_known_of_a_missing_value_is_kept():
+    outer, inner, other = AtMost(0, 0.0), AtMost(1, 0.0), AtMost(2, 0.0)
+    one, two, three = (Leaf((float(number),), 1, 0.0) for number in range(3))
+    answers = {outer: Answers(0, first=True, missing=True, members=frozenset("a"))}
+    answers |= {
+        inner: Answers(0, first=True, missing=False),
+        other: Answers(0, first=True, missing=False),
+    }
+    tree = Branch(outer, Branch(inner, Branch(other, one, two), two), three)
+    folded = unfold(lambda place: fold_step(answers, place), Place(tree, {}))
+    assert folded.right == Branch(IsMissing(0), two, one)

@@ -1,6 +1,6 @@
 """Ranges, readings, sums and the parts of a model, on cases that can be checked by hand."""
 
-from math import exp, inf, log
+from math import exp, inf, log, nextafter
 
 import pytest
 from attrs import evolve
@@ -26,13 +26,16 @@ NUMBERS = rf.regression([[x] for x in range(9)], [3, 1, 4, 1, 5, 9, 2, 6, 5])
         (Range(members=frozenset({"a", 1})), ["a", 1], ["b", 2]),
         (Range(whole=True), [1, 2.0], [0.5]),
         (Range(float32=True), [0.5], [0.1]),
-        (Range(members=frozenset("ab")) & Range(members=frozenset("bc")), ["b", None], ["a", "c"]),
-        (Range() & Range(members=frozenset("a"), float32=True), ["a"], ["b"]),
-        (Range() & Range(float32=True), [0.5], [0.1]),
     ],
 )
 def test_a_range(limits, inside, outside):
     assert [value for value in [*inside, *outside] if value in limits] == inside
+
+
+def test_what_two_ranges_have_in_common():
+    one, other = Range(members=frozenset("ab"), float32=True), Range(members=frozenset("bc"))
+    assert one & other == Range(members=frozenset("b"), float32=True)
+    assert Range() & one == one
 
 
 @pytest.mark.parametrize(
@@ -67,6 +70,12 @@ def test_the_first_rounds_are_the_smaller_model(fit):
     assert first_rounds(large, 2) == small
 
 
+def test_the_first_rounds_record_their_number_if_the_model_does():
+    model = rf.fit_forest(LABELLED, rf.Key(0), n_estimators=3)
+    model = evolve(model, training=evolve(model.training, n_estimators=3))
+    assert first_rounds(model, 2).training.n_estimators == 2
+
+
 def test_the_first_rounds_of_a_library_keep_their_own_bags_and_mean():
     model = rf.fit_gradient_boosting(LABELLED, n_estimators=3)
     each = tuple((index,) for index in range(9))
@@ -86,6 +95,7 @@ def test_the_first_rounds_of_a_library_keep_their_own_bags_and_mean():
         (rf.fit_adaboost, {}),
         (rf.fit_gradient_boosting, {"subsample": 0.6}),
         (rf.fit_newton_boosting, {"max_bins": 4, "min_child_weight": 0}),
+        (rf.fit_extra_trees, {}),
     ],
 )
 def test_each_tree_is_the_solution_of_its_problem(data, fit, parameters):
@@ -121,3 +131,36 @@ def test_the_output_of_a_sum(combination, scores, classes, output):
 
 def test_an_output_in_float32():
     assert Sum((), float32=True).output((0.1,), 0) == (float32(0.1),)
+
+
+ABOVE_HALF = nextafter(0.5, 1)
+
+
+@pytest.mark.parametrize(
+    ("rule", "scores", "output"),
+    [
+        ("probabilities", (1e-30,), (0.5, 0.5)),
+        ("scores", (1e-30,), (0.5, ABOVE_HALF)),
+        ("scores", (0.0,), (0.5, 0.5)),
+        ("scores, ties up", (0.0,), (0.5, ABOVE_HALF)),
+        ("scores, ties up", (-1e-30,), (0.5, 0.5)),
+        ("scores", (0.0, 1e-30), (0.5, ABOVE_HALF)),
+        ("scores", (0.0, 1e-30, 1e-30), (0.5, ABOVE_HALF, 0.5)),
+    ],
+)
+def test_a_library_may_choose_its_label_by_scores_whose_probabilities_tie(rule, scores, output):
+    assert Sum((), "logistic", labels_by=rule).output(scores, len(output)) == output
+
+
+def test_one_number_has_no_tie():
+    assert Sum((), labels_by="scores").output((3.0,), 0) == (3.0,)
+
+
+def test_the_second_of_two_probabilities_leaves_the_first_its_digits():
+    assert Sum((), "logistic").output((50.0,), 2)[0] == pytest.approx(exp(-50), abs=0)
+
+
+def test_a_forest_that_is_stored_as_a_sum_has_the_problems_of_a_forest():
+    forest = rf.fit_forest(NUMBERS, rf.Key(0), n_estimators=2)
+    problems = training_problems(evolve(forest, combination=Sum((0.0,), divisor=2)), NUMBERS)
+    assert tuple(solve(one).tree for one in problems) == forest.trees

@@ -46,13 +46,8 @@ def best_by_squared_error(tree: TreeRows, amounts: list[float]) -> Choose:
     def choose(
         rows: RowList, count: float, total: Total, drawn: list[int], _: bytes
     ) -> Split | None:
-        mean, floor, ceiling, most, near = (
-            total / count,
-            -1.0,
-            -1.0,
-            count - least,
-            list[Contender](),
-        )
+        mean, floor, ceiling, most = total / count, -1.0, -1.0, count - least
+        near: list[Contender] = []
         best_order, first, best_weight, best_amount = None, 0, 0.0, 0.0
         for feature in drawn:
             if count < tallies_from[feature]:
@@ -125,7 +120,8 @@ def best_by_gini(tree: TreeRows) -> Choose:
         rows: RowList, count: float, total: Total, drawn: list[int], _: bytes
     ) -> Split | None:
         slack, floor, ceiling, most = unit_slack * count, -1.0, -1.0, count - least
-        all_squares, near = sum(map(mul, total, total)), list[Contender]()
+        all_squares = sum(map(mul, total, total))
+        near: list[Contender] = []
         for feature in drawn:
             if count < tallies_from[feature]:
                 column, mark, order = columns[feature], marks[feature], rows[:]

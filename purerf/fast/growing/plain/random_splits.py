@@ -50,7 +50,8 @@ def random_by_squared_error(tree: TreeRows, amounts: list[float]) -> Choose:
     def choose(
         rows: RowList, count: float, total: Total, drawn: list[int], key: bytes
     ) -> Split | None:
-        mean, floor, ceiling, near = total / count, -1.0, -1.0, list[Contender]()
+        mean, floor, ceiling = total / count, -1.0, -1.0
+        near: list[Contender] = []
         for feature in drawn:
             low, high = _extremes(rows, column := columns[feature])
             if low == high:
@@ -95,19 +96,21 @@ def random_by_gini(tree: TreeRows) -> Choose:
     def choose(
         rows: RowList, count: float, total: Total, drawn: list[int], key: bytes
     ) -> Split | None:
-        slack, floor, ceiling, near = unit_slack * count, -1.0, -1.0, list[Contender]()
+        slack, floor, ceiling = unit_slack * count, -1.0, -1.0
+        near: list[Contender] = []
         if node := node_bits[rows[0], len(rows)] if count >= ladders_from else 0:
             members, lefts = set(rows), {}
         for feature in drawn:
             if node:
-                low, high = floats.ladder(feature).extremes(node, members)
+                ladder = floats.ladder(feature)
+                low, high = ladder.extremes(node, members)
             else:
                 low, high = _extremes(rows, column := columns[feature])
             if low == high:
                 continue
             threshold = draw(low, high, key, feature)
             if node:
-                lefts[feature] = bits = floats.ladder(feature).at_most(threshold, node, members)
+                lefts[feature] = bits = ladder.at_most(threshold, node, members)
                 sums = [
                     some and float((bits & own).bit_count()) for some, own in zip(total, class_bits)
                 ]
