@@ -12,7 +12,8 @@ from purerf.analysis.shap import named_schema, output_names, quantity_of, rows_f
 from purerf.api import parameters
 from purerf.api.datasets import position_of
 from purerf.api.predict import check_model
-from purerf.fast.explaining import Grid, GridAxis, mean_of_curves
+from purerf.api.workers import Progress
+from purerf.fast.explaining import Grid, GridAxis
 from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset, Number, Row, Schema, Value, as_numbers
 from purerf.spec.explanations.linear import linear_form, link_of
@@ -82,11 +83,12 @@ def partial_dependence(
     features: str | int | Iterable[str | int],
     *,
     individual: bool = False,
+    progress: Progress | None = None,
 ) -> PartialDependence:
     """The weighted mean of the output over the rows, as one or two features take every value.
 
     The steps are the model's own thresholds, so there is no grid to choose. With `individual`,
-    the result also holds each row's own curve.
+    the result also holds each row's own curve. `progress` counts the rows.
 
     >>> import purerf as rf
     >>> data = rf.regression([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 8])
@@ -105,12 +107,14 @@ def partial_dependence(
     seen, link = [model.read(row) for row in rows], link_of(model)
     grid_axes = [_as_read(model, position, axis) for position, axis in zip(positions, axes)]
     grid = Grid.of(linear_form(model), grid_axes, seen, offsets_for(model, data))
+    report = progress or (lambda finished: None)
     try:
         curves = tuple(map(tuple, grid.curves(link))) if individual else ()
-        if link is None:
-            means = grid.mean_scores(data.weights)
+        if link:
+            means = grid.mean_outputs(link, data.weights, report)
         else:
-            means = mean_of_curves(curves or grid.curves(link), data.weights)
+            means = grid.mean_scores(data.weights)
+            report(len(rows))
     except OverflowError:
         raise DataError("the model's predictions are too large for a float") from None
     return PartialDependence(schema, axes, outputs, quantity_of(schema), tuple(means), curves)

@@ -1,6 +1,7 @@
 """A forest as a neighbourhood: its weights on the training rows, their quantiles, and proximities.
 
-A forest does not store its rows, so the first two need its training data again.
+A forest does not store its rows, so the first two need its training data again. Each
+`progress` counts the trees.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -15,6 +16,7 @@ from purerf.api.cells import as_list
 from purerf.api.datasets import Rows
 from purerf.api.options import balanced_weights
 from purerf.api.predict import check_model, checked_rows
+from purerf.api.workers import Progress, reporting
 from purerf.fast import Routing, grouped, shared_leaves, whole_neighbour_weights
 from purerf.spec.advanced_trees.several_targets import columns_of
 from purerf.spec.complete_models.model import DecisionTree, Forest, Model, source_of
@@ -35,7 +37,12 @@ UNKNOWN_BAGS = (
 
 
 def neighbour_weights(
-    forest: Model, data: Dataset, rows: Rows, *, leaf_rows: LeafRows = "bag"
+    forest: Model,
+    data: Dataset,
+    rows: Rows,
+    *,
+    leaf_rows: LeafRows = "bag",
+    progress: Progress | None = None,
 ) -> list[dict[int, float]]:
     """For each row, the weight of each training row that has any, by its position in `data`.
 
@@ -48,7 +55,7 @@ def neighbour_weights(
     [{0: 0.5, 1: 0.5}, {2: 1.0}]
     """
     found = []
-    for weights in _whole_weights(forest, data, rows, leaf_rows):
+    for weights in _whole_weights(forest, data, rows, leaf_rows, progress):
         total = sum(weights.values())
         found.append({row: weights[row] / total for row in sorted(weights)})
     return found
@@ -61,6 +68,7 @@ def predict_quantiles(
     levels: Iterable[float],
     *,
     leaf_rows: LeafRows = "bag",
+    progress: Progress | None = None,
 ) -> list[tuple[Target, ...]]:
     """For each row and each level, that quantile of the targets under the row's neighbour weights.
 
@@ -72,7 +80,7 @@ def predict_quantiles(
     [(1.0, 2.0, 4.0)]
     """
     checked = [parameters.between("each level", one, 0, 1) for one in as_list(levels, "levels")]
-    by_row = _whole_weights(forest, data, rows, leaf_rows)
+    by_row = _whole_weights(forest, data, rows, leaf_rows, progress)
     if forest.schema.labels:
         raise ParameterError("quantiles are for regression, and this forest predicts labels")
 
@@ -85,7 +93,9 @@ def predict_quantiles(
     return [tuple(quantiles(weights)) for weights in by_row]
 
 
-def proximities(forest: Model, rows: Rows) -> list[dict[int, float]]:
+def proximities(
+    forest: Model, rows: Rows, *, progress: Progress | None = None
+) -> list[dict[int, float]]:
     """For each row, the fraction of the trees in which it shares a leaf with each of the rows.
 
     Rows are named by their positions. One that is absent never shares a leaf with it.
@@ -97,7 +107,7 @@ def proximities(forest: Model, rows: Rows) -> list[dict[int, float]]:
     """
     _check_has_own_leaves(forest)
     fractions = [count / len(forest.trees) for count in range(len(forest.trees) + 1)]
-    counts = shared_leaves(forest.trees, checked_rows(forest, rows))
+    counts = shared_leaves(reporting(forest.trees, progress), checked_rows(forest, rows))
     return [{row: fractions[shared[row]] for row in sorted(shared)} for shared in counts]
 
 
@@ -123,7 +133,7 @@ def _check_is_a_forest(model: Model) -> None:
 
 
 def _whole_weights(
-    forest: Model, data: Dataset, rows: Rows, leaf_rows: LeafRows
+    forest: Model, data: Dataset, rows: Rows, leaf_rows: LeafRows, progress: Progress | None
 ) -> Iterator[Mapping[int, int]]:
     """For each row, whole numbers in proportion to its neighbour weights."""
     _check_is_a_forest(forest)
@@ -132,7 +142,7 @@ def _whole_weights(
     data = _as_weighted(forest, evolve(data, rows=tuple(rows_as_read(forest, data))), leaf_rows)
     routing, every_row = Routing([*data.rows, *checked_rows(forest, rows)]), usable_rows(data)
     by_tree, confirmation = [], BagConfirmation(forest, data)
-    for tree, bag in zip(forest.trees, _bags(forest, data)):
+    for tree, bag in zip(reporting(forest.trees, progress), _bags(forest, data)):
         own_leaves, reached = routing.through(tree)
         groups = grouped(bag, reached, len(own_leaves))
         if not confirmation.fits(own_leaves, groups) and leaf_rows == "bag":

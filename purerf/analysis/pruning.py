@@ -18,6 +18,7 @@ from purerf.analysis.validation import over_folds
 from purerf.api.fit import fit_tree
 from purerf.api.options import TreeOptions
 from purerf.api.parameters import NO_KEY
+from purerf.api.workers import Progress
 from purerf.fast import NodeSearch, node_search, pruner, pruning_steps
 from purerf.fast import PruningStep as PruningStep
 from purerf.spec.complete_models.model import DecisionTree
@@ -78,6 +79,7 @@ def choose_ccp_alpha(
     n_splits: int = 5,
     n_repeats: int = 1,
     metric: Metric | None = None,
+    progress: Progress | None = None,
     **options: Unpack[TreeOptions],
 ) -> AlphaChoice:
     """Cross-validate the steps of the pruning path, each at the geometric mean of its alphas.
@@ -92,7 +94,9 @@ def choose_ccp_alpha(
     folds, chosen = fold_rows(data, key, n_splits, n_repeats), metric_for(data, metric)
     check_squares_differ(data)  # Under any metric, the alphas are squares too.
     alphas = _candidates(pruning_path(data, _key_for(options, key), **options))
-    (by_fold,) = over_folds([partial(_scores, alphas, chosen, options)], data, key, folds)
+    (by_fold,) = over_folds(
+        [partial(_scores, alphas, chosen, options)], data, key, folds, None, progress
+    )
     candidates = FrozenMapping(zip(alphas, map(spread_of, zip(*by_fold))))
     sign = 1 if chosen in LOSSES else -1
     loss = {alpha: sign * spread.mean for alpha, spread in candidates.items()}

@@ -20,6 +20,7 @@ from purerf.api import parameters
 from purerf.api.parameters import NO_KEY
 from purerf.api.predict import outputs
 from purerf.api.targets import check_one_target
+from purerf.api.workers import Progress, reporting
 from purerf.spec.complete_models.model import Forest, Model
 from purerf.spec.data import Dataset, Label, as_number
 from purerf.spec.keys import Key, child
@@ -50,7 +51,12 @@ class TreeCorrelation:
 
 @refusing_overflow()
 def tree_correlation(
-    fit: Fit, training_sets: Sequence[Dataset], test: Dataset, key: Key = NO_KEY
+    fit: Fit,
+    training_sets: Sequence[Dataset],
+    test: Dataset,
+    key: Key = NO_KEY,
+    *,
+    progress: Progress | None = None,
 ) -> TreeCorrelation:
     """Divide one tree's variance into the part from its training set and the part from its key.
 
@@ -63,7 +69,7 @@ def tree_correlation(
     TreeCorrelation(variance=2.0, correlation=1.0, strength=2.0)
     """
     labels, means, within, of_means, scores = _labels(training_sets, test), [], [], [], []
-    for forest in _models(fit, training_sets, key):
+    for forest in reporting(_models(fit, training_sets, key), progress):
         if not isinstance(forest, Forest) or len(forest.trees) < 2:
             raise ParameterError("tree_correlation needs a forest of at least two trees")
         members = [evolve(as_vote(forest), trees=(tree,)) for tree in forest.trees]
@@ -92,7 +98,12 @@ class BiasVariance:
 
 @refusing_overflow()
 def bias_variance(
-    fit: Fit, training_sets: Sequence[Dataset], test: Dataset, key: Key = NO_KEY
+    fit: Fit,
+    training_sets: Sequence[Dataset],
+    test: Dataset,
+    key: Key = NO_KEY,
+    *,
+    progress: Progress | None = None,
 ) -> BiasVariance:
     """Decompose the error of any kind of model. The variance is estimated without bias.
 
@@ -102,7 +113,10 @@ def bias_variance(
     BiasVariance(error=10.0, squared_bias=8.0, variance=2.0)
     """
     labels = _labels(training_sets, test)
-    by_model = [_aligned(model, test, labels) for model in _models(fit, training_sets, key)]
+    by_model = [
+        _aligned(model, test, labels)
+        for model in reporting(_models(fit, training_sets, key), progress)
+    ]
     truth = [
         tuple(target == label for label in labels) or (as_number(target),)
         for target in test.targets

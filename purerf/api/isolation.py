@@ -7,7 +7,7 @@ from attrs import evolve
 from purerf.api.datasets import Rows, unlabelled
 from purerf.api.parameters import NO_KEY, check_key, count_or_fraction, whole
 from purerf.api.predict import check_model, outputs
-from purerf.api.workers import Progress
+from purerf.api.workers import Progress, reporting
 from purerf.spec.advanced_trees.parameters import Limits
 from purerf.spec.complete_models.model import IsolationForest, Model, Training
 from purerf.spec.data import Dataset
@@ -51,11 +51,9 @@ def fit_isolation_forest(
     if len(set(data.weights)) > 1:
         raise DataError("an isolation forest draws all rows alike, so it takes no weights")
     count, size = whole("n_estimators", n_estimators, 1), _size(max_samples, len(data.rows))
-    schema, trees = evolve(data.schema, labels=(), target=SCORE, targets=()), []
-    for index in range(count):
-        trees.append(isolation_tree(schema, data.rows, size, child(key, index)))
-        if progress:
-            progress(1)
+    schema = evolve(data.schema, labels=(), target=SCORE, targets=())
+    indices = reporting(range(count), progress)
+    trees = [isolation_tree(schema, data.rows, size, child(key, index)) for index in indices]
     limits = Limits(max_features=1, max_depth=depth_limit(size), splitter="random")
     training = Training(SquaredError(), limits, key, max_samples=size)
     combination = anomaly_sum(count, float(average_path_length(size)))

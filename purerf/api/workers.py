@@ -1,7 +1,7 @@
 """Run independent jobs here or on an executor, with the same result either way."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
@@ -17,6 +17,14 @@ OptionalExecutor: TypeAlias = "Executor | None"
 
 # Called with the number of jobs that have just finished, as `tqdm.update` expects.
 Progress: TypeAlias = Callable[[int], object]
+
+
+def reporting(items: Iterable[Result], progress: Progress | None) -> Iterator[Result]:
+    """The items, each of which is counted once the caller is done with it."""
+    for item in items:
+        yield item
+        if progress:
+            progress(1)
 
 
 def run_jobs(
@@ -37,12 +45,8 @@ def run_jobs(
     """
     size = 2 * (os.cpu_count() or 1) if batches is None else whole("batches", batches, 1)
     report = progress or (lambda finished: None)
-    results: list[Result] = []
     if executor is None:
-        for index in range(count):
-            results.append(job(index))
-            report(1)
-        return results
+        return list(map(job, reporting(range(count), progress)))
 
     from concurrent.futures import as_completed  # It brings in `logging`, which is slow to load.
 

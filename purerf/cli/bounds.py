@@ -11,6 +11,7 @@ from purerf.api.labels import labels_by_text
 from purerf.cli import inputs
 from purerf.cli.compare import add_proof_options
 from purerf.cli.outputs import as_json
+from purerf.cli.running import progress_bar
 from purerf.cli.within_option import within
 
 
@@ -27,12 +28,14 @@ def run(options: Namespace) -> None:
     from purerf import check  # Only the commands that judge need to load it.
 
     model, *others = inputs.models_from(options, *filter(None, [options.minus]))
-    found = check.bounds(
-        model,
-        minus=others[0] if others else None,
-        within=within(options, model.schema),
-        label=labels_by_text(model.schema.labels).get(options.label, options.label),
-        missing=not options.no_missing,
-        **inputs.chosen(options, ["inputs", "budget"]),
-    )
+    with progress_bar(options, None, "step") as progress:
+        found = check.bounds(
+            model,
+            minus=others[0] if others else None,
+            within=within(options, model.schema),
+            label=labels_by_text(model.schema.labels).get(options.label, options.label),
+            missing=not options.no_missing,
+            progress=progress,
+            **inputs.chosen(options, ["inputs", "budget"]),
+        )
     print(as_json(found.as_data()) if options.json else f"{found}\n", end="")

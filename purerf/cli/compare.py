@@ -16,6 +16,7 @@ from purerf.api.parameters import positive
 from purerf.cli import inputs
 from purerf.cli.accept_option import accepted, add_accept_option
 from purerf.cli.outputs import EXIT_STATUS, as_json
+from purerf.cli.running import add_printing_options, progress_bar
 from purerf.cli.within_option import add_within_options, rows_in, within
 from purerf.spec.data import Row
 
@@ -51,7 +52,7 @@ def add_proof_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--no-missing", action="store_true", help="inputs are never missing")
     add("--budget", type=int, metavar="STEPS", help="for a proof's search (default: 5000000)")
-    add("--json", action="store_true", help="print the results as JSON")
+    add_printing_options(parser)
 
 
 def run(options: Namespace) -> int:
@@ -67,10 +68,14 @@ def run(options: Namespace) -> int:
         "rows": rows_in(options.rows, options, model.schema) if options.rows else (),
         "within": within(options, model.schema),
     }
-    if others:
-        return print_report(options, check.equivalent(model, others[0], **keywords))
-    predict = _function(options, *function) if function else _program(options, model)
-    return print_report(options, check.compare(model, predict, **keywords))
+    report: Report[Any]
+    with progress_bar(options, None, "step" if others else "row") as progress:
+        if others:
+            report = check.equivalent(model, others[0], **keywords, progress=progress)
+        else:
+            predict = _function(options, *function) if function else _program(options, model)
+            report = check.compare(model, predict, **keywords, progress=progress)
+    return print_report(options, report)
 
 
 def print_report(options: Namespace, report: "Report[AnyFinding]") -> int:

@@ -13,6 +13,7 @@ from purerf.api.labels import labels_by_text
 from purerf.cli import inputs
 from purerf.cli.accept_option import accepted, add_accept_option
 from purerf.cli.compare import add_proof_options, print_report
+from purerf.cli.running import progress_bar
 from purerf.cli.within_option import feature_named, within
 
 
@@ -50,13 +51,15 @@ def run(options: Namespace) -> int:
             "the model records no constraints; name a feature with --increasing or --decreasing"
         )
     labels = labels_by_text(model.schema.labels)
-    report = check.monotone(
-        model,
-        constraints or None,
-        within=within(options, model.schema),
-        label=labels.get(options.label, options.label),
-        missing=not options.no_missing,
-        accept=accepted(options),
-        **inputs.chosen(options, ["budget"]),
-    )
+    with progress_bar(options, None, "step") as progress:
+        report = check.monotone(
+            model,
+            constraints or None,
+            within=within(options, model.schema),
+            label=labels.get(options.label, options.label),
+            missing=not options.no_missing,
+            accept=accepted(options),
+            progress=progress,
+            **inputs.chosen(options, ["budget"]),
+        )
     return print_report(options, report)

@@ -15,6 +15,7 @@ import purerf as rf
 from purerf.api.predict import outputs
 from purerf.cli import inputs
 from purerf.cli.outputs import as_json, check_output, emit, emit_csv
+from purerf.cli.running import progress_bar
 from purerf.spec.data import Row, Target
 from purerf.spec.predict import Output, answer
 
@@ -32,6 +33,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--quantiles", type=levels, metavar="LEVELS", help="add these, such as 0.05,0.95")
     add("--training", type=inputs.InputPath, metavar="FILE", help="the table that it was fitted on")
     add("--target", action="append", metavar="COLUMN", help="its target (default: as fitted)")
+    add("--quiet", action="store_true", help="show no progress bar")
     add("--leaf-rows", choices=["bag", "all"], default="bag", help="which count (default: bag)")
 
 
@@ -82,4 +84,8 @@ def _quantiles(
         raise rf.ParameterError("--quantiles is for regression, and this model predicts labels")
     target = inputs.target_from(options.target, model.schema)
     data = rf.read_csv(options.training, target, encoding=options.encoding, like=model.schema)
-    return rf.predict_quantiles(model, data, rows, options.quantiles, leaf_rows=options.leaf_rows)
+    levels, leaf_rows = options.quantiles, options.leaf_rows
+    with progress_bar(options, None, "tree") as progress:
+        return rf.predict_quantiles(
+            model, data, rows, levels, leaf_rows=leaf_rows, progress=progress
+        )

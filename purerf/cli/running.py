@@ -38,8 +38,11 @@ def add_printing_options(parser: ArgumentParser, *, with_json: bool = True) -> N
 
 
 @contextmanager
-def progress_bar(options: Namespace, total: int, unit: str) -> Iterator[Progress | None]:
-    """A bar on standard error. In a log file it is redrawn only now and then."""
+def progress_bar(options: Namespace, total: int | None, unit: str) -> Iterator[Progress | None]:
+    """A bar on standard error. In a log file it is redrawn only now and then.
+
+    Without a total it is a count, which appears only once the work has taken a while.
+    """
     if options.quiet:
         yield None
         return
@@ -47,7 +50,8 @@ def progress_bar(options: Namespace, total: int, unit: str) -> Iterator[Progress
 
     tqdm.monitor_interval = 0  # Its thread would make forking workers unsafe.
     interval = 0.1 if sys.stderr.isatty() else 10
-    with tqdm(total=total, unit=unit, mininterval=interval, miniters=1) as bar:
+    delay = 0 if total else 2
+    with tqdm(total=total, unit=unit, mininterval=interval, miniters=1, delay=delay) as bar:
         try:
             yield bar.update
         except InputError:

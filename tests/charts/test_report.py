@@ -111,3 +111,8 @@ def test_a_large_table_is_sampled_and_says_so(monkeypatch):
     monkeypatch.setattr(study, "MOST_ROWS", 50)
     page = report.report(rf.xor(rf.Key(0), 500), rf.Key(0), "xor.csv")
     assert "a random sample of 50 rows" in page
+
+
+def test_several_targets_are_refused():
+    with pytest.raises(rf.ParameterError, match="the report is for one target"):
+        report.report(rf.regression([[0], [1]], [(1, 2), (3, 4)]), rf.Key(0), "pairs.csv")

@@ -72,7 +72,6 @@ def test_outliers_are_scored_and_the_saved_forest_scores_other_rows(run):
         ("fit houses.csv --target price --target price", "price"),
         ("fit houses.csv --target price --target area", "area"),
         ("fit houses.csv --target price --target size --model boosting", "one number"),
-        ("report houses.csv --target price --target size -o r.html", "one target"),
         ("outliers houses.csv --save houses.csv", "also an input"),
         ("outliers houses.csv --save a -o a", "a file of its own"),
     ],

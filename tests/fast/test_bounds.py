@@ -5,10 +5,13 @@ from random import Random
 from unittest.mock import patch
 
 import pytest
+from attrs import evolve
 
 import purerf as rf
-from purerf.fast.growing import criteria
+from purerf.fast.growing import criteria, logarithms, loop, optimal
 from purerf.fast.growing.kernels import refinements, score_bounds, screen, several_targets, sweeps
+from purerf.fast.growing.search import prepared_data
+from purerf.spec.advanced_trees.monotone import UNBOUNDED
 from purerf.spec.boosting.second_order import SecondOrder
 from purerf.spec.complete_models.search import solve
 from tests.fast.problems import CRITERIA, as_if_large, plain_problem, solve_fast
@@ -46,6 +49,26 @@ def with_a_second_target(problem_from):
     return problem
 
 
+def widely_weighted(kind):
+    """Mirrored tables in which most rows hardly count."""
+
+    def problem(random):
+        one = mirrored(kind)(random)
+        half = [2.0 ** -random.choice([0, 0, 60, 120]) for _ in one.bag[::2]]
+        weights = tuple(a * b for a, b in zip(one.data.weights, half + half[::-1]))
+        return evolve(one, data=evolve(one.data, weights=weights))
+
+    return problem
+
+
+def twin_leaves(random):
+    """Two nodes wait with gains that are rounded to one float, and the later one's is higher."""
+    step = random.choice([1, 3, 5]) * 2**60
+    data = rf.regression([[row] for row in range(4)], [0, step, 64 * step, 65 * step])
+    targets = [0, step, 64 * step, 65 * step + 1]
+    return plain_problem(data, CRITERIA["squared error"], targets, max_leaf_nodes=3)
+
+
 def shuffled(kind, labels="abcd", **limits):
     """Tables of equal weights, in which different splits often tie by chance."""
 
@@ -80,7 +103,7 @@ def lowered(scorer):
 CLIPPED = SecondOrder(reg_alpha=0.01, max_delta_step=0.4)
 NO_SLACK, NO_LOG_MARGIN = (
     patch.object(sweeps, "SLACK", 0.0),
-    patch.object(criteria, "LOG_MARGIN", 0.0),
+    patch.object(logarithms, "LOG_MARGIN", 0.0),
 )
 
 # For each bound: how to spoil it, tables that need it, and whether only large nodes use it.
@@ -96,8 +119,13 @@ BOUNDS = {
     "sweep of entropy": (NO_SLACK, mirrored("entropy"), False),
     "filter of entropy": (NO_LOG_MARGIN, mirrored("entropy"), False),
     "filter of Poisson": (NO_LOG_MARGIN, mirrored("poisson"), False),
+    "filter of entropy, wide weights": (NO_LOG_MARGIN, widely_weighted("entropy"), False),
+    "filter of Poisson, wide weights": (NO_LOG_MARGIN, widely_weighted("poisson"), False),
     "filter of Gini": (patch.object(criteria, "SQUARES_MARGIN", 0.0), shuffled("gini"), False),
     "screen": (patch.object(screen, "MARGIN", -1e-12), shuffled("gini", labels="ab"), True),
+    "ends of runs": (patch.object(screen, "MARGIN", 0.0), shuffled("gini", labels="ab"), True),
+    "skip in the sweep of Gini": (patch.object(sweeps, "CATCH_UP", 1.0), mirrored("gini"), False),
+    "order of opening": (patch.object(loop, "isclose", lambda *_, **__: False), twin_leaves, False),
     "order of means": (
         patch.object(refinements, "DOUBT", 0),
         shuffled("squared error", monotonic_cst=(1, -1)),
@@ -141,3 +169,30 @@ def test_near_ties_are_decided_as_the_definition_does(name):
         for _ in range(12):
             problem = problem_from(random)
             assert solve_fast(problem) == solve(problem)
+
+
+def test_an_optimal_tree_that_skips_further_is_another_tree():
+    random = Random(0)
+    for _ in range(TRIES):
+        data = shuffled("gini", labels="ab")(random).data
+        with patch.object(optimal, "CATCH_UP", 2):
+            wrong = rf.fit_optimal_tree(data, 1)
+        if wrong != (right := rf.fit_optimal_tree(data, 1)):
+            assert right == rf.fit_optimal_tree(data, 1, search=rf.literal_search)
+            return
+    pytest.fail(f"no tree of {TRIES} changed")
+
+
+@pytest.mark.parametrize(("slope", "is_enclosed"), [(refinements.LOG_SLOPE, True), (0, False)])
+def test_a_refined_gain_allows_for_the_slope_of_the_logarithm(slope, is_enclosed):
+    """The left side has nearly no amount, and its excess is off by the two paddings it may be."""
+    problem = plain_problem(rf.regression([[0], [1]], [0, 1]), CRITERIA["poisson"])
+    prepared, padding = prepared_data(problem.data).search(problem).problem, 1e-14
+
+    def gains(error, padding):
+        refine = refinements.refinement_for(prepared, UNBOUNDED, 2.0, 0.5, padding)
+        return refine(0, 1.0, 1e-12 - 0.5 + error, 0.0)
+
+    with patch.object(refinements, "LOG_SLOPE", slope):
+        (_, exact), (least, most) = gains(0, 0), gains(2 * padding, padding)
+    assert (least <= exact <= most) == is_enclosed

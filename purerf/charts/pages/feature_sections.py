@@ -24,7 +24,7 @@ from purerf.spec.keys import child
 from purerf.spec.tree import leaves
 
 # SHAP values take time in proportion to rows times leaves, so a large forest explains fewer rows.
-FEWEST_EXPLAINED_ROWS, MOST_EXPLAINED_ROWS, MOST_LEAF_VISITS = 40, 100, 2_000_000
+FEWEST_EXPLAINED_ROWS, MOST_EXPLAINED_ROWS, MOST_LEAF_VISITS = 40, 100, 500_000
 MOST_EXPLAINED_CLASSES, MOST_DEPENDENCE_CHARTS = 4, 3
 
 # A group of correlated features gets a sentence only if it has this much impurity importance.
@@ -150,9 +150,7 @@ def what_features_do(study: Study) -> Iterator[Html]:
         name: fsum(abs(amount) for by_output in column for amount in by_output)
         for name, column in zip(found.names, zip(*found.values))
     }
-    # Raw scores become probabilities one row at a time, which is too slow for all the rows.
-    rows = sample if found.quantity == "raw score" else study.data
-    yield from _dependence(study, rows, _leading(study, magnitudes)[:MOST_DEPENDENCE_CHARTS])
+    yield from _dependence(study, sample, _leading(study, magnitudes)[:MOST_DEPENDENCE_CHARTS])
 
 
 def _explained_rows(study: Study) -> Dataset:

@@ -13,7 +13,14 @@ from purerf.analysis.validation import SweepPoint
 from purerf.analysis.variance import TreeCorrelation
 from purerf.charts.pages import html
 from purerf.charts.pages.html import NARROW, Html, beside, figure, text
-from purerf.charts.pages.study import FOLDS, MOST_BOOSTED_CLASSES, TREES, Study
+from purerf.charts.pages.study import (
+    FOLDS,
+    LEARNING_RATE,
+    MOST_BOOSTED_CLASSES,
+    ROUNDS,
+    TREES,
+    Study,
+)
 from purerf.charts.style import rounded
 from purerf.show.text import rule_lines
 from purerf.show.words import picture_wording
@@ -29,7 +36,8 @@ DESCRIPTIONS = {
     "tree": "one tree, grown as deep as it can be",
     "bagging": f"the mean of {TREES} such trees, each grown on a random resampling of the rows",
     "forest": "bagging in which each node searches only a random few of the features",
-    "boosting": f"{TREES} rounds of small trees, each fitted to the errors of those before it",
+    "boosting": f"{ROUNDS} rounds of small trees, each fitted to the errors of those before it,"
+    f" at a learning rate of {LEARNING_RATE}",
     "constant": "the commonest class or the mean target, whatever the row",
 }
 
@@ -128,13 +136,13 @@ def enough_trees(study: Study) -> Iterator[Html]:
 
 
 def _progress(study: Study, name: str, curve: Sequence[float]) -> str:
-    half, whole = curve[TREES // 2 - 1], curve[-1]
+    half, whole = curve[len(curve) // 2 - 1], curve[-1]
     gained = (half - whole) / (half or 1) if study.is_regression else whole - half
     verdict = "may still help" if gained > LEAST_USEFUL_GAIN else "are unlikely to help much"
     unit = "rounds" if name == "boosting" else "trees"
     return (
-        f"{name.capitalize()}: {rounded(half, 4)} with {TREES // 2} {unit} and"
-        f" {rounded(whole, 4)} with {TREES}. More {unit} {verdict}."
+        f"{name.capitalize()}: {rounded(half, 4)} with {len(curve) // 2} {unit} and"
+        f" {rounded(whole, 4)} with {len(curve)}. More {unit} {verdict}."
     )
 
 
@@ -144,7 +152,7 @@ def _correlations(study: Study) -> tuple[dict[int, TreeCorrelation], int]:
     feature_count = len(data.schema.features)
     train, test = rf.train_test_split(data, child(key, 3), min(150, len(data.rows) // 4))
     sets = rf.disjoint_parts(train, child(key, 4), PARTS)
-    fit = partial(rf.fit_forest, n_estimators=20)
+    fit = partial(rf.fit_forest, n_estimators=10)
     found = {
         count: rf.tree_correlation(partial(fit, max_features=count), sets, test, child(key, 5))
         for count in sorted({1, isqrt(feature_count), max(1, feature_count // 3), feature_count})

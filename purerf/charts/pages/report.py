@@ -2,9 +2,8 @@
 
 from purerf.api.parameters import check_dataset
 from purerf.api.targets import check_one_target
-from purerf.api.workers import OptionalExecutor, Progress
+from purerf.api.workers import OptionalExecutor, Progress, reporting
 from purerf.charts.pages import feature_sections, html, model_sections, table_section
-from purerf.charts.pages.html import Html
 from purerf.charts.pages.study import Study
 from purerf.spec.data import Dataset
 from purerf.spec.keys import Key
@@ -30,9 +29,6 @@ def report(
     """The page, as HTML. `source` names the table, and `progress` counts the `SECTIONS`."""
     check_dataset(data)
     check_one_target(data.schema, "the report")
-    study, parts = Study(data, key, source, executor), list[Html]()
-    for section in SECTIONS:
-        parts += section(study)
-        if progress:
-            progress(1)
+    study = Study(data, key, source, executor)
+    parts = [part for section in reporting(SECTIONS, progress) for part in section(study)]
     return html.page(f"Predicting {data.schema.target}", parts)

@@ -16,14 +16,15 @@ from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset, usable_rows
 from purerf.spec.keys import Key, child
 
-TREES, FOLDS = 100, 5
+# The ensembles are small, since each is fitted on every fold. A higher rate makes up for that.
+TREES, ROUNDS, LEARNING_RATE, FOLDS = 24, 50, 0.2, 5
 MOST_BOOSTED_CLASSES = 10
 
 FITS: Mapping[str, Callable[..., Model]] = {
     "tree": rf.fit_tree,
     "bagging": partial(rf.fit_forest, n_estimators=TREES, max_features=None),
     "forest": partial(rf.fit_forest, n_estimators=TREES),
-    "boosting": partial(rf.fit_gradient_boosting, n_estimators=TREES),
+    "boosting": partial(rf.fit_gradient_boosting, n_estimators=ROUNDS, learning_rate=LEARNING_RATE),
     "constant": partial(rf.fit_tree, max_depth=0),
 }
 

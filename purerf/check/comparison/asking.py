@@ -5,15 +5,19 @@ from collections.abc import Iterable, Sequence
 from math import inf, isnan, nan
 from typing import NamedTuple
 
+from purerf.api.workers import Progress
 from purerf.check.comparison.causes import Cause
 from purerf.check.comparison.quantity import Answer, Quantity, Trial
 from purerf.check.inputs.domains import Scope
 from purerf.check.inputs.probes import Probe
 from purerf.check.program import ProcessError
 from purerf.spec.data import Row
+from purerf.spec.predict import Output
 
 # A failing batch is halved at most this many times in all, to find rows that fail alone.
 MOST_RETRIES = 40
+
+ROWS_IN_A_STEP = 1024
 
 RAISES = "it raises"
 TIMEOUT = Cause("timeout", "it does not answer in time")
@@ -49,7 +53,12 @@ class Replies(NamedTuple):
         return any(failure.cause == TIMEOUT for _, failure in self.failures)
 
 
-def ask(quantity: Quantity, probes: Iterable[Probe], own_rows: Iterable[Row] = ()) -> Replies:
+def ask(
+    quantity: Quantity,
+    probes: Iterable[Probe],
+    own_rows: Iterable[Row] = (),
+    progress: Progress | None = None,
+) -> Replies:
     """Get both answers to each row.
 
     Rows with a missing value, an infinity or an unlisted category go in batches of their own, so
@@ -58,14 +67,14 @@ def ask(quantity: Quantity, probes: Iterable[Probe], own_rows: Iterable[Row] = (
     asked = [Trial(probe, (), Answer()) for probe in probes]
     asked += (Trial(Probe(row), (), Answer(), own=True) for row in own_rows)
     batches = _by_error_code(quantity.scope, asked)
-    replies = _ask_batch(quantity, batches.pop(None, []), None)
+    replies = _ask_batch(quantity, batches.pop(None, []), None, progress)
     fails_on_any_row = bool(replies.failures)
     for code, batch in sorted(batches.items()):
         if replies.timed_out:
             replies = replies.joined(Replies(unanswered=len(batch)))
         else:
             replies = replies.joined(
-                _ask_batch(quantity, batch, None if fails_on_any_row else code)
+                _ask_batch(quantity, batch, None if fails_on_any_row else code, progress)
             )
     return replies
 
@@ -86,11 +95,18 @@ def _by_error_code(scope: Scope, trials: Iterable[Trial]) -> dict[str | None, li
     return batches
 
 
-def _ask_batch(quantity: Quantity, batch: Sequence[Trial], code: str | None) -> Replies:
+def _ask_batch(
+    quantity: Quantity, batch: Sequence[Trial], code: str | None, progress: Progress | None
+) -> Replies:
     """The model gets a user's row as it is, and the backend gets it as it would in use."""
     if not batch:
         return Replies()
-    expected = quantity.expected([trial.probe for trial in batch])
+    expected: list[Output] = []
+    size = ROWS_IN_A_STEP if progress else len(batch)
+    for start in range(0, len(batch), size):
+        expected += quantity.expected([trial.probe for trial in batch[start : start + size]])
+        if progress:
+            progress(len(expected) - start)
     sent = [quantity.scope.received(trial.row) if trial.own else trial.row for trial in batch]
     trials, failures, unanswered = [], [], 0
     for (probe, _, _, own), ours, given in zip(batch, expected, _answers(quantity, sent)):

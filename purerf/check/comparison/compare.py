@@ -7,6 +7,7 @@ from typing import Any
 from attrs import evolve
 
 from purerf.api.datasets import Rows
+from purerf.api.workers import Progress
 from purerf.backends.adapter import Precision
 from purerf.check.arguments import Arguments, checked_arguments
 from purerf.check.comparison.arithmetic import Arithmetic, arithmetic_of
@@ -42,6 +43,7 @@ def compare(
     within: Within = None,
     tolerance: float | None = None,
     accept: Mapping[str, str] | None = None,
+    progress: Progress | None = None,
     **given: Any,
 ) -> ComparisonReport:
     """Check that `predict` agrees with a model, on rows built to reach and test every node.
@@ -55,8 +57,8 @@ def compare(
     too, and counted for each finding. If they are a data frame, `predict` takes frames like it.
 
     `tolerance` is an absolute one, in place of the default. `accept` maps codes of findings to your
-    reasons for letting them through. Any other keywords go to `backends.load`, as does a `missing`
-    number.
+    reasons for letting them through. `progress` counts the rows. Any other keywords go to
+    `backends.load`, as does a `missing` number.
 
     This function sends a value that equals the threshold right, where the tree sends it left:
 
@@ -79,15 +81,17 @@ def compare(
         accept=accept,
         codes=CODES,
     )
-    return worst_of_targets(arguments, partial(_compared, predict))
+    return worst_of_targets(arguments, partial(_compared, predict, progress))
 
 
-def _compared(predict: UserFunction, arguments: Arguments) -> ComparisonReport:
+def _compared(
+    predict: UserFunction, progress: Progress | None, arguments: Arguments
+) -> ComparisonReport:
     reference, scope = Reference(arguments.models[0]), arguments.scopes[0]
     function = arguments.for_rows(predict)
     quantity = Predictions(reference, scope, function, Arithmetic(), target=arguments.target)
     built = probes_for(reference, scope)
-    replies, findings = ask(quantity, built.probes, arguments.own_rows), []
+    replies, findings = ask(quantity, built.probes, arguments.own_rows, progress), []
     if replies.trials and not any(trial.answer.numbers for trial in replies.trials):
         if (more := _probes_for_labels(reference, scope, built)) is None:
             findings.append(LABELS_ONLY)

@@ -10,6 +10,7 @@ from attrs import evolve
 from purerf.analysis.shap import rows_from, shap_values
 from purerf.api.datasets import Rows
 from purerf.api.parameters import whole
+from purerf.api.workers import Progress
 from purerf.backends.adapter import Precision
 from purerf.check.arguments import Arguments, checked_arguments
 from purerf.check.comparison.asking import RAISES, Replies, ask
@@ -55,6 +56,7 @@ def compare_shap(
     tolerance: float | None = None,
     max_probes: int | None = None,
     accept: Mapping[str, str] | None = None,
+    progress: Progress | None = None,
     **given: Any,
 ) -> ComparisonReport:
     """Check that `explain` gives the model's SHAP values, on rows built to test every node.
@@ -84,13 +86,16 @@ def compare_shap(
     )
     if background is not None and not isinstance(background, Dataset):
         background = rows_from(arguments.models[0], background)
-    return worst_of_targets(arguments, partial(_compared, explain, background, max_probes))
+    return worst_of_targets(
+        arguments, partial(_compared, explain, background, max_probes, progress)
+    )
 
 
 def _compared(
     explain: UserFunction,
     background: Sequence[Row] | Dataset | None,
     max_probes: int | None,
+    progress: Progress | None,
     arguments: Arguments,
 ) -> ComparisonReport:
     reference, scope = Reference(arguments.models[0]), arguments.scopes[0]
@@ -108,7 +113,7 @@ def _compared(
     enough = _probe_limit(reference.model, max_probes)
     has_infinities = _takes_infinities(quantity)
     built, replies, is_whole = _tested(
-        quantity, enough, arguments.own_rows, has_infinities=has_infinities
+        quantity, enough, arguments.own_rows, progress, has_infinities=has_infinities
     )
     quantity = quantity.calibrated(replies.trials)
     wording = MismatchWording("purerf", "theirs", len(arguments.own_rows))
@@ -148,31 +153,37 @@ def _takes_infinities(quantity: Explanations) -> bool:
 
 
 def _tested(
-    quantity: Explanations, enough: int, own_rows: Sequence[Row], *, has_infinities: bool
+    quantity: Explanations,
+    enough: int,
+    own_rows: Sequence[Row],
+    progress: Progress | None,
+    *,
+    has_infinities: bool,
 ) -> tuple[Probes, Replies, bool]:
     """The probes, the replies to them, and whether they were enough to test every node."""
+
+    def replies_to(built: Probes) -> Replies:
+        taken = [one for one in built.probes if has_infinities or {inf, -inf}.isdisjoint(one.row)]
+        return ask(quantity, taken, own_rows, progress)
+
     reference, scope, suspects, wrong = quantity.reference, quantity.scope, None, Replies()
     is_large = sum(map(len, reference.nodes)) > FEW_NODES
     if is_large and (
         shared := shared_probes(reference, scope, enough, has_infinities=has_infinities)
     ):
-        replies = ask(quantity, _accepted(shared.probes, has_infinities=has_infinities), own_rows)
+        replies = replies_to(shared)
         right, others = partitioned(replies.trials, quantity.calibrated(replies.trials).is_right)
         if replies.timed_out or not (others or replies.failures):
             return shared, replies, True
         passed, wrong = {id(trial.row) for trial in right}, replies._replace(trials=others)
         suspects = {one for row in shared.tested.keys() - passed for one in shared.tested[row]}
     built = probes_for(reference, scope, enough, suspects)
-    replies = ask(quantity, _accepted(built.probes, has_infinities=has_infinities), own_rows)
+    replies = replies_to(built)
     if not replies.failures and all(
         map(quantity.calibrated(replies.trials).is_right, replies.trials)
     ):
         replies = replies.joined(wrong)  # The fault may need several nodes at once.
     return built, replies, len(built.probes) < enough
-
-
-def _accepted(probes: Sequence[Probe], *, has_infinities: bool) -> Sequence[Probe]:
-    return [one for one in probes if has_infinities or not (inf in one.row or -inf in one.row)]
 
 
 def _wrong_value(

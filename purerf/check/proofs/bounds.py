@@ -6,6 +6,7 @@ from typing import Any
 from attrs import asdict, field, frozen
 
 from purerf.api.parameters import whole
+from purerf.api.workers import Progress
 from purerf.backends.adapter import Precision
 from purerf.check.arguments import checked_arguments
 from purerf.check.comparison.mismatches import row_text
@@ -19,7 +20,7 @@ from purerf.check.proofs.contrasts import (
     output_for,
 )
 from purerf.check.proofs.peaks import Attained, difference_peaks, output_peaks
-from purerf.check.proofs.search import DEFAULT_BUDGET
+from purerf.check.proofs.search import DEFAULT_BUDGET, Budget
 from purerf.check.proofs.shared_inputs import ModelPair, pair_of
 from purerf.check.reference import Reference
 from purerf.check.report import WIDTH, labelled
@@ -70,6 +71,7 @@ def bounds(
     inputs: Precision | None = None,
     missing: bool | float = True,
     budget: int = DEFAULT_BUDGET,
+    progress: Progress | None = None,
     **given: Any,
 ) -> Bounds:
     """Proven limits on a model's output, with the lowest and the highest rows that were found.
@@ -96,7 +98,7 @@ def bounds(
     arguments = checked_arguments(sources, given, missing=missing, inputs=inputs, within=within)
     if arguments.models[0].schema.targets:
         arguments, label = for_named_target(arguments, label), None
-    schema, steps = arguments.models[0].schema, whole("budget", budget, 0)
+    schema, steps = arguments.models[0].schema, Budget(whole("budget", budget, 0), progress)
     output, scope = output_for(schema, label), arguments.scopes[0]
     if minus is None:
         of = f"the probability of {schema.labels[output]!r}" if schema.labels else "the prediction"

@@ -10,6 +10,7 @@ from attrs import evolve, field, frozen
 
 from purerf.api.datasets import Rows
 from purerf.api.parameters import whole
+from purerf.api.workers import Progress
 from purerf.backends.adapter import Precision
 from purerf.check.arguments import Arguments, checked_arguments
 from purerf.check.comparison.arithmetic import Arithmetic
@@ -116,6 +117,7 @@ def equivalent(
     tolerance: float | None = None,
     accept: Mapping[str, str] | None = None,
     budget: int = DEFAULT_BUDGET,
+    progress: Progress | None = None,
     **given: Any,
 ) -> EquivalenceReport:
     """Prove that two models agree on every input that both accept, or find a row that differs.
@@ -146,10 +148,12 @@ def equivalent(
         accept=accept,
         codes=CODES,
     )
-    return worst_of_targets(arguments, partial(_report, whole("budget", budget, 0)))
+    return worst_of_targets(
+        arguments, partial(_report, Budget(whole("budget", budget, 0), progress))
+    )
 
 
-def _report(steps: int, arguments: Arguments) -> EquivalenceReport:
+def _report(budget: Budget, arguments: Arguments) -> EquivalenceReport:
     pair = pair_of(arguments.models, arguments.scopes)
     # Either model may add in float32, and their leaves may differ by a few roundings besides.
     arithmetic = Arithmetic(
@@ -157,7 +161,7 @@ def _report(steps: int, arguments: Arguments) -> EquivalenceReport:
     )
     quantity = Predictions(pair.one, pair.scope, pair.predict, arithmetic)
     own_rows = arguments.own_rows
-    bound, causes = _proof(pair, quantity, own_rows, Budget(steps))
+    bound, causes = _proof(pair, quantity, own_rows, budget.part())
     wording = MismatchWording("first", "second", len(own_rows), counts_rows=False)
     findings = (
         evolve(wrong_prediction(pair.one, found, wording), certain=_is_certain(pair, found))

@@ -7,6 +7,7 @@ from typing import Any
 from attrs import evolve, frozen
 
 from purerf.api import parameters
+from purerf.api.workers import Progress
 from purerf.backends.calibration import Calibrated, calibrated
 from purerf.backends.facts import directions_of
 from purerf.check.arguments import Arguments, checked_arguments
@@ -71,6 +72,7 @@ def monotone(
     missing: bool | float = True,
     accept: Mapping[str, str] | None = None,
     budget: int = DEFAULT_BUDGET,
+    progress: Progress | None = None,
     **given: Any,
 ) -> MonotoneReport:
     """Prove that the output never falls as a feature rises (1), or never rises (-1).
@@ -98,7 +100,8 @@ def monotone(
     (((20.0,), (30.0,)), (5.0, 4.0))
     """
     if whole := calibrated(model):
-        given |= {"within": within, "missing": missing, "accept": accept, "budget": budget}
+        given |= {"within": within, "missing": missing, "accept": accept}
+        given |= {"budget": budget, "progress": progress}
         output = output_for(Schema((), whole.labels), label)
         reports = [
             monotone(
@@ -112,15 +115,15 @@ def monotone(
     )
     if arguments.models[0].schema.targets and label is not None:
         arguments, label = for_named_target(arguments, label), None
-    steps, names_marker = parameters.whole("budget", budget, 0), not isinstance(missing, bool)
-    prove = partial(_report, constraints, label, steps, names_marker=names_marker)
+    steps = Budget(parameters.whole("budget", budget, 0), progress)
+    prove = partial(_report, constraints, label, steps, names_marker=not isinstance(missing, bool))
     return worst_of_targets(arguments, prove)
 
 
 def _report(
     constraints: Constraints | None,
     label: Label | None,
-    steps: int,
+    budget: Budget,
     arguments: Arguments,
     *,
     names_marker: bool,
@@ -131,10 +134,10 @@ def _report(
         constraints, notes = _of_training(model)
     directions, output = _directions(model.schema, constraints), output_for(model.schema, label)
     prover = Prover(Reference(model), values_by_feature(scope), output, directions)
-    verdicts = {feature: prover.verdict(feature, Budget(steps)) for feature in directions}
+    verdicts = {feature: prover.verdict(feature, budget.part()) for feature in directions}
     notes += scope.notes()
     if not names_marker:
-        verdicts = _with_markers(prover, verdicts, steps)
+        verdicts = _with_markers(prover, verdicts, budget)
     else:  # The user has said which number stands for a missing value.
         names = (printable(model.schema.names[feature]) for feature in directions)
         notes += (f"Not covered: the values of {name} that mean missing" for name in names)
@@ -184,14 +187,14 @@ def _of_members(
 
 
 def _with_markers(
-    prover: Prover, verdicts: Mapping[int, Monotonicity], steps: int
+    prover: Prover, verdicts: Mapping[int, Monotonicity], budget: Budget
 ) -> dict[int, Monotonicity]:
     """Where the other numbers are in order, examine those that the model reads as missing."""
     at_markers, found = evolve(prover, at_markers=True), dict(verdicts)
     for feature, verdict in verdicts.items():
         has_marker = prover.values[feature].domain.reading.missing_between
         if has_marker and not (verdict.violation or verdict.doubt):
-            more = at_markers.verdict(feature, Budget(steps))
+            more = at_markers.verdict(feature, budget.part())
             found[feature] = more._replace(by_sum=more.by_sum or verdict.by_sum)
     return found
 

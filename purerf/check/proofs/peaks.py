@@ -69,7 +69,7 @@ class Landscape:
     """Whether rows that have the same piece of every function also round alike."""
 
 
-def peak_of(landscape: Landscape, sign: int, steps: int) -> Peak:
+def peak_of(landscape: Landscape, sign: int, budget: Budget) -> Peak:
     """With -1, the functions and `limit_for` must be those of the number's negative.
 
     A box whose total is just short of the highest may still round higher, so some of those are
@@ -85,7 +85,7 @@ def peak_of(landscape: Landscape, sign: int, steps: int) -> Peak:
 
     unsearched = -inf
     try:
-        for total, box in boxes_above(landscape.functions, level, Budget(steps), landscape.total):
+        for total, box in boxes_above(landscape.functions, level, budget, landscape.total):
             ties = 0 if total > highest + near else ties + 1
             highest, row = max(highest, total), plainest_row(values, box)
             if sign * (value := landscape.value_at(row)) > sign * best.value:
@@ -109,7 +109,7 @@ def _made_usual(found: Attained, usual: Row, value_at: Callable[[Row], float]) -
     return Attained(row, found.value)
 
 
-def output_peaks(reference: Reference, scope: Scope, output: int, steps: int) -> list[Peak]:
+def output_peaks(reference: Reference, scope: Scope, output: int, budget: Budget) -> list[Peak]:
     """The lowest and the highest of one number of a model's output."""
     values, starts = values_by_feature(scope), scattered_rows(reference, scope)
     scores, peaks = _score_functions(reference, values), []
@@ -125,7 +125,7 @@ def output_peaks(reference: Reference, scope: Scope, output: int, steps: int) ->
             partial(_output_limit, reference, output, sign),
             partial(_log_odds, sign, len(scores[0])) if len(contrasts) > 1 else sum,
         )
-        peaks.append(peak_of(landscape, sign, steps // 2))
+        peaks.append(peak_of(landscape, sign, budget.part(2)))
     return peaks
 
 
@@ -179,7 +179,7 @@ def _are_probabilities(reference: Reference) -> bool:
     return is_mean and all(0 <= number <= 1 for number in numbers)
 
 
-def difference_peaks(pair: ModelPair, contrasts: Sequence[Contrast], steps: int) -> list[Peak]:
+def difference_peaks(pair: ModelPair, contrasts: Sequence[Contrast], budget: Budget) -> list[Peak]:
     """The lowest and the highest of a contrast of the first model minus one of the second.
 
     Trees that are alike are subtracted from each other first, so what they share cancels.
@@ -207,7 +207,7 @@ def difference_peaks(pair: ModelPair, contrasts: Sequence[Contrast], steps: int)
     starts = list(filter(pair.accepts, scattered_rows(pair.one, pair.scope)))
     rising = Landscape(values[0], starts, functions, value_at, error, float, is_flat=is_flat)
     falling = evolve(rising, functions=[_times(-1, one) for one in functions])
-    return [peak_of(falling, -1, steps // 2), peak_of(rising, 1, steps // 2)]
+    return [peak_of(falling, -1, budget.part(2)), peak_of(rising, 1, budget.part(2))]
 
 
 def _contrast_of(contrast: Contrast, scores: Sequence[float]) -> float:

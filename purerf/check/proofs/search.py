@@ -16,6 +16,7 @@ from typing import NamedTuple, TypeAlias
 
 from attrs import define, frozen
 
+from purerf.api.workers import Progress
 from purerf.check.inputs.boxes import Box, outside
 
 DEFAULT_BUDGET = 5_000_000
@@ -54,9 +55,16 @@ class Budget:
     """How many more steps may be taken. A step is one look at one function or piece."""
 
     steps: int
+    progress: Progress | None = None
+
+    def part(self, parts: int = 1) -> "Budget":
+        """A budget of its own, with the same steps or with one of so many equal parts of them."""
+        return Budget(self.steps // parts, self.progress)
 
     def spend(self, steps: int) -> None:
         self.steps -= steps
+        if self.progress:
+            self.progress(steps)
         if self.steps < 0:
             raise BudgetError
 

@@ -11,7 +11,7 @@ voting      the outputs behind out-of-bag scores
 Other packages import only the names below.
 """
 
-from purerf.fast.explaining.dependence import Grid, GridAxis, mean_of_curves
+from purerf.fast.explaining.dependence import Grid, GridAxis
 from purerf.fast.explaining.shap import (
     Background,
     RowValues,
@@ -32,7 +32,6 @@ __all__ = [
     "base_values",
     "contributions",
     "has_cover",
-    "mean_of_curves",
     "partial_votes",
     "rows_at_once",
 ]

@@ -7,13 +7,14 @@ table into the totals. One feature is a grid with a single column.
 """
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from functools import cache
-from itertools import accumulate, chain
+from functools import cache, partial
+from itertools import accumulate, chain, pairwise
 from math import lcm
-from operator import add
-from typing import NamedTuple
+from operator import add, sub
+from typing import TypeAlias
 
 from attrs import frozen
 
@@ -29,8 +30,10 @@ from purerf.spec.tree import Leaf, Tree, leaves
 # Every finite float times two to this power is a whole number.
 FLOAT_BITS = 1074
 
-# Each row's own curve is worked out for so many rows at a time, to bound the memory.
-BLOCK = 512
+Link: TypeAlias = Callable[[Output], Output]
+
+# A range's first line and the line after it, the columns where steps start, and their scores.
+_Band: TypeAlias = tuple[int, int, list[int], Iterator[tuple[int, ...]]]
 
 
 class GridAxis:
@@ -53,12 +56,13 @@ class GridAxis:
         return below | self._missing if question.missing_left else below & ~self._missing
 
 
-class _Stretch(NamedTuple):
+@frozen(eq=False)
+class _Stretch:
     """A leaf: the rows that reach it, and what it adds to the table of differences."""
 
     rows: list[int]
-    changes: list[tuple[int, int, int]]
-    """Each is a score, a cell and an amount."""
+    changes: list[tuple[int, int, int, int]]
+    """Each is a score, a line, a column and an amount."""
 
 
 @frozen
@@ -89,34 +93,79 @@ class Grid:
 
     def mean_scores(self, weights: Sequence[float]) -> list[Output]:
         """The weighted mean in each cell. No row needs a table of its own."""
-        whole = scaled(weights)[0]
+        whole, width = scaled(weights)[0], len(self.axes[1].values)
         table = self._table(sum(whole), [weighted_sum(whole, one) for one in zip(*self.offsets)])
         for piece in self._pieces(self.rows):
             weight = sum(map(whole.__getitem__, piece.rows))
-            for score, cell, amount in piece.changes:
-                table[score][cell] += weight * amount
+            for score, i, j, amount in piece.changes:
+                table[score][i * width + j] += weight * amount
         divisor = self.scale * sum(whole)
         return list(zip(*[[x / divisor for x in self._summed(one)] for one in table]))
 
-    def curves(self, link: Callable[[Output], Output] | None) -> Iterator[list[Output]]:
+    def curves(self, link: Link | None) -> Iterator[list[Output]]:
         """Each row's output in each cell."""
+        width = len(self.axes[1].values)
+        for offsets, pieces in zip(self.offsets, self._pieces_by_row()):
+            table = self._table(1, list(map(Fraction, offsets)))
+            for piece in pieces:
+                for score, i, j, amount in piece.changes:
+                    table[score][i * width + j] += amount
+            yield list(map(cache(partial(self._output, link)), zip(*map(self._summed, table))))
 
-        def output(totals: tuple[int, ...]) -> Output:
-            scores = tuple([total / self.scale for total in totals])
-            return link(scores) if link else scores
+    def mean_outputs(
+        self, link: Link, weights: Sequence[float], progress: Callable[[int], object]
+    ) -> list[Output]:
+        """The exact weighted mean in each cell, after the link.
 
-        for start in range(0, len(self.rows), BLOCK):
-            block = self.rows[start : start + BLOCK]
-            by_row: list[list[_Stretch]] = [[] for _ in block]
-            for piece in self._pieces(block):
-                for row in piece.rows:
-                    by_row[row].append(piece)
-            for row, pieces in enumerate(by_row, start):
-                table = self._table(1, list(map(Fraction, self.offsets[row])))
-                for piece in pieces:
-                    for score, cell, amount in piece.changes:
-                        table[score][cell] += amount
-                yield list(map(cache(output), zip(*map(self._summed, table))))
+        Rows that reach the same leaves are taken together. On each band of lines their output has
+        only a few steps, so the time goes with those, and not with the cells.
+        """
+        whole, groups = (
+            scaled(weights)[0],
+            defaultdict[tuple[Scores, tuple[_Stretch, ...]], list[int]](list),
+        )
+        for offsets, pieces, weight in zip(self.offsets, self._pieces_by_row(), whole):
+            groups[offsets, tuple(pieces)].append(weight)
+        height, width = (len(axis.values) for axis in self.axes)
+        table = defaultdict[int, list[int]](lambda: [0] * ((height + 1) * width))
+        for (offsets, own), of_rows in groups.items():
+            exact = cache(partial(self._exact_output, link, sum(of_rows)))
+            for first, end, columns, totals in self._bands(offsets, own):
+                for at, outputs in enumerate(zip(*map(exact, totals))):
+                    changes, start, stop = table[at], first * width, end * width
+                    for column, step in zip(columns, map(sub, outputs, (0, *outputs))):
+                        changes[start + column] += step
+                        changes[stop + column] -= step
+            progress(len(of_rows))
+        divisor = sum(whole) << FLOAT_BITS
+        sums = (self._summed(changes[:-width]) for changes in table.values())
+        return list(zip(*[[total / divisor for total in one] for one in sums]))
+
+    def _bands(self, offsets: Scores, pieces: Iterable[_Stretch]) -> Iterator[_Band]:
+        """One row's scores, for each range of lines on which they are alike."""
+        by_line: dict[int, list[tuple[int, int, int]]] = defaultdict(list)
+        for score, (base, offset) in enumerate(zip(self.form.base, offsets)):
+            by_line[0].append((score, 0, int((base + Fraction(offset)) * self.scale)))
+        for piece in pieces:
+            for score, i, j, amount in piece.changes:
+                by_line[i].append((score, j, amount))
+        steps: dict[int, list[int]] = {}  # For each column where the scores change, by how much.
+        for first, end in pairwise([*sorted(by_line), len(self.axes[0].values)]):
+            for score, column, amount in by_line[first]:
+                steps.setdefault(column, [0] * len(offsets))[score] += amount
+                if column and not any(steps[column]):
+                    del steps[column]
+            columns = sorted(steps)
+            by_score = zip(*map(steps.__getitem__, columns))
+            yield first, end, columns, zip(*map(accumulate, by_score))
+
+    def _output(self, link: Link | None, totals: Sequence[int]) -> Output:
+        scores = tuple([total / self.scale for total in totals])
+        return link(scores) if link else scores
+
+    def _exact_output(self, link: Link, weight: int, totals: Sequence[int]) -> list[int]:
+        ratios = map(float.as_integer_ratio, self._output(link, totals))
+        return [weight * top << FLOAT_BITS + 1 - bottom.bit_length() for top, bottom in ratios]
 
     def _table(self, weight: int, offsets: Sequence[Fraction]) -> list[list[int]]:
         """For each score, the differences of a grid that holds weight * base score + offset."""
@@ -131,6 +180,13 @@ class Grid:
         starts = range(0, len(differences), columns)
         lines = (list(accumulate(differences[start : start + columns])) for start in starts)
         return chain.from_iterable(accumulate(lines, lambda a, b: list(map(add, a, b))))
+
+    def _pieces_by_row(self) -> list[list[_Stretch]]:
+        by_row: list[list[_Stretch]] = [[] for _ in self.rows]
+        for piece in self._pieces(self.rows):
+            for row in piece.rows:
+                by_row[row].append(piece)
+        return by_row
 
     def _pieces(self, rows: Sequence[Row]) -> Iterator[_Stretch]:
         for term in self.form.terms:
@@ -160,11 +216,11 @@ class Grid:
 
     def _changes(
         self, term: WeightedTree, weight: int, leaf: Leaf, masks: dict[int, int]
-    ) -> list[tuple[int, int, int]]:
+    ) -> list[tuple[int, int, int, int]]:
         first, second = (_edges(masks[axis.feature], axis.every) for axis in self.axes)
-        columns, ratios = len(self.axes[1].values), [x.as_integer_ratio() for x in leaf.value]
+        ratios = [x.as_integer_ratio() for x in leaf.value]
         return [
-            (score, i * columns + j, down * across * (weight * numerator // denominator))
+            (score, i, j, down * across * (weight * numerator // denominator))
             for score, (numerator, denominator) in enumerate(ratios, term.first_score)
             if numerator
             for i, down in first.items()
@@ -180,18 +236,3 @@ def _edges(mask: int, every: int) -> dict[int, int]:
         edges[at] = 1 if mask >> at & 1 else -1
         changes ^= 1 << at
     return edges
-
-
-def mean_of_curves(curves: Iterable[Sequence[Output]], weights: Sequence[float]) -> list[Output]:
-    """The exact weighted mean in each cell, of at least one curve."""
-    whole, totals = scaled(weights)[0], list[int]()
-    for curve, weight in zip(curves, whole):
-        numbers = list(chain.from_iterable(curve))
-        ratios = {x: x.as_integer_ratio() for x in set(numbers)}
-        exact = {
-            x: weight * top << FLOAT_BITS + 1 - bottom.bit_length()
-            for x, (top, bottom) in ratios.items()
-        }
-        totals = list(map(add, totals or [0] * len(numbers), map(exact.__getitem__, numbers)))
-    divisor, size = sum(whole) << FLOAT_BITS, len(curve[0])
-    return list(zip(*[[total / divisor for total in totals[at::size]] for at in range(size)]))

@@ -10,7 +10,7 @@ Read the modules in this order:
     dispatch      which kernel a tree gets
     table         the features by column
     statistics    the sums
-    criteria      exact gains from the sums; `second_order` has those of that criterion
+    criteria      exact gains from the sums; `logarithms` and `second_order` have more
     problem       one tree's rows and limits, as the kernels read them
     kernels/      the best split of one node
     plain/        a quicker loop of its own, for the usual trees of a forest

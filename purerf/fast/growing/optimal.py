@@ -29,6 +29,9 @@ TreeCost: TypeAlias = tuple[int, int]
 # A candidate's place in the order of ties.
 TieOrder: TypeAlias = tuple[int, int, int]
 
+# Moving a row to the other side of a threshold saves at most its own weight in errors.
+CATCH_UP = 1
+
 
 def optimal_tree(problem: TrainingProblem) -> Tree:
     """The best tree within the problem's `max_depth`."""
@@ -92,7 +95,8 @@ class _OptimalSearch:
                         place = feature, position, not missing_left
                         if (cost, place) < best[:2]:
                             best = cost, place, cut
-                        resume = (left & weight_field) + (cost[0] - best[0][0] << statistics.bits)
+                        behind = CATCH_UP * (cost[0] - best[0][0])
+                        resume = (left & weight_field) + (behind << statistics.bits)
                     left += row_sums[row]
             for question, left in self._other_options(part, feature):
                 if (cost := self._cost(part, left, question, depth)) < best[0]:

@@ -47,7 +47,7 @@ def whole_neighbour_weights(groups: Sequence[Bag], weights: Sequence[int]) -> Ma
     return found
 
 
-def shared_leaves(trees: Sequence[Tree], rows: Sequence[Row]) -> Iterator[Counter[int]]:
+def shared_leaves(trees: Iterable[Tree], rows: Sequence[Row]) -> Iterator[Counter[int]]:
     """For each row, in how many trees it shares a leaf with each row that it ever meets."""
     routing, by_tree = Routing(rows), []
     for leaves, reached in map(routing.through, trees):

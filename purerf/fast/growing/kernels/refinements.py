@@ -9,7 +9,8 @@ from collections.abc import Callable
 from math import inf, log
 from typing import TypeAlias
 
-from purerf.fast.growing.criteria import Deviances, Entropies, Means
+from purerf.fast.growing.criteria import Means
+from purerf.fast.growing.logarithms import Deviances, Entropies
 from purerf.fast.growing.problem import PreparedProblem
 from purerf.spec.advanced_trees.monotone import Bounds
 

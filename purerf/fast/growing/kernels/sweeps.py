@@ -26,6 +26,7 @@ from purerf.spec.advanced_trees.monotone import Bounds
 
 ROUNDING = 2.0**-50
 SLACK = 2.5  # One score may be too high and another too low, so anything over 2 will do.
+CATCH_UP = 0.5  # The least weight that must move for a Gini score to rise by 1.
 UNDERFLOW = 1e-100  # Far more than can be lost by sums and squares that sink to zero.
 
 
@@ -148,7 +149,7 @@ def sweep_gini(
                 if weight >= resume:
                     here, there = hypot(*left), dist(totals, left)
                     score = here * here / weight + there * there / (whole - weight)
-                    resume = weight + 0.5 * (floor - score)
+                    resume = weight + CATCH_UP * (floor - score)
                     if score >= floor:
                         found.append((score, ordering, row))
                         if score - slack > floor:

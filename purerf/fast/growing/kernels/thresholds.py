@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from functools import partial
 from math import inf
 
-from purerf.fast.growing.criteria import Entropies, Means
+from purerf.fast.growing.criteria import Means
 from purerf.fast.growing.kernels import refinements, sweeps
 from purerf.fast.growing.kernels.exact import best_cut, legal_cuts, separate_pair
 from purerf.fast.growing.kernels.orderings import cuts_of, division_at, orderings_of
+from purerf.fast.growing.logarithms import Entropies
 from purerf.fast.growing.problem import Division, PreparedProblem
 from purerf.fast.growing.statistics import Part
 from purerf.spec.advanced_trees.monotone import Bounds

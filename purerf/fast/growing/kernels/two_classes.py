@@ -10,11 +10,12 @@ from itertools import compress
 from operator import itemgetter
 
 from purerf.fast.growing.byte_columns import left_of, marking
-from purerf.fast.growing.criteria import Entropies, Means
+from purerf.fast.growing.criteria import Means
 from purerf.fast.growing.kernels import screen
 from purerf.fast.growing.kernels.exact import try_every_threshold
 from purerf.fast.growing.kernels.orderings import at_most
 from purerf.fast.growing.kernels.runs import Line, LineCut, cheapest_cuts
+from purerf.fast.growing.logarithms import Entropies
 from purerf.fast.growing.problem import Division, PreparedProblem
 from purerf.fast.growing.statistics import Part, Sums
 from purerf.fast.growing.table import RowList, divided_at

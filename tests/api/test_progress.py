@@ -1,0 +1,43 @@
+"""Long work reports its progress, and gives the same result when it does."""
+
+from functools import partial
+
+import pytest
+
+import purerf as rf
+from purerf import check
+
+KEY = rf.Key(0)
+POINTS = rf.noisy_diagonal(KEY, 40)
+DATA = rf.regression(POINTS.rows, [x * y for x, y in POINTS.rows])
+FIT = partial(rf.fit_forest, n_estimators=3, max_depth=3)
+FOREST, OTHER = FIT(DATA, KEY), FIT(DATA, rf.Key(1))
+BOOSTER = rf.fit_gradient_boosting(POINTS, n_estimators=3)
+SETS = rf.disjoint_parts(DATA, KEY, 2)
+
+# Each call, and what its progress adds up to.
+CALLS = [
+    (partial(rf.fit_isolation_forest, DATA, KEY, 4), 4),
+    (partial(rf.neighbour_weights, FOREST, DATA, DATA.rows), 3),
+    (partial(rf.predict_quantiles, FOREST, DATA, DATA.rows, [0.5]), 3),
+    (partial(rf.proximities, FOREST, DATA.rows), 3),
+    (partial(rf.partial_dependence, FOREST, DATA, 0), 40),
+    (partial(rf.partial_dependence, BOOSTER, POINTS, [0, 1]), 40),
+    (partial(rf.choose_ccp_alpha, DATA, KEY, n_splits=2), 2),
+    (partial(rf.bias_variance, FIT, SETS, DATA, KEY), 2),
+    (partial(rf.tree_correlation, FIT, SETS, DATA, KEY), 2),
+    (partial(check.compare, FOREST, partial(rf.predict, FOREST)), "rows"),
+    (partial(check.compare_shap, FOREST, lambda x: rf.shap_values(FOREST, x).values), "rows"),
+    (partial(check.bounds, FOREST), None),
+    (partial(check.monotone, rf.fit_forest(DATA, KEY, n_estimators=30), [1, 1]), None),
+    (partial(check.equivalent, FOREST, OTHER, tolerance=0.5), None),
+]
+
+
+@pytest.mark.parametrize(("call", "total"), CALLS)
+def test_progress(call, total):
+    counts = []
+    result = call(progress=counts.append)
+    assert result == call()
+    assert sum(counts) > 0
+    assert total is None or sum(counts) == (result.rows if total == "rows" else total)
