@@ -3,9 +3,11 @@
 from functools import partial
 
 import pytest
+from attrs import evolve
 
 import purerf as rf
 from purerf import check
+from purerf.check.inputs import boxes
 
 KEY = rf.Key(0)
 POINTS = rf.noisy_diagonal(KEY, 40)
@@ -13,6 +15,9 @@ DATA = rf.regression(POINTS.rows, [x * y for x, y in POINTS.rows])
 FIT = partial(rf.fit_forest, n_estimators=3, max_depth=3)
 FOREST, OTHER = FIT(DATA, KEY), FIT(DATA, rf.Key(1))
 BOOSTER = rf.fit_gradient_boosting(POINTS, n_estimators=3)
+# One tree falls by less than the other rises, so only a search shows that their mean rises.
+RISING, FALLING = (rf.fit_tree(rf.regression([[0], [1]], [0, y])) for y in (2, -1))
+OFFSETTING = evolve(RISING, trees=RISING.trees + FALLING.trees)
 SETS = rf.disjoint_parts(DATA, KEY, 2)
 
 # Each call, and what its progress adds up to.
@@ -29,13 +34,14 @@ CALLS = [
     (partial(check.compare, FOREST, partial(rf.predict, FOREST)), "rows"),
     (partial(check.compare_shap, FOREST, lambda x: rf.shap_values(FOREST, x).values), "rows"),
     (partial(check.bounds, FOREST), None),
-    (partial(check.monotone, rf.fit_forest(DATA, KEY, n_estimators=30), [1, 1]), None),
+    (partial(check.monotone, OFFSETTING, [1]), None),
     (partial(check.equivalent, FOREST, OTHER, tolerance=0.5), None),
 ]
 
 
 @pytest.mark.parametrize(("call", "total"), CALLS)
-def test_progress(call, total):
+def test_progress(call, total, monkeypatch):
+    monkeypatch.setattr(boxes, "MOST_MERGING_STEPS", 0)  # Small models then need a search too.
     counts = []
     result = call(progress=counts.append)
     assert result == call()

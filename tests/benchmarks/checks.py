@@ -2,8 +2,11 @@
 
 from functools import partial
 
+import lightgbm
 import numpy as np
+import shap
 import xgboost
+from sklearn.base import clone
 
 import purerf as rf
 from purerf import check
@@ -51,6 +54,27 @@ def audits():
     compare()
     work = f"Compare, a forest of diabetes with {len(rows):,} probes"
     yield Comparison(work, "purerf, predicting", compare, partial(rf.predict, model, rows))
+
+
+def release_gates():
+    """Default boosters on 20,000 rows, and the same with constraints and subsamples."""
+    (frame, targets), rising = tables.mixed_frame(), (1, 1, 0, 0, 1, 1, 1, 0, 0, 0)
+    tuned = {"monotone_constraints": rising, "subsample": 0.8, "colsample_bytree": 0.8}
+    for name, make, more in [
+        ("XGBoost", partial(xgboost.XGBRegressor, enable_categorical=True), {}),
+        ("LightGBM", partial(lightgbm.LGBMRegressor, verbose=-1), {"subsample_freq": 1}),
+    ]:
+        plain, other = (make(n_jobs=1, **one).fit(frame, targets) for one in ({}, tuned | more))
+        explain = shap.TreeExplainer(plain).shap_values
+        for work, model, function, arguments, keywords in [
+            ("Audit", plain, check.audit, (frame, targets), {}),
+            ("Audit with `trees=10`", plain, check.audit, (frame, targets), {"trees": 10}),
+            ("Audit with constraints and subsamples", other, check.audit, (frame, targets), {}),
+            ("`compare_shap`", plain, check.compare_shap, (explain,), {"rows": frame[:100]}),
+        ]:
+            ours = expecting("passed", function, model, *arguments, **keywords)
+            fit = partial(clone(model).fit, frame, targets)
+            yield Comparison(f"{work}, {name}, 20,000 x 10", f"{name}'s fit", ours, fit)
 
 
 def proofs():

@@ -42,8 +42,11 @@ def forests():
     yield Comparison("Forest, breast cancer", "cartlet", cancer.ours, fit_cartlet)
     yield fit("Forest", "friedman1, 5,000 x 10", tables.friedman(5000))
     yield fit("Forest", "10,000 x 20", tables.two_classes(10_000))
-    for name in "breast cancer", "digits":
+    for name in "breast cancer", "digits", "diabetes":
         yield fit("Extra-trees", name)
+    for kind in "Forest", "Extra-trees":
+        yield fit(kind, "4,000 x 16, 7 classes", tables.seven_classes(), n_estimators=30)
+    yield fit("Forest", "friedman3, 4,000 x 4", tables.friedman3(), n_estimators=30)
 
     array, rows, labels = (one[::7][:20] for one in (iris.array, iris.rows, iris.targets))
     ours = repeated(lambda: rf.fit_tree(rf.classification(rows, labels)), 100)
@@ -118,6 +121,18 @@ def options():
             plain = partial(table.ours, n_estimators=size)
             work = f"`{name}={value!r}`, {table.task}, {rows:,} rows"
             yield Comparison(work, "purerf, plain", partial(plain, **{name: value}), plain)
+
+
+def spread_weights():
+    """Weights that fall to e^-50, as AdaBoost's do."""
+    weights = np.exp(-50 * np.random.default_rng(0).random(1000))
+    labels, numbers = tables.two_classes(1000), tables.friedman(1000)
+    for data, criterion in [
+        (rf.classification(labels.rows, labels.targets, weights=weights), "entropy"),
+        (rf.regression(numbers.rows, np.abs(numbers.targets).round(), weights=weights), "poisson"),
+    ]:
+        sides = partial(rf.fit_tree, data, criterion=criterion), partial(rf.fit_tree, data)
+        yield Comparison(f"One tree by {criterion}, widely spread weights", "purerf, plain", *sides)
 
 
 def large():

@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+import pandas as pd
 from attrs import evolve, frozen
 from sklearn import datasets, ensemble
 
@@ -60,6 +61,27 @@ def friedman(size, features=10):
     return of_arrays(
         "regression", *datasets.make_friedman1(size, features, noise=1, random_state=0)
     )
+
+
+def friedman3():
+    return of_arrays("regression", *datasets.make_friedman3(4000, noise=0.1, random_state=0))
+
+
+def seven_classes():
+    arrays = datasets.make_classification(4000, 16, n_informative=8, n_classes=7, random_state=0)
+    return of_arrays("classification", *arrays)
+
+
+def mixed_frame(size=20_000):
+    """Eight numeric columns, two of them with missing values, and two of categories."""
+    random = np.random.default_rng(0)
+    x, few, many = random.normal(size=(size, 8)), *random.integers(0, [[4], [12]], (2, size))
+    frame = pd.DataFrame(x).add_prefix("x").round({"x6": 1, "x7": 3})
+    frame["few"], frame["many"] = pd.Categorical(few), pd.Categorical(many)
+    for name in "x1", "x5":
+        frame.loc[random.random(size) < 0.1, name] = np.nan
+    signal = 2 * x[:, 0] + np.tanh(x[:, 1]) + x[:, 2] * x[:, 3] + x[:, 4] + 0.3 * few + np.sin(many)
+    return frame, signal + random.normal(size=size)
 
 
 def noisy(size, features=24, classes=2, seed=0):

@@ -62,6 +62,7 @@ def test_the_bounds_are_the_least_and_the_greatest_of_every_row(model, within, p
         assert (found.low, found.high) == extremes(model, output)
 
 
+@pytest.mark.slow
 @given(tiny_models(), ranges, st.data())
 def test_the_same_for_a_difference(model, within, data):
     (leaves,) = {kind[2] for kind in KINDS if kind[:2] == (model.schema.labels, model.combination)}
@@ -75,6 +76,7 @@ def test_the_same_for_a_difference(model, within, data):
     assert (found.low, found.high) == pytest.approx((min(every), max(every)), abs=1e-12)
 
 
+@pytest.mark.slow
 @given(tiny_models(), st.integers(0, 60))
 def test_the_limits_hold_whatever_the_budget(model, budget):
     label = model.schema.labels[-1] if model.schema.labels else None

@@ -18,6 +18,8 @@ from tests.check.size_gallery import WRONG_SIZES
 from tests.check.sweeper import Sweeper, misrouting, returning, sweeper
 from tests.check.toy import Toy
 
+pytestmark = pytest.mark.slow
+
 TOY = [sys.executable, str(Path(__file__).with_name("toy.py"))]
 
 

@@ -13,6 +13,8 @@ from tests.check.gallery import WRONG_TREES, toy
 from tests.check.sweeper import Sweeper, returning, sweeper
 from tests.check.toy import Toy
 
+pytestmark = pytest.mark.slow
+
 
 def declaring(adapter, **fields):
     of_profile = {

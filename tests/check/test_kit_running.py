@@ -26,6 +26,8 @@ from tests.check.gallery import WRONG_TREES, toy, unweighted
 from tests.check.sweeper import Sweeper, returning, sweeper
 from tests.check.toy import Toy
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 forks = pytest.mark.skipif(not hasattr(os, "fork"), reason="the adapter runs in this process")
 
