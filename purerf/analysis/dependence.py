@@ -12,7 +12,7 @@ from purerf.analysis.shap import named_schema, output_names, quantity_of, rows_f
 from purerf.api import parameters
 from purerf.api.datasets import position_of
 from purerf.api.predict import check_model
-from purerf.api.workers import Progress
+from purerf.api.workers import Progress, reporter
 from purerf.fast.explaining import Grid, GridAxis
 from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset, Number, Row, Schema, Value, as_numbers
@@ -107,7 +107,7 @@ def partial_dependence(
     seen, link = [model.read(row) for row in rows], link_of(model)
     grid_axes = [_as_read(model, position, axis) for position, axis in zip(positions, axes)]
     grid = Grid.of(linear_form(model), grid_axes, seen, offsets_for(model, data))
-    report = progress or (lambda finished: None)
+    report = reporter(progress)
     try:
         curves = tuple(map(tuple, grid.curves(link))) if individual else ()
         if link:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import compress
-from math import log, nan
+from math import inf, log, nan
 from numbers import Real
 from operator import eq
 from typing import NamedTuple, TypeAlias
@@ -108,10 +108,14 @@ def roc_auc(
     >>> rf.roc_auc("aabb", [0.1, 0.5, 0.5, 0.9])  # Three pairs are in order, and one is a tie.
     0.875
     """
-    listed = as_list(scores, "scores")
-    checked = datasets.checked_targets("classification", targets, len(listed))
+    listed, given = as_list(scores, "scores"), as_list(targets, "labels")
+    if len(listed) != len(given):
+        raise DataError(f"there are {len(given):,} labels, and {len(listed):,} scores")
+    checked = datasets.checked_targets("classification", given, len(listed))
     labels = list(labels) or sorted(set(as_labels(checked)))
-    if listed and isinstance(listed[0], Real):
+    if listed and isinstance(listed[0], Real | str):
+        if not all(isinstance(one, Real) and abs(float(one)) < inf for one in listed):
+            raise DataError("each score must be a finite number, such as a class's probability")
         if len(labels) > 2:
             raise DataError(f"{len(labels)} classes need a probability for each, not one score")
         numbers = as_numbers(datasets.checked_targets("regression", listed, len(listed)))

@@ -1,7 +1,7 @@
 """A forest as a neighbourhood: its weights on the training rows, their quantiles, and proximities.
 
 A forest does not store its rows, so the first two need its training data again. Each
-`progress` counts the trees.
+`progress` counts the trees, and then the rows.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -46,8 +46,8 @@ def neighbour_weights(
 ) -> list[dict[int, float]]:
     """For each row, the weight of each training row that has any, by its position in `data`.
 
-    With `leaf_rows="bag"` a leaf counts the rows that its tree drew, so the forest's prediction is
-    the weighted mean of the targets. With "all" it counts every row once, as Meinshausen does.
+    With `leaf_rows="bag"` a leaf counts the rows that its tree drew, so a forest of means predicts the
+    weighted mean of the targets. With "all" it counts every row once, as Meinshausen does.
 
     >>> import purerf as rf
     >>> data = rf.regression([[0], [1], [9]], [2, 4, 50])
@@ -108,7 +108,10 @@ def proximities(
     _check_has_own_leaves(forest)
     fractions = [count / len(forest.trees) for count in range(len(forest.trees) + 1)]
     counts = shared_leaves(reporting(forest.trees, progress), checked_rows(forest, rows))
-    return [{row: fractions[shared[row]] for row in sorted(shared)} for shared in counts]
+    return [
+        {row: fractions[shared[row]] for row in sorted(shared)}
+        for shared in reporting(counts, progress)
+    ]
 
 
 def _check_has_own_leaves(model: Model) -> None:
@@ -153,7 +156,9 @@ def _whole_weights(
         if not all(by_tree[-1]):
             raise DataError(f"{OTHER_DATA}: it has a leaf that none of these rows reaches")
     weights = scaled(data.weights)[0]
-    return (whole_neighbour_weights(groups, weights) for groups in zip(*by_tree))
+    return (
+        whole_neighbour_weights(groups, weights) for groups in reporting(zip(*by_tree), progress)
+    )
 
 
 def _as_weighted(forest: Model, data: Dataset, leaf_rows: LeafRows) -> Dataset:

@@ -12,7 +12,7 @@ from purerf.analysis.float_range import rounded
 from purerf.analysis.scores import in_model_columns
 from purerf.api.datasets import Rows, default_names
 from purerf.api.predict import check_model, plain_rows, rows_of
-from purerf.api.workers import OptionalExecutor, Progress, run_jobs
+from purerf.api.workers import OptionalExecutor, Progress, reporter, run_jobs
 from purerf.fast.explaining import (
     Background,
     RowValues,
@@ -21,7 +21,7 @@ from purerf.fast.explaining import (
     has_cover,
     rows_at_once,
 )
-from purerf.spec.complete_models.model import Model
+from purerf.spec.complete_models.model import IsolationForest, Model
 from purerf.spec.data import Dataset, Row, Schema, usable_rows
 from purerf.spec.explanations.linear import LinearForm, linear_form, link_of
 from purerf.spec.predict import Output
@@ -92,6 +92,8 @@ def shap_values(
         raise DataError("the model's leaves are so large that its SHAP values overflow a float")
     quantity = "raw score" if link_of(model) else quantity_of(model.schema)
     names = output_names(model.schema, len(base))
+    if isinstance(model, IsolationForest):  # The score falls as this rises.
+        names = ("path length",)
     return ShapValues(named_schema(model, rows), names, quantity, tuple(plain), base, values)
 
 
@@ -153,10 +155,9 @@ class _RowCounter:
     """Turns a count of finished blocks into a count of rows. The last block may be short."""
 
     def __init__(self, progress: Progress | None, size: int, rows: Sequence[Row]) -> None:
-        self.progress, self.size, self.remaining = progress, size, len(rows)
+        self.progress, self.size, self.remaining = reporter(progress), size, len(rows)
 
     def __call__(self, blocks: int) -> None:
         count = min(blocks * self.size, self.remaining)
         self.remaining -= count
-        if self.progress:
-            self.progress(count)
+        self.progress(count)

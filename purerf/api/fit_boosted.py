@@ -19,7 +19,7 @@ from purerf.api.options import (
 from purerf.api.parameters import check_dataset, check_labelled, whole
 from purerf.api.predict import check_model, rows_of, staged_outputs
 from purerf.api.settings import amended
-from purerf.api.workers import Progress
+from purerf.api.workers import Progress, reporter
 from purerf.fast import fast_boost, fast_search
 from purerf.spec.advanced_trees.solution import trees_and_gains
 from purerf.spec.boosting.adaboost import stages
@@ -187,9 +187,9 @@ def fit_adaboost(
 
 
 def _first(count: int, every: Iterator[Round], progress: Progress | None) -> Iterator[Round]:
+    report = reporter(progress)
     for item in islice(every, whole("n_estimators", count, 1)):
-        if progress:
-            progress(1)
+        report(1)
         yield item
 
 

@@ -38,7 +38,7 @@ def check_same_targets(model: Schema, other: Schema, what: str = "the data") -> 
 
 
 def _shape(schema: Schema) -> str:
-    return f"a tuple of {len(schema.targets)} targets" if schema.targets else "one target"
+    return f"targets in tuples of {len(schema.targets)}" if schema.targets else "one plain target"
 
 
 def check_one_target(schema: Schema, what: str) -> None:

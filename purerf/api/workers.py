@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from purerf.api.parameters import whole
+from purerf.spec.support.errors import ParameterError
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -19,12 +20,21 @@ OptionalExecutor: TypeAlias = "Executor | None"
 Progress: TypeAlias = Callable[[int], object]
 
 
+def reporter(progress: Progress | None) -> Progress:
+    """The user's function, or one that does nothing."""
+    if not (progress is None or callable(progress)):
+        raise ParameterError(
+            f"progress must be a function, such as a bar's update, not {progress!r}"
+        )
+    return progress or (lambda finished: None)
+
+
 def reporting(items: Iterable[Result], progress: Progress | None) -> Iterator[Result]:
     """The items, each of which is counted once the caller is done with it."""
+    report = reporter(progress)
     for item in items:
         yield item
-        if progress:
-            progress(1)
+        report(1)
 
 
 def run_jobs(
@@ -44,7 +54,7 @@ def run_jobs(
     ['0', '1', '2']
     """
     size = 2 * (os.cpu_count() or 1) if batches is None else whole("batches", batches, 1)
-    report = progress or (lambda finished: None)
+    report = reporter(progress)
     if executor is None:
         return list(map(job, reporting(range(count), progress)))
 

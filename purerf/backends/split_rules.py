@@ -70,8 +70,8 @@ class SplitRules:
         return False
 
     def reorders(self) -> bool:
-        """Whether it then differs by more than a constant of the node."""
-        return self.criterion.reg_alpha > 0
+        """Whether it may then differ by more than a constant of the node."""
+        return True
 
     def gain(self, site: Site, feature: int, left: RowSums, direction: int = 0) -> float:
         """The gain of a split, or minus infinity if its sides are out of the given order."""

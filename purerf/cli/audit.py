@@ -8,6 +8,7 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
+from purerf.api.isolation import check_has_target
 from purerf.cli import inputs
 from purerf.cli.accept_option import accepted, add_accept_option
 from purerf.cli.outputs import EXIT_STATUS, as_json
@@ -28,6 +29,7 @@ def run(options: Namespace) -> int:
     from purerf import backends, check  # Only the commands that judge need to load these.
 
     model = inputs.model_from(options)
+    check_has_target(model, "an audit")
     options.task = options.task or model.schema.task
     data = inputs.training_data(options, model.schema)
     profile, accept = backends.TEXTBOOK if options.strict else None, accepted(options)

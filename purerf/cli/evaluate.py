@@ -33,6 +33,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     models = options.model or (WITH_OFFSETS if options.offsets else USUAL)
+    if not options.model and len(options.target) > 1:
+        models = [name for name in USUAL if name != "boosting"]  # It takes one target.
     data = data_for(options, models)
     fits = fits_for(options, models, data)
     total = (len(fits) + 1) * options.folds * options.repeats

@@ -17,12 +17,17 @@ def configure(parser: ArgumentParser) -> None:
     inputs.add_table_options(parser)
     inputs.add_feature_options(parser.add_argument_group("columns (by name, or `first` or `last`)"))
     add = parser.add_argument
-    add("--n-estimators", type=int, default=100, metavar="N", help="trees (default: 100)")
-    add("--max-samples", type=int, default=256, metavar="N", help="a tree's rows (default: 256)")
+    add("--n-estimators", "--trees", type=int, default=100, metavar="N", help="default: 100")
+    add("--max-samples", type=size, default=256, metavar="N", help="a tree's rows (default: 256)")
     add("--save", metavar="MODEL", help="save the forest, so that `predict` can score other rows")
     add("-o", "--output", metavar="FILE", help="write to a file")
     add_seed_option(parser)
     add_printing_options(parser)
+
+
+def size(text: str) -> int | float:
+    """A count or a fraction. argparse names this function in its message."""
+    return int(text) if text.isdecimal() else float(text)
 
 
 def run(options: Namespace) -> None:

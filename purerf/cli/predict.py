@@ -85,7 +85,7 @@ def _quantiles(
     target = inputs.target_from(options.target, model.schema)
     data = rf.read_csv(options.training, target, encoding=options.encoding, like=model.schema)
     levels, leaf_rows = options.quantiles, options.leaf_rows
-    with progress_bar(options, None, "tree") as progress:
+    with progress_bar(options, None, "step") as progress:
         return rf.predict_quantiles(
             model, data, rows, levels, leaf_rows=leaf_rows, progress=progress
         )

@@ -24,6 +24,8 @@ def unrecognised(parser: ArgumentParser, words: Sequence[str]) -> str:
     if given.startswith("-"):
         if nearest := get_close_matches(OTHER_NAMES.get(given, given), options, 1, 0.7):
             advice = f"Did you mean {nearest[0]}?"
+    elif "--quantiles" in options:
+        advice = "Levels go between commas, as in --quantiles 0.05,0.95."
     elif "--target" in options:
         advice = f"If that is the column to predict, write --target {words[0]}."
     return f"unrecognized arguments: {' '.join(words)}. {advice}"

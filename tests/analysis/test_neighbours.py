@@ -1,5 +1,6 @@
 """Neighbour weights and isolation forests refuse what they cannot answer for."""
 
+import json
 from random import Random
 
 import pytest
@@ -74,3 +75,9 @@ LABELLED = rf.classification(ROWS, [y > 1 for y in TARGETS])
 def test_bad_input(call, message):
     with pytest.raises((rf.DataError, rf.ParameterError), match=message):
         call()
+
+
+def test_a_handed_over_isolation_forest_must_give_scores():
+    model = {"format": "purerf", "version": 3, "model": "imported", "kind": "isolation"}
+    with pytest.raises(rf.ModelFileError, match="negative scale"):
+        rf.loads(json.dumps(model | {"features": ["x"], "trees": [[{"value": [2]}]]}))

@@ -23,9 +23,9 @@ SETS = rf.disjoint_parts(DATA, KEY, 2)
 # Each call, and what its progress adds up to.
 CALLS = [
     (partial(rf.fit_isolation_forest, DATA, KEY, 4), 4),
-    (partial(rf.neighbour_weights, FOREST, DATA, DATA.rows), 3),
-    (partial(rf.predict_quantiles, FOREST, DATA, DATA.rows, [0.5]), 3),
-    (partial(rf.proximities, FOREST, DATA.rows), 3),
+    (partial(rf.neighbour_weights, FOREST, DATA, DATA.rows), 43),
+    (partial(rf.predict_quantiles, FOREST, DATA, DATA.rows, [0.5]), 43),
+    (partial(rf.proximities, FOREST, DATA.rows), 43),
     (partial(rf.partial_dependence, FOREST, DATA, 0), 40),
     (partial(rf.partial_dependence, BOOSTER, POINTS, [0, 1]), 40),
     (partial(rf.choose_ccp_alpha, DATA, KEY, n_splits=2), 2),
@@ -46,4 +46,6 @@ def test_progress(call, total, monkeypatch):
     result = call(progress=counts.append)
     assert result == call()
     assert sum(counts) > 0
+    with pytest.raises(rf.ParameterError, match="progress must be a function"):
+        call(progress=True)
     assert total is None or sum(counts) == (result.rows if total == "rows" else total)

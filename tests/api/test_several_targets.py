@@ -129,5 +129,5 @@ def test_what_is_defined_for_one_target_refuses_several(fit, parameters, cause):
 def test_data_with_another_number_of_targets_is_refused():
     for targets in [y for y, _ in DATA.targets], [(*pair, 0) for pair in DATA.targets]:
         for function in rf.score, rf.out_of_bag, check.audit:
-            with pytest.raises(rf.DataError, match="a tuple of 2 targets"):
+            with pytest.raises(rf.DataError, match="targets in tuples of 2"):
                 function(FOREST, rf.regression(ROWS, targets))

@@ -51,7 +51,7 @@ def test_several_targets_in_every_command(run):
     assert run("compare m.json m.json").out.startswith("OK")
     assert "size" in run("explain m.json new.csv --label price").out
     assert "size" in run(f"importance {both} --trees 3").out
-    assert "forest" in run(f"evaluate {both} --model forest --trees 3 --repeats 1").out
+    assert "forest" in run(f"evaluate {both} --trees 3 --repeats 1").out
     assert "EXACT" in run("bounds m.json --label price").out
 
 
@@ -59,6 +59,9 @@ def test_outliers_are_scored_and_the_saved_forest_scores_other_rows(run):
     header, lines = table(run("outliers houses.csv --drop price --save m.json"))
     assert header == ["row", "anomaly score"]
     assert max(lines, key=lambda line: line[1])[0] == len(lines) == 31
+    assert "isolation forest has none" in run("audit m.json houses.csv", status=2).err
+    assert "path length" in run("explain m.json houses.csv").out
+    assert table(run("outliers houses.csv --trees 3 --max-samples 0.5"))[0] == header
     assert table(run("predict m.json houses.csv"))[1] == [line[1:] for line in lines]
 
 
@@ -67,10 +70,11 @@ def test_outliers_are_scored_and_the_saved_forest_scores_other_rows(run):
     [
         ("predict m.json new.csv --quantiles 0.5", "--training"),
         ("predict m.json new.csv --quantiles 5,95 --training houses.csv", "each level"),
+        ("predict m.json new.csv --quantiles 0.1 0.9 --training houses.csv", "between commas"),
         ("predict m.json new.csv --quantiles half --training houses.csv", "invalid levels"),
         ("predict m.json new.csv --quantiles 0.5 --training fewer.csv", "not grown on this data"),
         ("fit houses.csv --target price --target price", "price"),
-        ("fit houses.csv --target price --target area", "area"),
+        ("fit houses.csv --target price --target area", "must all be numbers"),
         ("fit houses.csv --target price --target size --model boosting", "one number"),
         ("outliers houses.csv --save houses.csv", "also an input"),
         ("outliers houses.csv --save a -o a", "a file of its own"),

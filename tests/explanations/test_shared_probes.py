@@ -1,5 +1,6 @@
 """Rows that each test many nodes still find a fault at any one node, and name it."""
 
+from functools import partial
 from math import inf, nextafter
 from random import Random
 
@@ -104,3 +105,24 @@ def test_a_fault_that_needs_two_special_values_at_once_is_kept():
 
 def test_too_few_rows_are_still_inconclusive():
     assert check.compare_shap(MODEL, explainer(MODEL), max_probes=20).status == "inconclusive"
+
+
+@pytest.mark.parametrize("code", ["comparison", "missing-value-error"])
+def test_an_accepted_cause_does_not_hide_a_fault_that_needs_two_nodes(code):
+    nodes = [node for tree in MODEL.trees for node in preorder(tree) if isinstance(node, AtMost)]
+    above = {nextafter(node.threshold, inf) for node in nodes}
+    model = changed(MODEL, question=strictly) if code == "comparison" else MODEL
+
+    def explain(error, rows):
+        if code == "missing-value-error" and any(x != x for row in rows for x in row):
+            raise ValueError("NaN")
+        errors = [error * (sum(x in above for x in row) > 1) for row in rows]
+        return [
+            [[x + e for x in one] for one in row] for row, e in zip(explainer(model)(rows), errors)
+        ]
+
+    reports = (
+        check.compare_shap(MODEL, partial(explain, e), accept={code: "known"}) for e in (0, 100)
+    )
+    right, wrong = (report.status for report in reports)
+    assert (right != "failed", wrong) == (True, "failed")

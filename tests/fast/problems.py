@@ -15,7 +15,6 @@ from purerf.fast.growing.kernels import (
     orderings,
     score_bounds,
     screen,
-    thresholds,
     two_classes,
 )
 from purerf.fast.growing.plain import best_splits, columns, random_splits
@@ -48,7 +47,6 @@ SMALL_SIZES = [
     (byte_columns, "ROWS_IN_A_BIN", 1),
     (screen, "FEW_SAMPLES", 1),
     (orderings, "SHORTCUTS_FROM", 3),
-    (thresholds, "EQUAL_WEIGHTS_FROM", 3),
     (best_splits, "TALLIES_FROM", -4),
     (random_splits, "LADDERS_FROM", 3),
     (columns, "RUNGS", 3),

@@ -33,6 +33,9 @@ class LightGBMRules(SplitRules):
     def departs(self, site: Site) -> bool:
         return site.bounds != StepBounds()
 
+    def reorders(self) -> bool:
+        return self.criterion.reg_alpha > 0
+
     def score(self, sums: RowSums, step: float, penalty: float) -> float:
         """The gradient is shrunk by the L1 penalty even where a bound reverses the step."""
         return -(2 * self.shrunk(sums.gradient) * step + (sums.hessian + penalty) * step * step)

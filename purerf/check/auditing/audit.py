@@ -91,7 +91,7 @@ def audit(
     skipped = () if trees is None else skipped_trees(model, whole("trees", trees, 1))
     report = _audited(model, aligned(model, data), profile, accepted, skipped, executor, progress)
     notes = [STEPS_NOT_COVERED] if is_converted else []
-    if skipped:
+    if report.counts["skipped"]:
         size = f"{len(skipped):,} of the {len(model.trees):,} trees"
         notes.append(f"Not covered: whether {size} chose the best splits, or stopped too soon")
     return evolve(report, notes=(*report.notes, *notes))

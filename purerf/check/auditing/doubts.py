@@ -103,7 +103,12 @@ def _not_covered(replay: Replay, audits: Sequence[TreeAudit]) -> Iterator[str]:
     if source_of(model).subspaces and not replay.subspace_sizes:
         yield "how many features each tree was given"
     if any(audit.trials for audit in audits):
-        yield "each node's own draw, though all of them together were tested"
+        which = (
+            "the searched trees' draws"
+            if any("skipped" in one.verdicts for one in audits)
+            else "all of them"
+        )
+        yield f"each node's own draw, though {which} together were tested"
     if any(audit.has_unknown_bins for audit in audits):
         yield "the very edges of the bins"
     elif (

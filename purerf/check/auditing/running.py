@@ -9,7 +9,7 @@ from zlib import crc32
 
 from attrs import evolve
 
-from purerf.api.workers import OptionalExecutor, Progress, run_jobs
+from purerf.api.workers import OptionalExecutor, Progress, reporter, run_jobs
 from purerf.backends.replay import Replay, TreeTask
 from purerf.check.auditing.bins import library_bins
 from purerf.check.auditing.context import TreeContext
@@ -56,7 +56,7 @@ def audit_trees(
     replay: Replay, skipped: Collection[int], executor: OptionalExecutor, progress: Progress | None
 ) -> list[TreeAudit]:
     """The audits of all trees, which are the same with or without an executor."""
-    count, advance = len(replay.model.trees), progress or (lambda finished: None)
+    count, advance = len(replay.model.trees), reporter(progress)
     audits: list[TreeAudit] = []
     if executor is None:
         for audit in audit_span(replay, 0, count, skipped):

@@ -132,8 +132,10 @@ def _judge_branch(
         yield wrong("broken-limit", f"it was split although {limit}")
     if split.question.feature not in node.features:
         yield wrong("forbidden-feature", "it asks about a feature that it was not given")
-    if node.context.limits.splitter == "best" and not (node.is_pure and node.stops_when_pure()):
-        yield judge_split(options, split) if searches else SKIPPED
+    if not searches:
+        yield SKIPPED
+    elif node.context.limits.splitter == "best" and not (node.is_pure and node.stops_when_pure()):
+        yield judge_split(options, split)
     yield from judge_sides(options, split)
     yield judge_worth(options, branch, split)
     yield from judge_question(node, split)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from math import inf, isnan, nan
 from typing import NamedTuple
 
-from purerf.api.workers import Progress
+from purerf.api.workers import Progress, reporter
 from purerf.check.comparison.causes import Cause
 from purerf.check.comparison.quantity import Answer, Quantity, Trial
 from purerf.check.inputs.domains import Scope
@@ -102,11 +102,10 @@ def _ask_batch(
     if not batch:
         return Replies()
     expected: list[Output] = []
-    size = ROWS_IN_A_STEP if progress else len(batch)
+    report, size = reporter(progress), ROWS_IN_A_STEP if progress else len(batch)
     for start in range(0, len(batch), size):
         expected += quantity.expected([trial.probe for trial in batch[start : start + size]])
-        if progress:
-            progress(len(expected) - start)
+        report(len(expected) - start)
     sent = [quantity.scope.received(trial.row) if trial.own else trial.row for trial in batch]
     trials, failures, unanswered = [], [], 0
     for (probe, _, _, own), ours, given in zip(batch, expected, _answers(quantity, sent)):

@@ -175,15 +175,24 @@ def _tested(
         right, others = partitioned(replies.trials, quantity.calibrated(replies.trials).is_right)
         if replies.timed_out or not (others or replies.failures):
             return shared, replies, True
-        passed, wrong = {id(trial.row) for trial in right}, replies._replace(trials=others)
+        passed, wrong = (
+            {id(trial.row) for trial in right},
+            _of_shared(replies._replace(trials=others)),
+        )
         suspects = {one for row in shared.tested.keys() - passed for one in shared.tested[row]}
     built = probes_for(reference, scope, enough, suspects)
     replies = replies_to(built)
-    if not replies.failures and all(
-        map(quantity.calibrated(replies.trials).is_right, replies.trials)
-    ):
-        replies = replies.joined(wrong)  # The fault may need several nodes at once.
-    return built, replies, len(built.probes) < enough
+    # A fault may need several nodes at once, so the wrong answers to shared rows still count.
+    return built, replies.joined(wrong), len(built.probes) < enough
+
+
+def _of_shared(replies: Replies) -> Replies:
+    """The replies to rows that test nodes, each as a row that tests no one node.
+
+    The other rows are asked about again.
+    """
+    trials = [one._replace(probe=Probe(one.row)) for one in replies.trials if one.probe.tree >= 0]
+    return Replies(trials, [one for one in replies.failures if one[0].probe.tree >= 0])
 
 
 def _wrong_value(

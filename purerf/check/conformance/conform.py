@@ -14,7 +14,7 @@ from attrs import evolve
 from purerf.api import parameters as checks
 from purerf.api.fit import fit_tree
 from purerf.api.predict import predict
-from purerf.api.workers import Progress
+from purerf.api.workers import Progress, reporting
 from purerf.backends.adapter import Adapter, BackendFit
 from purerf.check.auditing.report import CODES
 from purerf.check.case import Case, Parameters
@@ -91,12 +91,10 @@ def conform(
     chosen = every_law().values() if laws is None else _chosen(laws)
     options, results = _options(examples, seed, baseline, quick=quick), list[LawResult]()
     with _running(backend, timeout) as adapter:
-        for law in chosen:
+        for law in reporting(chosen, progress):
             results.append(_result(adapter, law, options, _findings(results)))
             if on_result:
                 on_result(results[-1])
-            if progress:
-                progress(1)
     return _report(adapter, results, quick=quick)
 
 

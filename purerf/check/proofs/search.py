@@ -14,9 +14,9 @@ from math import inf, prod
 from operator import and_, getitem, itemgetter, lt, or_
 from typing import NamedTuple, TypeAlias
 
-from attrs import define, frozen
+from attrs import define, field, frozen
 
-from purerf.api.workers import Progress
+from purerf.api.workers import Progress, reporter
 from purerf.check.inputs.boxes import Box, outside
 
 DEFAULT_BUDGET = 5_000_000
@@ -55,7 +55,7 @@ class Budget:
     """How many more steps may be taken. A step is one look at one function or piece."""
 
     steps: int
-    progress: Progress | None = None
+    progress: Progress = field(default=None, converter=reporter)
 
     def part(self, parts: int = 1) -> "Budget":
         """A budget of its own, with the same steps or with one of so many equal parts of them."""
@@ -63,8 +63,7 @@ class Budget:
 
     def spend(self, steps: int) -> None:
         self.steps -= steps
-        if self.progress:
-            self.progress(steps)
+        self.progress(steps)
         if self.steps < 0:
             raise BudgetError
 

@@ -103,6 +103,8 @@ def _sum(document: Document, schema: Schema, trees: tuple[Tree, ...]) -> Sum:
     least = -inf if document["kind"] == "isolation" else 0  # Its score falls as a path grows.
     scale = number(arithmetic.get("scale", 1.0), "scale", least=least)
     combination = _record(Sum, arithmetic, "arithmetic", base=base, scale=scale)
+    if document["kind"] == "isolation" and (combination.link != "exp" or scale >= 0):
+        raise ModelFileError('an isolation forest needs the link "exp" and a negative scale')
     number(combination.divisor, "divisor", least=1)
     return combination
 

@@ -157,7 +157,8 @@ def _targets(
         return "regression", None
     if not roles.has_one_target:
         one_of("task, with several targets,", task or "regression", ["regression"])
-        return "regression", list(zip(*(finite_numbers(one, notation) for one in columns)))
+        advice = " Several targets must all be numbers."
+        return "regression", list(zip(*(finite_numbers(one, notation, advice) for one in columns)))
     column, task = columns[0], task or (like.task if like else None)
     if roles.targets[0] in roles.categorical and task != "regression":
         return "classification", column.as_categories()

@@ -137,3 +137,10 @@ def test_poor_splits_with_right_leaves_are_found_in_whichever_tree_is_searched()
         "failed",
         True,
     )
+
+
+def test_extra_trees_that_are_not_searched_are_skipped_too():
+    report = check.audit(
+        rf.fit_extra_trees(DATA, rf.Key(0), n_estimators=3, max_depth=2), DATA, trees=1
+    )
+    assert (len(searched_trees(report)), "trained right" in str(report)) == (1, False)

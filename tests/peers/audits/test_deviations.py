@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import xgboost
 from sklearn import tree
+from sklearn.ensemble import HistGradientBoostingRegressor
 
 import purerf as rf
 from purerf import backends, check
@@ -165,3 +166,23 @@ def test_lightgbm_bundles_features_that_are_not_exclusive():
         model = estimator("lightgbm", 0, enable_bundle=bundles, **BARE_LIGHTGBM).fit(rows, targets)
         assert model.predict(rows) == pytest.approx(expected)
         assert check.audit(model, rf.regression(rows, targets)).ok != bundles
+
+
+def test_a_split_that_is_best_only_by_the_definitions_gain_fails_under_scikit_learns_own():
+    """Once a monotone bound clips a step, its formula ranks the thresholds in another order."""
+    random = np.random.RandomState(1397)
+    x = random.randint(0, 16, (40, 2)).astype(float)
+    y = np.round((x[:, 0] > 7) * 2 + random.randn(40) * 3, 1)
+    size = {"max_iter": 1, "max_depth": 2, "min_samples_leaf": 1, "learning_rate": 1}
+    model = HistGradientBoostingRegressor(monotonic_cst=[1, 0], **size).fit(x, y)
+    assert check.audit(model, x, y).ok
+    nodes, residuals = model._predictors[0][0].nodes, y - y.mean()
+    inside = x[:, 0] <= nodes[0]["num_threshold"]
+    bound = (residuals[inside].mean() + residuals[~inside].mean()) / 2
+    left, right = inside & (x[:, 1] <= 8.5), inside & (x[:, 1] > 8.5)
+    nodes[1]["feature_idx"], nodes[1]["num_threshold"] = 1, 8.5
+    nodes[1]["bin_threshold"] = np.searchsorted(model._bin_mapper.bin_thresholds_[1], 8.5)
+    nodes[1]["missing_go_to_left"] = left.sum() > right.sum()
+    for at, rows in (nodes[1]["left"], left), (nodes[1]["right"], right):
+        nodes[at]["value"], nodes[at]["count"] = min(residuals[rows].mean(), bound), rows.sum()
+    assert [finding.code for finding in check.audit(model, x, y).findings] == ["better-split"]
