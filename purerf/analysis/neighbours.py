@@ -46,8 +46,8 @@ def neighbour_weights(
 ) -> list[dict[int, float]]:
     """For each row, the weight of each training row that has any, by its position in `data`.
 
-    With `leaf_rows="bag"` a leaf counts the rows that its tree drew, so a forest of means predicts the
-    weighted mean of the targets. With "all" it counts every row once, as Meinshausen does.
+    With `leaf_rows="bag"` a leaf counts the rows that its tree drew, so a forest of means predicts
+    the weighted mean of the targets. With "all" it counts every row once, as Meinshausen does.
 
     >>> import purerf as rf
     >>> data = rf.regression([[0], [1], [9]], [2, 4, 50])

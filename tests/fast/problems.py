@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import purerf as rf
 from purerf.fast import fast_search
-from purerf.fast.growing import byte_columns, dispatch, problem, solving
+from purerf.fast.growing import byte_columns, dispatch, float_columns, problem, solving
 from purerf.fast.growing.kernels import (
     exact,
     medians,
@@ -17,7 +17,7 @@ from purerf.fast.growing.kernels import (
     screen,
     two_classes,
 )
-from purerf.fast.growing.plain import best_splits, columns, random_splits
+from purerf.fast.growing.plain import best_splits, random_splits
 from purerf.fast.growing.search import prepared_data
 from purerf.spec.advanced_trees.other_criteria import AbsoluteError, Poisson
 from purerf.spec.advanced_trees.parameters import Limits, TrainingProblem
@@ -49,7 +49,7 @@ SMALL_SIZES = [
     (orderings, "SHORTCUTS_FROM", 3),
     (best_splits, "TALLIES_FROM", -4),
     (random_splits, "LADDERS_FROM", 3),
-    (columns, "RUNGS", 3),
+    (float_columns, "RUNGS", 3),
     (score_bounds, "FEW_THRESHOLDS", 0),
     (medians, "STEPS_PER_ROW", 0),
 ]

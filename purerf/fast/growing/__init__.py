@@ -8,7 +8,7 @@ Read the modules in this order:
     solving       the loop, then pruning and renewal: `fast_search`
     search        what the loop asks of a node, and what is prepared once for all trees
     dispatch      which kernel a tree gets
-    table         the features by column
+    table         the features by column, with `byte_columns` and `float_columns` for two kernels
     statistics    the sums
     criteria      exact gains from the sums; `logarithms` and `second_order` have more
     problem       one tree's rows and limits, as the kernels read them

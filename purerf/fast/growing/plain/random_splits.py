@@ -5,8 +5,8 @@ from hashlib import shake_128
 from math import dist, hypot, inf, trunc
 from operator import sub
 
+from purerf.fast.growing.float_columns import FloatColumns
 from purerf.fast.growing.plain import tree_rows
-from purerf.fast.growing.plain.columns import FloatColumns
 from purerf.fast.growing.plain.tree_rows import Choose, Contender, Split, Total, TreeRows
 from purerf.fast.growing.table import RowList, divided_at
 

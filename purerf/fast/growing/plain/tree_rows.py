@@ -12,7 +12,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
 
 from purerf.fast.growing.criteria import Squares
-from purerf.fast.growing.plain.columns import FloatColumns
+from purerf.fast.growing.float_columns import FloatColumns
 from purerf.fast.growing.problem import PreparedProblem
 from purerf.fast.growing.table import RowList
 from purerf.spec.advanced_trees.monotone import UNBOUNDED
