@@ -4,6 +4,7 @@ from math import log10
 
 from purerf.api import parameters
 from purerf.api.options import checked_training
+from purerf.api.workers import Progress, reporter
 from purerf.fast import fast_search, id3_tree, optimal_tree
 from purerf.spec.complete_models.model import DecisionTree
 from purerf.spec.complete_models.search import Search
@@ -48,11 +49,13 @@ def fit_optimal_tree(
     *,
     thresholds: Placement = "midpoint",
     search: Search = fast_search,
+    progress: Progress | None = None,
 ) -> DecisionTree:
     """The tree of at most this depth with the least weight of errors, and then fewest leaves.
 
     With n rows, p features and c candidate questions at the root, the search takes up to
     c ** (max_depth - 1) * n * p steps. Past 300 million of them it is refused at once.
+    `progress` counts the nodes that the fast search has tried.
 
     >>> import purerf as rf
     >>> rf.fit_optimal_tree(rf.classification([[0], [1], [2]], "aba"))
@@ -69,8 +72,8 @@ def fit_optimal_tree(
         )
     options = {"max_depth": depth, "thresholds": thresholds}
     training = checked_training(data, None, options, splitter="optimal")
-    problem = tree_problem(training, data)
-    root = optimal_tree(problem) if search is fast_search else search(data)(problem).tree
+    problem, report = tree_problem(training, data), reporter(progress)
+    root = optimal_tree(problem, report) if search is fast_search else search(data)(problem).tree
     return DecisionTree(data.schema, (root,), Vote(), training)
 
 

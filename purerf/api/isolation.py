@@ -70,7 +70,7 @@ def _size(max_samples: int | float | None, row_count: int) -> int:
     return size
 
 
-def anomaly_scores(model: Model, rows: Rows) -> list[float]:
+def anomaly_scores(model: Model, rows: Rows, *, progress: Progress | None = None) -> list[float]:
     """For each row, a score from 0 to 1. It is higher for a more unusual row.
 
     >>> import purerf as rf
@@ -84,7 +84,7 @@ def anomaly_scores(model: Model, rows: Rows) -> list[float]:
         raise ParameterError(
             f"only an isolation forest has anomaly scores, and this is a {type(model).__name__}"
         )
-    return [score for (score,) in outputs(model, rows)]
+    return [score for (score,) in outputs(model, rows, progress=progress)]
 
 
 def check_has_target(model: Model, what: str) -> None:

@@ -18,6 +18,7 @@ from purerf.api.rows import (
     sparse_rows,
     spelled_as_in,
 )
+from purerf.api.workers import Progress, in_parts
 from purerf.fast import Predictor, added, probe_of, summed
 from purerf.spec.boosting.sums import Scores, Sum
 from purerf.spec.complete_models.model import Model
@@ -28,7 +29,9 @@ from purerf.spec.support.errors import DataError, ParameterError
 Offsets = Iterable[float | Iterable[float]] | None
 
 
-def predict(model: Model, rows: Rows, offsets: Offsets = None) -> list[Target]:
+def predict(
+    model: Model, rows: Rows, offsets: Offsets = None, *, progress: Progress | None = None
+) -> list[Target]:
     """One label or number for each row. A data frame's columns are matched by name.
 
     `offsets` are added to a boosted model's raw scores, as those of its training data were.
@@ -37,10 +40,13 @@ def predict(model: Model, rows: Rows, offsets: Offsets = None) -> list[Target]:
     >>> rf.predict(rf.fit_tree(rf.classification([[1], [3]], ["a", "b"])), [[2], [2.1]])
     ['a', 'b']
     """
-    return [answer(model.schema, output) for output in outputs(model, rows, offsets)]
+    found = outputs(model, rows, offsets, progress=progress)
+    return [answer(model.schema, output) for output in found]
 
 
-def predict_proba(model: Model, rows: Rows, offsets: Offsets = None) -> list[Output]:
+def predict_proba(
+    model: Model, rows: Rows, offsets: Offsets = None, *, progress: Progress | None = None
+) -> list[Output]:
     """For each row, the probability of each class, in the order of `model.schema.labels`.
 
     >>> import purerf as rf
@@ -48,7 +54,7 @@ def predict_proba(model: Model, rows: Rows, offsets: Offsets = None) -> list[Out
     [(0.25, 0.75)]
     """
     _check_has_labels(model)
-    return outputs(model, rows, offsets)
+    return outputs(model, rows, offsets, progress=progress)
 
 
 def staged_predict(model: Model, rows: Rows, offsets: Offsets = None) -> Iterator[list[Target]]:
@@ -116,18 +122,24 @@ def predictor_of(model: Model) -> Predictor:
     return _cached(model).predictor
 
 
-def outputs(model: Model, rows: Rows, offsets: Offsets = None) -> list[Output]:
+def outputs(
+    model: Model, rows: Rows, offsets: Offsets = None, *, progress: Progress | None = None
+) -> list[Output]:
     """`spec.complete_models.model.output_of` for each row. One that is not finite is an error."""
     check_model(model)
     if isinstance(model.combination, Vote) and offsets is None:
-        return unchecked_outputs(model, rows)
-    return _linked(model, _sum_of(model), raw_scores(model, rows, offsets))
+        return unchecked_outputs(model, rows, progress)
+    return _linked(model, _sum_of(model), raw_scores(model, rows, offsets, progress=progress))
 
 
-def unchecked_outputs(model: Model, rows: Rows) -> list[Output]:
+def unchecked_outputs(model: Model, rows: Rows, progress: Progress | None = None) -> list[Output]:
     """The outputs even if they are infinite, or are for rows that a pipeline refuses."""
     checked, complete = _read(model, _plain(model, rows))
-    return predictor_of(model).outputs(checked, complete=complete)
+
+    def outputs_of(part: slice) -> list[Output]:
+        return predictor_of(model).outputs(checked[part], complete=complete)
+
+    return in_parts(outputs_of, len(checked), progress)
 
 
 def _linked(model: Model, combination: Sum, scores: Sequence[Scores]) -> list[Output]:
@@ -154,7 +166,9 @@ def _first_not_finite(rows: Sequence[Sequence[float]]) -> int | None:
     return next(index for index, row in enumerate(rows) if not all(map(isfinite, row)))
 
 
-def raw_scores(model: Model, rows: Rows, offsets: Offsets = None) -> list[Scores]:
+def raw_scores(
+    model: Model, rows: Rows, offsets: Offsets = None, *, progress: Progress | None = None
+) -> list[Scores]:
     """For each row, a boosted or imported model's sums, before any averaging and any link.
 
     >>> import purerf as rf
@@ -163,8 +177,12 @@ def raw_scores(model: Model, rows: Rows, offsets: Offsets = None) -> list[Scores
     """
     checked, complete = _checked(model, rows)
     starts = _starting_scores(model, len(checked), offsets)
-    scores = predictor_of(model).scores(_sum_of(model), checked, starts, complete=complete)
-    return _finite_scores(scores)
+    predictor, combination = predictor_of(model), _sum_of(model)
+
+    def scores_of(part: slice) -> list[Scores]:
+        return predictor.scores(combination, checked[part], starts[part], complete=complete)
+
+    return _finite_scores(in_parts(scores_of, len(checked), progress))
 
 
 def staged_outputs(model: Model, rows: Rows, offsets: Offsets = None) -> Iterator[list[Output]]:

@@ -19,6 +19,8 @@ OptionalExecutor: TypeAlias = "Executor | None"
 # Called with the number of jobs that have just finished, as `tqdm.update` expects.
 Progress: TypeAlias = Callable[[int], object]
 
+ROWS_IN_A_PART = 5000
+
 
 def reporter(progress: Progress | None) -> Progress:
     """The user's function, or one that does nothing."""
@@ -35,6 +37,19 @@ def reporting(items: Iterable[Result], progress: Progress | None) -> Iterator[Re
     for item in items:
         yield item
         report(1)
+
+
+def in_parts(
+    work: Callable[[slice], list[Result]], count: int, progress: Progress | None
+) -> list[Result]:
+    """The results for so many rows. To report progress, it takes them a part at a time."""
+    if progress is None:
+        return work(slice(count))
+    report, results = reporter(progress), list[Result]()
+    for start in range(0, count, ROWS_IN_A_PART):
+        results += work(slice(start, start + ROWS_IN_A_PART))
+        report(len(results) - start)
+    return results
 
 
 def run_jobs(

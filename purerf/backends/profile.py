@@ -45,7 +45,8 @@ class Profile:
     """A split may be passed over if its gain, times the node's weight, is no larger than this.
     With 0, stopping at zero gain is the library's rule, and what that forgoes is no loss."""
     takes_zero_gain: bool = False
-    """It is not the library's rule after all: it stops only when it rounds a zero gain to less."""
+    """Whether it means to take a split of zero gain, and stops there only by rounding. What such
+    a stop forgoes then counts as a loss."""
     limits_count: Literal["samples", "distinct rows", "hessians"] = "samples"
     """What `min_samples_leaf` counts. "hessians" estimates the count from the hessians' sum."""
     draw_ends_at: Literal["legal split", "varying feature", "max_features"] = "legal split"
@@ -62,7 +63,7 @@ class Profile:
     for each category."""
     drops_features: bool = False
     """Whether a feature that gains nothing at a node is never tried below it. The audit then
-    says what that cost, and the conformance kit counts it as a fault."""
+    says what that cost, and the conformance kit fails it unless `dropped-feature` is accepted."""
 
     gain_rounding: float = 0.0
     """How much gain rounding may lose, relative to the sums that the gain is a difference of. For

@@ -101,7 +101,7 @@ def constant_fit(options: Namespace, data: rf.Dataset) -> Callable[..., rf.Model
 
 
 def fit_model(options: Namespace, data: rf.Dataset) -> rf.Model:
-    """The one model that the options describe, with a progress bar if it has several trees."""
+    """The one model that the options describe, with a progress bar unless it is a greedy tree."""
     kind, key = KINDS[options.model], rf.Key(options.seed)
     fit = fits_for(options, [options.model], data)[options.model]
     steps = getattr(options, "n_estimators", kind.steps)
@@ -111,6 +111,9 @@ def fit_model(options: Namespace, data: rf.Dataset) -> rf.Model:
             return fit(data, key, executor=executor, batches=batches, progress=progress)
     if steps:
         with progress_bar(options, steps, "round") as progress:
+            model = fit(data, key, progress=progress)
+    elif options.model == "optimal":
+        with progress_bar(options, None, "node") as progress:
             model = fit(data, key, progress=progress)
     else:
         model = fit(data, key)

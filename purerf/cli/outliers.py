@@ -45,7 +45,8 @@ def run(options: Namespace) -> None:
         model = rf.fit_isolation_forest(data, rf.Key(options.seed), *sizes, progress=progress)
     if options.save is not None:
         rf.save(model, options.save)
-    scores = rf.anomaly_scores(model, data.rows)
+    with progress_bar(options, None, "row") as progress:
+        scores = rf.anomaly_scores(model, data.rows, progress=progress)
     if options.json:
         emit(options, as_json({"anomaly_scores": scores}))
     else:

@@ -28,12 +28,12 @@ def configure(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--proba", action="store_true", help="add each class's probability")
     parser.add_argument("--json", action="store_true", help="write JSON and not CSV")
+    parser.add_argument("--quiet", action="store_true", help="show no progress bar")
     parser.add_argument("-o", "--output", metavar="FILE", help="write to a file")
     add = parser.add_argument_group("quantiles of a regression forest").add_argument
     add("--quantiles", type=levels, metavar="LEVELS", help="add these, such as 0.05,0.95")
     add("--training", type=inputs.InputPath, metavar="FILE", help="the table that it was fitted on")
     add("--target", action="append", metavar="COLUMN", help="its target (default: as fitted)")
-    add("--quiet", action="store_true", help="show no progress bar")
     add("--leaf-rows", choices=["bag", "all"], default="bag", help="which count (default: bag)")
 
 
@@ -58,7 +58,8 @@ def run(options: Namespace) -> None:
         path, model.schema, offsets=options.offsets, **inputs.dialect_from(options)
     )
     inputs.tell(table.notes)
-    results = outputs(model, table.rows, table.offsets)
+    with progress_bar(options, None, "row") as progress:
+        results = outputs(model, table.rows, table.offsets, progress=progress)
     predictions = [answer(model.schema, output) for output in results]
     labels = model.schema.labels if options.proba else ()
     quantiles = _quantiles(options, model, table.rows) if options.quantiles else []

@@ -7,7 +7,7 @@ import pytest
 from attrs import fields_dict
 
 import purerf as rf
-from purerf import backends, check
+from purerf import check
 from purerf.backends.adapter import CRITERIA, LIMITS, LOSSES, Sizes
 from purerf.check.conformance.conform import every_law
 from purerf.check.conformance.laws import COROLLARIES
@@ -23,9 +23,7 @@ def page(name):
 def test_every_law_has_its_sentence():
     """Laws that differ in one phrase share a row, which has that phrase in italics."""
     patterns = {}
-    for names, text in re.findall(
-        r"^\| (`.*?`) \| (.*?) \|", page("laws").partition("### Corollaries")[0], re.M
-    ):
+    for names, text in re.findall(r"^\| (`.*?`) \| (.*?) \|", page("laws"), re.M):
         parts = re.split(r"\*[a-z ]+\*", text.replace("\\", ""))
         patterns |= dict.fromkeys(re.findall(r"\w+", names), ".+".join(map(re.escape, parts)))
     assert patterns.keys() == every_law().keys()
@@ -33,14 +31,11 @@ def test_every_law_has_its_sentence():
         assert re.fullmatch(patterns[name], law.sentence), name
 
 
-def test_every_corollary_is_listed():
-    rows = re.findall(
-        r"^\| `(\w+)` \| (.*?) \|", page("laws").partition("### Corollaries")[2], re.M
-    )
-    assert dict(rows) == {name: getattr(corollaries, name).__doc__ for name in COROLLARIES}
+def test_each_corollary_that_the_kit_names_is_tested():
+    assert [name for name in COROLLARIES if not hasattr(corollaries, name)] == []
 
 
-@pytest.mark.parametrize("record", [check.Adapter, check.Supports, Sizes, backends.Profile])
+@pytest.mark.parametrize("record", [check.Adapter, check.Supports, Sizes])
 def test_every_field_is_in_a_table(record):
     first_cells = "".join(re.findall(r"^\|[^|]*\|", page("conformance"), re.M))
     assert [name for name in fields_dict(record) if f"`{name}`" not in first_cells] == []

@@ -14,7 +14,7 @@ from attrs import evolve
 from purerf.api import parameters as checks
 from purerf.api.fit import fit_tree
 from purerf.api.predict import predict
-from purerf.api.workers import Progress, reporting
+from purerf.api.workers import Progress, reporter, reporting
 from purerf.backends.adapter import Adapter, BackendFit
 from purerf.check.auditing.report import CODES
 from purerf.check.case import Case, Parameters
@@ -153,17 +153,23 @@ def as_pytest(
 
 
 def shrink(
-    backend: Adapter | BackendFit, data: Dataset, **parameters: object
+    backend: Adapter | BackendFit,
+    data: Dataset,
+    *,
+    progress: Progress | None = None,
+    **parameters: object,
 ) -> ConformFinding | None:
     """Cut down a table of your own on which a backend's tree is wrong. None if it is not found so.
 
     A model is judged by an audit. A mere function is held to purerf's answers until the table is
     small, and then to those of every right tree, so a large table's fault can be lost to a tie.
+    `progress` counts the tables that have been tried.
     """
     checks.check_dataset(data)
-    law = _law("greedy_growth")
+    law, report = _law("greedy_growth"), reporter(progress)
 
     def check(subject: Subject, table: Dataset, given: Parameters) -> None:
+        report(1)
         reply = subject.fit(table, **given)
         if reply.model is not None:
             expect_a_clean_audit(reply)

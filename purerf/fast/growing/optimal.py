@@ -5,7 +5,7 @@ weight. So when a threshold's error exceeds the best so far by some amount, the 
 it cannot match that best until as much weight has moved to the left.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
 from attrs import frozen
@@ -33,16 +33,17 @@ TieOrder: TypeAlias = tuple[int, int, int]
 CATCH_UP = 1
 
 
-def optimal_tree(problem: TrainingProblem) -> Tree:
-    """The best tree within the problem's `max_depth`."""
+def optimal_tree(problem: TrainingProblem, report: Callable[[int], object]) -> Tree:
+    """The best tree within the problem's `max_depth`. It reports each search of a node."""
     statistics, table = Squares(problem, len(problem.bag)), table_of(problem.data)
     prepared = PreparedProblem(problem, table, statistics, merge_repeats=True)
-    return _OptimalSearch(prepared).tree(prepared.root, problem.limits.max_depth or 0)
+    return _OptimalSearch(prepared, report).tree(prepared.root, problem.limits.max_depth or 0)
 
 
 @frozen
 class _OptimalSearch:
     problem: PreparedProblem[Squares]
+    report: Callable[[int], object]
 
     def tree(self, part: Part, depth: int) -> Tree:
         """Find the best question, and then the best trees under it, once more and in full."""
@@ -101,6 +102,7 @@ class _OptimalSearch:
             for question, left in self._other_options(part, feature):
                 if (cost := self._cost(part, left, question, depth)) < best[0]:
                     best = cost, (feature, len(row_sums), 0), question
+        self.report(1)
         return best
 
     def _other_options(self, part: Part, feature: int) -> Iterator[Proposal]:
