@@ -1,7 +1,7 @@
 """Run independent jobs here or on an executor, with the same result either way."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
@@ -18,8 +18,6 @@ OptionalExecutor: TypeAlias = "Executor | None"
 
 # Called with the number of jobs that have just finished, as `tqdm.update` expects.
 Progress: TypeAlias = Callable[[int], object]
-
-ROWS_IN_A_PART = 5000
 
 
 def reporter(progress: Progress | None) -> Progress:
@@ -40,14 +38,17 @@ def reporting(items: Iterable[Result], progress: Progress | None) -> Iterator[Re
 
 
 def in_parts(
-    work: Callable[[slice], list[Result]], count: int, progress: Progress | None
+    work: Callable[[slice], Sequence[Result]],
+    count: int,
+    progress: Progress | None,
+    size: int = 5000,
 ) -> list[Result]:
     """The results for so many rows. To report progress, it takes them a part at a time."""
     if progress is None:
-        return work(slice(count))
+        return list(work(slice(count)))
     report, results = reporter(progress), list[Result]()
-    for start in range(0, count, ROWS_IN_A_PART):
-        results += work(slice(start, start + ROWS_IN_A_PART))
+    for start in range(0, count, size):
+        results += work(slice(start, start + size))
         report(len(results) - start)
     return results
 

@@ -61,7 +61,7 @@ def plain_replay(model: Model, data: Dataset, profile: Profile, **arithmetic: An
         )
     data = with_class_weights(training, data)
     if facts.class_weight == "balanced":
-        data = reweighted(data, balanced_weights(data.targets))
+        data = with_class_factors(data, balancing_factors(data.targets))
     replay = Replay(
         model,
         data,
@@ -196,7 +196,7 @@ def with_limits(replay: Replay, **changes: Setting) -> Replay:
     return evolve(replay, model=evolve(replay.model, training=training))
 
 
-def parts_of(replay: Replay) -> tuple[Source, Sum, SecondOrder]:
+def second_order_parts(replay: Replay) -> tuple[Source, Sum, SecondOrder]:
     """The source, the combination and the criterion of an imported second-order booster."""
     model, criterion = replay.model, replay.model.training.criterion
     if not isinstance(criterion, SecondOrder):
@@ -233,13 +233,13 @@ def category_order(model: Model, feature: int) -> Sequence[Value]:
     return next((one.names for one in model.readings if one.feature == feature), ())
 
 
-def balanced_weights(
+def balancing_factors(
     targets: Sequence[Target], weights: Sequence[Number] | None = None
 ) -> dict[Target, float]:
     """For each class, the factor that gives every class the same total.
 
-    >>> from purerf.backends.replaying import balanced_weights
-    >>> balanced_weights("abbb")
+    >>> from purerf.backends.replaying import balancing_factors
+    >>> balancing_factors("abbb")
     {'a': 2.0, 'b': 0.6666666666666666}
     """
     totals: dict[Target, float] = dict(Counter(targets))
@@ -251,7 +251,7 @@ def balanced_weights(
     return {label: total and whole / (len(totals) * total) for label, total in totals.items()}
 
 
-def reweighted(data: Dataset, factors: Mapping[Target, float]) -> Dataset:
+def with_class_factors(data: Dataset, factors: Mapping[Target, float]) -> Dataset:
     """Multiply each row's weight by its class's factor."""
     pairs = zip(data.weights, data.targets)
     return evolve(data, weights=tuple(weight * factors.get(label, 0) for weight, label in pairs))

@@ -7,7 +7,6 @@ from attrs import evolve
 
 import purerf as rf
 from purerf import check
-from purerf.api import workers
 from purerf.check.inputs import boxes
 
 KEY = rf.Key(0)
@@ -25,8 +24,8 @@ SETS = rf.disjoint_parts(DATA, KEY, 2)
 CALLS = [
     (partial(rf.fit_isolation_forest, DATA, KEY, 4), 4),
     (partial(rf.fit_optimal_tree, POINTS), None),
-    (partial(rf.predict, FOREST, DATA.rows), 40),
-    (partial(rf.predict_proba, BOOSTER, DATA.rows, range(-20, 20)), 40),
+    (partial(rf.predict, FOREST, DATA.rows * 126), 5040),
+    (partial(rf.predict_proba, BOOSTER, DATA.rows * 126, [1, 2, 3] * 1680), 5040),
     (partial(rf.anomaly_scores, rf.fit_isolation_forest(DATA, KEY, 4), DATA.rows), 40),
     (partial(check.shrink, rf.fit_tree, DATA), 1),
     (partial(rf.neighbour_weights, FOREST, DATA, DATA.rows), 43),
@@ -48,7 +47,6 @@ CALLS = [
 @pytest.mark.parametrize(("call", "total"), CALLS)
 def test_progress(call, total, monkeypatch):
     monkeypatch.setattr(boxes, "MOST_MERGING_STEPS", 0)  # Small models then need a search too.
-    monkeypatch.setattr(workers, "ROWS_IN_A_PART", 13)
     counts = []
     result = call(progress=counts.append)
     assert result == call()

@@ -19,7 +19,7 @@ class ColumnSample(NamedTuple):
     has_category_type: bool
 
 
-def samples_of(table: TableAtHand, names: Sequence[str]) -> list[ColumnSample]:
+def column_samples(table: TableAtHand, names: Sequence[str]) -> list[ColumnSample]:
     """One for each feature, by name or else by position. Empty if the table does not fit."""
     schema = Schema(tuple(Feature(name, "categorical") for name in names))
     try:

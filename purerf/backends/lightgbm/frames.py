@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, TypeAlias
 from purerf.api.datasets import position_of
 from purerf.backends.backend import IdleKeywordError, TableAtHand
 from purerf.backends.building import CategoryNames, require
-from purerf.backends.lightgbm.evidence import samples_of, suited_columns
+from purerf.backends.lightgbm.evidence import column_samples, suited_columns
 from purerf.backends.lightgbm.text import Text
 from purerf.backends.lightgbm.trees import numeric_branches
 from purerf.spec.data import Category, as_numbers
@@ -97,7 +97,9 @@ def _as_shown(
 ) -> CategoryNames | None:
     """The one match that the user's table allows, if the model itself allows several."""
     possible = [_fitting(columns, names, _is_possible) for names in lists]
-    if len(_extreme_matches(possible, lists)) < 2 or not (samples := samples_of(table, features)):
+    if len(_extreme_matches(possible, lists)) < 2 or not (
+        samples := column_samples(table, features)
+    ):
         return None
     suited = [
         suited_columns(samples, {at: max(columns[at].codes or [0]) for at in own}, names)

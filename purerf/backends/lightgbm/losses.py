@@ -15,7 +15,7 @@ from purerf.api.objectives import SavedLoss
 from purerf.backends.lightgbm.training import LightGBMFacts
 from purerf.backends.losses import LibraryLoss, interpolated_quantile
 from purerf.backends.replay import Replay
-from purerf.backends.replaying import is_weighted, parts_of
+from purerf.backends.replaying import is_weighted, second_order_parts
 from purerf.spec.boosting.losses import LogLoss, Loss
 from purerf.spec.boosting.other_losses import AbsoluteLoss, PoissonLoss, QuantileLoss
 from purerf.spec.data import Number
@@ -37,7 +37,7 @@ class FairLoss(Loss):
 
 def loss_of(replay: Replay, facts: LightGBMFacts) -> LibraryLoss:
     """The loss that a model's objective stands for."""
-    loss, (_, combination, _) = replay.model.training.loss, parts_of(replay)
+    loss, (_, combination, _) = replay.model.training.loss, second_order_parts(replay)
     assert loss is not None
     if isinstance(loss, SavedLoss) and combination.link in ("logistic", "softmax"):
         loss = LogLoss()

@@ -20,8 +20,8 @@ from purerf.backends.replaying import (
     base_of,
     category_order,
     confirmed,
-    parts_of,
     plain_replay,
+    second_order_parts,
     thresholds_in,
     with_contradiction,
     with_doubt,
@@ -61,7 +61,7 @@ def replay_of(model: Model, data: Dataset, profile: Profile) -> Replay:
         replay,
         rows=range(len(data.rows)),
         loss=loss_of(replay, facts),
-        bases=[(0.0,) * len(parts_of(replay)[1].base)],
+        bases=[(0.0,) * len(second_order_parts(replay)[1].base)],
         growth=evolve(replay.growth, rules=rules, subsets=rules.subsets, lone_leaf_steps=False),
         rounds=Rounds(ends_without_split=True, stops_unrecorded=facts.stops_unrecorded),
         doubts=evolve(replay.doubts, unrecorded=_unrecorded(data, facts, model.rounds)),
@@ -163,7 +163,7 @@ def _bins(replay: Replay, facts: LightGBMFacts) -> tuple[LightGBMRules, Binning,
             categories[index] = [names[code] if names else code for code in kept]
     limits = replay.model.training.limits
     rules = LightGBMRules(
-        parts_of(replay)[2],
+        second_order_parts(replay)[2],
         min_data_in_leaf=limits.min_samples_leaf,
         categories=categories,
         has_missing=frozenset(index for index in edges if None in columns[index]),

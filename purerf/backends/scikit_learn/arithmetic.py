@@ -54,7 +54,7 @@ def _precision(dtype: str | None) -> str | None:
     return dtype if dtype in (None, "float32") else "float64"
 
 
-def finite(dtype: str | None = None) -> Range:
+def finite_range(dtype: str | None = None) -> Range:
     """What scikit-learn's steps take: missing values, and numbers that stay finite in a type."""
     if dtype != "float32":
         return Range(-sys.float_info.max, sys.float_info.max)
@@ -71,7 +71,9 @@ def takes_missing(step: Any) -> bool:
     return True
 
 
-def scaled(scaler: Any, columns: Sequence[Column], *, is_sparse: bool = False) -> list[Column]:
+def through_scaler(
+    scaler: Any, columns: Sequence[Column], *, is_sparse: bool = False
+) -> list[Column]:
     """If the columns' type is not known, it is the one that the scaler was fitted on."""
     records = (getattr(scaler, name, None) for name in _TYPED)
     recorded = next((str(one.dtype) for one in records if one is not None), None)
@@ -80,14 +82,16 @@ def scaled(scaler: Any, columns: Sequence[Column], *, is_sparse: bool = False) -
     others = _WIDE if dtype == "float32" else () if hasattr(scaler, "bin_edges_") else _NARROW
     is_box_cox = getattr(scaler, "method", "") == "box-cox"
     least = 2.0**-149 if dtype == "float32" else nextafter(0, 1)
-    takes = finite(dtype) & Range(least if is_box_cox else -inf, missing=takes_missing(scaler))
+    takes = finite_range(dtype) & Range(
+        least if is_box_cox else -inf, missing=takes_missing(scaler)
+    )
     found = []
     for at, column in enumerate(columns):
         transform = _for_one_column(scaler, at).transform
         convert = partial(_converted, transform, dtype, is_sparse=is_sparse)
         found.append(column.then(Step(convert, takes, other_dtypes=others), dtype))
     # A `PowerTransformer` ends with a scaler, which refuses what has overflowed.
-    return scaled(scaler._scaler, found) if getattr(scaler, "standardize", False) else found
+    return through_scaler(scaler._scaler, found) if getattr(scaler, "standardize", False) else found
 
 
 def _for_one_column(step: Any, at: int) -> Any:
@@ -118,7 +122,9 @@ def monotone_function(step: Any) -> Callable[[Any], Any] | None:
     return partial(step.func, **keywords) if are_limits or not keywords else None
 
 
-def applied(step: Any, columns: Sequence[Column], *, is_sparse: bool = False) -> list[Column]:
+def through_function(
+    step: Any, columns: Sequence[Column], *, is_sparse: bool = False
+) -> list[Column]:
     """A function computes in each column's own type, unless the columns are made one array."""
     function, numpy, found = monotone_function(step), sys.modules["numpy"], []
     assert function is not None
@@ -129,7 +135,7 @@ def applied(step: Any, columns: Sequence[Column], *, is_sparse: bool = False) ->
         others = (*_WIDE, *_BYTES) if dtype == "float32" else (*_NARROW, *_BYTES, "int16", "uint16")
         takes = Range(FUNCTIONS[step.func.__name__], float32=dtype == "float32")
         if step.validate:
-            takes &= finite(dtype) & Range(missing=False)
+            takes &= finite_range(dtype) & Range(missing=False)
         convert = partial(_converted, function, dtype, is_sparse=is_sparse)
         found.append(column.then(Step(convert, takes, other_dtypes=others), dtype))
     return found

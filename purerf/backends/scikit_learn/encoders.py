@@ -11,7 +11,7 @@ from attrs import evolve
 
 from purerf.api.cells import plain
 from purerf.backends.columns import Column, Step, each, filling, limiting, marking, unseen_beside
-from purerf.backends.scikit_learn.arithmetic import common_dtype, finite, with_plain_output
+from purerf.backends.scikit_learn.arithmetic import common_dtype, finite_range, with_plain_output
 from purerf.backends.scikit_learn.trees import plain_categories
 from purerf.spec.complete_models.folding import Convert
 from purerf.spec.complete_models.ranges import Range
@@ -29,7 +29,7 @@ def imputed(imputer: Any, columns: Sequence[Column]) -> list[Column]:
     if imputer.missing_values is None:
         raise UnsupportedError("an imputer of None is not supported; train with NaN or a name")
     marker = _value(imputer.missing_values)
-    first = limiting(finite()) if marker is None else marking(marker, Range(missing=False))
+    first = limiting(finite_range()) if marker is None else marking(marker, Range(missing=False))
     marked, found = [column.then(first, dtype) for column in columns], []
     for column, statistic in zip(marked, imputer.statistics_):
         if (fill := _value(statistic)) is None:
@@ -64,7 +64,7 @@ def encoded(encoder: Any, columns: Sequence[Column]) -> list[Column]:
         (row_of, outputs), categories = tables[at], known[at]
         takes_unseen = unseen_beside(categories) in row_of
         takes = Range(members=None if takes_unseen else frozenset(categories))
-        takes &= finite() & Range(missing=None in row_of)
+        takes &= finite_range() & Range(missing=None in row_of)
         for output in range(start, start + widths[at]):
             convert = _lookup(row_of, row_of.get(unseen_beside(categories)), outputs[:, output])
             step = Step(convert, takes, categories, "alike")

@@ -16,7 +16,7 @@ from purerf.backends.folding import folded
 from purerf.backends.probing import confirm
 from purerf.backends.scikit_learn.estimators import LIBRARY
 from purerf.backends.scikit_learn.steps import through
-from purerf.backends.scikit_learn.wrappers import Stage
+from purerf.backends.scikit_learn.wrappers import FittedStage
 from purerf.spec.complete_models.model import Model, source_of
 from purerf.spec.complete_models.ranges import Range
 from purerf.spec.data import Value
@@ -28,7 +28,9 @@ ADVICE = (
 )
 
 
-def folded_pipeline(model: Model, steps: Sequence[Stage], dtypes: object, table: object) -> Model:
+def folded_pipeline(
+    model: Model, steps: Sequence[FittedStage], dtypes: object, table: object
+) -> Model:
     """`model` is that of the last step. The raw columns' types are `dtypes`, or else a table's."""
     first = steps[0].transformer
     names = list(getattr(first, "feature_names_in_", ()))
@@ -94,7 +96,12 @@ def _type_name(dtype: Any) -> str:
 
 
 def _outputs(
-    last: Model, steps: Sequence[Stage], whole: Model, rows: list[list[Value]], *, is_named: bool
+    last: Model,
+    steps: Sequence[FittedStage],
+    whole: Model,
+    rows: list[list[Value]],
+    *,
+    is_named: bool,
 ) -> object:
     """What the trees give for the rows that the real steps return."""
     is_float32 = [takes.float32 for takes in whole.ranges]

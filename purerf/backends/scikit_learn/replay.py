@@ -17,15 +17,15 @@ from purerf.backends.losses import LibraryLoss, interpolated_quantile, lower_qua
 from purerf.backends.profile import Profile
 from purerf.backends.replay import Bagging, Binning, Draw, Growth, Replay, Rounds
 from purerf.backends.replaying import (
-    balanced_weights,
+    balancing_factors,
     base_of,
     is_weighted,
-    parts_of,
     plain_replay,
-    reweighted,
+    second_order_parts,
     thresholds_in,
     version_of,
     with_bags,
+    with_class_factors,
     with_contradiction,
     with_limits,
     with_unconfirmed,
@@ -72,8 +72,8 @@ def _forest(replay: Replay, given: Dataset, facts: ScikitLearnFacts) -> Replay:
     rule, in_the_draw, source = facts.class_weight, not facts.weighted_bags, source_of(replay.model)
     is_bagging, has_bags = facts.kind == "Bagging", source.bags is not None
     if rule and not is_bagging and not (has_bags and rule == "balanced_subsample"):
-        factors = balanced_weights(given.targets, given.weights if in_the_draw else None)
-        replay = evolve(replay, data=reweighted(given, factors))
+        factors = balancing_factors(given.targets, given.weights if in_the_draw else None)
+        replay = evolve(replay, data=with_class_factors(given, factors))
     replay = with_bags(replay)
     if replay.bagging is None:
         return replay
@@ -100,7 +100,7 @@ def _row_weights(
 ) -> Sequence[Number]:
     if not balances:
         return weights
-    factors = balanced_weights([targets[row] for row in bag])
+    factors = balancing_factors([targets[row] for row in bag])
     return [weight * factors.get(target, 0) for weight, target in zip(weights, targets)]
 
 
@@ -166,7 +166,7 @@ def _without_held_out_rows(replay: Replay, facts: ScikitLearnFacts) -> Replay:
 
 def _histogram_boosting(replay: Replay, facts: ScikitLearnFacts) -> Replay:
     replay = _without_held_out_rows(evolve(replay, rows=range(len(replay.data.rows))), facts)
-    source, _, criterion = parts_of(replay)
+    source, _, criterion = second_order_parts(replay)
     assert replay.model.training.loss is not None
     was_weighted = facts.was_weighted or is_weighted(replay.data)
     loss = _with_quantile_rule(replay.model.training.loss, is_weighted=was_weighted)

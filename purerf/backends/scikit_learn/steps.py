@@ -8,7 +8,12 @@ from attrs import evolve
 
 from purerf.backends.columns import Column, limiting
 from purerf.backends.scikit_learn import arithmetic
-from purerf.backends.scikit_learn.arithmetic import applied, common_dtype, finite, scaled
+from purerf.backends.scikit_learn.arithmetic import (
+    common_dtype,
+    finite_range,
+    through_function,
+    through_scaler,
+)
 from purerf.backends.scikit_learn.encoders import encoded, imputed
 from purerf.backends.scikit_learn.estimators import changes_nothing, kind_of
 from purerf.spec.complete_models.ranges import Range
@@ -41,13 +46,13 @@ def _through_one(step: Any, columns: Sequence[Column]) -> list[Column] | None:
     if kind and hasattr(step, "get_support"):
         return _selected(step, columns)
     if kind in (_SPARSE_SCALERS if is_sparse else _SCALERS):
-        return scaled(step, columns, is_sparse=is_sparse)
+        return through_scaler(step, columns, is_sparse=is_sparse)
     if kind == "FunctionTransformer" and arithmetic.monotone_function(step):
-        return applied(step, columns, is_sparse=is_sparse)
+        return through_function(step, columns, is_sparse=is_sparse)
     if is_sparse:
         return None
     if kind == "KBinsDiscretizer":
-        bins = scaled(step, [evolve(one, dtype=one.dtype or "float64") for one in columns])
+        bins = through_scaler(step, [evolve(one, dtype=one.dtype or "float64") for one in columns])
         return bins if step.encode == "ordinal" else _through_one(step._encoder, bins)
     if kind in ("OneHotEncoder", "OrdinalEncoder", "TargetEncoder"):
         found = encoded(step, columns)
@@ -64,7 +69,7 @@ def _why(step: Any) -> str:
 
 
 def _selected(selector: Any, columns: Sequence[Column]) -> list[Column]:
-    step = limiting(finite() & Range(missing=arithmetic.takes_missing(selector)))
+    step = limiting(finite_range() & Range(missing=arithmetic.takes_missing(selector)))
     kept = zip(_as_output_of(selector, columns), selector.get_support().tolist())
     return [evolve(column.then(step), is_dropped=not is_kept) for column, is_kept in kept]
 

@@ -28,7 +28,7 @@ _LINKS: dict[str, tuple[Link, float]] = {
 }
 
 
-class Stage(NamedTuple):
+class FittedStage(NamedTuple):
     """A fitted transformer on the way to an estimator."""
 
     name: str
@@ -40,15 +40,15 @@ class Parts(NamedTuple):
     """The estimator that has the trees, and what comes before it, in the order of fitting."""
 
     estimator: Any
-    stages: tuple[Stage, ...] = ()
+    stages: tuple[FittedStage, ...] = ()
 
     @property
-    def steps(self) -> list[Stage]:
+    def steps(self) -> list[FittedStage]:
         """The stages that convert rows."""
         return [stage for stage in self.stages if not stage.is_for_targets]
 
 
-def parts_of(source: Any, stages: tuple[Stage, ...] = ()) -> Parts:
+def parts_of(source: Any, stages: tuple[FittedStage, ...] = ()) -> Parts:
     """Unwrap any object. `stages` are those of the wrappers around it."""
     kind = kind_of(source)
     if isinstance(source, Parts):
@@ -58,11 +58,11 @@ def parts_of(source: Any, stages: tuple[Stage, ...] = ()) -> Parts:
     if kind in _SEARCHES:
         return parts_of(fitted(source, "best_estimator_"), stages)
     if kind == "Pipeline":
-        steps = (Stage(*step) for step in source.steps[:-1] if not changes_nothing(step[1]))
+        steps = (FittedStage(*step) for step in source.steps[:-1] if not changes_nothing(step[1]))
         return parts_of(source.steps[-1][1], (*stages, *steps))
     if kind == "TransformedTarget":
         if not changes_nothing(transformer := fitted(source, "transformer_")):
-            stages = *stages, Stage(kind, transformer, is_for_targets=True)
+            stages = *stages, FittedStage(kind, transformer, is_for_targets=True)
         return parts_of(source.regressor_, stages)
     return (
         parts_of(source.estimator, stages) if kind == "FrozenEstimator" else Parts(source, stages)

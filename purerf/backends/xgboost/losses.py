@@ -12,7 +12,7 @@ from purerf.api.objectives import CUSTOM, SavedLoss, name_of
 from purerf.api.parameters import between
 from purerf.backends.losses import LibraryLoss, interpolated_quantile, lower_quantile
 from purerf.backends.replay import Replay
-from purerf.backends.replaying import base_of, is_weighted, parts_of, version_of
+from purerf.backends.replaying import base_of, is_weighted, second_order_parts, version_of
 from purerf.backends.tasks import encoded_targets
 from purerf.backends.xgboost.training import XGBoostFacts
 from purerf.spec.boosting.losses import LogLoss, Loss, SquaredLoss
@@ -73,7 +73,7 @@ class SmoothedQuantileLoss(_Smoothed):
 
 def loss_of(replay: Replay, facts: XGBoostFacts) -> LibraryLoss:
     """The loss that a model's objective stands for."""
-    loss, (source, combination, _) = replay.model.training.loss, parts_of(replay)
+    loss, (source, combination, _) = replay.model.training.loss, second_order_parts(replay)
     assert loss is not None
     if isinstance(loss, SavedLoss) and combination.link in ("logistic", "softmax"):
         loss = LogLoss()
@@ -101,7 +101,7 @@ def loss_of(replay: Replay, facts: XGBoostFacts) -> LibraryLoss:
 
 def bases_of(replay: Replay, facts: XGBoostFacts, loss: LibraryLoss) -> list[Scores]:
     """The base scores that XGBoost may have estimated: a best constant, or a Newton step."""
-    _, combination, _ = parts_of(replay)
+    _, combination, _ = second_order_parts(replay)
     if facts.base_score is not None:
         return [_constant(combination, facts.base_score)]
     if not facts.estimates_base:
@@ -122,7 +122,7 @@ def _constant(combination: Sum, base_score: float) -> Scores:
 
 
 def _estimates(replay: Replay, loss: LibraryLoss, best: Scores) -> list[Scores]:
-    source, combination, _ = parts_of(replay)
+    source, combination, _ = second_order_parts(replay)
     if version_of(source) < (3, 1):  # Its rules changed in several releases before this.
         return [best, (_stepped(replay, loss, 0.0),) * len(best)]
     if combination.link == "softmax":  # It adds a little to each class's probability.
@@ -138,7 +138,7 @@ def _estimates(replay: Replay, loss: LibraryLoss, best: Scores) -> list[Scores]:
 def _stepped(replay: Replay, loss: LibraryLoss, score: float) -> float:
     """One Newton step from a score that all rows have."""
     targets, weights = encoded_targets(replay)[0], replay.data.weights
-    prediction = linked(parts_of(replay)[1].link, score)
+    prediction = linked(second_order_parts(replay)[1].link, score)
     loss = loss.for_all_rows([target - prediction for target in targets], weights)
     gradient = fsum(w * loss.gradient(y, prediction) for y, w in zip(targets, weights))
     hessian = fsum(w * loss.hessian(y, prediction) for y, w in zip(targets, weights))

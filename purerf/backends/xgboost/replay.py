@@ -27,8 +27,8 @@ from purerf.backends.replaying import (
     category_order,
     confirmed,
     is_weighted,
-    parts_of,
     plain_replay,
+    second_order_parts,
     thresholds_in,
     uses_only,
     version_of,
@@ -57,7 +57,7 @@ _UNESTIMATED = {0.5, 0.0, float32(log(0.5))}
 def replay_of(model: Model, data: Dataset, profile: Profile) -> Replay:
     """The replay of an XGBoost model."""
     replay = evolve(plain_replay(model, data, profile, float32=True), rows=range(len(data.rows)))
-    facts, (_, combination, _) = facts_of(model, XGBoostFacts), parts_of(replay)
+    facts, (_, combination, _) = facts_of(model, XGBoostFacts), second_order_parts(replay)
     facts = evolve(
         facts, tree_method=facts.tree_method or ("exact" if facts.prunes_upward else "hist")
     )
@@ -110,7 +110,7 @@ def _with_doubts(replay: Replay, facts: XGBoostFacts) -> Replay:
         return with_earlier_rounds(replay, facts.earlier_rounds, "xgb_model")
     weights = Doubt("whether the DMatrix had feature_weights", ["unlikely-draws"])
     objective = "whether a custom objective left the base score at 0.5; pass it as loss="
-    if facts.base_score is None and set(parts_of(replay)[1].base) <= _UNESTIMATED:
+    if facts.base_score is None and set(second_order_parts(replay)[1].base) <= _UNESTIMATED:
         replay = with_doubt(replay, Doubt(objective, ["wrong-base-score"]))
     return with_doubt(replay, weights)
 
@@ -135,7 +135,7 @@ def _with_zeros_missing(model: Model, data: Dataset, profile: Profile) -> Replay
 
 
 def _rules(replay: Replay, facts: XGBoostFacts) -> XGBoostRules:
-    source, _, criterion = parts_of(replay)
+    source, _, criterion = second_order_parts(replay)
     is_old = version_of(source) < (3, 4)
     clips = criterion.max_delta_step or replay.model.training.limits.monotonic_cst
     features = replay.data.schema.features
@@ -208,7 +208,7 @@ def _with_draws(replay: Replay, facts: XGBoostFacts) -> Replay:
     fractions = training.colsample_bytree, facts.colsample_bylevel, facts.colsample_bynode
     if training.subsample == min(fractions) == 1:
         return replay
-    is_new = version_of(parts_of(replay)[0]) >= (3, 3)
+    is_new = version_of(second_order_parts(replay)[0]) >= (3, 3)
     sampling = draws.Sampling(facts.seed, facts.tree_method, training.subsample, *fractions, is_new)
     # XGBoost grows all of one class's parallel trees before the next class's.
     size = model.trees_per_round

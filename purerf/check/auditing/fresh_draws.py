@@ -13,7 +13,7 @@ from purerf.check.auditing.approximations import View
 from purerf.check.auditing.limits import judge_sides
 from purerf.check.auditing.nodes import AuditedNode
 from purerf.check.auditing.pruning_and_order import leaf_cost_in
-from purerf.check.auditing.regrowth import Pruned, pruned
+from purerf.check.auditing.regrowth import Pruned, left_by_pruning
 from purerf.check.auditing.stops import passes_for_pure
 from purerf.spec.advanced_trees.extra_trees import feature_key, random_subset, random_threshold
 from purerf.spec.data import Value, as_number
@@ -58,7 +58,7 @@ def fresh_tree(root: AuditedNode, key: Key) -> Pruned | None:
         node = max(waiting, key=lambda one: waiting[one].gain)
         question, opened[node], _ = waiting.pop(node)
         new = node.children(node.split(question))
-    return pruned(opened, cost)
+    return left_by_pruning(opened, cost)
 
 
 def _random_questions(node: AuditedNode, feature: int, key: Key) -> list[Question]:

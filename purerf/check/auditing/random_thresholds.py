@@ -14,7 +14,7 @@ from purerf.check.auditing.context import ZERO
 from purerf.check.auditing.fresh_draws import fresh_draw, fresh_tree
 from purerf.check.auditing.nodes import AuditedNode, Visit
 from purerf.check.auditing.pruning_and_order import TreeGains, leaf_cost_in
-from purerf.check.auditing.regrowth import Pruned, pruned
+from purerf.check.auditing.regrowth import Pruned, left_by_pruning
 from purerf.check.auditing.stops import StopRule, may_be_unlucky, passes_for_pure
 from purerf.spec.data import as_numbers
 from purerf.spec.keys import Key, child, permutation
@@ -129,7 +129,7 @@ def tree_trials(visits: Sequence[Visit]) -> Iterator[DrawTrial]:
     if not all(split.left.rows and split.right.rows for split in splits.values()):
         return
     gains = {node: root.context.search.gain(split) for node, split in splits.items()}
-    ours, margin = pruned(gains, leaf_cost_in(root.context)), root.margin(ZERO)
+    ours, margin = left_by_pruning(gains, leaf_cost_in(root.context)), root.margin(ZERO)
     key, extremes = Key(_SEED, root.context.task.index), set(EXTREMES)
     for count in range(2, max(tolerance.TREE_GROUPS) + 1):
         if extremes:

@@ -73,7 +73,7 @@ class _BestFirst:
                     self.surplus([*queue, *two], opened, ways // len(sides)) for two in sides
                 )
             queue |= {side: found for side in sides[0] if (found := next_split(side))}
-        return pruned(opened, self.cost).surplus
+        return left_by_pruning(opened, self.cost).surplus
 
 
 class Pruned(NamedTuple):
@@ -84,7 +84,7 @@ class Pruned(NamedTuple):
     branches: int = 0
 
 
-def pruned(gains: Mapping[AuditedNode, Exact], cost: Fraction | None) -> Pruned:
+def left_by_pruning(gains: Mapping[AuditedNode, Exact], cost: Fraction | None) -> Pruned:
     """From the gain of each branch, with parents before their children."""
     below: dict[AuditedNode | None, Pruned] = defaultdict(Pruned)
     for node in reversed(list(gains)):

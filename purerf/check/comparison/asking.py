@@ -5,14 +5,13 @@ from collections.abc import Iterable, Sequence
 from math import inf, isnan, nan
 from typing import NamedTuple
 
-from purerf.api.workers import Progress, reporter
+from purerf.api.workers import Progress, in_parts
 from purerf.check.comparison.causes import Cause
 from purerf.check.comparison.quantity import Answer, Quantity, Trial
 from purerf.check.inputs.domains import Scope
 from purerf.check.inputs.probes import Probe
 from purerf.check.program import ProcessError
 from purerf.spec.data import Row
-from purerf.spec.predict import Output
 
 # A failing batch is halved at most this many times in all, to find rows that fail alone.
 MOST_RETRIES = 40
@@ -101,11 +100,10 @@ def _ask_batch(
     """The model gets a user's row as it is, and the backend gets it as it would in use."""
     if not batch:
         return Replies()
-    expected: list[Output] = []
-    report, size = reporter(progress), ROWS_IN_A_STEP if progress else len(batch)
-    for start in range(0, len(batch), size):
-        expected += quantity.expected([trial.probe for trial in batch[start : start + size]])
-        report(len(expected) - start)
+    probes = [trial.probe for trial in batch]
+    expected = in_parts(
+        lambda part: quantity.expected(probes[part]), len(batch), progress, ROWS_IN_A_STEP
+    )
     sent = [quantity.scope.received(trial.row) if trial.own else trial.row for trial in batch]
     trials, failures, unanswered = [], [], 0
     for (probe, _, _, own), ours, given in zip(batch, expected, _answers(quantity, sent)):

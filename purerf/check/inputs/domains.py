@@ -319,3 +319,11 @@ def scope_of(model: Model, *, float32_only: bool = False, missing: bool = True) 
 
 def with_value(row: Row, feature: int, value: Value) -> Row:
     return (*row[:feature], value, *row[feature + 1 :])
+
+
+def made_usual(row: Row, usual: Sequence[Value], still_holds: Callable[[Row], bool]) -> Row:
+    """Give each feature in turn its usual value, if something still holds of the row then."""
+    for feature, value in enumerate(usual):
+        if value != row[feature] and still_holds(plainer := with_value(row, feature, value)):
+            row = plainer
+    return row

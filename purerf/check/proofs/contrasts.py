@@ -77,11 +77,11 @@ def arithmetic_error(reference: Reference) -> float:
     """The most that a model's own rounding can change its output by, in any order of addition."""
     scores = 2 if reference.link == "softmax" else 1  # A contrast is then of two scores.
     largest = reference.linked((reference.magnitude,) * len(reference.base))
-    of_scores = steepness(reference) * scores * score_error(reference)
+    of_scores = steepness(reference) * scores * rounding_of_scores(reference)
     return of_scores + output_error(reference, max(map(abs, largest)))
 
 
-def score_error(reference: Reference) -> float:
+def rounding_of_scores(reference: Reference) -> float:
     """The same for one of its scores."""
     return reference.score_error(reference.magnitude, _rounding(reference))
 

@@ -30,7 +30,7 @@ from purerf.check.comparison.predictions import (
 from purerf.check.comparison.quantity import Trial, partitioned
 from purerf.check.each_target import worst_of_targets
 from purerf.check.inputs.boxes import BoxedTree, merged
-from purerf.check.inputs.domains import Scope, with_value
+from purerf.check.inputs.domains import Scope, made_usual
 from purerf.check.inputs.ordinary_rows import model_spread, scattered_rows
 from purerf.check.inputs.probes import Probe, probes_for
 from purerf.check.inputs.values import plainest_row
@@ -298,12 +298,12 @@ def _library_error(pair: ModelPair) -> float:
 def _simplified(pair: ModelPair, quantity: Predictions, row: Row) -> Row:
     """Give each feature its usual value, for as long as at least half of the gap remains."""
     least = pair.gap(row) / 2
-    for feature, domain in enumerate(pair.scope.domains):
-        if (plainer := with_value(row, feature, domain.usual)) != row:
-            gap = pair.gap(plainer)
-            if gap >= least and gap > quantity.arithmetic.allowed(pair.one, plainer):
-                row = plainer
-    return row
+
+    def keeps_the_gap(plainer: Row) -> bool:
+        gap = pair.gap(plainer)
+        return gap >= least and gap > quantity.arithmetic.allowed(pair.one, plainer)
+
+    return made_usual(row, [domain.usual for domain in pair.scope.domains], keeps_the_gap)
 
 
 def _untouched(

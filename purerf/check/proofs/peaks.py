@@ -12,11 +12,11 @@ from typing import NamedTuple
 from attrs import evolve, frozen
 
 from purerf.check.inputs.boxes import BoxedTree
-from purerf.check.inputs.domains import Scope, with_value
+from purerf.check.inputs.domains import Scope, made_usual
 from purerf.check.inputs.ordinary_rows import scattered_rows
 from purerf.check.inputs.values import Values, plainest_row, values_by_feature
 from purerf.check.proofs.bounding import Remainder, differences_in
-from purerf.check.proofs.contrasts import Contrast, contrasts_for, output_error, score_error
+from purerf.check.proofs.contrasts import Contrast, contrasts_for, output_error, rounding_of_scores
 from purerf.check.proofs.search import (
     MOST_TRIES,
     Budget,
@@ -96,17 +96,8 @@ def peak_of(landscape: Landscape, sign: int, budget: Budget) -> Peak:
     if ties > MOST_TRIES or unsearched > -inf or not landscape.is_flat:
         limit = sign * landscape.limit_for(max(unsearched, highest + near) + landscape.error)
     is_complete = unsearched <= highest + near or limit == best.value
-    return Peak(_made_usual(best, usual, landscape.value_at), limit, is_complete)
-
-
-def _made_usual(found: Attained, usual: Row, value_at: Callable[[Row], float]) -> Attained:
-    """Give each feature its usual value, unless that changes the row's own."""
-    row = found.row
-    for feature, value in enumerate(usual):
-        plainer = with_value(row, feature, value)
-        if plainer != row and value_at(plainer) == found.value:
-            row = plainer
-    return Attained(row, found.value)
+    row = made_usual(best.row, usual, lambda plainer: landscape.value_at(plainer) == best.value)
+    return Peak(Attained(row, best.value), limit, is_complete)
 
 
 def output_peaks(reference: Reference, scope: Scope, output: int, budget: Budget) -> list[Peak]:
@@ -121,7 +112,7 @@ def output_peaks(reference: Reference, scope: Scope, output: int, budget: Budget
             starts,
             [_times(sign * signs[at], function) for at in signs for function in scores[at]],
             lambda row: reference.outputs([row])[0][output],
-            min(len(signs), 2) * score_error(reference),
+            min(len(signs), 2) * rounding_of_scores(reference),
             partial(_output_limit, reference, output, sign),
             partial(_log_odds, sign, len(scores[0])) if len(contrasts) > 1 else sum,
         )
@@ -202,7 +193,7 @@ def difference_peaks(pair: ModelPair, contrasts: Sequence[Contrast], budget: Bud
         first, second = pair.one.scores(row), pair.other.scores(pair.translated(row))
         return _contrast_of(contrasts[0], first) - _contrast_of(contrasts[1], second)
 
-    error = 2 * sum(map(score_error, sides))
+    error = 2 * sum(map(rounding_of_scores, sides))
     is_flat = all(len(one) == 1 for one in constants)
     starts = list(filter(pair.accepts, scattered_rows(pair.one, pair.scope)))
     rising = Landscape(values[0], starts, functions, value_at, error, float, is_flat=is_flat)

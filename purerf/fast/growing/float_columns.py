@@ -31,7 +31,7 @@ class Tally(NamedTuple):
     """For each row, the first cell of its value."""
 
 
-class Ladder:
+class ColumnLadder:
     """A column's rows in order, and at some rungs the set of all the rows below, as bits.
 
     Between two rungs there are few rows, or all have one value. It takes 32 bytes for each row.
@@ -81,12 +81,12 @@ class FloatColumns:
     def __init__(self, columns: Sequence[Sequence[Number]]) -> None:
         # New floats lie side by side in memory, so they are quicker to fetch than a row's own.
         self.columns = [[value * 1.0 for value in column] for column in columns]
-        self._ladders: dict[int, Ladder] = {}
+        self._ladders: dict[int, ColumnLadder] = {}
         self._tallies: dict[tuple[int, int], Tally] = {}
 
-    def ladder(self, feature: int) -> Ladder:
+    def ladder(self, feature: int) -> ColumnLadder:
         if feature not in self._ladders:
-            self._ladders[feature] = Ladder(self.columns[feature])
+            self._ladders[feature] = ColumnLadder(self.columns[feature])
         return self._ladders[feature]
 
     @cached_property

@@ -86,7 +86,7 @@ def random_question(schema: Schema, rows: Sequence[Row], key: Key) -> Question |
 
     A coin decides the side for missing values.
     """
-    for feature in drawn_features(key, len(schema.features)):
+    for feature in features_in_drawn_order(key, len(schema.features)):
         distinct = {row[feature] for row in rows}
         if len(distinct) == 1:
             continue
@@ -102,7 +102,7 @@ def random_question(schema: Schema, rows: Sequence[Row], key: Key) -> Question |
     return None
 
 
-def drawn_features(key: Key, count: int) -> Iterator[int]:
+def features_in_drawn_order(key: Key, count: int) -> Iterator[int]:
     """The features in a random order. The first is mostly enough, so the rest are drawn later."""
     yield from permutation(key, count, 1)
     yield from permutation(key, count, count)[1:]
