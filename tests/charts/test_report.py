@@ -17,9 +17,10 @@ LABELS = ["<i>low</i>", "&amp; 'high'"]
 
 @pytest.fixture(scope="module")
 def path(tmp_path_factory):
+    """Only the first column has no twin, so the sentence on the map is sure to name it."""
     folder, points = tmp_path_factory.mktemp("report"), rf.noisy_diagonal(rf.Key(0), 120)
     lines = [
-        f"{x},{x**3},{x**5},{y},{LABELS[label]}"
+        f"{y},{x},{x**3},{x**5},{LABELS[label]}"
         for (x, y), label in zip(points.rows, points.targets)
     ]
     table, page = folder / "points.csv", folder / "report.html"
@@ -46,14 +47,15 @@ def test_it_names_the_file_the_columns_and_the_best_model(path, open_page):
     scores = {name: score for name, score, *_ in rows}
     best = re.search(r"The best model is (\w+)", words)[1]
     assert float(scores[best]) == max(map(float, scores.values()))
-    assert f"{scores['forest']} with 100." in words
+    assert f"{scores['forest']} with {study.TREES}." in words
     assert all(f"{name.capitalize()} is " in words for name in scores)
     assert "sets of only 15 rows" in " ".join(page.locator("tspan").all_text_contents())
 
 
 def test_its_scores_are_those_of_cross_validation():
     found = study.Study(rf.noisy_diagonal(rf.Key(0), 40), rf.Key(1), "points", None)
-    fits = {"tree": rf.fit_tree, "bagging": partial(rf.fit_forest, max_features=None)}
+    bagging = partial(rf.fit_forest, n_estimators=study.TREES, max_features=None)
+    fits = {"tree": rf.fit_tree, "bagging": bagging}
     for name, spread in rf.cross_validate(fits, found.data, found.fold_key).scores.items():
         assert found.validation.scores[name] == spread
 

@@ -102,8 +102,9 @@ def test_the_scores_by_trees_are_on_the_chart_and_end_at_the_tables(name):
     points = records(*page.charts("by number of"), "score")
     for model in {point["model"] for point in points}:
         curve = [point["score"] for point in points if point["model"] == model]
-        half, whole = page.find(rf"{model.capitalize()}: (\S+) with 50 \w+ and (\S+) with 100")
-        assert (half, whole) == (rounded(curve[49], 4), rounded(curve[99], 4))
+        said = rf"(\S+) with {len(curve) // 2} \w+ and (\S+) with {len(curve)}\."
+        half, whole = page.find(f"{model.capitalize()}: {said}")
+        assert (half, whole) == (rounded(curve[len(curve) // 2 - 1], 4), rounded(curve[-1], 4))
         assert number(whole) == scores(page)[model]
 
 
