@@ -47,6 +47,7 @@ def run_examples(page, languages):
             names = test.globs
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="the examples are for a POSIX shell")
 @each_page
 def test_examples(page, tmp_path, monkeypatch):

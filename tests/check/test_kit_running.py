@@ -167,7 +167,9 @@ FIVE_FAULTS = toy(
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(one, marks=pytest.mark.seeds) for one in (1, 2))]
+)
 def test_five_unrelated_faults_each_have_a_finding_in_order_of_harm(seed):
     adapter = evolve(FIVE_FAULTS, fit_forest=None, fit_boosting=None)
     findings = check.conform(adapter, quick=True, seed=seed).findings

@@ -40,6 +40,7 @@ def test_ydf_takes_features_that_are_named_like_its_own_columns():
     assert predict(rows) == targets
 
 
+@pytest.mark.slow
 def test_a_default_run_against_scikit_learn(capsys):
     assert main(["conform", "--backend", "sklearn", "--json"]) == 0
     output = capsys.readouterr()

@@ -29,6 +29,7 @@ def test_the_same_forest(client):
     assert rf.dumps(fit(executor=client.get_executor())) == rf.dumps(fit())
 
 
+@pytest.mark.slow
 def test_a_tree_5000_levels_deep(client):
     data = rf.classification([[x] for x in range(5001)], [x % 2 for x in range(5001)])
     fit = partial(rf.fit_forest, data, rf.Key(0), n_estimators=2, bootstrap=False)

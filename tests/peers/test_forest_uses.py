@@ -79,6 +79,14 @@ def test_shap_values_of_several_targets(name):
     assert check.compare_shap(theirs, lambda rows: explainer.shap_values(np.array(rows))).ok
 
 
+def test_vector_leaves_of_classes_are_read_and_not_audited():
+    labels = (Y[:, 0] > np.median(Y[:, 0])).astype(int) + (X[:, 1] > np.median(X[:, 1]))
+    theirs = xgboost.XGBClassifier(n_estimators=5, multi_strategy="multi_output_tree")
+    assert check.compare(theirs.fit(X, labels), theirs.predict_proba, rows=X).ok
+    with pytest.raises(rf.UnsupportedError, match="vector leaves cannot be audited"):
+        check.audit(theirs, X, labels)
+
+
 def test_several_labels_are_refused():
     for theirs in ensemble.RandomForestClassifier(2), xgboost.XGBClassifier(n_estimators=2):
         with pytest.raises(rf.UnsupportedError, match="only for regression"):

@@ -46,7 +46,9 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("search", [rf.fast_search, rf.literal_search])
+@pytest.mark.parametrize(
+    "search", [rf.fast_search, pytest.param(rf.literal_search, marks=pytest.mark.slow)]
+)
 @pytest.mark.parametrize("name", COROLLARIES)
 @given(data=st.data())
 def test_a_corollary(name, search, data):

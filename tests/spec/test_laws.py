@@ -4,6 +4,7 @@ import os
 from functools import partial
 from math import log
 
+import pytest
 from hypothesis import settings
 
 import purerf as rf
@@ -24,6 +25,7 @@ test_literal = check.as_pytest(
     check.Adapter(*(partial(fit, search=rf.literal_search) for fit in FITS), NARROW),
     **RUN | {"examples": RUN["examples"] // 2},
 )
+test_literal = pytest.mark.slow(test_literal)
 
 
 def test_midpoints_are_not_invariant():

@@ -40,7 +40,7 @@ from purerf.check.auditing.trees import TreeAudit
 from purerf.check.report import checked_accept, with_accepted
 from purerf.spec.complete_models.model import Model
 from purerf.spec.data import Dataset
-from purerf.spec.support.errors import DataError, ParameterError
+from purerf.spec.support.errors import DataError, ParameterError, UnsupportedError
 from purerf.spec.tree import leaves, preorder
 from purerf.tolerance import MATERIAL, UNKNOWN_BINS_COST
 
@@ -126,7 +126,9 @@ def _audited(
 def _replay(profile: Profile, model: Model, data: Dataset) -> Replay:
     backend, training = backend_for(model), model.training
     size = len(leaves(model.trees[0])[0].value)
-    if size != (1 if training.loss else data.schema.output_size):
+    if training.loss and size > 1:
+        raise UnsupportedError("boosting with vector leaves cannot be audited")
+    if not training.loss and size != data.schema.output_size:
         raise ParameterError(f"leaves of {size} numbers do not suit method={training.method!r}")
     return (backend.replay if backend else handed_over_replay)(model, data, profile)
 

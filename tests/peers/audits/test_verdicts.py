@@ -38,6 +38,7 @@ def with_outlier(size):
 # Nothing goes unchecked by omission.
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("trees", [3, 30])
 def test_extra_trees_cannot_blame_every_stop_on_illegal_thresholds(trees):
     model = fit("extra", n_estimators=trees, min_samples_leaf=2, max_depth=4)
