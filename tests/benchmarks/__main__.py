@@ -12,6 +12,7 @@ from tests.benchmarks import (
     fitting,
     forest_uses,
     growth,
+    interpreters,
     measure,
     using,
 )
@@ -69,6 +70,7 @@ def main():
     parser.add_argument("--match", default="", metavar="TEXT", help="just the rows with this text")
     parser.add_argument("--seed", type=int, default=0, help="for the tables of `generated`")
     parser.add_argument("--usual", nargs=3, type=int, metavar=("ROWS", "COLUMNS", "CLASSES"))
+    parser.add_argument("--python", action="append", default=[], help="time this Python as well")
     options = parser.parse_args()
     warnings.filterwarnings("ignore", "Some inputs do not have OOB scores")
     chosen = options.only or ([] if options.files else names)
@@ -77,6 +79,8 @@ def main():
             print_comparisons(name, group(), options.match)
     if "bounds" in chosen:
         print("\n### bounds\n", *bounds.table(), sep="\n")
+    for python in options.python:
+        print_comparisons(python, interpreters.comparisons(python), options.match)
     for argument in options.files:
         print_comparisons(argument, using.given_file(*argument.split(",")), options.match)
     usual = Shape(*options.usual) if options.usual else growth.USUAL

@@ -52,7 +52,9 @@ def test_a_fault_of_size_is_caught_where_it_begins(mistake):
 
 @slow
 @pytest.mark.parametrize("mistake", NEARLY_RIGHT)
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(one, marks=pytest.mark.seeds) for one in (1, 2))]
+)
 def test_a_search_that_is_nearly_right_is_caught_by_its_model(mistake, seed):
     law, adapter = nearly_right(mistake)
     (finding,) = check.conform(adapter, laws=[law], seed=seed).findings

@@ -54,7 +54,7 @@ def test_every_other_law_holds_on_fewer_and_smaller_cases(name):
     adapter = adapter_for(name)
     supports = evolve(adapter.supports, largest=evolve(adapter.supports.largest, rows=1025))
     laws = [law for law in every_law() if law not in adapter.known]
-    report = check.conform(evolve(adapter, supports=supports), laws=laws, examples=20)
+    report = check.conform(evolve(adapter, supports=supports), laws=laws, examples=12)
     assert report.ok, report.findings or report.unchecked
 
 

@@ -145,7 +145,7 @@ def leaves_of(theirs, rows):
     "theirs",
     [
         FORESTS["forest"](),
-        xgboost.XGBRFRegressor(n_estimators=5, max_depth=4),
+        xgboost.XGBRegressor(n_estimators=1, num_parallel_tree=5, subsample=0.8, max_depth=4),
         lightgbm.LGBMRegressor(
             boosting_type="rf", n_estimators=5, subsample=0.7, subsample_freq=1, verbose=-1
         ),
