@@ -4,7 +4,7 @@ Every check takes its bounds from here. How finely each library rounds is data, 
 `backends.Profile`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import combinations
 from math import exp, inf, isclose, isfinite, log, remainder, sqrt
@@ -90,6 +90,16 @@ def spread_of_outputs(outputs: Iterable[Iterable[float]], *, are_probabilities: 
         for column in zip(*outputs)
     )
     return max(spreads, default=0) or inf
+
+
+def spread_over_rows(outputs: Sequence[float]) -> float:
+    """The spread of a table's outputs, or that of their middle 80% if it is less.
+
+    In a forest, one outlier can make most of the distinct outputs, though few rows have them.
+    """
+    tenth = len(outputs) // 10
+    middle = sorted(outputs)[tenth : len(outputs) - tenth]
+    return min(typical_spread(numbers) or inf for numbers in (outputs, middle))
 
 
 def sum_error(terms: float, magnitude: float, rounding: float) -> float:

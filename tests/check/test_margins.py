@@ -144,6 +144,18 @@ def test_a_fault_in_one_leaf_and_beyond_a_value_of_another_feature_is_found():
     assert check.compare(model, served).status == "failed"
 
 
+@pytest.mark.parametrize(("feature", "sign"), [(0, 1), (0, -1), (1, 1)])
+def test_a_fault_near_one_end_of_an_inner_leaf_is_found(feature, sign):
+    rows = [[x, y] for x in (-30, 0, 30) for y in (0, 30)]
+    model = rf.fit_tree(rf.regression(rows, [100, 100, 1, 2, 200, 200]))
+
+    def backend(rows):
+        pairs = zip(rows, rf.predict(model, rows))
+        return [5 if y == 1 and 14 < sign * row[feature] < 14.9999 else y for row, y in pairs]
+
+    assert check.compare(model, backend).status == "failed"
+
+
 def test_a_small_probability_keeps_its_size_unless_it_is_a_complement():
     model = summed(split(0, 1, -22.3, 0.3), split(1, 1, 0, 0.1), link="logistic", labels=(0, 1))
     floored = serving(model, lambda p: float32(max(p, 4e-7)))

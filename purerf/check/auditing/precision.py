@@ -204,7 +204,7 @@ def _spreads(replay: Replay, outputs: Sequence[Sequence[float]]) -> list[float]:
         return [tolerance.spread_of_outputs(zip(*outputs), are_probabilities=True)] * len(outputs)
     return [
         max(
-            tolerance.spread_of_outputs(zip(column), are_probabilities=False),
+            tolerance.spread_over_rows(column),
             tolerance.LEAST_SPREAD * tolerance.typical_spread(map(float, targets)),
         )
         for column, targets in zip(outputs, columns_of(replay.data.targets))

@@ -157,7 +157,9 @@ class Prober:
     def probes_at(self, at: int, box: Box) -> Iterator[Probe]:
         """An ordinary value on each side of a node, and each special value that reaches it."""
         if self.tree.is_leaf(at):
-            yield from (Probe(self._moved_into(box, row), self.index, at) for row in self.extremes)
+            rows = [self._moved_into(box, row) for row in self.extremes]
+            rows += self._corners(box) if self.extremes else ()
+            yield from (Probe(row, self.index, at) for row in rows)
             return
         values, row, last = self.values[self.tree.question(at).feature], [], None
         for aim in self.aims_at(at, box, self._tried_on):
@@ -251,6 +253,13 @@ class Prober:
             if not values.includes(mask, row[feature]):
                 row[feature] = values.listed[values.nearest(mask, row[feature])]
         return tuple(row)
+
+    def _corners(self, box: Box) -> Iterator[Row]:
+        """Ordinary rows just inside the lowest and the highest corner of a box."""
+        inner = self._moved_into(box, self.start)
+        for side in 0, 1:
+            ends = {at: self.values[at].near_ends(mask)[side] for at, mask in box.items()}
+            yield tuple([ends.get(at) or value for at, value in enumerate(inner)])
 
     def _row_in(self, box: Box, pin: Pin) -> list[Value]:
         masks = box | {pin.feature: 1 << pin.position}

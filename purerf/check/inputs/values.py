@@ -99,6 +99,25 @@ class Values:
         start = bisect_left(self._present, as_number(value))
         return start + lowest(mask >> start) if mask >> start else mask.bit_length() - 1
 
+    @cached_property
+    def near_ends(self) -> Callable[[int], Sequence[Value]]:
+        """For a mask, a number just inside each end, or None where it has no end. It is cached."""
+
+        def near_ends(mask: int) -> Sequence[Value]:
+            if not self.domain.is_numeric or not (present := mask & ~self.missing):
+                return None, None
+            places = lowest(present), present.bit_length() - 1
+            return [self._just_inside(mask, as_number(self.listed[place])) for place in places]
+
+        return cache(near_ends)
+
+    def _just_inside(self, mask: int, end: float) -> Value:
+        """An ordinary number in the first thousandth of the way to the nearest listed one."""
+        if abs(end) >= HUGE:
+            return None
+        inner = as_number(self.listed[self.nearest(mask, end)])
+        return self.domain.ordinary_between(*sorted((end, end + (inner - end) / 1000))) or inner
+
     def plainest(self, mask: int) -> Value:
         """The mask's ordinary value that is nearest to the usual one, or its easiest to read."""
         if mask & self._usual:

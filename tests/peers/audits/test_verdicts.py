@@ -339,3 +339,7 @@ def test_every_tree_may_come_from_a_model_that_training_added_nothing_to():
     model = estimator("lightgbm", 0, n_estimators=8, min_split_gain=1e9)
     report = check.audit(model.fit(ROWS, TARGETS, init_model=earlier), DATA)
     assert (report.status, "init_model" in report.unchecked[0]) == ("inconclusive", True)
+
+
+def test_an_outlier_that_makes_most_of_a_forests_distinct_outputs_excuses_no_rounding():
+    assert cases.damaged(1401084).status == "inconclusive"
