@@ -15,6 +15,7 @@ from purerf.fast.growing.kernels import (
     orderings,
     score_bounds,
     screen,
+    thresholds,
     two_classes,
 )
 from purerf.fast.growing.plain import best_splits, random_splits
@@ -47,6 +48,7 @@ SMALL_SIZES = [
     (byte_columns, "ROWS_IN_A_BIN", 1),
     (screen, "FEW_SAMPLES", 1),
     (orderings, "SHORTCUTS_FROM", 3),
+    (thresholds, "EQUAL_WEIGHTS_FROM", 3),
     (best_splits, "TALLIES_FROM", -4),
     (random_splits, "LADDERS_FROM", 3),
     (float_columns, "RUNGS", 3),

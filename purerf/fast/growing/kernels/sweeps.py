@@ -21,6 +21,7 @@ from purerf.fast.growing.criteria import Means
 from purerf.fast.growing.kernels.orderings import Contender, Ordering
 from purerf.fast.growing.kernels.refinements import Refine
 from purerf.fast.growing.statistics import Sums
+from purerf.fast.growing.table import RowList
 from purerf.spec.advanced_trees.monotone import Bounds
 
 ROUNDING = 2.0**-50
@@ -41,6 +42,8 @@ class FloatRows:
     weights: Sequence[float]
     amounts: Sequence[float]
     refinement_for: Callable[[Bounds, float, float, float], Refine] | None
+    scratch: list[float]
+    """Room for one number for each row."""
 
 
 def sweep_amounts(
@@ -81,6 +84,41 @@ def sweep_amounts(
                     floor = least - slack
             weight += weights[row]
             amount += amounts[row]
+            previous = row
+    return found, floor
+
+
+def sweep_equal_weights(
+    floats: FloatRows, total: Sums, rows: RowList, orderings: list[Ordering]
+) -> Swept:
+    """`sweep_amounts` for rows of weight 1, in half the operations for each row and feature.
+
+    The mean is subtracted from each amount only once, and w * v is known from the position. The
+    sides need no extra weight, and d is off by no more than it is there, so the same slack holds.
+    """
+    statistics, amounts, centred, size = (
+        floats.statistics,
+        floats.amounts,
+        floats.scratch,
+        len(rows),
+    )
+    mean = (total >> statistics.last) / statistics.amount_divisor / size
+    for row in rows:
+        centred[row] = amounts[row] - mean
+    products = [float(count * (size - count)) for count in range(1, size)]
+    slack, floor, found = SLACK * 24.0 * ((size + 2) * ROUNDING + UNDERFLOW), -1.0, []
+    for ordering in orderings:
+        _, column, order, start, _ = ordering
+        later_rows, count = iter(order), start & statistics.mask
+        previous = next(later_rows)
+        excess = (start >> statistics.last) / statistics.amount_divisor - mean * count
+        for row, product in zip(later_rows, products[count:] if count else products):
+            excess += centred[previous]
+            if excess * excess >= floor * product and column[row] != column[previous]:
+                score = excess * excess / product
+                found.append((score, ordering, row))
+                if score - slack > floor:
+                    floor = score - slack
             previous = row
     return found, floor
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from math import inf
 
 from purerf.fast.growing.criteria import Means
 from purerf.fast.growing.kernels import refinements, sweeps
@@ -11,6 +12,9 @@ from purerf.fast.growing.logarithms import Entropies
 from purerf.fast.growing.problem import Division, PreparedProblem
 from purerf.fast.growing.statistics import Part
 from purerf.spec.advanced_trees.monotone import Bounds
+
+# From this many rows times features, it pays to prepare a node for `sweep_equal_weights`.
+EQUAL_WEIGHTS_FROM = 100
 
 
 class Thresholds:
@@ -23,10 +27,15 @@ class Thresholds:
         )
         self.is_refined = refinements.needs_refinement(problem)
         refinement_for = partial(refinements.refinement_for, problem) if self.is_refined else None
-        self.floats = sweeps.FloatRows(statistics, weights, amounts, refinement_for)
+        self.floats = sweeps.FloatRows(
+            statistics, weights, amounts, refinement_for, [0.0] * len(weights)
+        )
         self.sweep = sweeps.sweep_gini if statistics.classes > 2 else sweeps.sweep_amounts
         if isinstance(statistics, Entropies) and not self.is_refined:
             self.sweep = sweeps.sweep_entropy
+        is_plain = self.sweep is sweeps.sweep_amounts and not self.is_refined
+        has_equal_weights = statistics.weight_divisor == 1 and not problem.repeats
+        self.equal_weights_from = EQUAL_WEIGHTS_FROM if is_plain and has_equal_weights else inf
 
     def best(
         self, part: Part, features: Sequence[int], bounds: Bounds, key: bytes
@@ -36,7 +45,10 @@ class Thresholds:
         if len(rows) == 2:
             return separate_pair(problem, part, features, bounds)
         orderings = orderings_of(problem, part, features)
-        contenders, floor = self.sweep(self.floats, total, len(rows), orderings, bounds)
+        if len(rows) * len(orderings) >= self.equal_weights_from:
+            contenders, floor = sweeps.sweep_equal_weights(self.floats, total, rows, orderings)
+        else:
+            contenders, floor = self.sweep(self.floats, total, len(rows), orderings, bounds)
         cuts = cuts_of(problem, contenders, floor)
         if self.is_refined:
             cuts = legal_cuts(problem, total, cuts, bounds)
